@@ -1,0 +1,1 @@
+"""The only importer of bpy: properties, panels, operators, reading and baking."""

@@ -1,0 +1,40 @@
+"""Who does what."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Action = Literal["stand", "sit", "lie"]
+
+
+@dataclass(frozen=True)
+class Step:
+    action: Action
+    interaction: int | None = None
+    seconds: float | None = None  # the least time that the pose is held; None for the default
+    at: tuple[float, float, float] | None = None  # on the floor, seat or mattress meant
+
+    @property
+    def least_seconds(self) -> float:
+        if self.seconds is not None:
+            return self.seconds
+        return 5.0 if self.interaction else 2.0
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Cast:
+    people: tuple[Person, ...]
+
+    def interactions(self) -> dict[int, list[tuple[int, int]]]:
+        """For each interaction id, in rising order, its members as (person index, step index)."""
+        members: dict[int, list[tuple[int, int]]] = {}
+        for who, person in enumerate(self.people):
+            for number, step in enumerate(person.steps):
+                if step.interaction:
+                    members.setdefault(step.interaction, []).append((who, number))
+        return dict(sorted(members.items()))

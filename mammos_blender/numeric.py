@@ -1,0 +1,48 @@
+"""Array types and the few numerical helpers that every stage shares."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+FPS = 30  # the solver's frame rate; the bake resamples to the scene's
+UP = np.array([0.0, 0.0, 1.0])
+
+
+def frames(seconds: float) -> int:
+    return round(seconds * FPS)
+
+
+def length(vectors: Floats) -> Floats:
+    return np.sqrt((vectors * vectors).sum(-1))
+
+
+def unit(vectors: Floats) -> Floats:
+    """Vectors of length one; a zero vector stays zero."""
+    return vectors / np.maximum(length(vectors), 1e-9)[..., None]
+
+
+def ease(x: ArrayLike, start: ArrayLike = 0.0, end: ArrayLike = 1.0) -> Floats:
+    """0 at `start` and 1 at `end`, flat at both. `end` may be the smaller."""
+    share = np.clip(np.subtract(x, start) / np.subtract(end, start), 0.0, 1.0)
+    return share * share * (3 - 2 * share)
+
+
+def wrap(angle: ArrayLike) -> Floats:
+    """The same angle, between -pi and pi."""
+    return np.add(angle, np.pi) % (2 * np.pi) - np.pi
+
+
+def direction(heading: ArrayLike) -> Floats:
+    """The level unit vector (..., 3) of a heading, which is counter-clockwise from +X."""
+    return np.stack([np.cos(heading), np.sin(heading), np.zeros_like(heading, dtype=float)], -1)
+
+
+def runs(mask: Bools) -> list[tuple[int, int]]:
+    """The start and the exclusive end of each unbroken run of true values."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))

@@ -1,0 +1,24 @@
+"""The stages, in order. Nothing from here down knows of Blender."""
+
+from .body.figure import make_figure
+from .cast import Cast
+from .motion.animate import animate
+from .numeric import FPS
+from .performance import Performance, Role
+from .plan.anchors import place_anchors
+from .plan.timeline import schedule
+from .scene.survey import survey
+from .scene.types import Geometry
+from .settings import Settings
+
+
+def perform(geometry: Geometry, cast: Cast, settings: Settings) -> Performance:
+    """Play a valid cast in a scene, or raise PopulateError. Pins are in the geometry's space."""
+    scene = survey(geometry)
+    figures = [make_figure(settings.random("figure", person.name)) for person in cast.people]
+    bodies = [figure.body for figure in figures]
+    anchors = place_anchors(scene, cast, bodies, settings)
+    plan = schedule(scene, cast, bodies, anchors, settings)
+    motions, blinks = animate(scene, plan, bodies, settings)
+    holds = [tuple((visit.start / FPS, visit.end / FPS) for visit in way.visits) for way in plan.itineraries]
+    return Performance(tuple(map(Role, cast.people, figures, motions, blinks, holds)))

@@ -1,0 +1,1 @@
+"""Where and when: anchors, paths and the timeline."""

@@ -1,0 +1,69 @@
+"""What the planner gives the motion stage. Times are frames at `numeric.FPS`, from zero."""
+
+from dataclasses import dataclass
+
+from ..body.kinematics import Pose
+from ..cast import Action
+from ..numeric import Floats, frames
+
+SIT_DOWN = frames(1.9)
+STAND_UP = frames(1.7)
+RECLINE = frames(4.0)  # from sitting on the bed's side to lying
+RISE = frames(4.0)  # and back
+SETTLING: dict[Action, int] = {"stand": 0, "sit": SIT_DOWN, "lie": SIT_DOWN + RECLINE}
+LEAVING: dict[Action, int] = {"stand": 0, "sit": STAND_UP, "lie": RISE + STAND_UP}
+
+
+@dataclass(frozen=True, eq=False)
+class Anchor:
+    """Where and how one step is held. Poses are in world space, fitted to the person's body and to the scene."""
+
+    action: Action
+    pose: Pose
+    spot: Floats  # (3,) on the floor, between the ankles: where one stands, or stands to sit down and after rising
+    heading: float  # of the person standing on that spot
+    perch: Pose | None = None  # for lying: seated on the side, with the feet at the spot
+
+    @property
+    def grounded(self) -> Pose:
+        """The pose whose feet are flat on the floor, either side of the spot."""
+        return self.pose if self.perch is None else self.perch
+
+
+@dataclass(frozen=True, eq=False)
+class Visit:
+    """One step in time. A first visit has arrive = start = 0, and a last one end = leave = the last frame.
+
+    Where two steps in a row share one Anchor object, the person stays in the pose: the first's end and leave and the
+    second's arrive and start are all the same frame.
+    """
+
+    anchor: Anchor
+    arrive: int  # stands still on the spot, along the anchor's heading
+    start: int  # has sat or lain down
+    end: int  # starts to get up
+    leave: int  # stands on the spot again, and may walk on
+
+
+@dataclass(frozen=True, eq=False)
+class Itinerary:
+    """One person's whole story. The track is smooth, and rests on the anchor's spot throughout a visit."""
+
+    visits: tuple[Visit, ...]  # one for each step
+    position: Floats  # (T, 3) on the floor
+    heading: Floats  # (T,) unwrapped
+
+
+@dataclass(frozen=True)
+class Meeting:
+    """The frames in which every member of an interaction holds their pose."""
+
+    members: tuple[int, ...]  # indices of people
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    itineraries: tuple[Itinerary, ...]  # one for each person, all of the same length
+    meetings: tuple[Meeting, ...]

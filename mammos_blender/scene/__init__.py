@@ -1,0 +1,1 @@
+"""From triangles to floors, seats, beds and a distance field."""

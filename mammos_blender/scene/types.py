@@ -1,0 +1,74 @@
+"""What reading a scene takes and gives. Metres and radians, Z up, near the origin."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from ..numeric import Floats, Ints
+
+CELL = 0.05  # metres between floor cells
+FIELD_RANGE = 0.6  # metres; the distance field sees no further
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    vertices: Floats  # (V, 3)
+    triangles: Ints  # (F, 3); their winding means nothing
+
+
+class Field(Protocol):
+    """Distances to the scenery. They have no sign, since real scenes are not watertight."""
+
+    def distance(self, points: Floats) -> Floats:
+        """(...,) to the nearest surface, at most FIELD_RANGE. Quick, and good to a few centimetres."""
+
+    def nearest(self, points: Floats, within: float) -> tuple[Floats, Floats]:
+        """Distances (...,) and the nearest surface points (..., 3), good to a few millimetres.
+
+        With no surface within `within` metres, the distance is infinite and the point is the query.
+        """
+
+    def cast(self, starts: Floats, ends: Floats) -> Floats:
+        """(...,) metres from each start to the first surface on the way to its end, or infinity."""
+
+
+@dataclass(frozen=True, eq=False)
+class Floor:
+    """Every cell of every storey that has ground below and headroom above."""
+
+    positions: Floats  # (N, 3) cell centres, on the ground
+    neighbours: Ints  # (N, 8) the cell towards heading k * 45 degrees, or -1
+    clearance: Floats  # (N,) to the nearest obstacle at any height of a standing body, or to the floor's edge
+    upper_clearance: Floats  # (N,) the same for obstacles above 0.65 m, which hands and shoulders meet
+    region: Ints  # (N,) shared by cells that a person can walk between; -1 where nobody fits
+
+
+@dataclass(frozen=True, eq=False)
+class Seat:
+    """One way to sit. A sofa or a bed's side gives a row of them, about 10 cm apart."""
+
+    edge: Floats  # (3,) the middle of the front edge under the sitter, at the height of the seat's surface
+    heading: float  # where the sitter looks
+    depth: float  # from the edge to the backrest, or to the far edge
+    backrest: bool
+    floor: float  # height of the floor under the feet
+    piece: int  # shared by all the seats of one piece of furniture
+
+
+@dataclass(frozen=True, eq=False)
+class Bed:
+    """A mattress, or a sofa long enough to lie on."""
+
+    centre: Floats  # (3,) on the surface
+    heading: float  # from the feet towards the head
+    length: float
+    width: float
+    sofa: bool
+    sides: tuple[Seat, ...]  # where one can sit on a long side before lying back
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    floor: Floor
+    field: Field
+    seats: tuple[Seat, ...]  # reachable or not
+    beds: tuple[Bed, ...]

@@ -1,0 +1,24 @@
+"""What steers one run, apart from the scene and the cast."""
+
+import zlib
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int = 0
+    idle_amount: float = 1.0  # 0 only breathes, 2 is restless
+
+    # Parts that the benchmark turns off, one at a time, to show what each is worth.
+    gestures: bool = True
+    eye_contact: bool = True
+    avoidance: bool = True  # the path search's collision term
+    local_field: bool = True
+    mapper: bool = True
+    refinement: bool = True
+
+    def random(self, *purpose: str | int) -> np.random.Generator:
+        """A stream of its own for each purpose and person, so that one draw never shifts another."""
+        return np.random.default_rng([self.seed, *(zlib.crc32(ascii(part).encode()) for part in purpose)])

@@ -1,0 +1,1 @@
+"""Trainers for the models in `models/`. Not shipped to artists."""
