@@ -1,0 +1,217 @@
+"""Triangle meshes that keep their skinning and their shape modes through cutting, smoothing and joining."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum, auto
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.spatial import KDTree
+
+from ...numeric import Bools, Floats, Ints, unit
+from ..skeleton import JOINTS
+
+
+class Stuff(IntEnum):
+    """What a face is made of. Each becomes one material."""
+
+    SKIN = 0
+    LIPS = auto()
+    MOUTH = auto()
+    IVORY = auto()
+    IRIS = auto()
+    PUPIL = auto()
+    HAIR = auto()
+    BROWS = auto()
+    TOP = auto()
+    TRIM = auto()
+    UNDERSHIRT = auto()
+    TROUSERS = auto()
+    LEATHER = auto()
+    SHOES = auto()
+    SOLES = auto()
+
+
+_PER_VERTEX = ("points", "modes", "weights", "tint")
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    points: Floats  # (V, 3) metres, on the template in its A pose
+    modes: Floats  # (V, M, 3) metres that each point moves for one unit of each shape mode
+    weights: Floats  # (V, 55)
+    tint: Floats  # (V, 3) multiplies the colour of the stuff
+    faces: Ints  # (F, 3) counter-clockwise from outside
+    stuff: Ints  # (F,)
+
+    @cached_property
+    def normals(self) -> Floats:
+        a, b, c = self.points[self.faces.T]
+        normals = np.zeros_like(self.points)
+        np.add.at(normals, self.faces, np.cross(b - a, c - a)[:, None])
+        return unit(normals)
+
+    @cached_property
+    def tree(self) -> KDTree:
+        return KDTree(self.points)
+
+    @cached_property
+    def border(self) -> Ints:
+        """(E, 2) edges that have a face on their left only."""
+        edges = _edges(self.faces)
+        _, index, count = np.unique(_keys(edges), return_inverse=True, return_counts=True)
+        return edges[count[index] == 1]
+
+    @cached_property
+    def blur(self) -> sparse.csr_array:
+        """Moves each vertex halfway to the mean of its neighbours. A border only hears itself, so hems stay put."""
+        edges = _edges(self.faces)
+        edges = np.concatenate([edges[~np.isin(edges[:, 0], self.border)], self.border, self.border[:, ::-1]])
+        count = len(self.points)
+        share = 0.5 / np.bincount(edges[:, 0], minlength=count)[edges[:, 0]]
+        return sparse.csr_array((share, edges.T), (count, count)) + sparse.eye_array(count) / 2
+
+    def held_by(self, *words: str) -> Floats:
+        """(V,) the weight of all joints with one of these words in their name."""
+        return self.weights[:, [any(word in name for word in words) for name in JOINTS]].sum(1)
+
+    def at(self, points: Floats) -> "Piece":
+        return replace(self, points=points)
+
+    def raised(self, metres: ArrayLike) -> "Piece":
+        return self.at(self.points + self.normals * np.asarray(metres)[..., None])
+
+    def made_of(self, stuff: Stuff) -> "Piece":
+        return replace(self, stuff=np.full(len(self.faces), stuff))
+
+    def shaded(self, share: ArrayLike, colour: ArrayLike = 0.0) -> "Piece":
+        """Tinted by `share` (V,) of the way to a colour."""
+        return replace(self, tint=self.tint * (1 + np.asarray(share)[..., None] * (np.asarray(colour) - 1)))
+
+    def only(self, faces: Bools) -> "Piece":
+        used, index = np.unique(self.faces[faces], return_inverse=True)
+        channels = {name: getattr(self, name)[used] for name in _PER_VERTEX}
+        return Piece(**channels, faces=index.reshape(-1, 3), stuff=self.stuff[faces])
+
+    def blurred(self, values: Floats, rounds: int) -> Floats:
+        flat = values.reshape(len(values), -1)
+        for _ in range(rounds):
+            flat = self.blur @ flat
+        return flat.reshape(values.shape)
+
+    def subdivided(self) -> "Piece":
+        """Four triangles for each."""
+        edges = _edges(self.faces)
+        _, first, index = np.unique(_keys(edges), return_index=True, return_inverse=True)
+        a, b, c = self.faces.T
+        ab, bc, ca = index.reshape(-1, 3).T + len(self.points)
+        faces = np.array([[a, ab, ca], [b, bc, ab], [c, ca, bc], [ab, bc, ca]]).transpose(0, 2, 1).reshape(-1, 3)
+        return self._extended(edges[first], np.full(len(first), 0.5), faces, np.tile(self.stuff, 4))
+
+    def split(self, field: Floats) -> tuple["Piece", Bools]:
+        """With new edges along the field's zero line, and which faces lie on its negative side."""
+        below = (field < 0)[self.faces]
+        crossed = below.any(1) & ~below.all(1)
+        minority = below[crossed].sum(1) == 1
+        lone = (below[crossed] == minority[:, None]).argmax(1)
+        a, b, c = np.take_along_axis(self.faces[crossed], (lone[:, None] + np.arange(3)) % 3, 1).T
+        edges = np.concatenate([np.c_[a, b], np.c_[a, c]])
+        _, first, index = np.unique(_keys(edges), return_index=True, return_inverse=True)
+        ab, ac = index.reshape(2, -1) + len(self.points)
+        start, end = field[edges[first].T]
+        faces = np.concatenate([self.faces[~crossed], np.c_[a, ab, ac], np.c_[ab, b, c], np.c_[ab, c, ac]])
+        stuff = np.concatenate([self.stuff[~crossed], np.tile(self.stuff[crossed], 3)])
+        piece = self._extended(edges[first], np.clip(start / (start - end), 0.02, 0.98), faces, stuff)
+        return piece, np.concatenate([below[~crossed, 0], minority, ~minority, ~minority])
+
+    def cut(self, field: Floats) -> "Piece":
+        """The part where the field is negative, with a clean edge."""
+        piece, below = self.split(field)
+        return piece.only(below)
+
+    def inlaid(self, field: Floats, stuff: Stuff) -> "Piece":
+        """Of another stuff where the field is negative."""
+        piece, below = self.split(field)
+        return replace(piece, stuff=np.where(below, stuff, piece.stuff))
+
+    def hemmed(self, depth: float) -> "Piece":
+        """With every border turned inwards, so that cloth shows a thickness. The fold is a sharp edge."""
+        edge, index = np.unique(self.border, return_inverse=True)
+        a, b = index.reshape(-1, 2).T
+        count = len(edge)
+        stuff = np.zeros(len(self.points), int)
+        stuff[self.faces] = self.stuff[:, None]
+        twice = np.tile(edge, 2)
+        inwards = np.repeat([0.0, 1.0], count)
+        fold = Piece(
+            self.points[twice] - depth * inwards[:, None] * self.normals[twice],
+            self.modes[twice],
+            self.weights[twice],
+            self.tint[twice],
+            np.concatenate([np.c_[b, a, a + count], np.c_[b, a + count, b + count]]),
+            np.tile(stuff[edge[a]], 2),
+        )
+        return join([self, fold.shaded(0.2 + 0.4 * inwards)])
+
+    def nearby(self, points: Floats, values: Floats, neighbours: int = 4) -> Floats:
+        """Values of this piece's vertices, interpolated at other points."""
+        distance, index = self.tree.query(points, neighbours)
+        share = 1 / (distance**2 + 1e-7)
+        return np.einsum("pk,pk...->p...", share / share.sum(1, keepdims=True), values[index])
+
+    def height_of(self, points: Floats) -> tuple[Floats, Floats]:
+        """How far points close by lie above the surface, and the way up."""
+        normals = unit(self.nearby(points, self.normals))
+        return ((points - self.nearby(points, self.points)) * normals).sum(1), normals
+
+    def carrying(self, points: Floats, faces: Ints, stuff: Stuff, neighbours: int = 4) -> "Piece":
+        """A new piece that bends and changes shape with the nearest part of this one."""
+        modes, weights = (self.nearby(points, values, neighbours) for values in (self.modes, self.weights))
+        return Piece(points, modes, weights, np.ones_like(points), faces, np.full(len(faces), stuff))
+
+    def fixed_to(self, joint: int) -> "Piece":
+        return replace(self, weights=np.tile(np.eye(len(JOINTS))[joint], (len(self.points), 1)))
+
+    def _extended(self, edges: Ints, share: Floats, faces: Ints, stuff: Ints) -> "Piece":
+        def extend(values: Floats) -> Floats:
+            start, end = values[edges.T]
+            return np.concatenate([values, start + ((end - start).T * share).T])
+
+        return Piece(**{name: extend(getattr(self, name)) for name in _PER_VERTEX}, faces=faces, stuff=stuff)
+
+
+def join(pieces: Sequence[Piece]) -> Piece:
+    channels = {name: np.concatenate([getattr(piece, name) for piece in pieces]) for name in (*_PER_VERTEX, "stuff")}
+    return Piece(**channels, faces=renumbered([piece.faces for piece in pieces], [len(p.points) for p in pieces]))
+
+
+def renumbered(faces: Sequence[Ints], vertex_counts: Sequence[int]) -> Ints:
+    """The faces of several meshes, once their vertices are laid end to end."""
+    return np.concatenate([part + start for part, start in zip(faces, np.cumsum([0, *vertex_counts]), strict=False)])
+
+
+def triangles(quads: Ints) -> Ints:
+    return np.concatenate([quads[:, [0, 1, 2]], quads[:, [0, 2, 3]]])
+
+
+def grid(rows: int, columns: int, closed: bool = False) -> Ints:
+    """Faces over points laid row by row. Seen from outside, columns count to the right and rows upwards."""
+    index = np.arange(rows * columns).reshape(rows, columns)
+    if closed:
+        index = np.c_[index, index[:, 0]]
+    return triangles(np.stack([index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]], -1).reshape(-1, 4))
+
+
+def one_side(points: Floats) -> Floats:
+    """The right half folded onto the left, so that one rule serves both."""
+    return np.c_[abs(points[:, 0]), points[:, 1:]]
+
+
+def _edges(faces: Ints) -> Ints:
+    return np.stack([faces, np.roll(faces, -1, 1)], -1).reshape(-1, 2)
+
+
+def _keys(edges: Ints) -> Ints:
+    return edges.min(1).astype(np.int64) << 32 | edges.max(1)

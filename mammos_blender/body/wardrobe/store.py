@@ -1,0 +1,86 @@
+"""Finished parts, and their cache on disk. Tailoring takes seconds; reading its result takes milliseconds."""
+
+import hashlib
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+from ...numeric import Floats, Ints
+from .piece import Piece
+
+INFLUENCES = 4  # joints to a vertex
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A Piece that will not be worked on further, packed small."""
+
+    points: Floats  # (V, 3)
+    modes: Floats  # (V, M, 3)
+    joints: Ints  # (V, 4) the strongest first
+    weights: Floats  # (V, 4)
+    tint: Floats  # (V, 3)
+    faces: Ints  # (F, 3)
+    stuff: Ints  # (F,)
+
+
+def finished(piece: Piece) -> Part:
+    order = np.argsort(-piece.weights, 1, kind="stable")
+    ranked = np.take_along_axis(piece.weights, order[:, : INFLUENCES + 1], 1)
+    # Less the strongest weight that is dropped, so that no step shows where one joint takes another's place.
+    weights = ranked[:, :-1] - ranked[:, -1:] + 1e-9
+    return Part(
+        piece.points.astype(np.float32),
+        piece.modes.astype(np.float32),
+        order[:, :INFLUENCES].astype(np.uint8),
+        (weights / weights.sum(1, keepdims=True)).astype(np.float32),
+        piece.tint.astype(np.float16),
+        piece.faces.astype(np.int32),
+        piece.stuff.astype(np.uint8),
+    )
+
+
+def cache_folder() -> Path:
+    usual = {"win32": "AppData/Local", "darwin": "Library/Caches"}.get(sys.platform, ".cache")
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / usual) / "mammos_blender"
+
+
+def cached(name: str, build: Callable[[], dict[str, Part]]) -> dict[str, Part]:
+    """The parts that this very code built before, or else new ones. A cache that cannot be used only costs time."""
+    path = cache_folder() / f"{name}-{_fingerprint()}.npz"
+    with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile):
+        return _read(path)
+    parts = build()
+    with suppress(OSError):
+        _write(path, parts)
+        for stale in set(path.parent.glob(f"{name}-*.npz")) - {path}:
+            stale.unlink()
+    return parts
+
+
+def _fingerprint() -> str:
+    here = Path(__file__).parent
+    sources = [*sorted(here.glob("*.py")), here.parent / "skeleton.py"]
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]
+
+
+def _read(path: Path) -> dict[str, Part]:
+    with path.open("rb") as stream, np.load(stream) as file:
+        names = dict.fromkeys(key.partition(":")[0] for key in file)
+        return {name: Part(*(file[f"{name}:{field.name}"] for field in fields(Part))) for name in names}
+
+
+def _write(path: Path, parts: dict[str, Part]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    arrays = {f"{name}:{field}": array for name, part in parts.items() for field, array in vars(part).items()}
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        draft = Path(scratch) / path.name
+        np.savez(draft, **arrays)
+        draft.replace(path)
