@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..numeric import Floats, Ints
-from .rotations import mix, rotate
+from .rotations import inverse, mix, rotate
 from .skeleton import OTHER_SIDE, PARENTS, Skin
 
 _MIRROR = np.array([-1.0, 1.0, 1.0])
@@ -56,6 +56,13 @@ def forward(rest: Floats, pose: Pose) -> Joints:
         positions.append(positions[parent] + orientations[parent] @ (rest[joint] - rest[parent]))
         orientations.append(orientations[parent] @ pose.rotations[..., joint, :, :])
     return Joints(np.stack(positions, -2), np.stack(orientations, -3))
+
+
+def from_world(orientations: Floats) -> Floats:
+    """The relative rotations that give the first J joints these world orientations, (..., J, 3, 3)."""
+    parents = list(PARENTS[1 : orientations.shape[-3]])
+    below = inverse(orientations[..., parents, :, :]) @ orientations[..., 1:, :, :]
+    return np.concatenate([orientations[..., :1, :, :], below], -3)
 
 
 def skin_points(skin: Skin, joints: Joints) -> Floats:
