@@ -1,0 +1,174 @@
+"""Finds seats: the height maps propose front edges, and rays measure and test each one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import ndimage
+from scipy.spatial import cKDTree
+
+from ..numeric import UP, Bools, Floats, Ints, direction, length, wrap
+from .probes import Probe, middle_of
+from .storeys import Storey
+from .triangles import groups
+from .types import Field, Seat
+
+LOWEST, HIGHEST = 0.27, 0.6  # metres from the floor to a seat
+SHALLOWEST, DEEPEST = 0.31, 0.9  # metres from the edge to the backrest
+SPACING = 0.1  # metres between the seats of a row
+ROW = 0.5  # metres of proposed edge, above which there is more than one place to sit
+EVEN = 0.065  # metres by which the surface under a sitter may vary
+BACK_HEIGHTS = np.linspace(0.12, 0.4, 8)  # metres above the seat at which a backrest is felt for
+BACK_ASIDE = np.linspace(-0.14, 0.14, 8)
+
+
+@dataclass(frozen=True, eq=False)
+class _Proposals:
+    probe: Probe  # at each front edge, looking the sitter's way
+    piece: Ints
+    single: Bools  # a chair, and not one of a row
+
+
+def _front_edges(storey: Storey) -> tuple[Floats, Floats]:
+    """Cells (N, 3) and headings with a drop ahead, a level seat behind, and something higher behind that."""
+    grid = storey.grid
+    raised = (storey.surface > LOWEST - 0.04).reshape(grid.shape)
+    cells = np.flatnonzero((raised & ~ndimage.binary_erosion(raised)).ravel() & (storey.surface < HIGHEST + 0.1))
+    slope_x, slope_y = (ndimage.gaussian_filter(raised * 1.0, 1.4, order).flat[cells] for order in ((1, 0), (0, 1)))
+    probe = Probe(np.column_stack([grid.centres(cells), storey.ground[cells]]), np.arctan2(-slope_y, -slope_x))
+
+    def read(heights: Floats, ahead: ArrayLike) -> Floats:
+        return heights[grid.cells(probe.points(ahead, (-0.1, 0, 0.1)))]
+
+    seat = read(storey.surface, (-0.1, -0.15, -0.2))
+    height = np.median(seat.reshape(-1, 9), axis=1)
+    level = height[:, None, None]
+    likely = (
+        (height > LOWEST)
+        & (height < HIGHEST + 0.02)
+        & (np.abs(seat - level) < EVEN + 0.02).all((1, 2))
+        & (read(storey.surface, (0.1, 0.15)) < level - 0.15).all((1, 2))
+        & (read(storey.top, -np.arange(0.3, DEEPEST + 0.1, 0.035)) > level + 0.2).any(1).all(1)
+    )
+    return (probe.origin + height[:, None] * UP)[likely], probe.heading[likely]
+
+
+def _mean_heading(headings: Floats) -> float:
+    return float(np.angle(np.exp(1j * headings).sum()))
+
+
+def _propose(storey: Storey) -> _Proposals:
+    """One seat for each short run of front edge, and a row for each long one."""
+    points, headings = _front_edges(storey)
+    first, second = cKDTree(points).query_pairs(0.16, output_type="ndarray").T
+    alike = np.abs(wrap(headings[first] - headings[second])) < np.radians(25)
+    labels = groups(len(points), first[alike], second[alike])
+    rows = []
+    for piece in np.flatnonzero(np.bincount(labels) >= 2):
+        run, looks = points[labels == piece], headings[labels == piece]
+        heading = _mean_heading(looks)
+        along = run @ direction(heading + np.pi / 2)
+        if np.ptp(along) <= ROW:
+            rows.append((*run.mean(0), heading, piece, True))
+            continue
+        for place in np.arange(along.min() + np.ptp(along) % SPACING / 2, along.max(), SPACING):
+            near = np.abs(along - place) < 0.3
+            shift = (place - along[near].mean()) * direction(heading + np.pi / 2)
+            rows.append((*(run[near].mean(0) + shift), _mean_heading(looks[near]), piece, False))
+    table = np.reshape(rows, (-1, 6))
+    return _Proposals(Probe(table[:, :3], table[:, 3]), table[:, 4].astype(int), table[:, 5] > 0)
+
+
+def _back_depths(field: Field, probe: Probe, aside: ArrayLike = BACK_ASIDE, up: ArrayLike = BACK_HEIGHTS) -> Floats:
+    """(N, heights, asides) from the edge back to the first thing behind a sitter's hips, or infinity."""
+    start = 0.2
+    starts = probe.points([-start], aside) + np.reshape(up, (-1, 1, 1)) * UP
+    return start + field.cast(starts, starts - (DEEPEST + 0.2 - start) * direction(probe.heading)[:, None, None])
+
+
+def _centred(field: Field, probe: Probe, single: Bools) -> Probe:
+    """Chairs moved to midway between their sides or arms."""
+    aside = np.arange(0.01, 0.45, 0.02)
+    left, right = (
+        (np.abs(probe.heights(field, [-0.17], side * aside, 0.16)[:, 0]) < EVEN).cumprod(1).sum(1) for side in (1, -1)
+    )
+    bounded = single & (np.maximum(left, right) < len(aside))
+    return probe.moved(aside=np.where(bounded, (left - right) * 0.01, 0))
+
+
+def _squared(field: Field, probe: Probe, single: Bools) -> Probe:
+    """Turned square to the backrest and the front edge. A sofa follows its edge alone, as its cushions lie askew."""
+    half = 0.13
+    right, left = probe.edges(field, (-half, half)).T
+    depths = _back_depths(field, probe)
+    skew = middle_of(np.minimum(depths[..., :2], 9) - np.minimum(depths[..., :-3:-1], 18), limit=0.2)
+    by_edge, by_back = np.arctan2(right - left, 2 * half), -np.arctan2(skew, BACK_ASIDE[-1] - BACK_ASIDE[1])
+    turn = np.where(single & np.isfinite(skew), (by_edge + by_back) / 2, by_edge)
+    return Probe(probe.origin, probe.heading + np.clip(turn, -0.3, 0.3))
+
+
+def _straightened(probe: Probe, piece: Ints) -> Probe:
+    """Each seat takes the median heading of its neighbours in the row, which ignores the dips between cushions."""
+    headings = probe.heading.copy()
+    for seat, (origin, heading) in enumerate(zip(probe.origin, probe.heading, strict=True)):
+        near = (piece == piece[seat]) & (length(probe.origin - origin) < 0.65)
+        headings[seat] += np.median(wrap(probe.heading[near] - heading))
+    return Probe(probe.origin, headings)
+
+
+def _fit(field: Field, proposals: _Proposals) -> Probe:
+    probe = proposals.probe.settled(field)
+    for _ in range(3):
+        probe = _squared(field, _centred(field, probe, proposals.single), proposals.single)
+        probe = _straightened(probe, proposals.piece).settled(field)
+    return probe
+
+
+def _holds_a_sitter(field: Field, probe: Probe, single: Bools, depth: Floats) -> Bools:
+    """Even support under the thighs, and room for the hips between arms and cushions."""
+    support = probe.heights(field, (-0.08, -0.14, -0.2, -0.26), np.linspace(-0.12, 0.12, 5), 0.18)
+    supported = (np.abs(support) < EVEN).mean((1, 2)) >= 0.8
+    hips = probe.moved(ahead=-np.clip(depth - 0.2, 0.15, 0.4), up=0.13).origin
+    sideways = np.where(single, 0.17, 0.25)[:, None] * direction(probe.heading + np.pi / 2)
+    roomy = np.isinf(field.cast(hips, np.stack([hips + sideways, hips - sideways]))).all(0)
+    return supported & (support.max((1, 2)) < EVEN) & roomy
+
+
+def _is_backrest(field: Field, probe: Probe, depths: Floats, depth: Floats) -> Bools:
+    """Whether what stands behind the seat was made to lean on: no wall, counter, screen or ornament."""
+    felt = np.abs(depths - depth[:, None, None]) < 0.14
+    broad = felt[..., :3].any((1, 2)) & felt[..., -3:].any((1, 2)) & felt[..., 2:-2].any((1, 2))
+    tall = (felt.any(2).sum(1) >= 3) & felt[:, BACK_HEIGHTS > 0.22].any((1, 2))
+    wall = (_back_depths(field, probe, up=(0.95, 1.1, 1.25)) < depth[:, None, None] + 0.02).mean((1, 2)) > 0.3
+
+    back = probe.moved(ahead=-depth)
+    behind = back.heights(field, -np.arange(0.03, 0.55, 0.04), (-0.1, 0, 0.1), 0.9)
+    counter = (behind.min((1, 2)) > 0.15) & (np.ptp(np.maximum(behind, 0), axis=(1, 2)) < 0.02)
+    stands_on_top = (np.abs(behind) < 0.004).all(2).any(1)
+
+    # A screen is wide, tall and dead upright, where a chair's back is narrow and a sofa's leans or is low.
+    face = _back_depths(field, probe, (-0.1, 0.1), (0.25, 0.38, 0.52))
+    upright = (np.abs(face - depth[:, None, None]) < 0.012).all((1, 2))
+    wide = (np.abs(_back_depths(field, probe, (-0.36, 0.36), [0.38]) - depth[:, None, None]) < 0.03).any((1, 2))
+    return broad & tall & ~wall & ~counter & ~stands_on_top & ~(upright & wide)
+
+
+def find_seats(storey: Storey, field: Field, first_piece: int) -> list[Seat]:
+    """Every place on a storey where one can sit against a backrest. Pieces are numbered from `first_piece` up."""
+    proposals = _propose(storey)
+    if not len(proposals.piece):
+        return []
+    probe = _fit(field, proposals)
+    depths = _back_depths(field, probe)
+    depth = np.minimum(middle_of(depths[:, :5, 1:-1], limit=DEEPEST + 0.2), DEEPEST + 0.2)
+    floor = storey.ground[storey.grid.cells(probe.moved(ahead=0.2).origin)]
+    height = probe.origin[:, 2] - floor
+    good = (height >= LOWEST) & (height <= HIGHEST) & (depth >= SHALLOWEST) & (depth <= DEEPEST)
+    good &= _holds_a_sitter(field, probe, proposals.single, depth) & _is_backrest(field, probe, depths, depth)
+    seats: list[Seat] = []
+    for i in np.flatnonzero(good):
+        piece = first_piece + int(proposals.piece[i])
+        seats.append(
+            Seat(probe.origin[i], float(wrap(probe.heading[i])), float(depth[i]), True, float(floor[i]), piece)
+        )
+    return seats
