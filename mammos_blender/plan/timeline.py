@@ -1,0 +1,225 @@
+"""Paths and timeline: when everybody leaves each pose, and the track that takes them to the next.
+
+Walks are planned one at a time, each against all those before it, and whoever has no further walk planned counts as
+staying for ever. So the plan is free of collisions after every walk, and nothing has to be repaired afterwards.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+
+from ..body.skeleton import Body
+from ..cast import Cast
+from ..errors import StepError
+from ..numeric import Floats, frames, length
+from ..scene.types import Scene
+from ..settings import Settings
+from .ordering import Jam, Order, find_order
+from .pacing import Track, cruising_pace, pace_curve
+from .search import Errand, search, standing_costs
+from .smoothing import smooth
+from .story import Call, Progress, Story, write_story
+from .traffic import PASSING, UPRIGHT, Discs, Stop, discs, first_free, join
+from .types import Anchor, Itinerary, Meeting, Plan, Visit
+from .walkways import Walkways, lay_walkways
+
+SLACKS = (0.0, 0.07, 0.13)  # metres by which a walker may crowd somebody at rest, if the story fails without
+GHOSTS = 10.0  # a slack with which nobody is in anybody's way
+LINGERING = (0.1, 0.9)  # seconds added to a hold
+EARLINESS = (0.2, 1.2)  # seconds by which one aims to arrive before the last of one's party
+UNISON = frames(0.35)  # within which two people who set off look drilled
+IN_SIGHT = 8.0  # metres within which that would be seen
+CLOSING = frames(0.5)  # after the last hold
+
+
+@dataclass(frozen=True, eq=False)
+class _Walk:
+    origin: Call
+    call: Call
+    end: int  # of the hold at the origin
+    track: Track | None  # None for staying in the pose
+
+    @property
+    def leave(self) -> int:
+        return self.end + (self.origin.stop.leaving if self.track else 0)
+
+    @property
+    def arrive(self) -> int:
+        return self.leave + (len(self.track.heading) - 1 if self.track else 0)
+
+    @property
+    def start(self) -> int:
+        return self.arrive + (self.call.stop.settling if self.track else 0)
+
+
+def schedule(
+    scene: Scene, cast: Cast, bodies: Sequence[Body], anchors: Sequence[Sequence[Anchor]], settings: Settings
+) -> Plan:
+    """Join each person's anchors by timed walks on which nobody meets anybody, or raise StepError."""
+    ways, story = lay_walkways(scene.floor), write_story(cast, bodies, anchors)
+    names = [person.name for person in cast.people]
+    paces = [cruising_pace(body, settings.random("pace", name)) for body, name in zip(bodies, names, strict=True)]
+    for slack in SLACKS if settings.avoidance else (GHOSTS,):
+        order = _crowded_start(story, slack) or find_order(ways, story, paces, slack)
+        walks = order if isinstance(order, Jam) else _Timeline(ways, order, names, paces, slack, settings).play()
+        if not isinstance(walks, Jam):
+            return _assemble(story, walks, anchors)
+        jam = walks
+    raise _explain(jam, cast)
+
+
+def _crowded_start(story: Story, slack: float) -> Jam | None:
+    for (first, *_), (second, *_) in combinations(story, 2):
+        if first.stop.held.grown(-slack).touches(second.stop.held):
+            return Jam(second, second, (first,))
+    return None
+
+
+class _Timeline:
+    """Plans the walks in their order, and keeps the floor that each has taken."""
+
+    def __init__(
+        self, ways: Walkways, order: Order, names: list[str], paces: list[float], slack: float, settings: Settings
+    ) -> None:
+        self.ways, self.order, self.names, self.paces = ways, order, names, paces
+        self.slack, self.settings = slack, settings
+        self.progress = Progress(order.story)
+        self.walks: list[_Walk] = []
+        self.taken: list[list[Discs]] = [[] for _ in order.story]
+        self.settled = [0] * len(order.story)  # when each took their present pose
+
+    def play(self) -> list[_Walk] | Jam:
+        for who in self.order.movers:
+            origin, call = self.progress.current(who), self.progress.upcoming(who)
+            if origin.stop is call.stop:
+                walk = _Walk(origin, call, self.progress.done_at(origin), None)
+            elif planned := self._plan(origin, call):
+                walk = planned
+            else:
+                others = self.progress.others(who)
+                ends = np.array([origin.stop.spot, call.stop.spot])
+                nearest = sorted(others, key=lambda other: other.stop.held.gap(ends).min())
+                return Jam(origin, call, tuple(nearest[:1]))
+            self.walks.append(walk)
+            self.progress.advance(who, walk.start)
+        return self.walks
+
+    def _plan(self, origin: Call, call: Call) -> _Walk | None:
+        who, start, goal = call.who, origin.stop, call.stop
+        rng = self.settings.random("walk", self.names[who], len([w for w in self.walks if w.call.who == who]))
+        end = self.progress.done_at(origin) + frames(rng.uniform(*LINGERING))
+        end = max(end, self._in_time_for(origin, call) - frames(rng.uniform(*EARLINESS)))
+        errand = self._errand(origin, call, end)
+        route = search(self.ways, errand, standing_costs(self.ways, errand))
+        curve = None if route is None else smooth(route, errand, self.ways.ground)
+        if route is None or curve is None:
+            return None
+        track = pace_curve(curve, self.ways.ground, (start.heading, goal.heading), errand.pace)
+        walk = _Walk(origin, call, 0, track)
+        move = join([*_taken_by(walk, track), goal.held.during(walk.start, np.inf)])
+        others = join([errand.parked, errand.passing])
+        free = first_free(move, others, route.departure - start.leaving, self._unison(start))
+        if free is None:
+            return None
+        walk = replace(walk, end=free)
+        rising, walking, sitting = _taken_by(walk, track)
+        at_rest = join([start.held.during(self.settled[who], free), rising, sitting])
+        self.taken[who] += [at_rest.grown(-self.slack), walking.grown(PASSING)]
+        self.settled[who] = walk.start
+        return walk
+
+    def _in_time_for(self, origin: Call, call: Call) -> int:
+        """When to end the hold so as to arrive with the last of the party. Nobody dawdles where others are waiting."""
+        if origin.stop in self.order.awaited or call.interaction is None:
+            return 0
+        rough, real = self.order.starts, self.progress.starts
+        last = max(real.get(member, rough[member]) for member in self.progress.party(call) if member is not call)
+        return last - self.order.durations[call]
+
+    def _errand(self, origin: Call, call: Call, end: int) -> Errand:
+        others = self.progress.others(call.who) if self.settings.avoidance else []
+        parked = join([other.stop.held.during(self.settled[other.who], np.inf) for other in others])
+        passing = join([part for other in others for part in self.taken[other.who]])
+        return Errand(
+            start=origin.stop,
+            goal=call.stop,
+            earliest=end + origin.stop.leaving,
+            pace=self.paces[call.who],
+            parked=parked.grown(-self.slack),
+            passing=passing[passing.last >= end],
+            conversations=join(self._conversations(origin, end) if others else []),
+        )
+
+    def _conversations(self, origin: Call, frame: int) -> list[Discs]:
+        """The floor between the members of each party that has begun to gather, and has not broken up by the frame."""
+        found = []
+        for party in self.progress.parties.values():
+            reached = [member in self.progress.starts for member in party]
+            if any(reached) and origin not in party and not (all(reached) and self.progress.done_at(party[0]) < frame):
+                pairs = combinations([member.stop.spot for member in party], 2)
+                found += [discs(np.linspace(one, other, 9)[2:-2], 0.05) for one, other in pairs]
+        return found
+
+    def _unison(self, start: Stop) -> Floats:
+        """(S, 2) the spans in which ending the hold would be to rise or to set off along with somebody in sight."""
+        seen = [walk for walk in self.walks if walk.track and length(walk.origin.stop.spot - start.spot) < IN_SIGHT]
+        moments = [frame for walk in seen[-4:] for frame in (walk.end, walk.leave - start.leaving)]
+        return np.array(moments, float)[:, None] + [-UNISON, UNISON]
+
+
+def _taken_by(walk: _Walk, track: Track) -> tuple[Discs, Discs, Discs]:
+    clock = np.arange(walk.leave, walk.arrive + 1)
+    return (
+        walk.origin.stop.swept.during(walk.end, walk.leave),
+        discs(track.position, UPRIGHT, clock, clock),
+        walk.call.stop.swept.during(walk.arrive, walk.start),
+    )
+
+
+def _assemble(story: Story, walks: list[_Walk], anchors: Sequence[Sequence[Anchor]]) -> Plan:
+    progress = Progress(story)
+    progress.starts |= {walk.call: walk.start for walk in walks}
+    last = max(progress.done_at(calls[-1]) for calls in story) + CLOSING
+    into, out_of = {walk.call: walk for walk in walks}, {walk.origin: walk for walk in walks}
+    visits, itineraries = {}, []
+    for who, calls in enumerate(story):
+        for call, anchor in zip(calls, anchors[who], strict=True):
+            coming = (into[call].arrive, into[call].start) if call in into else (0, 0)
+            going = (out_of[call].end, out_of[call].leave) if call in out_of else (last, last)
+            visits[call] = Visit(anchor, *coming, *going)
+        position, heading = np.tile(calls[0].stop.spot, (last + 1, 1)), np.full(last + 1, calls[0].stop.heading, float)
+        for walk in walks:
+            if walk.call.who == who and walk.track:
+                turned = heading[walk.leave] + walk.track.heading - walk.track.heading[0]
+                position[walk.leave + 1 : walk.arrive] = walk.track.position[1:-1]
+                heading[walk.leave : walk.arrive] = turned[:-1]
+                position[walk.arrive :], heading[walk.arrive :] = walk.call.stop.spot, turned[-1]
+        itineraries.append(Itinerary(tuple(visits[call] for call in calls), position, heading))
+    meetings = [
+        Meeting(
+            tuple(call.who for call in party),
+            max(visits[call].start for call in party),
+            min(visits[call].end for call in party),
+        )
+        for _, party in sorted(progress.parties.items())
+    ]
+    return Plan(tuple(itineraries), tuple(meetings))
+
+
+def _explain(jam: Jam, cast: Cast) -> StepError:
+    person, step = cast.people[jam.call.who], jam.call.step or 0
+    others = " and ".join(
+        cast.people[other.who].name + ("" if other.step is None else f" (step {other.step + 1})")
+        for other in jam.blockers
+    )
+    if not others:
+        problem = "no way wide enough leads there from the step before"
+        cure = "Pin both steps to connected floor, or clear a way between them"
+    elif jam.origin is jam.call:
+        problem, cure = f"starts in the same place as {others}", "Pin their first steps further apart"
+    else:
+        problem = f"the way there is blocked by {others}, in whatever order people move"
+        cure = "Pin one of these steps somewhere roomier, or add a later step that takes the other person away"
+    return StepError(person.name, step, person.steps[step].action, problem, cure)

@@ -1,0 +1,108 @@
+"""Who takes up which floor, and when: every body is a few discs, each there for a span of frames."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
+
+from ..body.kinematics import Pose, forward
+from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
+from ..numeric import Bools, Floats
+from .types import LEAVING, SETTLING, Anchor
+
+UPRIGHT = 0.33  # metres from the centre line to a swinging hand
+RESTING = 0.25  # metres round the middle of a seated or lying body
+PASSING = 0.07  # metres more that are left round somebody on the move, whose arms and path are less sure
+
+
+@dataclass(frozen=True, eq=False)
+class Discs:
+    centres: Floats  # (D, 3) at the floor's height, which keeps storeys apart
+    radii: Floats  # (D,) metres
+    first: Floats  # (D,) frames
+    last: Floats  # (D,) frames, inclusive; infinite for somebody with no move planned yet
+
+    def __getitem__(self, keep: Bools) -> "Discs":
+        return Discs(self.centres[keep], self.radii[keep], self.first[keep], self.last[keep])
+
+    def during(self, first: ArrayLike, last: ArrayLike) -> "Discs":
+        return discs(self.centres, self.radii, first, last)
+
+    def grown(self, metres: float) -> "Discs":
+        return Discs(self.centres, self.radii + metres, self.first, self.last)
+
+    def gaps(self, points: Floats, radii: ArrayLike = UPRIGHT) -> Floats:
+        """(P, D) metres of air between bodies at the points and each disc, whatever the time."""
+        return cdist(points, self.centres) - np.reshape(radii, (-1, 1)) - self.radii
+
+    def gap(self, points: Floats, radii: ArrayLike = UPRIGHT) -> Floats:
+        """(P,) the same, to the nearest disc."""
+        return self.gaps(points, radii).min(-1, initial=np.inf)
+
+    def touches(self, other: "Discs") -> bool:
+        return bool((self.gap(other.centres, other.radii) < 0).any())
+
+
+def discs(centres: Floats, radii: ArrayLike, first: ArrayLike = 0, last: ArrayLike = np.inf) -> Discs:
+    return Discs(centres, *(np.full(len(centres), value, float) for value in (radii, first, last)))
+
+
+def join(parts: list[Discs]) -> Discs:
+    parts = [discs(np.zeros((0, 3)), 0), *parts]
+    return Discs(*(np.concatenate([getattr(part, name) for part in parts]) for name in Discs.__annotations__))
+
+
+@dataclass(frozen=True, eq=False)
+class Stop:
+    """A place where a walk ends: a step's anchor, or somewhere to stand aside."""
+
+    spot: Floats  # (3,)
+    heading: float
+    held: Discs  # the body in its pose
+    swept: Discs  # all that it passes through between the pose and standing on the spot
+    settling: int = 0  # frames
+    leaving: int = 0  # frames
+
+
+def standing_stop(spot: Floats, heading: float) -> Stop:
+    body = discs(spot[None], UPRIGHT)
+    return Stop(spot, heading, body, body)
+
+
+def anchor_stop(anchor: Anchor, body: Body) -> Stop:
+    upright = standing_stop(anchor.spot, anchor.heading)
+    if anchor.action == "stand":
+        return upright
+    held = _spine_to_feet(anchor.pose, body, anchor.spot[2])
+    swept = [upright.held, discs(held, RESTING)]
+    if anchor.perch is not None:
+        perched = _spine_to_feet(anchor.perch, body, anchor.spot[2])
+        swept += [discs(perched, RESTING), discs((perched + held) / 2, RESTING)]
+    times = SETTLING[anchor.action], LEAVING[anchor.action]
+    return Stop(anchor.spot, anchor.heading, discs(held, RESTING), join(swept), *times)
+
+
+def _spine_to_feet(pose: Pose, body: Body, floor: float) -> Floats:
+    joints = forward(body.rest[:BODY_JOINTS], pose).positions
+    trunk = [joints[JOINT[name]] for name in ("head", "spine3", "pelvis")]
+    points = np.array(trunk + [joints[pair(part)].mean(0) for part in ("knee", "ankle")])
+    points[:, 2] = floor
+    return points
+
+
+def first_free(move: Discs, others: Discs, earliest: int, shunned: Floats) -> int | None:
+    """The first frame at which a move, timed from zero, can begin and touch nobody; None if it never can.
+
+    Two discs that overlap on the floor rule out one span of beginnings, so the answer is exact. `shunned` (S, 2) holds
+    more such spans.
+    """
+    mine, theirs = np.nonzero(others.gaps(move.centres, move.radii) < 0)
+    firsts = np.concatenate([others.first[theirs] - move.last[mine], shunned[:, 0]])
+    lasts = np.concatenate([others.last[theirs] - move.first[mine], shunned[:, 1]])
+    frame = float(earliest)
+    while (ruled_out := (firsts <= frame) & (frame <= lasts)).any():
+        frame = lasts[ruled_out].max() + 1
+        if np.isinf(frame):
+            return None
+    return int(frame)
