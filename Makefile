@@ -1,0 +1,35 @@
+PYTHON ?= python3.11
+BIN := .venv/bin
+
+# PyPI's torch for x86-64 Linux brings gigabytes of CUDA, so PyTorch's CPU index is tried before it.
+TORCH := torch==2.13.0
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+
+.PHONY: setup demo test lint
+.DELETE_ON_ERROR:
+
+setup: .venv/installed
+	@sh tools/system_libraries.sh
+
+$(BIN)/python:
+	@command -v $(PYTHON) >/dev/null || { echo "bpy 4.5 needs Python 3.11: make PYTHON=/path/to/python3.11"; exit 1; }
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --no-index --no-deps $(TORCH) 2>/dev/null \
+		|| $(BIN)/pip install --quiet --retries 1 --no-deps --index-url $(TORCH_INDEX) $(TORCH) \
+		|| echo "No CPU build of torch was found; taking the default one."
+	$(BIN)/pip install --quiet $(TORCH) --editable '.[dev]'
+	@touch $@
+
+demo: setup
+	$(BIN)/python examples/demo.py --out out
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+test: lint
+	$(BIN)/pytest

@@ -1,0 +1,37 @@
+"""From the solver's frames to the scene's."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+
+from ..numeric import FPS, Floats, Ints, unit
+
+
+@dataclass(frozen=True)
+class Clock:
+    start: int  # the scene frame at which the story begins
+    fps: float
+
+    def frame(self, seconds: float) -> int:
+        """The nearest scene frame. Halves always go up, so that a span never loses a whole frame."""
+        return self.start + math.floor(seconds * self.fps + 0.5)
+
+    def frames(self, count: int) -> Ints:
+        """The scene frames that cover `count` of the solver's."""
+        return np.arange(self.start, self.frame((count - 1) / FPS) + 1)
+
+    def resample(self, values: Floats) -> Floats:
+        """(T, ...) at the solver's rate to one row for each scene frame.
+
+        Straight lines between samples would put all of the acceleration into the frames that straddle a sample.
+        """
+        if self.fps == FPS or len(values) == 1:
+            return values
+        return CubicSpline(np.arange(len(values)) / FPS, values)((self.frames(len(values)) - self.start) / self.fps)
+
+    def resample_quaternions(self, quaternions: Floats) -> Floats:
+        """(T, ..., 4), each on the same side as the one before it, so that no bone takes the long way round."""
+        flips = np.where((quaternions[1:] * quaternions[:-1]).sum(-1, keepdims=True) < 0, -1.0, 1.0)
+        return unit(self.resample(np.concatenate([quaternions[:1], quaternions[1:] * flips.cumprod(0)])))

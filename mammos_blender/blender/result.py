@@ -1,0 +1,115 @@
+"""Which data-blocks a populate made, and replacing them without touching the artist's.
+
+The scene points to each of them from a custom property. Names would not survive renaming, and a tag on the blocks
+would be copied to a duplicate that the artist made in order to keep it.
+"""
+
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import bpy
+
+COLLECTION_NAME = "MAMMOS People"
+_RECORD = "mammos_result"  # on the scene
+_PERSON = "mammos_person"  # on an armature object: whom it plays
+_KINDS = ("objects", "meshes", "armatures", "materials", "node_groups", "images", "actions")
+
+Rigs = dict[str, bpy.types.Object]  # by the person's name
+
+
+def exists(scene: bpy.types.Scene) -> bool:
+    return _RECORD in scene
+
+
+def objects(scene: bpy.types.Scene) -> set[bpy.types.Object]:
+    """The people, and whatever the artist has given them to carry."""
+    ours = [block for block in _recorded(scene) if isinstance(block, bpy.types.Object)]
+    return {*ours, *(child for obj in ours for child in obj.children_recursive)}
+
+
+def clear(scene: bpy.types.Scene) -> None:
+    collection, blocks = _collection(scene), _recorded(scene)
+    scene.pop(_RECORD, None)
+    _remove(blocks)
+    if collection and not (collection.objects or collection.children):
+        bpy.data.collections.remove(collection)
+
+
+@contextmanager
+def replacing(scene: bpy.types.Scene) -> Iterator[Rigs]:
+    """What is made in the scene's root collection inside this block becomes the result; after an error it is removed.
+
+    Put each armature into the dictionary given. The earlier result stays whole until the new one is.
+    """
+    old_names = {block: block.name for block in _recorded(scene)}
+    before = set(_all_blocks())
+    rigs: Rigs = {}
+    for block in old_names:
+        block.name = uuid.uuid4().hex  # frees its name for its successor
+    try:
+        yield rigs
+    except BaseException:
+        _remove([block for block in _all_blocks() if block not in before])
+        _rename(old_names)
+        raise
+    made = [block for block in _all_blocks() if block not in before]
+    collection = _collection(scene) or bpy.data.collections.new(COLLECTION_NAME)
+    scene.pop(_RECORD, None)
+    _gather(scene, collection, made)
+    _hand_over(list(old_names), rigs)
+    _rename({block: old_names[block] for block in _remove(list(old_names))})
+    scene[_RECORD] = {"collection": collection, "blocks": {str(index): block for index, block in enumerate(made)}}
+
+
+def _all_blocks() -> Iterator[bpy.types.ID]:
+    for kind in _KINDS:
+        yield from getattr(bpy.data, kind)
+
+
+def _recorded(scene: bpy.types.Scene) -> list[bpy.types.ID]:
+    """A block that has been deleted since reads as None."""
+    blocks = scene[_RECORD]["blocks"] if exists(scene) else {}
+    return list(dict.fromkeys(block for block in blocks.values() if block and not block.library))
+
+
+def _collection(scene: bpy.types.Scene) -> bpy.types.Collection | None:
+    return scene[_RECORD].get("collection") if exists(scene) else None
+
+
+def _gather(scene: bpy.types.Scene, collection: bpy.types.Collection, made: Iterable[bpy.types.ID]) -> None:
+    if collection not in scene.collection.children_recursive:
+        scene.collection.children.link(collection)
+    for block in made:
+        if isinstance(block, bpy.types.Object):
+            collection.objects.link(block)
+            scene.collection.objects.unlink(block)
+
+
+def _hand_over(old: list[bpy.types.ID], rigs: Rigs) -> None:
+    """Point whatever followed a person, such as a prop on a bone or a camera's constraint, at their new armature."""
+    for name, rig in rigs.items():
+        rig[_PERSON] = name
+    for block in old:
+        if successor := rigs.get(block.get(_PERSON)):
+            block.user_remap(successor)
+
+
+def _remove(blocks: list[bpy.types.ID]) -> list[bpy.types.ID]:
+    """Delete the objects, then the data that nothing else uses. Gives the data that the artist still uses."""
+    doomed = {block for block in blocks if isinstance(block, bpy.types.Object)}
+    data = [block for block in blocks if block not in doomed]
+    for child in [obj for obj in bpy.data.objects if obj.parent in doomed and obj not in doomed]:
+        place = child.matrix_world.copy()
+        child.parent = None
+        child.matrix_world = place
+    bpy.data.batch_remove(doomed)
+    while unused := {block for block in data if not block.users}:
+        data = [block for block in data if block not in unused]
+        bpy.data.batch_remove(unused)
+    return data
+
+
+def _rename(names: dict[bpy.types.ID, str]) -> None:
+    for block, name in names.items():
+        block.name = name

@@ -1,0 +1,44 @@
+"""Between the scene's world, in its own units, and the solver's space: metres, near the origin."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..cast import Cast, Step
+from ..numeric import Floats, Ints, length
+
+GRID = 32.0  # metres; the origin snaps to this, so it stays put under edits and is zero for most scenes
+MAX_WEIGHT = 1.0  # square metres; a larger triangle, such as a ground plane's, counts no more than this
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    metres: float  # in one scene unit
+    origin: Floats  # (3,) metres from the world's origin to the solver's
+
+    def place(self, cast: Cast) -> Cast:
+        """The cast with its pins moved from the world into this space."""
+        return Cast(tuple(replace(person, steps=tuple(map(self._place, person.steps))) for person in cast.people))
+
+    def _place(self, step: Step) -> Step:
+        if step.at is None:
+            return step
+        x, y, z = (np.array(step.at) * self.metres - self.origin).tolist()
+        return replace(step, at=(x, y, z))
+
+
+def middle(vertices: Floats, triangles: Ints) -> Floats:
+    """A grid point near most of the surface. A median by area ignores a stray object, however far or detailed."""
+    if len(triangles):
+        a, b, c = (vertices[corner] for corner in triangles.T)
+        points, weights = (a + b + c) / 3, np.minimum(length(np.cross(b - a, c - a)) / 2, MAX_WEIGHT)
+    else:
+        points, weights = vertices, np.ones(len(vertices))
+    cells = np.round(points / GRID)
+    return GRID * np.array([_median(axis, weights) for axis in cells.T])
+
+
+def _median(values: Floats, weights: Floats) -> float:
+    order = values.argsort(kind="stable")
+    passed = weights[order].cumsum()
+    return float(values[order[np.searchsorted(passed, passed[-1] / 2)]])

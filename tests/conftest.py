@@ -1,0 +1,22 @@
+"""Fixtures for the tests that run inside Blender. bpy is imported only by those that ask for it."""
+
+import pytest
+
+import mammos_blender
+
+
+@pytest.fixture
+def scene():
+    """An empty Blender scene, with the add-on not registered."""
+    import bpy
+
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    return bpy.context.scene
+
+
+@pytest.fixture
+def addon(scene):
+    """The add-on, registered for one test. The bpy module hangs at exit on a class that is left behind."""
+    mammos_blender.register()
+    yield
+    mammos_blender.unregister()
