@@ -1,0 +1,57 @@
+"""Curves over time, and adding them to a motion. The frame is always the first axis."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from ..body.kinematics import Pose
+from ..body.rotations import from_vector
+from ..body.skeleton import JOINT
+from ..numeric import FPS, Floats, ease, frames
+
+SPINE = [JOINT["spine1"], JOINT["spine2"], JOINT["spine3"]]
+
+
+def smooth(curve: Floats, seconds: float) -> Floats:
+    """A Gaussian blur with that standard deviation."""
+    return gaussian_filter1d(curve, seconds * FPS, axis=0, mode="nearest")
+
+
+def later(curve: Floats, seconds: float) -> Floats:
+    """The same curve, delayed; a negative time brings it forward."""
+    return curve[np.clip(np.arange(len(curve)) - frames(seconds), 0, len(curve) - 1)]
+
+
+def noise(count: int, channels: int, seconds: float, rng: np.random.Generator) -> Floats:
+    """(count, channels) of Gaussian noise, blurred over `seconds`, with a standard deviation of one."""
+    margin = frames(4 * seconds)
+    blurred = smooth(rng.standard_normal((count + 2 * margin, channels)), seconds)
+    return blurred[margin : margin + count] * np.sqrt(2 * np.sqrt(np.pi) * seconds * FPS)
+
+
+def window(count: int, start: int, end: int, seconds: float) -> Floats:
+    """1 from `start` to `end`, easing to 0 just inside both. The story's own first and last frames need no easing."""
+    time, fade = np.arange(count), frames(seconds)
+    rise = ease(time, start, start + fade) if start > 0 else np.ones(count)
+    return rise * ease(time, end, end - fade) if end < count - 1 else rise
+
+
+def spells(start: int, end: int, seconds: tuple[float, float], rng: np.random.Generator) -> Iterator[slice]:
+    """Cut the frames from `start` to `end` into spells whose lengths are drawn from a range."""
+    while start < end:
+        stop = min(start + frames(rng.uniform(*seconds)), end)
+        yield slice(start, stop)
+        start = stop
+
+
+def soft_positive(values: Floats, width: float) -> Floats:
+    """max(values, 0) with its corner rounded off, so that meeting a limit does not jolt a limb."""
+    return np.where(values > width, values, np.maximum(values + width, 0) ** 2 / (4 * width))
+
+
+def turned(motion: Pose, joints: Sequence[int], vectors: Floats) -> Pose:
+    """The motion with those joints turned further by (T, joints, 3) rotation vectors, each in its own frame."""
+    rotations = motion.rotations.copy()
+    rotations[:, joints] = rotations[:, joints] @ from_vector(vectors)
+    return Pose(motion.pelvis, rotations)

@@ -1,0 +1,77 @@
+"""The layers that bring finished motions to life: idling, gaze, gestures and the face."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from ..body.kinematics import Pose, forward
+from ..body.skeleton import BODY_JOINTS, JOINT, Body
+from ..numeric import Floats
+from ..plan.types import Itinerary, Plan
+from ..settings import Settings
+from . import face, idle
+from .attention import look_alone, look_at_partners, view_of
+from .gaze import aim_eyes, aim_head
+from .rests import find_rests, keep_hands, resting
+from .turns import Conversation, converse
+
+
+def enliven(
+    plan: Plan, bodies: Sequence[Body], motions: Sequence[Pose], settings: Settings
+) -> tuple[list[Pose], list[Floats]]:
+    """Each person's layered motion, and their (T,) blinks. A standing pelvis moves, so feet need planting again."""
+    talks = [converse(plan, meeting, settings.random("turns", number)) for number, meeting in enumerate(plan.meetings)]
+    heads = [
+        forward(body.rest[:BODY_JOINTS], motion).positions[:, JOINT["head"]]
+        for body, motion in zip(bodies, motions, strict=True)
+    ]
+    people = [
+        _enliven_one(who, way, bodies[who], motions[who], [t for t in talks if who in t.visits], heads, settings)
+        for who, way in enumerate(plan.itineraries)
+    ]
+    return [motion for motion, _ in people], [lids for _, lids in people]
+
+
+def _enliven_one(
+    who: int,
+    way: Itinerary,
+    body: Body,
+    base: Pose,
+    talks: Sequence[Conversation],
+    heads: Sequence[Floats],
+    settings: Settings,
+) -> tuple[Pose, Floats]:
+    """From the trunk outwards, since each layer has to allow for those under it."""
+    random = partial(settings.random, "life", who)
+    count, amount, rests = len(base), settings.idle_amount, find_rests(way)
+    standing, seated, lying = (resting(rests, count, action) for action in ("stand", "sit", "lie"))
+    restless = amount * (standing + seated + lying)
+    turns = [turn for talk in talks for turn in talk.turns]
+    joints = forward(body.rest[:BODY_JOINTS], base)
+    view = view_of(joints)
+
+    attention = look_alone(way, view, restless, random("looks"))
+    if settings.eye_contact:
+        for number, talk in enumerate(sorted(talks, key=lambda talk: talk.end)):
+            attention = look_at_partners(attention, who, talk, way, view, heads, random("partners", number))
+
+    motion = idle.breathe(base, view.lying, random("breath"))
+    motion = idle.shift_weight(body, motion, amount * standing, random("weight"))
+    motion = idle.shift_in_seat(motion, amount * seated, random("seat"))
+    motion = idle.drift(motion, base, rests, restless, random("latent"))
+    motion = aim_head(body, motion, joints.orientations[:, JOINT["head"]], view, attention, seated)
+    motion = idle.drift_head(motion, restless, random("head"))
+    motion = keep_hands(body, base, motion, rests)
+    motion = idle.fidget(motion, restless, random("fingers"))
+    if settings.gestures:
+        motion = face.nod(motion, [turn for turn in turns if who in turn.listeners], random("nods"))
+    motion = face.speak(motion, [turn for turn in turns if turn.speaker == who], random("jaw"))
+    motion = aim_eyes(body, motion, view, attention, random("eyes"))
+
+    lids = face.blinks(attention, random("blinks"))
+    for rest in rests:
+        if rest.action == "lie":
+            awake_until = max([rest.start, *(talk.end for talk in talks if talk.visits[who].start < rest.end)])
+            lids = np.maximum(lids, face.dozing(count, awake_until, rest.end))
+    return motion, lids

@@ -1,0 +1,81 @@
+"""Who speaks when. Times are frames, and ends are exclusive."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..numeric import frames
+from ..plan.types import Meeting, Plan, Visit
+
+TURN_SECONDS = (2.8, 7.0)
+SHORTEST_TURN = frames(1.6)
+PAUSE_SECONDS = (0.15, 0.8)  # between turns
+PHRASE_SECONDS = (1.0, 2.3)
+BREATH_SECONDS = (0.2, 0.45)  # between phrases
+SHORTEST_PHRASE = frames(0.6)
+
+
+@dataclass(frozen=True)
+class Turn:
+    speaker: int
+    listeners: tuple[int, ...]
+    phrases: tuple[tuple[int, int], ...]
+
+    @property
+    def start(self) -> int:
+        return self.phrases[0][0]
+
+    @property
+    def end(self) -> int:
+        return self.phrases[-1][1]
+
+
+@dataclass(frozen=True, eq=False)
+class Conversation:
+    visits: dict[int, Visit]  # for each member, the step in which they take part
+    turns: tuple[Turn, ...]
+    end: int
+
+
+def converse(plan: Plan, meeting: Meeting, rng: np.random.Generator) -> Conversation:
+    """Share out a meeting's time. The first two to arrive start talking without waiting for the rest."""
+    middle = (meeting.start + meeting.end) / 2
+    visits = {
+        who: next(visit for visit in plan.itineraries[who].visits if visit.start <= middle <= visit.end)
+        for who in meeting.members
+    }
+    now = sorted(visit.start for visit in visits.values())[1]
+    turns: list[Turn] = []
+    while meeting.end - now >= SHORTEST_TURN or (not turns and meeting.end - now >= SHORTEST_PHRASE):
+        present = [who for who, visit in visits.items() if visit.start <= now]
+        upright = [who for who in present if visits[who].anchor.action != "lie"]
+        speaker = _next_speaker(present if turns else upright or present, turns, rng)
+        # In a short meeting nobody takes all of the time.
+        longest = np.clip(0.6 * (meeting.end - now), frames(TURN_SECONDS[0]), frames(TURN_SECONDS[1]))
+        end = now + round(rng.uniform(frames(TURN_SECONDS[0]), longest))
+        pause = frames(rng.uniform(*PAUSE_SECONDS))
+        if meeting.end - end - pause < SHORTEST_TURN:
+            end = meeting.end
+        turns.append(Turn(speaker, tuple(who for who in present if who != speaker), _phrases(now, end, rng)))
+        now = end + pause
+    return Conversation(visits, tuple(turns), meeting.end)
+
+
+def _next_speaker(present: list[int], turns: list[Turn], rng: np.random.Generator) -> int:
+    """Anyone but the last speaker, and most likely someone who has had few turns."""
+    others = [who for who in present if not turns or who != turns[-1].speaker]
+    had = np.array([sum(turn.speaker == who for turn in turns) for who in others])
+    odds = 0.15 ** (had - had.min())
+    return int(rng.choice(others, p=odds / odds.sum()))
+
+
+def _phrases(start: int, end: int, rng: np.random.Generator) -> tuple[tuple[int, int], ...]:
+    phrases = []
+    while start < end:
+        stop = start + frames(rng.uniform(*PHRASE_SECONDS))
+        breath = frames(rng.uniform(*BREATH_SECONDS))
+        if end - stop - breath < SHORTEST_PHRASE:
+            stop = end
+        phrases.append((start, stop))
+        start = stop + breath
+    return tuple(phrases)
