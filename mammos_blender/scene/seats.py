@@ -18,6 +18,7 @@ SHALLOWEST, DEEPEST = 0.31, 0.9  # metres from the edge to the backrest
 SPACING = 0.1  # metres between the seats of a row
 ROW = 0.5  # metres of proposed edge, above which there is more than one place to sit
 EVEN = 0.065  # metres by which the surface under a sitter may vary
+SOLID_BACK = 0.25  # the least share of the rays at a backrest that meet it
 BACK_HEIGHTS = np.linspace(0.12, 0.4, 8)  # metres above the seat at which a backrest is felt for
 BACK_ASIDE = np.linspace(-0.14, 0.14, 8)
 
@@ -25,7 +26,7 @@ BACK_ASIDE = np.linspace(-0.14, 0.14, 8)
 @dataclass(frozen=True, eq=False)
 class _Proposals:
     probe: Probe  # at each front edge, looking the sitter's way
-    piece: Ints
+    run: Ints  # shared by the seats along one edge
     single: Bools  # a chair, and not one of a row
 
 
@@ -38,7 +39,7 @@ def _front_edges(storey: Storey) -> tuple[Floats, Floats]:
     probe = Probe(np.column_stack([grid.centres(cells), storey.ground[cells]]), np.arctan2(-slope_y, -slope_x))
 
     def read(heights: Floats, ahead: ArrayLike) -> Floats:
-        return heights[grid.cells(probe.points(ahead, (-0.1, 0, 0.1)))]
+        return heights[grid.cells(probe.points(ahead, (-0.06, 0, 0.06)))]
 
     seat = read(storey.surface, (-0.1, -0.15, -0.2))
     height = np.median(seat.reshape(-1, 9), axis=1)
@@ -46,7 +47,7 @@ def _front_edges(storey: Storey) -> tuple[Floats, Floats]:
     likely = (
         (height > LOWEST)
         & (height < HIGHEST + 0.02)
-        & (np.abs(seat - level) < EVEN + 0.02).all((1, 2))
+        & ((np.abs(seat - level) < EVEN + 0.02).mean((1, 2)) > 0.75)
         & (read(storey.surface, (0.1, 0.15)) < level - 0.15).all((1, 2))
         & (read(storey.top, -np.arange(0.3, DEEPEST + 0.1, 0.035)) > level + 0.2).any(1).all(1)
     )
@@ -64,17 +65,17 @@ def _propose(storey: Storey) -> _Proposals:
     alike = np.abs(wrap(headings[first] - headings[second])) < np.radians(25)
     labels = groups(len(points), first[alike], second[alike])
     rows = []
-    for piece in np.flatnonzero(np.bincount(labels) >= 2):
-        run, looks = points[labels == piece], headings[labels == piece]
+    for label in np.unique(labels):
+        run, looks = points[labels == label], headings[labels == label]
         heading = _mean_heading(looks)
         along = run @ direction(heading + np.pi / 2)
         if np.ptp(along) <= ROW:
-            rows.append((*run.mean(0), heading, piece, True))
+            rows.append((*run.mean(0), heading, label, True))
             continue
         for place in np.arange(along.min() + np.ptp(along) % SPACING / 2, along.max(), SPACING):
             near = np.abs(along - place) < 0.3
             shift = (place - along[near].mean()) * direction(heading + np.pi / 2)
-            rows.append((*(run[near].mean(0) + shift), _mean_heading(looks[near]), piece, False))
+            rows.append((*(run[near].mean(0) + shift), _mean_heading(looks[near]), label, False))
     table = np.reshape(rows, (-1, 6))
     return _Proposals(Probe(table[:, :3], table[:, 3]), table[:, 4].astype(int), table[:, 5] > 0)
 
@@ -107,11 +108,11 @@ def _squared(field: Field, probe: Probe, single: Bools) -> Probe:
     return Probe(probe.origin, probe.heading + np.clip(turn, -0.3, 0.3))
 
 
-def _straightened(probe: Probe, piece: Ints) -> Probe:
+def _straightened(probe: Probe, run: Ints) -> Probe:
     """Each seat takes the median heading of its neighbours in the row, which ignores the dips between cushions."""
     headings = probe.heading.copy()
     for seat, (origin, heading) in enumerate(zip(probe.origin, probe.heading, strict=True)):
-        near = (piece == piece[seat]) & (length(probe.origin - origin) < 0.65)
+        near = (run == run[seat]) & (length(probe.origin - origin) < 0.65)
         headings[seat] += np.median(wrap(probe.heading[near] - heading))
     return Probe(probe.origin, headings)
 
@@ -120,30 +121,32 @@ def _fit(field: Field, proposals: _Proposals) -> Probe:
     probe = proposals.probe.settled(field)
     for _ in range(3):
         probe = _squared(field, _centred(field, probe, proposals.single), proposals.single)
-        probe = _straightened(probe, proposals.piece).settled(field)
+        probe = _straightened(probe, proposals.run).settled(field)
     return probe
 
 
 def _holds_a_sitter(field: Field, probe: Probe, single: Bools, depth: Floats) -> Bools:
-    """Even support under the thighs, and room for the hips between arms and cushions."""
+    """Even support under the thighs, room for the hips between arms and cushions, and no shelf overhead."""
     support = probe.heights(field, (-0.08, -0.14, -0.2, -0.26), np.linspace(-0.12, 0.12, 5), 0.18)
     supported = (np.abs(support) < EVEN).mean((1, 2)) >= 0.8
     hips = probe.moved(ahead=-np.clip(depth - 0.2, 0.15, 0.4), up=0.13).origin
     sideways = np.where(single, 0.17, 0.25)[:, None] * direction(probe.heading + np.pi / 2)
     roomy = np.isinf(field.cast(hips, np.stack([hips + sideways, hips - sideways]))).all(0)
-    return supported & (support.max((1, 2)) < EVEN) & roomy
+    trunk = probe.moved(ahead=0.12 - depth, up=0.13).origin
+    uncovered = np.isinf(field.cast(trunk, trunk + 0.8 * UP))
+    return supported & (support.max((1, 2)) < EVEN) & roomy & uncovered
 
 
-def _is_backrest(field: Field, probe: Probe, depths: Floats, depth: Floats) -> Bools:
+def _is_backrest(field: Field, probe: Probe, felt: Bools, depth: Floats) -> Bools:
     """Whether what stands behind the seat was made to lean on: no wall, counter, screen or ornament."""
-    felt = np.abs(depths - depth[:, None, None]) < 0.14
     broad = felt[..., :3].any((1, 2)) & felt[..., -3:].any((1, 2)) & felt[..., 2:-2].any((1, 2))
     tall = (felt.any(2).sum(1) >= 3) & felt[:, BACK_HEIGHTS > 0.22].any((1, 2))
     wall = (_back_depths(field, probe, up=(0.95, 1.1, 1.25)) < depth[:, None, None] + 0.02).mean((1, 2)) > 0.3
 
     back = probe.moved(ahead=-depth)
     behind = back.heights(field, -np.arange(0.03, 0.55, 0.04), (-0.1, 0, 0.1), 0.9)
-    counter = (behind.min((1, 2)) > 0.15) & (np.ptp(np.maximum(behind, 0), axis=(1, 2)) < 0.02)
+    usual = np.median(np.maximum(behind, 0), axis=(1, 2), keepdims=True)
+    counter = ((usual > 0.1) & (np.abs(behind - usual) < 0.004)).mean((1, 2)) > 0.6
     stands_on_top = (np.abs(behind) < 0.004).all(2).any(1)
 
     # A screen is wide, tall and dead upright, where a chair's back is narrow and a sofa's leans or is low.
@@ -153,22 +156,32 @@ def _is_backrest(field: Field, probe: Probe, depths: Floats, depth: Floats) -> B
     return broad & tall & ~wall & ~counter & ~stands_on_top & ~(upright & wide)
 
 
+def _without_rivals(middles: Floats, run: Ints, merit: Floats) -> Bools:
+    """Those with some merit, except where the same cushion was better read from another edge."""
+    kept = np.zeros(len(run), bool)
+    for seat in np.argsort(-merit, kind="stable")[: np.count_nonzero(merit)]:
+        kept[seat] = not (kept & (run != run[seat]) & (length(middles - middles[seat]) < 0.25)).any()
+    return kept
+
+
 def find_seats(storey: Storey, field: Field, first_piece: int) -> list[Seat]:
     """Every place on a storey where one can sit against a backrest. Pieces are numbered from `first_piece` up."""
     proposals = _propose(storey)
-    if not len(proposals.piece):
+    if not len(proposals.run):
         return []
     probe = _fit(field, proposals)
     depths = _back_depths(field, probe)
     depth = np.minimum(middle_of(depths[:, :5, 1:-1], limit=DEEPEST + 0.2), DEEPEST + 0.2)
+    felt = np.abs(depths - depth[:, None, None]) < 0.14
     floor = storey.ground[storey.grid.cells(probe.moved(ahead=0.2).origin)]
     height = probe.origin[:, 2] - floor
     good = (height >= LOWEST) & (height <= HIGHEST) & (depth >= SHALLOWEST) & (depth <= DEEPEST)
-    good &= _holds_a_sitter(field, probe, proposals.single, depth) & _is_backrest(field, probe, depths, depth)
-    seats: list[Seat] = []
-    for i in np.flatnonzero(good):
-        piece = first_piece + int(proposals.piece[i])
-        seats.append(
-            Seat(probe.origin[i], float(wrap(probe.heading[i])), float(depth[i]), True, float(floor[i]), piece)
-        )
-    return seats
+    good &= _holds_a_sitter(field, probe, proposals.single, depth) & _is_backrest(field, probe, felt, depth)
+    good &= felt.mean((1, 2)) >= SOLID_BACK
+    middles = probe.moved(ahead=-0.22).origin
+    good = _without_rivals(middles, proposals.run, np.where(good, felt.mean((1, 2)) + ~proposals.single, 0))
+    piece = first_piece + storey.piece[storey.grid.cells(middles)]
+    return [
+        Seat(probe.origin[i], float(wrap(probe.heading[i])), float(depth[i]), True, float(floor[i]), int(piece[i]))
+        for i in np.flatnonzero(good)
+    ]

@@ -16,8 +16,10 @@ SMALLEST_FLOOR = 1.5  # m²
 LARGEST_FURNITURE = 10.0  # m², for a top of any height
 LARGEST_TABLE = 40.0  # m², for a top at least TABLE_HEIGHT up with no walls on it
 TABLE_HEIGHT = 0.5  # metres
+LEDGE = 0.55  # metres
 WALL_HEIGHT = 1.5  # metres
 UNDER_TABLE = 0.58  # metres; a solid that starts higher hangs over a seat and is no part of it
+SEATING = (0.2, 0.8)  # metres between which seats and mattresses lie
 OVERHEAD = 1.4  # metres; a solid that starts higher is no part of a seat or a bed
 
 
@@ -30,6 +32,7 @@ class Storey:
     ground: Floats  # world height of the nearest free cell
     surface: Floats  # of the highest solid that starts below a table's underside
     top: Floats  # of the highest solid that starts below OVERHEAD
+    piece: Ints  # shared by cells whose surfaces, at about a seat's height, hang together; zero elsewhere
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +79,13 @@ def _highest(grid: Grid, spans: Spans, chosen: Bools) -> Floats:
     return tops
 
 
+def _is_broad(sheet: _Sheet, grid: Grid) -> bool:
+    """Whether it is anywhere wider than a ledge or the top of a wall."""
+    inside = np.zeros(grid.shape, bool)
+    inside.flat[sheet.cells] = True
+    return bool(ndimage.minimum_filter(inside, round(LEDGE / CELL)).any())
+
+
 def _walled(sheet: _Sheet, grid: Grid, spans: Spans) -> float:
     """The share of a sheet's outline along which something as tall as a wall stands."""
     inside = np.zeros(grid.shape, bool)
@@ -117,18 +127,19 @@ def _storey(grid: Grid, spans: Spans, members: Ints) -> Storey:
     ground = ground.reshape(grid.shape)[tuple(nearest)].ravel()
     start = spans.low - ground[spans.cell]
     surface, top = (np.maximum(_highest(grid, spans, start < limit) - ground, 0) for limit in (UNDER_TABLE, OVERHEAD))
-    return Storey(grid, free, ground, surface, top)
+    piece, _ = ndimage.label(((surface > SEATING[0]) & (surface < SEATING[1])).reshape(grid.shape))
+    return Storey(grid, free, ground, surface, top, piece.ravel())
 
 
 def find_storeys(grid: Grid, spans: Spans) -> list[Storey]:
     """One for each height at which there is floor, the largest first. Pockets of floor join the storey at theirs."""
     sheets = _sheets(grid, spans)
-    large = [sheet for sheet in sheets if sheet.area >= SMALLEST_FLOOR]
+    large = [sheet for sheet in sheets if sheet.area >= SMALLEST_FLOOR and _is_broad(sheet, grid)]
     storeys: list[list[_Sheet]] = []
     for sheet in sheets:
         level = [storey for storey in storeys if abs(storey[0].height - sheet.height) <= STEP]
         if level:
             level[0].append(sheet)
-        elif sheet.area >= SMALLEST_FLOOR and _is_floor(sheet, large, grid, spans):
+        elif any(sheet is other for other in large) and _is_floor(sheet, large, grid, spans):
             storeys.append([sheet])
     return [_storey(grid, spans, np.concatenate([sheet.spans for sheet in storey])) for storey in storeys]

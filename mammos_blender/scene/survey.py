@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..errors import PopulateError
+from .beds import covers, find_long_sofas, find_mattresses
 from .boxes import build_tree
 from .columns import grid_over, merge, rasterise
 from .field import SurfaceField
@@ -38,6 +39,12 @@ def survey(geometry: Geometry) -> Scene:
     field = SurfaceField(build_tree(split(corners, LONGEST_EDGE, low - FIELD_RANGE, high + FIELD_RANGE)))
     seats: list[Seat] = []
     beds: list[Bed] = []
+    first_piece = 0
     for storey in storeys:
-        seats += find_seats(storey, field, 1 + max((seat.piece for seat in seats), default=-1))
+        mattresses = find_mattresses(storey, field, first_piece)
+        found = find_seats(storey, field, first_piece)
+        found = [seat for seat in found if not any(covers(bed, seat.edge) for bed in mattresses)]
+        seats += found
+        beds += mattresses + find_long_sofas(found, field)
+        first_piece += int(storey.piece.max()) + 1
     return Scene(floor, field, tuple(seats), tuple(beds))
