@@ -18,6 +18,7 @@ CURVE_RATE = 1.5  # rad/s while walking
 TURN_RATE = 2.2  # rad/s at the most
 SHUFFLE = 0.35  # m/s, sideways or backwards
 SHORT_MOVE = 0.6  # metres, under which one steps across without turning to face the way
+FULL_STRIDE = 2.2  # metres, under which a walk is too short to be worth one's whole pace
 SIDLE_TURN = 0.45  # metres over which one turns sideways before a gap
 TURN_OVERLAP = 0.8  # seconds for which a turn on the spot runs on into the walk
 SOFTENING = frames(0.4)  # over which a change of acceleration is spread
@@ -63,6 +64,7 @@ def pace_curve(curve: Floats, ground: Ground, headings: tuple[float, float], pac
     forward, bend = spline(along, 1), length(spline(along, 2)[:, :2])
     tangent = np.unwrap(np.arctan2(forward[:, 1], forward[:, 0]))
     room = ground.room(spline(along))[0]
+    pace *= float(np.interp(along[-1], [SHORT_MOVE, FULL_STRIDE], [0.5, 1.0]))
     sidling = _sidling(along, room, tangent, headings)
     facing = tangent + sidling
     limit = np.minimum.reduce(

@@ -20,6 +20,7 @@ from .ordering import Jam, Order, find_order
 from .pacing import Track, cruising_pace, pace_curve
 from .search import Errand, search, standing_costs
 from .smoothing import smooth
+from .steering import steering_costs
 from .story import Call, Progress, Story, write_story
 from .traffic import PASSING, UPRIGHT, Discs, Stop, discs, first_free, join
 from .types import Anchor, Itinerary, Meeting, Plan, Visit
@@ -112,7 +113,10 @@ class _Timeline:
         end = self.progress.done_at(origin) + frames(rng.uniform(*LINGERING))
         end = max(end, self._in_time_for(origin, call) - frames(rng.uniform(*EARLINESS)))
         errand = self._errand(origin, call, end)
-        route = search(self.ways, errand, standing_costs(self.ways, errand))
+        costs = standing_costs(self.ways, errand)
+        if self.settings.mapper:
+            costs = costs + steering_costs(self.ways, errand, costs, rng)
+        route = search(self.ways, errand, costs)
         curve = None if route is None else smooth(route, errand, self.ways.ground)
         if route is None or curve is None:
             return None
