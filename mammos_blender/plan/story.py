@@ -1,74 +1,90 @@
-"""What the cast alone says about its steps: which are held together, and which come before which."""
+"""The cast as the timeline sees it: each person's stops in order, and how far everybody has got."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
 
-import numpy as np
-from scipy.sparse.csgraph import connected_components
-
-from ..cast import Cast, Step
-from ..errors import StepError
-
-Key = tuple[int, int]  # a person's index and a step's
-
-SAME_PIN = 0.3  # metres within which two pins mean one place
+from ..body.skeleton import Body
+from ..cast import Cast
+from ..numeric import FPS
+from .traffic import Stop, anchor_stop
+from .types import Anchor
 
 
-class Story:
-    def __init__(self, cast: Cast) -> None:
-        self.cast = cast
-        self.keys = [(who, number) for who, person in enumerate(cast.people) for number in range(len(person.steps))]
-        # A step with its partners' steps, or by itself.
-        self.group: dict[Key, tuple[Key, ...]] = {key: (key,) for key in self.keys}
-        for members in cast.interactions().values():
-            self.group |= dict.fromkeys(members, tuple(members))
-        links = np.zeros((len(cast.people), len(cast.people)), bool)
-        for (who, _), members in self.group.items():
-            links[who, members[0][0]] = True
-        # For each person, a number shared by all who meet them, directly or through others.
-        self.party: list[int] = connected_components(links, directed=False)[1].tolist()
+@dataclass(frozen=True, eq=False)
+class Call:
+    """One stay at a stop. Steps in a row that share an anchor share their Stop object."""
 
-    def step(self, key: Key) -> Step:
-        return self.cast.people[key[0]].steps[key[1]]
+    who: int
+    step: int | None  # None for standing aside
+    stop: Stop
+    hold: int  # the least frames; in an interaction the longest among its members, from when the last has settled
+    interaction: int | None
 
-    def name(self, key: Key) -> str:
-        return f"{self.cast.people[key[0]].name}'s step {key[1] + 1}"
 
-    def error(self, key: Key, problem: str, cure: str) -> StepError:
-        return StepError(self.cast.people[key[0]].name, key[1], self.step(key).action, problem, cure)
+Story = tuple[tuple[Call, ...], ...]
 
-    def is_last(self, key: Key) -> bool:
-        return key[1] == len(self.cast.people[key[0]].steps) - 1
 
-    def beside(self, key: Key) -> list[Key]:
-        """The same person's steps just before and after."""
-        return [other for other in ((key[0], key[1] - 1), (key[0], key[1] + 1)) if other in self.group]
+def write_story(cast: Cast, bodies: Sequence[Body], anchors: Sequence[Sequence[Anchor]]) -> Story:
+    together = {
+        interaction: max(cast.people[who].steps[step].least_seconds for who, step in members)
+        for interaction, members in cast.interactions().items()
+    }
+    story = []
+    for who, person in enumerate(cast.people):
+        stops: list[Stop] = []
+        for anchor, same in groupby(anchors[who]):
+            stops += [anchor_stop(anchor, bodies[who])] * len(list(same))
+        calls = []
+        for number, (step, stop) in enumerate(zip(person.steps, stops, strict=True)):
+            seconds = together[step.interaction] if step.interaction else step.least_seconds
+            calls.append(Call(who, number, stop, math.ceil(seconds * FPS), step.interaction or None))
+        story.append(tuple(calls))
+    return tuple(story)
 
-    def stay(self, key: Key) -> list[Key]:
-        """The unbroken run of steps around this one that are pinned to one place with one action."""
-        who, first = key
-        last = first
-        while self._continues((who, first - 1), (who, first)):
-            first -= 1
-        while self._continues((who, last), (who, last + 1)):
-            last += 1
-        return [(who, number) for number in range(first, last + 1)]
 
-    def _continues(self, earlier: Key, later: Key) -> bool:
-        if earlier not in self.group or later not in self.group:
-            return False
-        a, b = self.step(earlier), self.step(later)
-        if a.action != b.action or a.at is None or b.at is None:
-            return False
-        return bool(np.hypot(*np.subtract(a.at, b.at)[:2]) < SAME_PIN and abs(a.at[2] - b.at[2]) < 1.2)
+class Progress:
+    """The calls reached so far, and when. Everyone begins in their first."""
 
-    def precedes(self, earlier: Key, later: Key, waits: Iterable[tuple[Key, Key]] = ()) -> bool:
-        """Whether `later` cannot be held before `earlier` is. In each of `waits`, the second waits for the first."""
-        waits = list(waits)
-        seen, todo = set(self.group[earlier]), list(self.group[earlier])
-        while todo:
-            key = todo.pop()
-            for following in [(key[0], key[1] + 1), *(second for first, second in waits if first == key)]:
-                fresh = set(self.group.get(following, ())) - seen
-                seen |= fresh
-                todo += fresh
-        return later in seen
+    def __init__(self, story: Story) -> None:
+        self.story = story
+        self.starts = {calls[0]: 0 for calls in story}
+        self.parties: dict[int, list[Call]] = {}
+        self._reached = [0] * len(story)
+        for calls in story:
+            for call in calls:
+                if call.interaction:
+                    self.parties.setdefault(call.interaction, []).append(call)
+
+    def current(self, who: int) -> Call:
+        return self.story[who][self._reached[who]]
+
+    def upcoming(self, who: int) -> Call:
+        return self.story[who][self._reached[who] + 1]
+
+    def others(self, who: int) -> list[Call]:
+        return [self.current(other) for other in range(len(self.story)) if other != who]
+
+    def party(self, call: Call) -> list[Call]:
+        return self.parties[call.interaction] if call.interaction else [call]
+
+    def done_at(self, call: Call) -> int:
+        """The frame by which a call, whose whole party has been reached, is held for long enough."""
+        return max(self.starts[member] for member in self.party(call)) + call.hold
+
+    def ready_to_move(self) -> list[tuple[int, int]]:
+        """(frame, who), soonest first, of all who have somewhere to go and no partner still to come."""
+        calls = [self.current(who) for who in range(len(self.story))]
+        return sorted(
+            (self.done_at(call), call.who)
+            for call in calls
+            if call is not self.story[call.who][-1] and all(member in self.starts for member in self.party(call))
+        )
+
+    def finished(self) -> bool:
+        return all(calls[-1] in self.starts for calls in self.story)
+
+    def advance(self, who: int, start: int) -> None:
+        self.starts[self.upcoming(who)] = start
+        self._reached[who] += 1
