@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..numeric import FPS, Bools, Floats, Ints, frames
+from .calls import Call, Progress, Rounds
 from .pacing import distances_along
 from .search import NODE_MARGIN, doorsteps, nodes_near
-from .story import Call, Progress, Story
 from .traffic import UPRIGHT, Stop, discs, join, standing_stop
 from .walkways import OPEN, Walkways, follow
 
@@ -25,7 +25,7 @@ Rule = tuple[Call, Call]  # the first must be reached before the second is made 
 
 @dataclass(frozen=True, eq=False)
 class Order:
-    story: Story  # with any stops for standing aside put in
+    rounds: Rounds  # with any stops for standing aside put in
     movers: tuple[int, ...]  # whose next walk is planned, one after another
     starts: dict[Call, int]  # about when each pose is reached
     durations: dict[Call, int]  # about how long it takes from the pose before
@@ -105,19 +105,19 @@ class _Atlas:
         return _Way(nodes, distances_along(ways.points[nodes])[-1], crossed)
 
 
-def find_order(ways: Walkways, story: Story, paces: list[float], slack: float) -> Order | Jam:
+def find_order(ways: Walkways, rounds: Rounds, paces: list[float], slack: float) -> Order | Jam:
     """First come, first served; and where that jams, the fewest changes that free it. Failing that, the first jam."""
     atlas = _Atlas(ways, slack)
-    for stop in dict.fromkeys(call.stop for calls in story for call in calls):
+    for stop in dict.fromkeys(call.stop for calls in rounds for call in calls):
         atlas.add(stop)
-    trials: deque[tuple[Story, frozenset[Rule]]] = deque([(story, frozenset())])
+    trials: deque[tuple[Rounds, frozenset[Rule]]] = deque([(rounds, frozenset())])
     tried = set(trials)
     first_jam = None
-    for _ in range(REHEARSALS + 4 * len(story)):
+    for _ in range(REHEARSALS + 4 * len(rounds)):
         if not trials:
             break
-        story, rules = trials.popleft()
-        outcome = _rehearse(atlas, story, paces, rules)
+        rounds, rules = trials.popleft()
+        outcome = _rehearse(atlas, rounds, paces, rules)
         if isinstance(outcome, Order):
             return outcome
         jams, occupied = outcome
@@ -125,28 +125,30 @@ def find_order(ways: Walkways, story: Story, paces: list[float], slack: float) -
             continue
         first_jam = first_jam or jams[0]
         cures = [
-            (story, rules | {(jam.call, blocker)})
+            (rounds, rules | {(jam.call, blocker)})
             for jam in jams
             for blocker in jam.blockers
-            if blocker is not story[blocker.who][0]
+            if blocker is not rounds[blocker.who][0]
         ]
         cures = [cure for cure in cures if cure not in tried]
         tried.update(cures)
         trials.extendleft(reversed(cures))
-        trials.extend((aside, rules) for jam in jams if (aside := _stand_aside(atlas, story, jam, jams, occupied)))
+        trials.extend((aside, rules) for jam in jams if (aside := _stand_aside(atlas, rounds, jam, jams, occupied)))
     assert first_jam is not None, "a cast with no waiting cycle can only stop at a jam"
     return first_jam
 
 
 def _rehearse(
-    atlas: _Atlas, story: Story, paces: list[float], rules: frozenset[Rule]
+    atlas: _Atlas, rounds: Rounds, paces: list[float], rules: frozenset[Rule]
 ) -> Order | tuple[list[Jam], frozenset[Stop]]:
     """Play the story through in rough time. If it sticks, gives the jams and the stops occupied by then."""
-    progress, movers, awaited = Progress(story), [], set()
+    progress, movers = Progress(rounds), []
+    awaited: set[Stop] = set()
     vacated: dict[Stop, int] = {}
     durations: dict[Call, int] = {}
     while not progress.finished():
-        jams, choices = [], []
+        jams: list[Jam] = []
+        choices: list[tuple[float, int, int, _Way]] = []
         for ready, who in progress.ready_to_move():
             if choices and ready >= min(choices)[0]:
                 break
@@ -163,7 +165,7 @@ def _rehearse(
             detour = way.metres - min(known.metres for known in atlas.found.get((origin.stop, call.stop), [way]))
             choices.append((ready + FPS * max(detour - 1.0, 0) / paces[who], who, ready, way))
         if not choices:
-            return jams, frozenset(progress.current(who).stop for who in range(len(story)))
+            return jams, frozenset(progress.current(who).stop for who in range(len(rounds)))
         _, who, ready, way = min(choices)
         origin, call = progress.current(who), progress.upcoming(who)
         if origin.stop is not call.stop:
@@ -173,10 +175,10 @@ def _rehearse(
             durations[call] = origin.stop.leaving + walking + call.stop.settling
         progress.advance(who, ready + durations.get(call, 0))
         movers.append(who)
-    return Order(story, tuple(movers), progress.starts, durations, awaited)
+    return Order(rounds, tuple(movers), progress.starts, durations, awaited)
 
 
-def _stand_aside(atlas: _Atlas, story: Story, jam: Jam, jams: list[Jam], occupied: frozenset[Stop]) -> Story | None:
+def _stand_aside(atlas: _Atlas, rounds: Rounds, jam: Jam, jams: list[Jam], occupied: frozenset[Stop]) -> Rounds | None:
     """The story with a stop put in, where somebody who cannot go on waits off the way of those whom they block."""
     ways, start, goal = atlas.ways, jam.origin.stop, jam.call.stop
     blocked = [other for other in jams if jam.origin in other.blockers]
@@ -197,6 +199,6 @@ def _stand_aside(atlas: _Atlas, story: Story, jam: Jam, jams: list[Jam], occupie
     ahead = goal.spot - spot
     aside = Call(jam.call.who, None, standing_stop(spot, float(np.arctan2(ahead[1], ahead[0]))), 0, None)
     atlas.add(aside.stop)
-    calls = story[aside.who]
+    calls = rounds[aside.who]
     place = calls.index(jam.call)
-    return (*story[: aside.who], (*calls[:place], aside, *calls[place:]), *story[aside.who + 1 :])
+    return (*rounds[: aside.who], (*calls[:place], aside, *calls[place:]), *rounds[aside.who + 1 :])

@@ -16,12 +16,12 @@ from ..errors import StepError
 from ..numeric import Floats, frames, length
 from ..scene.types import Scene
 from ..settings import Settings
+from .calls import Call, Progress, Rounds, list_rounds
 from .ordering import Jam, Order, find_order
 from .pacing import Track, cruising_pace, pace_curve
 from .search import Errand, search, standing_costs
 from .smoothing import smooth
 from .steering import steering_costs
-from .story import Call, Progress, Story, write_story
 from .traffic import PASSING, UPRIGHT, Discs, Stop, discs, first_free, join
 from .types import Anchor, Itinerary, Meeting, Plan, Visit
 from .walkways import Walkways, lay_walkways
@@ -59,20 +59,20 @@ def schedule(
     scene: Scene, cast: Cast, bodies: Sequence[Body], anchors: Sequence[Sequence[Anchor]], settings: Settings
 ) -> Plan:
     """Join each person's anchors by timed walks on which nobody meets anybody, or raise StepError."""
-    ways, story = lay_walkways(scene.floor), write_story(cast, bodies, anchors)
+    ways, rounds = lay_walkways(scene.floor), list_rounds(cast, bodies, anchors)
     names = [person.name for person in cast.people]
     paces = [cruising_pace(body, settings.random("pace", name)) for body, name in zip(bodies, names, strict=True)]
     for slack in SLACKS if settings.avoidance else (GHOSTS,):
-        order = _crowded_start(story, slack) or find_order(ways, story, paces, slack)
+        order = _crowded_start(rounds, slack) or find_order(ways, rounds, paces, slack)
         walks = order if isinstance(order, Jam) else _Timeline(ways, order, names, paces, slack, settings).play()
         if not isinstance(walks, Jam):
-            return _assemble(story, walks, anchors)
+            return _assemble(rounds, walks, anchors)
         jam = walks
     raise _explain(jam, cast)
 
 
-def _crowded_start(story: Story, slack: float) -> Jam | None:
-    for (first, *_), (second, *_) in combinations(story, 2):
+def _crowded_start(rounds: Rounds, slack: float) -> Jam | None:
+    for (first, *_), (second, *_) in combinations(rounds, 2):
         if first.stop.held.grown(-slack).touches(second.stop.held):
             return Jam(second, second, (first,))
     return None
@@ -86,10 +86,10 @@ class _Timeline:
     ) -> None:
         self.ways, self.order, self.names, self.paces = ways, order, names, paces
         self.slack, self.settings = slack, settings
-        self.progress = Progress(order.story)
+        self.progress = Progress(order.rounds)
         self.walks: list[_Walk] = []
-        self.taken: list[list[Discs]] = [[] for _ in order.story]
-        self.settled = [0] * len(order.story)  # when each took their present pose
+        self.taken: list[list[Discs]] = [[] for _ in order.rounds]
+        self.settled = [0] * len(order.rounds)  # when each took their present pose
 
     def play(self) -> list[_Walk] | Jam:
         for who in self.order.movers:
@@ -182,13 +182,13 @@ def _taken_by(walk: _Walk, track: Track) -> tuple[Discs, Discs, Discs]:
     )
 
 
-def _assemble(story: Story, walks: list[_Walk], anchors: Sequence[Sequence[Anchor]]) -> Plan:
-    progress = Progress(story)
+def _assemble(rounds: Rounds, walks: list[_Walk], anchors: Sequence[Sequence[Anchor]]) -> Plan:
+    progress = Progress(rounds)
     progress.starts |= {walk.call: walk.start for walk in walks}
-    last = max(progress.done_at(calls[-1]) for calls in story) + CLOSING
+    last = max(progress.done_at(calls[-1]) for calls in rounds) + CLOSING
     into, out_of = {walk.call: walk for walk in walks}, {walk.origin: walk for walk in walks}
     visits, itineraries = {}, []
-    for who, calls in enumerate(story):
+    for who, calls in enumerate(rounds):
         for call, anchor in zip(calls, anchors[who], strict=True):
             coming = (into[call].arrive, into[call].start) if call in into else (0, 0)
             going = (out_of[call].end, out_of[call].leave) if call in out_of else (last, last)

@@ -23,15 +23,15 @@ class Call:
     interaction: int | None
 
 
-Story = tuple[tuple[Call, ...], ...]
+Rounds = tuple[tuple[Call, ...], ...]
 
 
-def write_story(cast: Cast, bodies: Sequence[Body], anchors: Sequence[Sequence[Anchor]]) -> Story:
+def list_rounds(cast: Cast, bodies: Sequence[Body], anchors: Sequence[Sequence[Anchor]]) -> Rounds:
     together = {
         interaction: max(cast.people[who].steps[step].least_seconds for who, step in members)
         for interaction, members in cast.interactions().items()
     }
-    story = []
+    rounds = []
     for who, person in enumerate(cast.people):
         stops: list[Stop] = []
         for anchor, same in groupby(anchors[who]):
@@ -40,31 +40,31 @@ def write_story(cast: Cast, bodies: Sequence[Body], anchors: Sequence[Sequence[A
         for number, (step, stop) in enumerate(zip(person.steps, stops, strict=True)):
             seconds = together[step.interaction] if step.interaction else step.least_seconds
             calls.append(Call(who, number, stop, math.ceil(seconds * FPS), step.interaction or None))
-        story.append(tuple(calls))
-    return tuple(story)
+        rounds.append(tuple(calls))
+    return tuple(rounds)
 
 
 class Progress:
     """The calls reached so far, and when. Everyone begins in their first."""
 
-    def __init__(self, story: Story) -> None:
-        self.story = story
-        self.starts = {calls[0]: 0 for calls in story}
+    def __init__(self, rounds: Rounds) -> None:
+        self.rounds = rounds
+        self.starts = {calls[0]: 0 for calls in rounds}
         self.parties: dict[int, list[Call]] = {}
-        self._reached = [0] * len(story)
-        for calls in story:
+        self._reached = [0] * len(rounds)
+        for calls in rounds:
             for call in calls:
                 if call.interaction:
                     self.parties.setdefault(call.interaction, []).append(call)
 
     def current(self, who: int) -> Call:
-        return self.story[who][self._reached[who]]
+        return self.rounds[who][self._reached[who]]
 
     def upcoming(self, who: int) -> Call:
-        return self.story[who][self._reached[who] + 1]
+        return self.rounds[who][self._reached[who] + 1]
 
     def others(self, who: int) -> list[Call]:
-        return [self.current(other) for other in range(len(self.story)) if other != who]
+        return [self.current(other) for other in range(len(self.rounds)) if other != who]
 
     def party(self, call: Call) -> list[Call]:
         return self.parties[call.interaction] if call.interaction else [call]
@@ -75,15 +75,15 @@ class Progress:
 
     def ready_to_move(self) -> list[tuple[int, int]]:
         """(frame, who), soonest first, of all who have somewhere to go and no partner still to come."""
-        calls = [self.current(who) for who in range(len(self.story))]
+        calls = [self.current(who) for who in range(len(self.rounds))]
         return sorted(
             (self.done_at(call), call.who)
             for call in calls
-            if call is not self.story[call.who][-1] and all(member in self.starts for member in self.party(call))
+            if call is not self.rounds[call.who][-1] and all(member in self.starts for member in self.party(call))
         )
 
     def finished(self) -> bool:
-        return all(calls[-1] in self.starts for calls in self.story)
+        return all(calls[-1] in self.starts for calls in self.rounds)
 
     def advance(self, who: int, start: int) -> None:
         self.starts[self.upcoming(who)] = start
