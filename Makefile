@@ -1,9 +1,9 @@
 PYTHON ?= python3.11
 BIN := .venv/bin
 
-# PyPI's torch for x86-64 Linux brings gigabytes of CUDA, so PyTorch's CPU index is tried before it.
+# PyPI's torch for x86-64 Linux brings gigabytes of CUDA. To avoid that, set TORCH_INDEX to PyTorch's CPU index.
 TORCH := torch==2.13.0
-TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+TORCH_INDEX ?=
 
 .PHONY: setup demo test lint
 .DELETE_ON_ERROR:
@@ -16,9 +16,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --no-index --no-deps $(TORCH) 2>/dev/null \
-		|| $(BIN)/pip install --quiet --retries 1 --no-deps --index-url $(TORCH_INDEX) $(TORCH) \
-		|| echo "No CPU build of torch was found; taking the default one."
+	$(if $(TORCH_INDEX),$(BIN)/pip install --quiet --index-url $(TORCH_INDEX) $(TORCH))
 	$(BIN)/pip install --quiet $(TORCH) --editable '.[dev]'
 	@touch $@
 

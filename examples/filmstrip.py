@@ -86,6 +86,8 @@ def set_up(scene: bpy.types.Scene, size: tuple[int, int]) -> bpy.types.Object:
     for flag in dir(render):
         if flag.startswith("use_stamp"):
             setattr(render, flag, flag in ("use_stamp", "use_stamp_frame"))
+    scene.world = bpy.data.worlds.new("Filmstrip")
+    scene.world.color = (0.4, 0.42, 0.45)
     scene.display.render_aa = "FXAA"
     scene.display.shading.color_type = "MATERIAL"
     scene.display.shading.show_object_outline = True

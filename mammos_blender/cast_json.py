@@ -15,6 +15,7 @@ from .errors import PopulateError
 VERSION = 1
 _ACTIONS: tuple[Action, ...] = get_args(Action)
 _RESERVED_ACTIONS = ("use", "climb")
+_ALIKE = 0.33  # the least likeness, 0 to 1, for a guess: that of "lay" to "lie"
 _SHOWN = 40  # characters of a faulty value that a message quotes
 
 
@@ -140,7 +141,7 @@ def _fold(value: Any) -> Any:
 
 
 def _unknown(kind: str, value: Any, valid: Sequence[str]) -> PopulateError:
-    nearest = get_close_matches(_fold(value), valid, 1, 0.5) if isinstance(value, str) else []
+    nearest = get_close_matches(_fold(value), valid, 1, _ALIKE) if isinstance(value, str) else []
     guess = f' Did you mean "{nearest[0]}"?' if nearest else ""
     return PopulateError(f"unknown {kind} {_show(value)}.{guess} Use one of {', '.join(valid)}.")
 

@@ -16,14 +16,15 @@ from .read import read_geometry
 
 def populate_scene(cast: Cast | None = None, seed: int | None = None, idle_amount: float | None = None) -> Report:
     """Populate the current scene. What is None comes from its character empties and its settings."""
-    scene, graph = bpy.context.scene, bpy.context.evaluated_depsgraph_get()
+    scene = bpy.context.scene
     if scene.library:
         raise PopulateError(f'The scene "{scene.name}" is linked from another file. Populate it there.')
     check_options(seed, idle_amount)
     settings = read_settings(scene, seed, idle_amount)
-    cast = cast or read_characters(graph)
+    cast = cast or read_characters(bpy.context.evaluated_depsgraph_get())
     check_cast(cast)
-    geometry, space = read_geometry(graph, result.objects(scene))
+    leave_edit_modes()  # a mesh in Edit Mode reads as empty
+    geometry, space = read_geometry(bpy.context.evaluated_depsgraph_get(), result.objects(scene))
 
     # These load torch and scipy, which takes seconds that bad input should not wait for.
     from ..pipeline import perform

@@ -23,7 +23,7 @@ def read_geometry(graph: bpy.types.Depsgraph, ignored: Set[bpy.types.Object]) ->
     for instance, owner in _instances(graph, shown):
         mesh = instance.object.data
         if mesh.as_pointer() not in meshes:
-            meshes[mesh.as_pointer()] = _arrays(instance.object)
+            meshes[mesh.as_pointer()] = _arrays(mesh)
         vertices, triangles = meshes[mesh.as_pointer()]
         matrix = np.array(instance.matrix_world, np.float64) * metres
         if not (np.isfinite(matrix).all() and np.isfinite(vertices).all()):
@@ -74,11 +74,9 @@ def _check_size(graph: bpy.types.Depsgraph, shown: Set[bpy.types.Object]) -> Non
             )
 
 
-def _arrays(obj: bpy.types.Object) -> tuple[Floats, Ints]:
-    mesh = obj.to_mesh() if obj.data.is_editmode else obj.data
+def _arrays(mesh: bpy.types.Mesh) -> tuple[Floats, Ints]:
     vertices = np.empty((len(mesh.vertices), 3), np.float32)
     triangles = np.empty((len(mesh.loop_triangles), 3), np.int32)
     mesh.vertices.foreach_get("co", vertices.ravel())
     mesh.loop_triangles.foreach_get("vertices", triangles.ravel())
-    obj.to_mesh_clear()
     return vertices, triangles

@@ -1,0 +1,81 @@
+"""Bad input on the command line, and the files that it writes."""
+
+import json
+from pathlib import Path
+
+import bpy
+import pytest
+import rooms
+from stage import add_mesh
+
+from mammos_blender import PopulateError
+from mammos_blender.__main__ import main
+from mammos_blender.blender import files
+from mammos_blender.outputs import written_whole
+
+
+@pytest.fixture
+def folder(scene, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    add_mesh(rooms.room())
+    files.save_copy(Path("room.blend"))
+    Path("cast.json").write_text(json.dumps({"people": [{"name": "Ada", "steps": [{"action": "stand"}]}]}))
+    Path("cut.blend").write_bytes(Path("room.blend").read_bytes()[:5000])
+    Path("link.blend").symlink_to("room.blend")
+    Path("old.blend").write_text("an earlier result")
+    return tmp_path
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("none.blend --cast cast.json", "Cannot read the scene none.blend: there is no such file"),
+        ("cast.json", "Cannot read the scene cast.json"),
+        ("cut.blend --cast cast.json", "Cannot read the scene cut.blend"),
+        ("room.blend --cast none.json", "Cannot read the cast none.json"),
+        ("room.blend --cast .", "Cannot read the cast ."),
+        ("room.blend --cast cut.blend", "cut.blend: not UTF-8 text"),
+        ("room.blend", "The scene has no characters"),
+        ("room.blend --out old.blend", "The scene has no characters"),
+        ("room.blend --out room.blend", "room.blend is named twice"),
+        ("room.blend --out link.blend", "link.blend is named twice"),
+        ("room.blend --report out.blend", "out.blend is named twice"),
+        ("room.blend --cast cast.json --report cast.json", "cast.json is named twice"),
+        ("room.blend --out none/out.blend", "Cannot write none/out.blend"),
+        ("room.blend --report cast.json/report.json", "Cannot write cast.json/report.json"),
+        ("room.blend --out .", "it is a folder"),
+        ("room.blend --seed -1", "The seed is -1"),
+        ("room.blend --idle-amount 3", "The idle amount is 3"),
+        ("room.blend --idle-amount nan", "The idle amount is nan"),
+    ],
+)
+def test_bad_input_exits_2_with_a_message_and_writes_nothing(folder, capsys, arguments, message):
+    before = contents(folder)
+    assert main(["populate", "--out", "out.blend", "--report", "report.json", *arguments.split()]) == 2
+    assert message in capsys.readouterr().err
+    assert contents(folder) == before
+
+
+def test_a_write_that_fails_late_leaves_no_output(folder):
+    before, outputs = contents(folder), [Path("old.blend"), Path("report.json")]
+    with pytest.raises(PopulateError, match="No space left"), written_whole(outputs) as drafts:
+        files.save_copy(drafts[outputs[0]])
+        raise OSError(28, "No space left on device")
+    assert contents(folder) == before
+
+
+def test_relative_paths_still_lead_to_their_files(folder):
+    files.open_scene(Path("room.blend"))
+    image = bpy.data.images.new("Wood", 1, 1)
+    image.source, image.filepath, image.use_fake_user = "FILE", "//textures/wood.png", True
+    out = Path("shots/one/out.blend")
+    out.parent.mkdir(parents=True)
+    with written_whole([out]) as drafts:
+        files.save_copy(drafts[out])
+    files.open_scene(out)
+    assert bpy.data.images["Wood"].filepath == "//../../textures/wood.png"
+    assert list(out.parent.iterdir()) == [out]
