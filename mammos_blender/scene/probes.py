@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from ..numeric import UP, Floats, direction
 from .types import Field
 
-EDGE_STEP = 0.0125  # metres between the rays that look for an edge
+EDGE_STEPS = (0.036 * np.arange(1, 9), 0.009 * np.arange(1, 4))  # metres; an edge is looked for coarsely, then finely
 EDGE_DROP = 0.07  # metres below the surface at which a rounded edge ends
 
 
@@ -37,9 +37,12 @@ class Probe:
 
     def edges(self, field: Field, aside: ArrayLike) -> Floats:
         """(N, S) how far ahead the surface ends, along each line. Gaps between slats do not end it."""
-        ahead = np.arange(-0.15, 0.15, EDGE_STEP)
-        heights = self.heights(field, ahead, aside, 0.12)
-        return np.where(heights > -EDGE_DROP, ahead[:, None], ahead[0]).max(1) + EDGE_STEP / 2
+        lines = self.points([0], aside)[:, 0]
+        reach = np.full(lines.shape[:2], -0.18)
+        for steps in EDGE_STEPS:
+            points = lines[:, :, None] + (reach[..., None] + steps)[..., None] * direction(self.heading)[:, None, None]
+            reach += (np.isfinite(field.cast(points + 0.12 * UP, points - EDGE_DROP * UP)) * steps).max(-1)
+        return reach + EDGE_STEPS[-1][0] / 2
 
     def settled(self, field: Field) -> "Probe":
         """Moved to the height of the surface behind, and then to that surface's edge."""

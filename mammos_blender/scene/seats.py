@@ -1,7 +1,5 @@
 """Finds seats: the height maps propose front edges, and rays measure and test each one."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage
@@ -16,18 +14,12 @@ from .types import Field, Seat
 LOWEST, HIGHEST = 0.27, 0.6  # metres from the floor to a seat
 SHALLOWEST, DEEPEST = 0.31, 0.9  # metres from the edge to the backrest
 SPACING = 0.1  # metres between the seats of a row
-ROW = 0.5  # metres of proposed edge, above which there is more than one place to sit
+CHAIR_EDGE = 0.35  # metres; a shorter run of edge is tried at its middle alone
+CHAIR_WIDTH = 0.78  # metres; a narrower seat has one place, in its middle
 EVEN = 0.065  # metres by which the surface under a sitter may vary
 SOLID_BACK = 0.25  # the least share of the rays at a backrest that meet it
 BACK_HEIGHTS = np.linspace(0.12, 0.4, 8)  # metres above the seat at which a backrest is felt for
 BACK_ASIDE = np.linspace(-0.14, 0.14, 8)
-
-
-@dataclass(frozen=True, eq=False)
-class _Proposals:
-    probe: Probe  # at each front edge, looking the sitter's way
-    run: Ints  # shared by the seats along one edge
-    single: Bools  # a chair, and not one of a row
 
 
 def _front_edges(storey: Storey) -> tuple[Floats, Floats]:
@@ -58,8 +50,8 @@ def _mean_heading(headings: Floats) -> float:
     return float(np.angle(np.exp(1j * headings).sum()))
 
 
-def _propose(storey: Storey) -> _Proposals:
-    """One seat for each short run of front edge, and a row for each long one."""
+def _propose(storey: Storey) -> tuple[Probe, Ints]:
+    """Frames at even spaces along each run of front edge, looking the sitter's way, and the run of each."""
     points, headings = _front_edges(storey)
     first, second = cKDTree(points).query_pairs(0.16, output_type="ndarray").T
     alike = np.abs(wrap(headings[first] - headings[second])) < np.radians(25)
@@ -67,17 +59,15 @@ def _propose(storey: Storey) -> _Proposals:
     rows = []
     for label in np.unique(labels):
         run, looks = points[labels == label], headings[labels == label]
-        heading = _mean_heading(looks)
-        along = run @ direction(heading + np.pi / 2)
-        if np.ptp(along) <= ROW:
-            rows.append((*run.mean(0), heading, label, True))
-            continue
-        for place in np.arange(along.min() + np.ptp(along) % SPACING / 2, along.max(), SPACING):
+        left = direction(_mean_heading(looks) + np.pi / 2)
+        along = run @ left
+        count = int(np.ptp(along) / SPACING) + 1 if np.ptp(along) > CHAIR_EDGE else 1
+        for place in (along.min() + along.max()) / 2 + SPACING * (np.arange(count) - (count - 1) / 2):
             near = np.abs(along - place) < 0.3
-            shift = (place - along[near].mean()) * direction(heading + np.pi / 2)
-            rows.append((*(run[near].mean(0) + shift), _mean_heading(looks[near]), label, False))
-    table = np.reshape(rows, (-1, 6))
-    return _Proposals(Probe(table[:, :3], table[:, 3]), table[:, 4].astype(int), table[:, 5] > 0)
+            origin = run[near].mean(0) + (place - along[near].mean()) * left
+            rows.append((*origin, _mean_heading(looks[near]), label))
+    table = np.reshape(rows, (-1, 5))
+    return Probe(table[:, :3], table[:, 3]), table[:, 4].astype(int)
 
 
 def _back_depths(field: Field, probe: Probe, aside: ArrayLike = BACK_ASIDE, up: ArrayLike = BACK_HEIGHTS) -> Floats:
@@ -87,42 +77,54 @@ def _back_depths(field: Field, probe: Probe, aside: ArrayLike = BACK_ASIDE, up: 
     return start + field.cast(starts, starts - (DEEPEST + 0.2 - start) * direction(probe.heading)[:, None, None])
 
 
-def _centred(field: Field, probe: Probe, single: Bools) -> Probe:
-    """Chairs moved to midway between their sides or arms."""
-    aside = np.arange(0.01, 0.45, 0.02)
-    left, right = (
-        (np.abs(probe.heights(field, [-0.17], side * aside, 0.16)[:, 0]) < EVEN).cumprod(1).sum(1) for side in (1, -1)
-    )
-    bounded = single & (np.maximum(left, right) < len(aside))
-    return probe.moved(aside=np.where(bounded, (left - right) * 0.01, 0))
+def _centred(field: Field, probe: Probe) -> tuple[Probe, Bools]:
+    """Chairs moved to midway between their sides or arms, and which are chairs rather than places on a sofa."""
+    aside, room = np.arange(0.1, 0.62, 0.02), []
+    for side in (1, -1):
+        level = np.abs(probe.heights(field, [-0.17], side * aside, 0.12)[:, 0]) < EVEN
+        starts = probe.points([-0.2], [0])[:, 0] + np.reshape([0.1, 0.14, 0.18, 0.22], (-1, 1)) * UP
+        arm = field.cast(starts, starts + side * 0.6 * direction(probe.heading + np.pi / 2)[:, None]).min(1)
+        room.append(np.minimum(0.09 + 0.02 * level.cumprod(1).sum(1), arm))
+    left, right = room
+    single = (left + right < CHAIR_WIDTH) & (np.maximum(left, right) < 0.59)
+    return probe.moved(aside=np.where(single, (left - right) / 2, 0)), single
 
 
-def _squared(field: Field, probe: Probe, single: Bools) -> Probe:
-    """Turned square to the backrest and the front edge. A sofa follows its edge alone, as its cushions lie askew."""
-    half = 0.13
-    right, left = probe.edges(field, (-half, half)).T
-    depths = _back_depths(field, probe)
-    skew = middle_of(np.minimum(depths[..., :2], 9) - np.minimum(depths[..., :-3:-1], 18), limit=0.2)
-    by_edge, by_back = np.arctan2(right - left, 2 * half), -np.arctan2(skew, BACK_ASIDE[-1] - BACK_ASIDE[1])
-    turn = np.where(single & np.isfinite(skew), (by_edge + by_back) / 2, by_edge)
-    return Probe(probe.origin, probe.heading + np.clip(turn, -0.3, 0.3))
+def _skews(field: Field, probe: Probe) -> tuple[Floats, Floats]:
+    """The turn that would square each frame to its front edge, and that to its backrest."""
+    right, left = probe.edges(field, (-0.13, 0.13)).T
+    depths = _back_depths(field, probe, BACK_ASIDE[[0, 1, -2, -1]])
+    skew = middle_of(np.minimum(depths[..., :2], 9) - np.minimum(depths[..., :1:-1], 18), limit=0.25)
+    by_edge = np.arctan2(right - left, 0.26)
+    return by_edge, np.where(np.isfinite(skew), -np.arctan2(skew, BACK_ASIDE[-1] - BACK_ASIDE[1]), by_edge)
 
 
-def _straightened(probe: Probe, run: Ints) -> Probe:
-    """Each seat takes the median heading of its neighbours in the row, which ignores the dips between cushions."""
+def _straightened(probe: Probe, run: Ints) -> Floats:
+    """The median heading of each seat's neighbours in its row, which ignores the dips between cushions."""
     headings = probe.heading.copy()
     for seat, (origin, heading) in enumerate(zip(probe.origin, probe.heading, strict=True)):
         near = (run == run[seat]) & (length(probe.origin - origin) < 0.65)
         headings[seat] += np.median(wrap(probe.heading[near] - heading))
-    return Probe(probe.origin, headings)
+    return headings
 
 
-def _fit(field: Field, proposals: _Proposals) -> Probe:
-    probe = proposals.probe.settled(field)
-    for _ in range(3):
-        probe = _squared(field, _centred(field, probe, proposals.single), proposals.single)
-        probe = _straightened(probe, proposals.run).settled(field)
-    return probe
+def _fit(field: Field, probe: Probe, run: Ints) -> tuple[Probe, Bools]:
+    """A chair is turned to suit both edge and back. A sofa follows its edge alone, as its cushions lie askew."""
+    probe, single = _centred(field, probe.settled(field))
+    for _ in range(2):
+        by_edge, by_back = _skews(field, probe)
+        row = _straightened(Probe(probe.origin, probe.heading + by_edge), run)
+        heading = np.where(single, probe.heading + (by_edge + by_back) / 2, row)
+        probe, single = _centred(field, Probe(probe.moved(ahead=-0.2).origin, heading).moved(ahead=0.2))
+        probe = probe.settled(field)
+    return probe, single
+
+
+def _is_square(field: Field, probe: Probe, single: Bools) -> Bools:
+    """False for a chair that was read across one of its corners."""
+    by_edge, by_back = _skews(field, probe)
+    blunt = probe.edges(field, (-0.13, 0.13)).mean(1) > -0.07
+    return ~single | (blunt & (np.abs(by_edge) < 0.25) & (np.abs(by_back) < 0.25))
 
 
 def _holds_a_sitter(field: Field, probe: Probe, single: Bools, depth: Floats) -> Bools:
@@ -130,7 +132,7 @@ def _holds_a_sitter(field: Field, probe: Probe, single: Bools, depth: Floats) ->
     support = probe.heights(field, (-0.08, -0.14, -0.2, -0.26), np.linspace(-0.12, 0.12, 5), 0.18)
     supported = (np.abs(support) < EVEN).mean((1, 2)) >= 0.8
     hips = probe.moved(ahead=-np.clip(depth - 0.2, 0.15, 0.4), up=0.13).origin
-    sideways = np.where(single, 0.17, 0.25)[:, None] * direction(probe.heading + np.pi / 2)
+    sideways = np.where(single, 0.16, 0.25)[:, None] * direction(probe.heading + np.pi / 2)
     roomy = np.isinf(field.cast(hips, np.stack([hips + sideways, hips - sideways]))).all(0)
     trunk = probe.moved(ahead=0.12 - depth, up=0.13).origin
     uncovered = np.isinf(field.cast(trunk, trunk + 0.8 * UP))
@@ -166,20 +168,22 @@ def _without_rivals(middles: Floats, run: Ints, merit: Floats) -> Bools:
 
 def find_seats(storey: Storey, field: Field, first_piece: int) -> list[Seat]:
     """Every place on a storey where one can sit against a backrest. Pieces are numbered from `first_piece` up."""
-    proposals = _propose(storey)
-    if not len(proposals.run):
+    probe, run = _propose(storey)
+    if not len(run):
         return []
-    probe = _fit(field, proposals)
+    probe, single = _fit(field, probe, run)
     depths = _back_depths(field, probe)
     depth = np.minimum(middle_of(depths[:, :5, 1:-1], limit=DEEPEST + 0.2), DEEPEST + 0.2)
     felt = np.abs(depths - depth[:, None, None]) < 0.14
     floor = storey.ground[storey.grid.cells(probe.moved(ahead=0.2).origin)]
     height = probe.origin[:, 2] - floor
     good = (height >= LOWEST) & (height <= HIGHEST) & (depth >= SHALLOWEST) & (depth <= DEEPEST)
-    good &= _holds_a_sitter(field, probe, proposals.single, depth) & _is_backrest(field, probe, felt, depth)
-    good &= felt.mean((1, 2)) >= SOLID_BACK
+    good &= _holds_a_sitter(field, probe, single, depth) & _is_backrest(field, probe, felt, depth)
+    good &= (felt.mean((1, 2)) >= SOLID_BACK) & _is_square(field, probe, single)
     middles = probe.moved(ahead=-0.22).origin
-    good = _without_rivals(middles, proposals.run, np.where(good, felt.mean((1, 2)) + ~proposals.single, 0))
+    good = _without_rivals(
+        middles, np.where(single, -1 - np.arange(len(run)), run), np.where(good, felt.mean((1, 2)) + ~single, 0)
+    )
     piece = first_piece + storey.piece[storey.grid.cells(middles)]
     return [
         Seat(probe.origin[i], float(wrap(probe.heading[i])), float(depth[i]), True, float(floor[i]), int(piece[i]))
