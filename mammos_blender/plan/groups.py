@@ -1,0 +1,123 @@
+"""Choosing places for steps that are held together: rings, facing seats, neighbours on a sofa, and mixtures.
+
+One member leads with a number of candidates. From each, the others are added one at a time at the place that suits
+those already there, and the cheapest whole arrangement wins. A step that is held alone is a group of one.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..cast import Action
+from ..numeric import UP, Floats, ease, length, wrap
+from ..scene.types import Field
+from .occupation import BODY_GAP, gaps
+from .offers import HEADS_APART
+from .places import Places, joined
+
+SAMPLE = 500  # of a leader's candidates are scored at a time
+LEADS = 16  # arrangements compared
+MOST_LEADS = 150  # tried, before giving up
+CHANCE = 0.7  # scale of the noise on a leader's cost, which makes seeds differ
+MOST_TURN = np.radians(112)  # from where a sitter faces to a partner
+STANDING_TURN = np.radians(24)
+CHEST = 0.4  # metres below a standing head
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    action: Action
+    places: Places
+    cost: Callable[[Places], Floats]  # of some of those places, for this step
+
+
+def ring_chord(count: int, steps: int) -> float:
+    """Metres between two of `count` people in a ring, `steps` places apart: 1.15 m for a pair."""
+    return float(2 * (0.375 + 0.1 * count) * np.sin(np.pi * steps / count))
+
+
+def _turn(places: Places, towards: Floats) -> Floats:
+    """How far each must look aside; nothing for those who may turn freely."""
+    offset = towards - places.head
+    return np.nan_to_num(np.abs(wrap(np.arctan2(offset[:, 1], offset[:, 0]) - places.gaze)))
+
+
+def _pair_cost(places: Places, other: Places, actions: tuple[Action, Action], count: int, steps: int) -> Floats:
+    apart, gap = length(places.head - other.head), gaps(places, other)
+    level = length((places.head - other.head)[:, :2])
+    allowed = (apart > HEADS_APART[0]) & (apart < HEADS_APART[1]) & (gap >= BODY_GAP)
+    turns = _turn(places, other.head), _turn(other, places.head)
+    cost = np.zeros(len(places))
+    for action, turn in zip(actions, turns, strict=True):
+        allowed &= turn < (STANDING_TURN if action == "stand" and count == 2 else MOST_TURN)
+        cost += (turn / np.radians(55)) ** 2
+    if actions == ("stand", "stand"):
+        cost += ((level - ring_chord(count, steps)) / 0.13) ** 2
+    elif "stand" in actions:
+        cost += ((level - 1.5) / 0.35) ** 2 + 4 * ease(gap, 0.9, BODY_GAP)
+    else:
+        side_by_side = ease(np.minimum(*turns), np.pi / 4, np.pi / 2)
+        cost += ((level - 1.5 + 0.65 * side_by_side) / 0.6) ** 2 + 1.5 * ease(gap, 0.8, BODY_GAP)
+    return np.where(allowed, cost / (count - 1), np.inf)
+
+
+def _in_sight(field: Field, places: Places, others: Places, action: Action) -> Floats:
+    """For each place: infinite if a partner is hidden, and a cost if two stand with furniture between them."""
+    starts, ends = np.broadcast_arrays(places.head[:, None], others.head)
+    hidden = np.isfinite(field.cast(starts, ends))
+    cost = np.zeros(hidden.shape)
+    if action == "stand":
+        standing = np.array([seat is None for seat in others.seat])
+        hidden |= standing & np.isfinite(field.cast(starts - CHEST * UP, ends - CHEST * UP))
+        cost += 2 * standing * np.isfinite(field.cast(starts - 1.2 * UP, ends - 1.2 * UP))
+    return np.where(hidden, np.inf, cost).max(1)
+
+
+def _complete(field: Field, members: Sequence[Member], lead: Places) -> tuple[float, list[Places]]:
+    chosen, total = [lead], 0.0
+    for number, member in enumerate(members[1:], 1):
+        places = member.places[length(member.places.head - lead.head) < HEADS_APART[1]]
+        cost = np.zeros(len(places))
+        for index, other in enumerate(chosen):
+            cost += _pair_cost(places, other, (member.action, members[index].action), len(members), number - index)
+        best = np.argsort(cost)[: min(SAMPLE // 2, np.isfinite(cost).sum())]
+        places = places[best]
+        cost = cost[best] + member.cost(places)
+        best = np.argsort(cost)[: min(8, np.isfinite(cost).sum())]
+        cost = cost[best] + _in_sight(field, places[best], joined(chosen), member.action)
+        if not np.isfinite(cost).any():
+            return np.inf, chosen
+        chosen.append(places[best[[cost.argmin()]]])
+        total += cost.min()
+    return total, chosen
+
+
+def arrange(field: Field, members: Sequence[Member], rng: np.random.Generator) -> list[Places]:
+    """One row for each member. Where there is no such arrangement, rows for as many of the first as could be placed."""
+    leader = members[0]
+    places = leader.places[rng.permutation(len(leader.places))[:SAMPLE]]
+    cost = leader.cost(places)
+    if not np.isfinite(cost).any():
+        places = leader.places
+        cost = leader.cost(places)
+    cost = cost - CHANCE * _luck(places, rng)
+
+    found: list[tuple[float, list[Places]]] = []
+    longest: list[Places] = []
+    for row in np.argsort(cost)[: min(MOST_LEADS, np.isfinite(cost).sum())]:
+        rest, chosen = _complete(field, members, places[[row]])
+        longest = max(longest, chosen, key=len)
+        if np.isfinite(rest):
+            found.append((cost[row] + rest, chosen))
+        if len(found) == (1 if len(members) == 1 else LEADS if leader.action == "stand" else 3 * LEADS):
+            break
+    return min(found, key=lambda each: each[0])[1] if found else longest
+
+
+def _luck(places: Places, rng: np.random.Generator) -> Floats:
+    """Mostly shared by the seats of one piece of furniture, so that a long sofa is no likelier than a chair."""
+    if not len(places) or places.seat[0] is None:
+        return 0.6 * rng.gumbel(size=len(places))
+    pieces, index = np.unique([seat.piece for seat in places.seat], return_inverse=True)
+    return 1.5 * rng.gumbel(size=len(pieces))[index] + rng.uniform(size=len(places))

@@ -1,0 +1,153 @@
+"""The anchors placed so far, and what they make every other place cost."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+from ..numeric import Floats, ease, length
+from ..scene.floor import nearest_cell, walkable
+from ..scene.types import Floor
+from .places import Places, cells_around
+from .types import Anchor
+from .wishes import Key, Wishes
+
+BODY_GAP = 0.62  # metres between footprints, below which two people would touch
+WALK = (2.2, 7.0)  # metres between one person's successive anchors that cost nothing
+SHORT_WALK = 1.5  # below this it is worth another attempt
+SHARING_COST = 14.0
+STAYING_COST = 30.0  # of keeping one's seat for the next step
+SHUFFLE = 0.9  # metres; nobody rises only to sit down again nearer than this
+BLOCKS = 0.45  # metres from a still person within which nobody passes
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    anchor: Anchor
+    place: Places  # one row, measured from the fitted pose
+
+
+def gaps(places: Places, other: Places) -> Floats:
+    """(N,) metres from each footprint to the one footprint of `other`; 2 or more is not measured exactly."""
+    result = np.full(len(places), 2.0)
+    near = length(places.spot - other.spot) < 2.0 + sum(
+        length(table.footprint[:1] - table.spot[:1, None]).max(initial=0) for table in (places, other)
+    )
+    offsets = places.footprint[near][:, :, None] - np.unique(other.footprint[0], axis=0)
+    result[near] = length(offsets).min((1, 2), initial=2.0)
+    return result
+
+
+class Occupation:
+    def __init__(self, wishes: Wishes) -> None:
+        self.wishes = wishes
+        self.claims: dict[Key, Claim] = {}
+        self._waits: list[tuple[Key, Key]] = []  # where a place is shared: the leaver's next step, and the comer's
+
+    def add(self, key: Key, claim: Claim) -> None:
+        self.claims |= dict.fromkeys(self.wishes.stay(key), claim)
+        for other in self._overlapping(key):
+            self._waits += filter(None, [self._turns(self._stay(key), self._stay(other))])
+
+    def cost(self, key: Key, places: Places) -> Floats:
+        """(N,) infinite where the step cannot go."""
+        cost, stay = np.zeros(len(places)), self.wishes.stay(key)
+        if not len(places):
+            return cost
+        taken = np.zeros(len(places), bool)
+        low, high = places.spot.min(0) - 4.5, places.spot.max(0) + 4.5
+        for other, claim in self.claims.items():
+            if other[0] == key[0] or (claim.anchor.spot < low).any() or (claim.anchor.spot > high).any():
+                continue
+            gap = gaps(places, claim.place)
+            if other in self.wishes.group[key]:
+                cost[gap < BODY_GAP - 0.05] = np.inf
+                continue
+            if (overlap := gap < BODY_GAP).any():
+                cost[overlap] += SHARING_COST if self._turns(stay, self._stay(other)) else np.inf
+                taken |= overlap
+            both_ends = key[1] == other[1] == 0 or (self.wishes.is_last(key) and self.wishes.is_last(other))
+            cost += 2.5 * ease(gap, 1.3, BODY_GAP) + 3 * both_ends * ease(gap, 2.0, BODY_GAP)
+        if self.wishes.step(key).at is None:
+            for other in self.wishes.beside(key):
+                if other in self.claims:
+                    cost += self._walk_cost(key, places, self.claims[other], taken)
+        return cost
+
+    def _walk_cost(self, key: Key, places: Places, beside: Claim, taken: Floats) -> Floats:
+        apart = length(places.spot - beside.anchor.spot)
+        cost = 8 * ease(apart, WALK[0], 0.4) + 0.5 * np.maximum(apart - WALK[1], 0)
+        if beside.anchor.action == self.wishes.step(key).action != "stand":
+            same = np.array([seat is beside.place.seat[0] for seat in places.seat])
+            cost = np.where(same & ~taken, STAYING_COST, np.where(apart < SHUFFLE, np.inf, cost))
+        return cost
+
+    def kept_seat(self, key: Key, place: Places) -> Claim | None:
+        """The claim of the step before or after, if `place` means staying in it."""
+        for other in self.wishes.beside(key):
+            claim = self.claims.get(other)
+            if claim and claim.anchor.action == self.wishes.step(key).action:
+                if place.seat[0] is not None and claim.place.seat[0] is place.seat[0]:
+                    return claim
+        return None
+
+    def _stay(self, key: Key) -> list[Key]:
+        """The run of steps that share this one's claim."""
+        run = [key]
+        for way in (-1, 1):
+            other = (key[0], key[1] + way)
+            while self.claims.get(other) is self.claims[key]:
+                run.append(other)
+                other = (key[0], other[1] + way)
+        return sorted(run)
+
+    def _turns(self, a: list[Key], b: list[Key]) -> tuple[Key, Key] | None:
+        """If the story lets two stays use one place in turn: the leaver's next step, and the step that waits."""
+        wishes = self.wishes
+        for leaver, comer in ((a, b), (b, a)):
+            going, coming = leaver[-1], comer[0]
+            if wishes.is_last(going) or coming[1] == 0 or wishes.precedes(coming, going, self._waits):
+                continue
+            onward = (going[0], going[1] + 1)
+            if onward not in wishes.group[coming] and wishes.precedes(coming, onward, self._waits):
+                continue
+            if leaver[0][1] == 0 or wishes.is_last(comer[-1]) or wishes.precedes(going, coming):
+                return onward, coming
+        return None
+
+    def _overlapping(self, key: Key) -> list[Key]:
+        others = [other for other in self.claims if other[0] != key[0] and other not in self.wishes.group[key]]
+        place = self.claims[key].place
+        near = [other for other in others if length(self.claims[other].anchor.spot - place.spot[0]) < 4.0]
+        return [other for other in near if gaps(place, self.claims[other].place)[0] < BODY_GAP - 0.05]
+
+    def flaws(self, floor: Floor) -> dict[Key, float]:
+        """What is amiss with each step of a finished arrangement, by weight. Steps with no flaw are left out."""
+        flaws = dict.fromkeys(self.claims, 0.0)
+        for key, claim in self.claims.items():
+            if self.wishes.step(key).at is None:
+                walks = [
+                    length(self.claims[other].anchor.spot - claim.anchor.spot) for other in self.wishes.beside(key)
+                ]
+                flaws[key] += len(self._overlapping(key)) + sum(max(SHORT_WALK - float(walk), 0) for walk in walks)
+        for key in self._walled_off(floor):
+            flaws[key] += 3
+        return {key: flaw for key, flaw in flaws.items() if flaw}
+
+    def _walled_off(self, floor: Floor) -> list[Key]:
+        """The steps that cannot be walked to once everyone else is at their last anchor."""
+        free = walkable(floor)
+        for key in filter(self.wishes.is_last, self.claims):
+            free[cells_around(floor, self.claims[key].anchor.spot, BLOCKS)] = False
+        cells, ways = np.nonzero(free[:, None] & (floor.neighbours[:, :4] >= 0) & free[floor.neighbours[:, :4]])
+        links = csr_array((np.ones(len(cells), bool), (cells, floor.neighbours[cells, ways])), (len(free), len(free)))
+        parts = connected_components(links, directed=False)[1]
+
+        def exits(key: Key) -> set[int]:
+            spot = self.claims[key].anchor.spot
+            cell = nearest_cell(floor, spot, walkable(floor))[0]
+            around = np.atleast_1d(cell) if free[cell] else cells_around(floor, spot, BLOCKS + 0.1)
+            return set(parts[around[free[around]]].tolist())
+
+        return [key for key in self.claims if key[1] and not exits(key) & exits((key[0], key[1] - 1))]

@@ -1,0 +1,151 @@
+"""The places where someone might stand, sit or lie, before any body is fitted to them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from ..numeric import UP, Bools, Floats, Ints, direction, ease, length
+from ..scene.floor import nearest_cell, walkable
+from ..scene.types import CELL, Bed, Floor, Scene, Seat
+
+DISCS = 6  # in a footprint
+EYE_HEIGHT = 1.55  # metres, standing
+FOOT_ROOM = 0.25  # metres of clearance that a chosen standing place has at least
+HAND_ROOM = 0.36  # and above 0.65 m
+PASSAGE_WIDTH = 1.5  # metres; a way that is narrower is kept clear
+ANKLES_AHEAD = np.arange(0.14, 0.42, 0.02)  # metres from a seat's edge at which the feet are tried
+ROW_SPACING = 0.1  # metres between the seats of a sofa
+OFF_CELL = 0.05  # metres that a spot may lie from a walkable cell
+HIPS_BEHIND = 0.45  # metres from a sitter's spot, before fitting
+
+
+@dataclass(frozen=True, eq=False)
+class Places:
+    """A table with one candidate in each row."""
+
+    spot: Floats  # (N, 3) as in Anchor
+    head: Floats  # (N, 3) roughly
+    gaze: Floats  # (N,) the heading that the face has; NaN where the person may turn freely
+    footprint: Floats  # (N, DISCS, 3) points on the floor under the body, and under the room it needs to rise
+    cost: Floats  # (N,) 0 for a good place, and about 5 for a poor one
+    region: Ints  # (N,)
+    seat: NDArray[Any]  # (N,) a Seat or None
+    bed: NDArray[Any]  # (N,) a Bed or None
+
+    def __len__(self) -> int:
+        return len(self.spot)
+
+    def __getitem__(self, rows: Ints | Bools | list[int]) -> "Places":
+        return Places(*(getattr(self, column.name)[rows] for column in fields(self)))
+
+
+def cells_around(floor: Floor, point: Floats, radius: float) -> Ints:
+    """The walkable cells within `radius` metres of a point."""
+    cells = np.flatnonzero((np.abs(floor.positions[:, 0] - point[0]) <= radius) & walkable(floor))
+    return cells[length(floor.positions[cells] - point) <= radius]
+
+
+def standing_at(spots: Floats, region: Ints, cost: Floats) -> Places:
+    nothing = np.full(len(spots), None)
+    footprint = np.repeat(spots[:, None], DISCS, 1)
+    return Places(
+        spots, spots + EYE_HEIGHT * UP, np.full(len(spots), np.nan), footprint, cost, region, nothing, nothing
+    )
+
+
+def footprint_of(spot: Floats, ahead: Floats, hips: Floats, lying: tuple[Floats, Floats] | None = None) -> Floats:
+    """(N, DISCS, 3) for sitters, or with the (head, feet) of those who then lie down."""
+    head, feet = lying or (hips, hips)
+    points = np.stack([spot, spot + 0.15 * ahead, hips, head, (head + feet) / 2, feet], -2)
+    points[..., 2] = spot[..., None, 2]
+    return points
+
+
+def _free_runs(floor: Floor, cells: Ints) -> Floats:
+    """(N, 8) metres to the first obstacle along each grid direction, seen for about 1.6 m."""
+    own = np.arange(len(floor.region))[:, None]
+    reached = np.where((floor.neighbours >= 0) & (floor.region[floor.neighbours] >= 0), floor.neighbours, own)
+    for _ in range(5):
+        reached = np.take_along_axis(reached, reached, 0)
+    ends = reached[cells]
+    return length(floor.positions[ends] - floor.positions[cells, None]) + floor.clearance[ends]
+
+
+def _in_passage(floor: Floor, cells: Ints) -> Bools:
+    """Narrow one way, and open at both ends the other way: doorways, corridors, and gaps between furniture."""
+    runs = _free_runs(floor, cells)
+    width = runs[:, :4] + runs[:, 4:]
+    through = np.roll(np.minimum(runs[:, :4], runs[:, 4:]), 2, 1)
+    return ((width < PASSAGE_WIDTH) & (through > 0.9)).any(1)
+
+
+def _distance_to(targets: Floats, points: Floats, most: float) -> Floats:
+    return np.minimum(KDTree(targets).query(points, distance_upper_bound=most)[0], most)
+
+
+def standing_places(floor: Floor, seat_spots: Floats) -> Places:
+    """Every other cell with room to stand. Those that are cramped or in people's way cost more."""
+    cells = np.flatnonzero(walkable(floor))
+    grid = np.rint((floor.positions[cells, :2] - floor.positions[0, :2]) / CELL).astype(int)
+    cells = cells[(grid % 2 == 0).all(1)]
+    passages = floor.positions[cells[_in_passage(floor, cells)]]
+    cells = cells[(floor.clearance[cells] >= FOOT_ROOM) & (floor.upper_clearance[cells] >= HAND_ROOM)]
+    spots = floor.positions[cells]
+    cost = 2 * ease(floor.clearance[cells], 0.55, FOOT_ROOM) + 2 * ease(floor.upper_clearance[cells], 0.6, HAND_ROOM)
+    cost += 4 * ease(_distance_to(passages, spots, 1.0), 1.0, 0.1)
+    cost += 2 * ease(_distance_to(seat_spots, spots, 1.2), 1.2, 0.4)
+    return standing_at(spots, floor.region[cells], cost)
+
+
+def widened(seats: Sequence[Seat]) -> list[Seat]:
+    """With each row of seats carried a little past its ends, which lets two slim people share a short sofa."""
+    edges = np.array([seat.edge for seat in seats]).reshape(-1, 3)
+    more = []
+    for seat in seats:
+        for side in (-1, 1):
+            step = side * ROW_SPACING * direction(seat.heading + np.pi / 2)
+            before, after = (length(edges - (seat.edge + way * step)).min() < ROW_SPACING / 2 for way in (-1, 1))
+            if before and not after:
+                more.append(replace(seat, edge=seat.edge + step / 2))
+    return [*seats, *more]
+
+
+def sitting_places(scene: Scene, seats: Sequence[Seat], bed: Bed | None = None) -> Places:
+    """Those of the seats that one can stand in front of and lean forward from. With a bed, they are its sides."""
+    edge = np.array([seat.edge for seat in seats]).reshape(-1, 3)
+    heading, depth, level = (
+        np.array([getattr(seat, name) for seat in seats], float) for name in ("heading", "depth", "floor")
+    )
+    ahead, rows = direction(heading), np.arange(len(seats))
+    tried = np.column_stack([edge[:, :2], level])[:, None] + ANKLES_AHEAD[:, None] * ahead[:, None]
+    cells, distances = nearest_cell(scene.floor, tried, walkable(scene.floor))
+    first = (distances < OFF_CELL).argmax(1)
+    spot, cell = tried[rows, first], cells[rows, first]
+    spot[:, 2] = scene.floor.positions[cell, 2]
+    usable = distances[rows, first] < OFF_CELL
+    usable &= scene.field.distance(spot + 0.3 * ahead + UP) > 0.13
+
+    hips = spot - np.minimum(HIPS_BEHIND, ANKLES_AHEAD[first] + depth - 0.13)[:, None] * ahead
+    hips[:, 2] = edge[:, 2] + 0.08
+    leg_room = np.minimum(scene.field.cast(spot + 0.3 * UP, spot + 0.3 * UP + ahead), 1.0)
+    cost = 1.5 * ease(leg_room, 0.6, 0.2) + 8 * np.maximum(ANKLES_AHEAD[first] - 0.22, 0)
+    seat, beds = np.array(seats, object), np.full(len(seats), bed)
+    if bed is None:
+        cost += 2.5 * np.array([not each.backrest for each in seats]) + 2 * ease(edge[:, 2] - level, 0.5, 0.7)
+        head, gaze, footprint = hips + 0.65 * UP, heading, footprint_of(spot, ahead, hips)
+    else:
+        cost += 12 * bed.sofa
+        along = direction(bed.heading)
+        across = ((edge - bed.centre) * ahead).sum(-1) - min(0.42, bed.width / 2)
+        head = bed.centre + across[:, None] * ahead + (bed.length / 2 - 0.3) * along + 0.15 * UP
+        gaze = np.full(len(seats), bed.heading + np.pi)
+        footprint = footprint_of(spot, ahead, hips, (head, head - 1.4 * along))
+    return Places(spot, head, gaze, footprint, cost, scene.floor.region[cell], seat, beds)[usable]
+
+
+def joined(tables: Sequence[Places]) -> Places:
+    return Places(*(np.concatenate([getattr(table, column.name) for table in tables]) for column in fields(Places)))

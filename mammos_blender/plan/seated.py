@@ -1,0 +1,111 @@
+"""A seated pose fitted to one body and one seat.
+
+Poses are built at the origin, facing -Y, with the feet either side of it, and set down in the scene to be measured.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..body.ik import LEGS
+from ..body.kinematics import Pose, forward
+from ..body.rotations import about, mix
+from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
+from ..numeric import UP, Bools, Floats, direction, length, unit
+from ..scene.types import Field, Seat
+from .flesh import Touch, arm_points, carried_by, touch
+from .resting_arms import rest_arms
+from .standing import AHEAD, LEFT, draw_pose, level_head, plant, set_down
+
+HIPS_BEHIND = np.linspace(0.49, 0.29, 9)  # metres behind the ankles: one cannot rise from further back
+SINK = 0.018  # metres that flesh and cushion yield
+MOST_SINK = 0.024
+LEAST_THIGH = np.radians(48)  # from the vertical
+RECLINES = np.radians(np.linspace(2, 26, 11))  # of the line from the hips to the neck
+UNSUPPORTED = 2  # index of the recline that is held when the back reaches nothing
+
+
+@dataclass(frozen=True, eq=False)
+class _Sitter:
+    """What stays the same throughout one fit."""
+
+    field: Field
+    body: Body
+    style: Pose
+    width: float  # between the ankles
+    spot: Floats
+    heading: float
+
+    def pose(self, behind: Floats, height: Floats, recline: Floats) -> Pose:
+        joints = forward(self.body.rest[:BODY_JOINTS], self.style).positions
+        trunk = joints[JOINT["neck"]] - joints[pair("hip")].mean(0)
+        rotations = np.repeat(self.style.rotations[None], len(behind), 0)
+        rotations[:, 0] = about(LEFT, np.arctan2(trunk[1], trunk[2]) - recline) @ rotations[:, 0]
+        hips = height[:, None] * UP - behind[:, None] * AHEAD
+        return level_head(self.body, plant(self.body, Pose(hips, rotations), hips, self.width))
+
+    def touch(self, pose: Pose, which: Bools) -> Touch:
+        return touch(self.field, self.body, set_down(pose, self.spot, self.heading), which)
+
+    def settle(self, behind: Floats, height: Floats, recline: Floats, rounds: int) -> Floats:
+        """The hips' heights at which buttocks or thighs, whichever go deeper, sink by SINK."""
+        underside = carried_by(self.body, "pelvis", "hip")
+        for _ in range(rounds):
+            found = self.touch(self.pose(behind, height, recline), underside)
+            down = -found.outward[..., 2]
+            height = height + np.where(down > 0.5, (found.depth - SINK) * down, -0.05).max(-1)
+        return height
+
+    def judge(self, poses: Pose) -> tuple[Bools, Floats]:
+        """Whether each pose is sound, and how far its back presses into anything, which is negative for a gap."""
+        body, which = self.body, ~arm_points(self.body)
+        found = self.touch(poses, which)
+        joints = forward(body.rest[:BODY_JOINTS], poses).positions
+        hips = joints[:, pair("hip")].mean(1)
+        allowed = np.where(carried_by(body, "ankle", "foot", "head"), 0.008, MOST_SINK)[which]
+        buttocks = length(found.points - set_down(Pose(hips, poses.rotations), self.spot, self.heading).pelvis[:, None])
+        borne = ((buttocks < 0.19) & (found.outward[..., 2] < -0.4) & (found.depth > 0)).any(-1)
+        thighs = unit(joints[:, pair("hip")] - joints[:, pair("knee")])[..., 2]
+        planted = joints[:, pair("ankle"), 2].max(-1) < body.rest[LEGS[0].end, 2] + 1e-4
+        sound = (found.depth < allowed).all(-1) & borne & planted & (thighs.max(-1) < np.cos(LEAST_THIGH))
+        return sound, found.depth[:, carried_by(body, "spine2", "spine3", "collar")[which]].max(-1)
+
+
+def seated_pose(
+    field: Field, body: Body, seat: Seat, spot: Floats, heading: float, rng: np.random.Generator, lean: bool = True
+) -> Pose | None:
+    """As far back as the legs allow, then reclined until the back is met; None if this body cannot sit there.
+
+    The feet are either side of `spot`. Without `lean` the sitter stays upright, as on a bed's side.
+    """
+    style = draw_pose(body, "sit", rng)
+    width = float(np.clip(length(np.subtract(*body.rest[pair("hip")])) + rng.uniform(0.0, 0.06), 0.19, 0.29))
+    sitter = _Sitter(field, body, _squared(style), width, spot, heading)
+
+    to_edge = float((spot - seat.edge) @ direction(seat.heading))
+    behind = HIPS_BEHIND[(to_edge + 0.04 < HIPS_BEHIND) & (to_edge + seat.depth - 0.06 > HIPS_BEHIND)]
+    if not len(behind):
+        return None
+    upright = np.full(len(behind), RECLINES[0])
+    height = sitter.settle(behind, np.full(len(behind), seat.edge[2] - spot[2] + 0.08), upright, rounds=3)
+    sound, _ = sitter.judge(sitter.pose(behind, height, upright))
+    if not sound.any():
+        return None
+    best = int(sound.argmax())
+
+    reclines = RECLINES if lean and seat.backrest else RECLINES[:1]
+    behind, height = np.full(len(reclines), behind[best]), np.full(len(reclines), height[best])
+    height[1:] = sitter.settle(behind, height, reclines, rounds=1)[1:]
+    poses = sitter.pose(behind, height, reclines)
+    sound, pressure = sitter.judge(poses)
+    met = sound & (pressure > -0.015)
+    if met.any():
+        best = int(np.where(met, np.abs(pressure - 0.008), np.inf).argmin())
+    else:
+        best = int(np.flatnonzero(sound[: UNSUPPORTED + 1])[-1])
+    return rest_arms(field, body, set_down(poses[best], spot, heading), heading, rng)
+
+
+def _squared(style: Pose) -> Pose:
+    """Halfway to its mirror image, so that both buttocks and both shoulder blades bear alike."""
+    return Pose(style.pelvis, mix(style.rotations, style.mirrored().rotations, 0.5))
