@@ -44,7 +44,7 @@ class Route:
 
 def nodes_near(ways: Walkways, bodies: Discs, gap: float) -> Ints:
     """The nodes at which a walker would have less than `gap` metres of air to a disc."""
-    found = ways.tree.query_ball_point(bodies.centres, bodies.radii + UPRIGHT + gap)
+    found = ways.tree.query_ball_point(bodies.centres, np.maximum(bodies.radii + UPRIGHT + gap, 0))
     return np.unique(np.concatenate([[], *found])).astype(int)
 
 
