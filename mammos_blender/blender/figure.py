@@ -23,7 +23,7 @@ _FINISH = {
     Stuff.IVORY: (0.2, 0.5),
     Stuff.IRIS: (0.12, 0.5),
     Stuff.PUPIL: (0.12, 0.5),
-    Stuff.HAIR: (0.5, 0.2),
+    Stuff.HAIR: (0.55, 0.15),
     Stuff.LEATHER: (0.45, 0.4),
     Stuff.SHOES: (0.5, 0.35),
 }

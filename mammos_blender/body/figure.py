@@ -10,7 +10,7 @@ from .kinematics import Joints
 from .looks import Looks, draw_looks
 from .rotations import inverse, rotate
 from .skeleton import JOINT, JOINTS, Body, Skin
-from .wardrobe.catalogue import catalogue
+from .wardrobe import catalogue
 from .wardrobe.piece import Stuff, renumbered
 from .wardrobe.store import Part
 from .wardrobe.template import CROWN, MODES
@@ -47,12 +47,11 @@ def make_figure(rng: np.random.Generator) -> Figure:
 
 
 def figure_of(looks: Looks) -> Figure:
-    parts = catalogue(looks.female)
-    landmarks = parts["landmarks"]
+    landmarks = catalogue.landmarks(looks.female)
     shape, tall = looks.shape.copy(), MODES.index("tall")
     shape[tall] += (looks.stature - _shaped(landmarks, shape)[CROWN, 2]) / landmarks.modes[CROWN, tall, 2]
     rest, pose = bind(_shaped(landmarks, shape)[: len(JOINTS)])
-    mesh = _mesh([parts[name] for name in looks.parts], shape)
+    mesh = _mesh(catalogue.parts(looks.female, looks.outfit), shape)
 
     ankle = JOINT["left_ankle"]
     shoe = mesh.points[(mesh.points[:, 0] > 0) & (mesh.points[:, 2] < pose.positions[ankle, 2])]
@@ -63,7 +62,7 @@ def figure_of(looks: Looks) -> Figure:
 
 
 def _shaped(part: Part, shape: Floats) -> Floats:
-    return part.points + shape @ part.modes
+    return part.points + shape @ part.modes.astype(float)
 
 
 def _mesh(parts: list[Part], shape: Floats) -> Mesh:

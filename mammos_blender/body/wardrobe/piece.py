@@ -1,6 +1,6 @@
 """Triangle meshes that keep their skinning and their shape modes through cutting, smoothing and joining."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum, auto
 from functools import cached_property
@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from ...numeric import Bools, Floats, Ints, unit
-from ..skeleton import JOINTS
+from ...numeric import Bools, Floats, Ints, length, unit
+from ..skeleton import JOINTS, OTHER_SIDE
 
 
 class Stuff(IntEnum):
@@ -61,8 +61,8 @@ class Piece:
     def border(self) -> Ints:
         """(E, 2) edges that have a face on their left only."""
         edges = _edges(self.faces)
-        _, index, count = np.unique(_keys(edges), return_inverse=True, return_counts=True)
-        return edges[count[index] == 1]
+        _, first, count = np.unique(_keys(edges), return_index=True, return_counts=True)
+        return edges[first[count == 1]]
 
     @cached_property
     def blur(self) -> sparse.csr_array:
@@ -110,6 +110,28 @@ class Piece:
         faces = np.array([[a, ab, ca], [b, bc, ab], [c, ca, bc], [ab, bc, ca]]).transpose(0, 2, 1).reshape(-1, 3)
         return self._extended(edges[first], np.full(len(first), 0.5), faces, np.tile(self.stuff, 4))
 
+    def thinned(self, shortest: float, rounds: int = 8) -> "Piece":
+        """With fewer vertices: inner edges under `shortest` metres collapse, the shortest first."""
+        piece = self
+        for _ in range(rounds):
+            edges = _edges(piece.faces)
+            edges = edges[(edges[:, 0] < edges[:, 1]) & ~np.isin(edges, piece.border).any(1)]
+            lengths = length(piece.points[edges[:, 0]] - piece.points[edges[:, 1]])
+            edges = edges[np.argsort(lengths, kind="stable")[: (lengths < shortest).sum()]]
+            # Two ends that share more than the two neighbours across their edge would pinch the surface.
+            links = (piece.blur != 0).astype(int)
+            edges = edges[(links[edges[:, 0]] * links[edges[:, 1]]).sum(1) == 4]
+            first = np.full(len(piece.points), len(edges))
+            np.minimum.at(first, edges, np.arange(len(edges))[:, None])
+            edges = edges[(first[edges] == np.arange(len(edges))[:, None]).all(1)]
+            merged = np.arange(len(piece.points))
+            merged[edges] = len(merged) + np.arange(len(edges))[:, None]
+            faces = merged[piece.faces]
+            piece = piece._extended(edges, np.full(len(edges), 0.5), faces, piece.stuff)
+            _, index, count = np.unique(_face_keys(faces), return_inverse=True, return_counts=True)
+            piece = piece.only((faces != np.roll(faces, 1, 1)).all(1) & (count[index] == 1))
+        return piece
+
     def split(self, field: Floats) -> tuple["Piece", Bools]:
         """With new edges along the field's zero line, and which faces lie on its negative side."""
         below = (field < 0)[self.faces]
@@ -130,6 +152,13 @@ class Piece:
         """The part where the field is negative, with a clean edge."""
         piece, below = self.split(field)
         return piece.only(below)
+
+    def within(self, *fields: Callable[[Floats], Floats]) -> "Piece":
+        """The part where each function of the points is negative. Cutting by one after another keeps corners sharp."""
+        piece = self
+        for field in fields:
+            piece = piece.cut(field(piece.points))
+        return piece
 
     def inlaid(self, field: Floats, stuff: Stuff) -> "Piece":
         """Of another stuff where the field is negative."""
@@ -174,6 +203,14 @@ class Piece:
     def fixed_to(self, joint: int) -> "Piece":
         return replace(self, weights=np.tile(np.eye(len(JOINTS))[joint], (len(self.points), 1)))
 
+    def paired(self) -> "Piece":
+        """A piece on the left, with its mirror image."""
+        flip = np.array([-1.0, 1.0, 1.0])
+        weights = self.weights[:, OTHER_SIDE]
+        return join(
+            [self, Piece(self.points * flip, self.modes * flip, weights, self.tint, self.faces[:, ::-1], self.stuff)]
+        )
+
     def _extended(self, edges: Ints, share: Floats, faces: Ints, stuff: Ints) -> "Piece":
         def extend(values: Floats) -> Floats:
             start, end = values[edges.T]
@@ -196,21 +233,12 @@ def triangles(quads: Ints) -> Ints:
     return np.concatenate([quads[:, [0, 1, 2]], quads[:, [0, 2, 3]]])
 
 
-def grid(rows: int, columns: int, closed: bool = False) -> Ints:
-    """Faces over points laid row by row. Seen from outside, columns count to the right and rows upwards."""
-    index = np.arange(rows * columns).reshape(rows, columns)
-    if closed:
-        index = np.c_[index, index[:, 0]]
-    return triangles(np.stack([index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]], -1).reshape(-1, 4))
-
-
-def one_side(points: Floats) -> Floats:
-    """The right half folded onto the left, so that one rule serves both."""
-    return np.c_[abs(points[:, 0]), points[:, 1:]]
-
-
 def _edges(faces: Ints) -> Ints:
     return np.stack([faces, np.roll(faces, -1, 1)], -1).reshape(-1, 2)
+
+
+def _face_keys(faces: Ints) -> Ints:
+    return np.sort(faces, 1).astype(np.int64) @ [1 << 40, 1 << 20, 1]
 
 
 def _keys(edges: Ints) -> Ints:

@@ -38,7 +38,7 @@ def finished(piece: Piece) -> Part:
     weights = ranked[:, :-1] - ranked[:, -1:] + 1e-9
     return Part(
         piece.points.astype(np.float32),
-        piece.modes.astype(np.float32),
+        piece.modes.astype(np.float16),
         order[:, :INFLUENCES].astype(np.uint8),
         (weights / weights.sum(1, keepdims=True)).astype(np.float32),
         piece.tint.astype(np.float16),

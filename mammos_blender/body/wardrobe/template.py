@@ -26,6 +26,22 @@ FEATURES = (
 )
 MODES = (*ANCESTRIES, *FEATURES, "old", "heavy", "lean", "muscular", "tall", "smile", "blink")
 
+# MakeHuman's average woman has a man's jaw and neck, and both have heavy eyelids.
+_TOUCHES = {
+    "male": {"eyes/l-eye-height2-incr": 0.2, "eyes/r-eye-height2-incr": 0.2, "neck/neck-scale-horiz-decr": 0.15},
+    "female": {
+        "head/head-oval": 0.4,
+        "chin/chin-width-decr": 0.4,
+        "chin/chin-bones-decr": 0.6,
+        "neck/neck-scale-horiz-decr": 0.4,
+        "nose/nose-volume-decr": 0.3,
+        "eyes/l-eye-scale-incr": 0.3,
+        "eyes/r-eye-scale-incr": 0.3,
+        "mouth/mouth-lowerlip-volume-incr": 0.25,
+        "torso/torso-vshape-decr": 0.2,
+    },
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Template:
@@ -42,6 +58,16 @@ class Template:
 
     def joint(self, name: str) -> Floats:
         return self.landmarks.points[JOINT[name]]
+
+    @property
+    def between_eyes(self) -> Floats:
+        """Midway between the centres of the eyes. The face and the hair are measured from here."""
+        return self.joint("left_eye_smplhf") * (0, 1, 1)
+
+
+def without_expression(piece: Piece) -> Piece:
+    """For what sits on the face but must not smile or blink with it."""
+    return replace(piece, modes=piece.modes * ~np.isin(MODES, ("smile", "blink"))[:, None])
 
 
 def make_template(female: bool) -> Template:
@@ -82,7 +108,8 @@ def _shapes(sex: str) -> Floats:
         "smile": expression("mouth-corner-puller"),
         "blink": expression("eye-left-closure") + expression("eye-right-closure"),
     }
-    return np.stack([base_mesh().points + young.mean(0), *(modes[name] for name in MODES)], 1)
+    average = base_mesh().points + young.mean(0) + sum(share * target(name) for name, share in _TOUCHES[sex].items())
+    return np.stack([average, *(modes[name] for name in MODES)], 1)
 
 
 def _loose(shapes: Floats, weights: Floats) -> Piece:
