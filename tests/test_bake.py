@@ -38,12 +38,12 @@ def dance(times):
     return Pose(np.stack([times, np.sin(3 * times), 1 + 0 * times], -1), rotations)
 
 
-def bake(*names, space=HOME):
+def bake(*names, space=HOME, scene=None):
     times = np.arange(SECONDS * FPS + 1) / FPS
     steps, holds = (Step("stand"), Step("sit", 3)), ((0, 0.5), (1.25, SECONDS))
     blink = (np.abs(times - 1) < 0.1).astype(float)
     roles = tuple(Role(Person(name, steps), figure(), dance(times), blink, holds) for name in names)
-    report = baking.bake(bpy.context.scene, Performance(roles), space, 0)
+    report = baking.bake(scene or bpy.context.scene, Performance(roles), space, 0)
     return report, [bpy.data.objects[person.armature] for person in report.people]
 
 
@@ -118,9 +118,7 @@ def test_baking_again_leaves_the_same_data_even_after_renaming(scene):
     first = inventory()
     rig.name, rig.animation_data.action.name = "Hero", "Take 1"
     bake("Ada", "Bo")
-    after = inventory()
-    assert len(after.pop("shape_keys")) == len(first.pop("shape_keys")) == 2
-    assert after == first
+    assert inventory() == first
     assert first["objects"] == ["Ada", "Ada.body", "Ada.rig", "Bo.body", "Bo.rig"]
 
 
@@ -139,7 +137,7 @@ def test_a_result_that_was_deleted_by_hand_is_made_again(scene):
     bpy.data.objects.remove(rig)
     bpy.data.collections.remove(bpy.data.collections[result.COLLECTION_NAME])
     bake("Ada")
-    assert inventory() | {"shape_keys": []} == first | {"shape_keys": []}
+    assert inventory() == first
     assert sorted(scene.objects.keys()) == ["Ada.body", "Ada.rig"]
 
 
@@ -177,6 +175,31 @@ def test_a_duplicate_of_a_person_is_the_artists_own(scene):
     assert scene.objects.keys() == ["Kept"]
     assert kept.animation_data.action == action
     assert action.name.startswith("Ada.motion")
+
+
+def copy_of(scene, kind):
+    with bpy.context.temp_override(window=bpy.data.window_managers[0].windows[0]):
+        bpy.ops.scene.new(type=kind)
+    return next(other for other in bpy.data.scenes if other != scene)
+
+
+@pytest.mark.parametrize("kind", ["EMPTY", "FULL_COPY"])
+def test_baking_in_a_copy_of_the_scene_leaves_the_original_alone(scene, kind):
+    _, [rig] = bake("Ada")
+    other = copy_of(scene, kind)
+    bake("Bo", scene=other)
+    assert sorted(scene.objects.keys()) == ["Ada.body", "Ada.rig"]
+    assert sorted(other.objects.keys()) == ["Bo.body", "Bo.rig"]
+    assert rig.animation_data.action.name == "Ada.motion"
+
+
+def test_a_linked_copy_of_the_scene_shares_one_result(scene):
+    bake("Ada", scene=scene)
+    other = copy_of(scene, "LINK_COPY")
+    first = inventory()
+    bake("Ada", scene=other)
+    bake("Ada", scene=scene)
+    assert inventory() == first
 
 
 def test_a_failure_half_way_leaves_the_earlier_result(scene, monkeypatch):

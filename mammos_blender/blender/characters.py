@@ -14,7 +14,8 @@ _DIGITS = 4  # Blender stores single precision; rounded, a typed 0.1 equals a ca
 
 
 def is_character(obj: bpy.types.Object | None) -> bool:
-    return obj is not None and obj.type == "EMPTY" and obj.mammos.version > 0
+    # Merely reading `obj.mammos` would store an empty group on the artist's object.
+    return obj is not None and obj.type == "EMPTY" and obj.is_property_set("mammos") and obj.mammos.version > 0
 
 
 def characters(view_layer: bpy.types.ViewLayer) -> list[bpy.types.Object]:

@@ -19,7 +19,11 @@ Rigs = dict[str, bpy.types.Object]  # by the person's name
 
 
 def exists(scene: bpy.types.Scene) -> bool:
-    return _RECORD in scene
+    """A scene made by Copy Settings has another's record, but not its people."""
+    if _RECORD not in scene:
+        return False
+    showing = _scenes_showing(scene[_RECORD].get("collection"))
+    return scene in showing or not showing
 
 
 def objects(scene: bpy.types.Scene) -> set[bpy.types.Object]:
@@ -30,7 +34,7 @@ def objects(scene: bpy.types.Scene) -> set[bpy.types.Object]:
 
 def clear(scene: bpy.types.Scene) -> None:
     collection, blocks = _collection(scene), _recorded(scene)
-    scene.pop(_RECORD, None)
+    _forget(scene, collection)
     _remove(blocks)
     if collection and not (collection.objects or collection.children):
         bpy.data.collections.remove(collection)
@@ -55,11 +59,17 @@ def replacing(scene: bpy.types.Scene) -> Iterator[Rigs]:
         raise
     made = [block for block in _all_blocks() if block not in before]
     collection = _collection(scene) or bpy.data.collections.new(COLLECTION_NAME)
-    scene.pop(_RECORD, None)
+    _forget(scene, collection)
     _gather(scene, collection, made)
     _hand_over(list(old_names), rigs)
     _rename({block: old_names[block] for block in _remove(list(old_names))})
-    scene[_RECORD] = {"collection": collection, "blocks": {str(index): block for index, block in enumerate(made)}}
+    for block in made:  # shape keys go with their mesh, so the old ones kept their names until now
+        if isinstance(block, bpy.types.Mesh) and block.shape_keys:
+            block.shape_keys.name = block.name
+    record = {"collection": collection, "blocks": {str(index): block for index, block in enumerate(made)}}
+    for each in _scenes_showing(collection):  # a linked copy of the scene shares its people
+        if _RECORD not in each:
+            each[_RECORD] = record
 
 
 def _all_blocks() -> Iterator[bpy.types.ID]:
@@ -75,6 +85,18 @@ def _recorded(scene: bpy.types.Scene) -> list[bpy.types.ID]:
 
 def _collection(scene: bpy.types.Scene) -> bpy.types.Collection | None:
     return scene[_RECORD].get("collection") if exists(scene) else None
+
+
+def _scenes_showing(collection: bpy.types.Collection | None) -> list[bpy.types.Scene]:
+    return [scene for scene in bpy.data.scenes if collection in scene.collection.children_recursive]
+
+
+def _forget(scene: bpy.types.Scene, collection: bpy.types.Collection | None) -> None:
+    """Drop the record and its copies in other scenes, whose pointers would count as users of the old data."""
+    scene.pop(_RECORD, None)
+    for other in bpy.data.scenes:
+        if _RECORD in other and collection and other[_RECORD].get("collection") == collection:
+            del other[_RECORD]
 
 
 def _gather(scene: bpy.types.Scene, collection: bpy.types.Collection, made: Iterable[bpy.types.ID]) -> None:
