@@ -1,0 +1,94 @@
+"""The motion stage, in order: contacts, completion, life, refinement."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import starmap
+
+import numpy as np
+
+from ..body.kinematics import Pose, forward
+from ..body.skeleton import BODY_JOINTS, Body, pair
+from ..numeric import Bools, Floats, ease, runs
+from ..plan.types import RECLINE, RISE, Itinerary, Plan
+from ..scene.types import Field, Scene
+from ..settings import Settings
+from .completion import complete, sitting_of, stays
+from .contacts import strides_of
+from .footsteps import lay_footsteps
+from .life import enliven
+from .lock import Feet, plant, roll_feet
+from .lying import recline, rise
+from .refine import Actor, refine
+
+
+@dataclass(frozen=True, eq=False)
+class _Walker:
+    actor: Actor
+    feet: Feet
+    on_foot: Bools  # (T,) false while the feet are off the floor, on a bed
+
+    def planted(self, motion: Pose, feet: Feet) -> Pose:
+        result = Pose(motion.pelvis.copy(), motion.rotations.copy())
+        for span in starmap(slice, runs(self.on_foot)):
+            _paste(result, span, plant(self.actor.body.rest, motion[span], feet[span]))
+        return result
+
+
+def _paste(motion: Pose, span: slice, part: Pose) -> None:
+    motion.pelvis[span], motion.rotations[span] = part.pelvis, part.rotations
+
+
+def _manner(body: Body, rng: np.random.Generator) -> Floats:
+    """A personal blend of the two clean sources of capture."""
+    share = rng.uniform(0.2, 0.8)
+    return np.array([0, share, 1 - share, body.femininity])
+
+
+def _put_to_bed(scene: Scene, itinerary: Itinerary, body: Body, motion: Pose) -> Bools:
+    """Turn each perch on a bed in `motion` into lying down and getting up. Gives the frames left on foot."""
+    on_foot, visits = np.ones(len(motion), bool), stays(itinerary)
+    for visit in visits:
+        perch, lying = visit.anchor.perch, visit.anchor.pose
+        if perch is None:
+            continue
+        first = visit.start if visit is visits[0] else visit.start - RECLINE
+        last = visit.end if visit is visits[-1] else visit.end + RISE
+        on_foot[first : last + 1] = False
+        _paste(motion, slice(first, last + 1), lying)
+        if first < visit.start:
+            _paste(motion, slice(first, visit.start + 1), recline(scene, body, perch, lying, RECLINE + 1))
+        if last > visit.end:
+            _paste(motion, slice(visit.end, last + 1), rise(scene, body, perch, lying, RISE + 1))
+    return on_foot
+
+
+def _move(scene: Scene, plan: Plan, who: int, body: Body, settings: Settings) -> _Walker:
+    itinerary = plan.itineraries[who]
+    now = np.arange(len(itinerary.heading))
+    strides = strides_of(lay_footsteps(itinerary, body, scene.field), len(now))
+    manner, sitting = _manner(body, settings.random("manner", who)), sitting_of(itinerary, body)
+    motion = complete(itinerary, body, strides, sitting, manner, scene.field if settings.local_field else None)
+    feet = roll_feet(body.rest, body.heel, body.toe, motion, strides)
+    on_foot = _put_to_bed(scene, itinerary, body, motion)
+    talking = sum((now >= meeting.start) & (now <= meeting.end) for meeting in plan.meetings if who in meeting.members)
+    planted = (1 - strides.freedom) * on_foot[:, None]
+    return _Walker(Actor(body, motion, planted, ease(sitting.depth, -0.5, 0.2), talking + 0.0 * now), feet, on_foot)
+
+
+def _refined(walker: _Walker, actor: Actor, field: Field, others: Sequence[Actor]) -> Pose:
+    """Refinement keeps planted feet only nearly still, so they are planted once more."""
+    motion = refine(actor, field, others)
+    moved = forward(actor.body.rest[:BODY_JOINTS], motion).positions[:, pair("ankle")] - walker.feet.ankles
+    ankles = walker.feet.ankles + (1 - actor.planted[..., None]) * moved * [1, 1, 0]
+    return walker.planted(motion, replace(walker.feet, ankles=ankles))
+
+
+def animate(scene: Scene, plan: Plan, bodies: Sequence[Body], settings: Settings) -> tuple[list[Pose], list[Floats]]:
+    """Everyone's pose and blink in every frame."""
+    walkers = [_move(scene, plan, who, body, settings) for who, body in enumerate(bodies)]
+    motions, blinks = enliven(plan, bodies, [walker.actor.motion for walker in walkers], settings)
+    actors = [replace(w.actor, motion=w.planted(motion, w.feet)) for w, motion in zip(walkers, motions, strict=True)]
+    if settings.refinement:
+        for who, (walker, actor) in enumerate(zip(walkers, actors, strict=True)):
+            actors[who] = replace(actor, motion=_refined(walker, actor, scene.field, actors[:who] + actors[who + 1 :]))
+    return [actor.motion for actor in actors], blinks

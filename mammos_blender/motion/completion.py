@@ -1,0 +1,93 @@
+"""Motion completion: from footsteps, seats and the anchors' key poses to a pose in every frame."""
+
+from dataclasses import replace
+from functools import cache
+from itertools import groupby
+
+import numpy as np
+import torch
+from scipy.interpolate import interp1d
+from scipy.ndimage import gaussian_filter1d
+
+from ..body.kinematics import Pose, forward
+from ..body.skeleton import Body, pair
+from ..nets import weights
+from ..nets.completion import CompletionNet
+from ..numeric import Floats, Ints, ease, frames
+from ..plan.types import SIT_DOWN, STAND_UP, Itinerary, Visit
+from ..scene.types import Field
+from .contacts import Sitting, Strides, sitting_depth
+from .features import CONDITION_SIZE, FIELD_NEAR, FIELD_POINTS, POSE_SIZE, RootFrame, conditions, contact_features
+
+HALFWAY_DOWN = frames(0.75)  # after arriving at a seat
+HALFWAY_UP = frames(0.8)  # before standing on the spot again
+FIELD_STRIDE = 4  # frames between readings of the local field
+# Frames from an arrival or a leaving at which an anchor's pose has no say, and at which it has all the say.
+STANDING_ENTRY, STANDING_EXIT = (-frames(0.3), frames(0.7)), (frames(0.2), -frames(0.7))
+SEATED_ENTRY, SEATED_EXIT = (SIT_DOWN - frames(0.95), SIT_DOWN), (frames(0.6) - STAND_UP, -STAND_UP)
+
+
+@cache
+def _net() -> CompletionNet:
+    return weights.load(CompletionNet(CONDITION_SIZE, POSE_SIZE), "completion")
+
+
+def stays(itinerary: Itinerary) -> list[Visit]:
+    """The visits, with steps in a row at one anchor joined."""
+    groups = (list(group) for _, group in groupby(itinerary.visits, key=lambda visit: id(visit.anchor)))
+    return [replace(group[0], end=group[-1].end, leave=group[-1].leave) for group in groups]
+
+
+def _nearest_pose(visits: list[Visit], now: Ints) -> Pose:
+    """In each frame, the grounded pose of the visit that is nearest in time."""
+    nearest = np.argmin([np.maximum(visit.arrive - now, now - visit.leave) for visit in visits], 0)
+    poses = [visit.anchor.grounded for visit in visits]
+    return Pose(np.stack([pose.pelvis for pose in poses]), np.stack([pose.rotations for pose in poses]))[nearest]
+
+
+def sitting_of(itinerary: Itinerary, body: Body) -> Sitting:
+    now, visits = np.arange(len(itinerary.heading)), stays(itinerary)
+    seated, low = [visit for visit in visits if visit.anchor.action != "stand"], np.zeros(len(now), bool)
+    for visit in seated:
+        down = None if visit is visits[0] else visit.arrive + HALFWAY_DOWN
+        low[down : None if visit is visits[-1] else visit.leave - HALFWAY_UP] = True
+    hips = forward(body.rest[:3], _nearest_pose(seated or visits, now)).positions[:, pair("hip")].mean(1)
+    return Sitting(sitting_depth(low), hips)
+
+
+def _held(visits: list[Visit], now: Ints) -> Floats:
+    """(T,) how far the network has handed over to an anchor's pose."""
+    total = np.zeros(len(now))
+    for visit in visits:
+        entry, exit = (STANDING_ENTRY, STANDING_EXIT) if visit.anchor.action == "stand" else (SEATED_ENTRY, SEATED_EXIT)
+        entered = 1.0 if visit is visits[0] else ease(now - visit.arrive, *entry)
+        total += entered * (1.0 if visit is visits[-1] else ease(now - visit.leave, *exit))
+    return np.minimum(total, 1)
+
+
+def _local_field(root: RootFrame, field: Field | None) -> Floats:
+    now = np.arange(len(root.heading))
+    if field is None:
+        return np.full((len(now), len(FIELD_POINTS)), FIELD_NEAR)
+    read = np.append(now[:-1:FIELD_STRIDE], now[-1])
+    distances = interp1d(read, field.distance(root.field_points()[read]), axis=0)(now)
+    return gaussian_filter1d(distances, FIELD_STRIDE / 2, axis=0)
+
+
+def complete(
+    itinerary: Itinerary, body: Body, strides: Strides, sitting: Sitting, manner: Floats, field: Field | None
+) -> Pose:
+    """One person's motion, exactly in the anchor's pose while a step is held. Lying people stay perched on the bed."""
+    net, root = _net(), RootFrame(body.rest, *strides.root())
+    now, visits = np.arange(len(itinerary.heading)), stays(itinerary)
+    held, share = _nearest_pose(visits, now), _held(visits, now)
+    inputs = conditions(
+        contact_features(root, strides, sitting),
+        manner,
+        root.encode(held) - net.mean.numpy(),
+        (share > 0.99).astype(float),
+        _local_field(root, field),
+        sitting.depth,
+    )
+    encoded = net(torch.from_numpy(inputs)[None])[0].numpy().astype(float)
+    return root.decode(gaussian_filter1d(encoded, 0.8, axis=0, mode="nearest")).towards(held, share)

@@ -1,0 +1,101 @@
+"""Planting the feet: a heel strikes, the sole lies flat, the foot rolls off its ball, and nothing slides."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+
+from ..body.ik import LEGS, reach
+from ..body.kinematics import Pose, forward
+from ..body.rotations import about, facing, heading_of, inverse, rotate
+from ..body.skeleton import BODY_JOINTS, pair
+from ..numeric import UP, Floats, direction, ease, length, wrap
+from .contacts import Strides
+
+FLAT = np.radians(4)  # a planted foot that is pitched less than this is laid flat
+ROLL_OFF = 0.35  # seconds before a lift in which the heel may rise
+ROLL_ON = 0.2  # seconds after a plant in which the toes may still be up
+SWING_CLEARANCE = 0.02  # metres under the foot at mid-swing, at least
+PASSING_GAP = 0.125  # metres between the ankles as one passes the other
+STRAIGHTEST = np.radians(7)  # the pelvis comes down before a knee gets straighter than this
+HEEL_LEVER = 0.1  # metres that a trailing ankle nears the hip for each radian of heel lift
+MOST_HEEL_LIFT = 0.5  # radians
+DROP_FRAMES = 2  # the pelvis's dip is spread over this many frames each way, and smoothed as much again
+
+
+@dataclass(frozen=True, eq=False)
+class Feet:
+    """Where the legs must put the feet."""
+
+    ankles: Floats  # (T, 2, 3)
+    orientations: Floats  # (T, 2, 3, 3) in the world
+    toes: Floats  # (T, 2) radians that the toes bend up
+
+    def __getitem__(self, span: slice) -> "Feet":
+        return Feet(self.ankles[span], self.orientations[span], self.toes[span])
+
+
+def ankle_over_print(rest: Floats, heel: float, heading: Floats, pitch: Floats) -> Floats:
+    """From a print to the ankle, for a foot that has rolled on to its ball (pitch above zero) or back on its heel."""
+    ankle, ball = (rest[pair(part)[0]] * [0, 1, 1] for part in ("ankle", "foot"))
+    pivot = np.where(pitch[..., None] > 0, ball, [0, ankle[1] + heel, 0])
+    return rotate(facing(heading), pivot + rotate(about((1, 0, 0), pitch), ankle - pivot) - ankle * [0, 1, 0])
+
+
+def pitch_of(orientations: Floats) -> Floats:
+    """How far a foot points down."""
+    level = inverse(facing(heading_of(orientations))) @ orientations
+    return np.arctan2(level[..., 2, 1], level[..., 1, 1])
+
+
+def _longest(rest: Floats) -> float:
+    upper, lower = LEGS[0].lengths(rest)
+    return float(np.sqrt(upper**2 + lower**2 + 2 * upper * lower * np.cos(STRAIGHTEST)))
+
+
+def _pass_wide(flat: Floats, heading: Floats, freedom: Floats) -> Floats:
+    """Swing each foot round the other instead of through it."""
+    ahead, left = direction(heading.mean(1)), direction(heading.mean(1) + np.pi / 2)
+    apart = flat[:, 0] - flat[:, 1]
+    lack = np.maximum(PASSING_GAP - (apart * left).sum(-1), 0) * ease(np.abs((apart * ahead).sum(-1)), 0.45, 0.15)
+    lack = gaussian_filter1d(maximum_filter1d(lack, 3), 1.5)
+    return flat + (lack[:, None] * freedom * [1, -1])[..., None] * left[:, None]
+
+
+def roll_feet(rest: Floats, heel: float, toe: float, pose: Pose, strides: Strides) -> Feet:
+    """Keep the pose's own roll and swing of each foot, but start and end each swing exactly on its prints."""
+    joints = forward(rest[:BODY_JOINTS], pose)
+    ankles, orientations = joints.positions[:, pair("ankle")], joints.orientations[:, pair("ankle")]
+    heading, pitch = heading_of(orientations), pitch_of(orientations)
+    flat = ankles - ankle_over_print(rest, heel, heading, pitch)
+
+    freedom = strides.freedom
+    flat = _pass_wide(strides.position + freedom[..., None] * (flat - strides.position), strides.heading, freedom)
+    height = np.maximum(flat[..., 2] - strides.position[..., 2], SWING_CLEARANCE * np.sin(np.pi * strides.swing) ** 2)
+    height = freedom * gaussian_filter1d(height, 1.0, axis=0)
+    flat[..., 2] = strides.position[..., 2] + height
+    heading = strides.heading + 0.5 * freedom * wrap(heading - strides.heading)
+
+    allowed = np.where(pitch > 0, ease(strides.until_lift, ROLL_OFF, 0.15), ease(strides.since_plant, ROLL_ON, 0.05))
+    pitch = pitch * allowed * ease(np.abs(pitch), 0, 2 * FLAT)
+    legs = joints.positions[:, pair("hip")] - flat - ankle_over_print(rest, heel, heading, pitch)
+    trailing = ease((legs * direction(heading)).sum(-1), 0.05, 0.2)  # such a leg gains its length by lifting the heel
+    pitch += trailing * np.clip((length(legs) - _longest(rest)) / HEEL_LEVER, 0, MOST_HEEL_LIFT)
+    pitch = gaussian_filter1d(pitch, 0.9, axis=0)
+    toe_length = toe - abs(rest[pair("foot")[0], 1] - rest[pair("ankle")[0], 1])
+    toes = np.maximum(pitch - np.arcsin(np.clip(height / toe_length, 0, 1)), 0)
+    return Feet(flat + ankle_over_print(rest, heel, heading, pitch), facing(heading) @ about((1, 0, 0), pitch), toes)
+
+
+def plant(rest: Floats, pose: Pose, feet: Feet) -> Pose:
+    """Bend the legs to the feet, lowering the pelvis rather than over-stretching a knee."""
+    legs = forward(rest[:BODY_JOINTS], pose).positions[:, pair("hip")] - feet.ankles
+    drop = np.maximum(
+        legs[..., 2] - np.sqrt(np.maximum(_longest(rest) ** 2 - length(legs[..., :2]) ** 2, 0.01)), 0
+    ).max(1)
+    drop = gaussian_filter1d(maximum_filter1d(drop, 2 * DROP_FRAMES + 1), 0.8 * DROP_FRAMES, mode="nearest")
+    pose = Pose(pose.pelvis - drop[:, None] * UP, pose.rotations)
+    for side, leg in enumerate(LEGS):
+        pose = reach(rest, pose, leg, feet.ankles[:, side], feet.orientations[:, side])
+    pose.rotations[:, pair("foot")] = about((-1, 0, 0), feet.toes)
+    return pose

@@ -1,0 +1,142 @@
+"""Refinement: the paper's terms as named, weighted costs, minimised only on the frames that touch something."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+from scipy.ndimage import binary_dilation
+
+from ..body.kinematics import Joints, Pose, forward
+from ..body.rotations import inverse, to_vector
+from ..body.skeleton import BODY_JOINTS, JOINT, PARENTS, Body, pair
+from ..numeric import Floats, Ints, length
+from ..scene.types import Field
+from .corrections import STIFFNESS, Rows, Slopes, corrected, solve
+from .touching import (
+    FEET,
+    FOREARMS,
+    Surface,
+    Touches,
+    against_person,
+    against_scenery,
+    against_self,
+    joined,
+    surface_of,
+)
+
+WEIGHTS = {
+    "penetration": 40.0,  # per metre that a skin point is too deep in the scenery or in someone else
+    "self_penetration": 20.0,  # and in the person's own body
+    "contact": 4.0,  # per metre that a point lifts off the seat or the backrest that it rests on
+    "foot": 60.0,  # per metre that a planted foot moves
+    "eye_contact": 6.0,  # per radian that the head turns from where it looks, in conversation
+    "pose_prior": 1.0,  # times each joint's stiffness, per radian from the pose that the networks gave
+    "smoothness": 7.0,  # the same, for the correction's second difference
+}
+STRIDE = 2  # frames between the poses that are examined
+LEAD = 7  # such poses before and after a touch, in which the body makes way
+ROUNDS = 2  # of finding touches and solving
+TOLERANCE = 0.005  # metres; less than this too deep is left alone
+NEARBY = 1.3  # metres between two pelvises within which arms could meet
+# Metres that skin may sink. Negative is a gap to keep.
+SEAT_GIVE, ARM_GIVE, UPRIGHT_GIVE = 0.02, 0.005, -0.008
+LAP_GIVE, SIDE_GIVE, PERSON_GIVE = 0.008, 0.0, -0.025
+
+
+@dataclass(frozen=True, eq=False)
+class Actor:
+    """One person's motion, and what refinement must respect in it. The tracks are (T,) and run from 0 to 1."""
+
+    body: Body
+    motion: Pose
+    planted: Floats  # (T, 2) each foot
+    resting: Floats  # on a seat or a bed
+    talking: Floats
+
+
+def _excess(actor: Actor, frames: Ints, surface: Surface, field: Field, others: Sequence[Actor]) -> Touches:
+    """All touches in those frames, with depths counted from as deep as each may go."""
+    resting = actor.resting[frames]
+    scenery, own = against_scenery(surface, field), against_self(surface)
+    give = np.where(np.isin(scenery.joint, FOREARMS + FEET), ARM_GIVE, SEAT_GIVE)
+    parts = [
+        replace(scenery, depth=scenery.depth - UPRIGHT_GIVE - resting[scenery.frame] * (give - UPRIGHT_GIVE)),
+        replace(own, depth=own.depth - SIDE_GIVE - resting[own.frame] * (LAP_GIVE - SIDE_GIVE)),
+    ]
+    for other in others:
+        near = np.flatnonzero(length(other.motion.pelvis[frames] - actor.motion.pelvis[frames]) < NEARBY)
+        if len(near):
+            touches = against_person(surface, near, surface_of(other.body, other.motion[frames[near]]))
+            parts.append(replace(touches, depth=touches.depth - PERSON_GIVE))
+    return joined(parts)
+
+
+def _push_out(touches: Touches, slopes: Slopes) -> Rows:
+    slope = slopes.of_point(touches.frame, touches.joint, touches.point, touches.normal)
+    both = slopes.of_point(touches.frame, touches.against, touches.point, touches.normal)
+    return Rows(touches.frame, slope - both * (touches.against >= 0)[:, None], touches.depth, at_least=True)
+
+
+def _stay_on(touches: Touches, slopes: Slopes) -> Rows:
+    """Points that rest on something lift no further than clears them."""
+    slope = slopes.of_point(touches.frame, touches.joint, touches.point, -touches.normal)
+    return Rows(touches.frame, slope, -np.maximum(touches.depth, 0) - SEAT_GIVE / 2, at_least=True)
+
+
+def _keep_feet(now: Joints, before: Joints, planted: Floats, slopes: Slopes) -> Rows:
+    """A swinging foot may go round an obstacle, but not down."""
+    frame, foot, axis = np.indices((len(planted), len(FEET), 3)).reshape(3, -1)
+    joint = np.array(FEET)[foot]
+    carrier, point = np.array(PARENTS)[joint], now.positions[frame, joint]
+    rows = Rows(
+        frame,
+        slopes.of_point(frame, carrier, point, np.eye(3)[axis]),
+        (before.positions[frame, joint] - point)[np.arange(len(axis)), axis],
+    )
+    return rows.weighted(np.maximum(planted[frame, foot % 2], np.where(axis == 2, 0.3, 0.03)))
+
+
+def _keep_gaze(now: Joints, before: Joints, talking: Floats, slopes: Slopes) -> Rows:
+    frame, head = np.arange(len(talking)), JOINT["head"]
+    turn = to_vector(before.orientations[:, head] @ inverse(now.orientations[:, head]))
+    rows = Rows(np.repeat(frame, 3), slopes.of_orientation(frame, head).reshape(3 * len(frame), -1), turn.ravel())
+    return rows.weighted(np.repeat(talking, 3))
+
+
+def _costs(actor: Actor, frames: Ints, now: Joints, before: Joints, touches: Touches) -> dict[str, Rows]:
+    slopes, own = Slopes(now), touches.against >= 0
+    borne = touches[~own & (touches.depth > -SEAT_GIVE) & ~np.isin(touches.joint, FOREARMS + FEET + pair("knee"))]
+    return {
+        "penetration": _push_out(touches[~own], slopes),
+        "self_penetration": _push_out(touches[own], slopes),
+        "contact": _stay_on(borne, slopes).weighted(actor.resting[frames][borne.frame]),
+        "foot": _keep_feet(now, before, actor.planted[frames], slopes),
+        "eye_contact": _keep_gaze(now, before, actor.talking[frames], slopes),
+    }
+
+
+def refine(actor: Actor, field: Field, others: Sequence[Actor]) -> Pose:
+    """The motion, moved as little and as smoothly as takes it out of the scenery, itself and the others."""
+    count = len(actor.motion)
+    grid = np.arange(0, count, STRIDE)
+    touches = _excess(actor, grid, surface_of(actor.body, actor.motion[grid]), field, others)
+    needy = binary_dilation(np.isin(np.arange(len(grid)), touches.frame[touches.depth > TOLERANCE]), iterations=LEAD)
+    if not needy.any():
+        return actor.motion
+    places = np.flatnonzero(needy)
+    frames, touches = grid[places], touches[needy[touches.frame]]
+    touches = replace(touches, frame=np.searchsorted(places, touches.frame))
+    start = actor.motion[frames]
+    now = before = forward(actor.body.rest[:BODY_JOINTS], start)
+    correction = np.zeros((len(frames), len(STIFFNESS)))
+    for attempt in range(ROUNDS):
+        if attempt:
+            surface = surface_of(actor.body, corrected(start, correction))
+            now, touches = surface.joints, _excess(actor, frames, surface, field, others)
+        wishes = [rows.weighted(WEIGHTS[name]) for name, rows in _costs(actor, frames, now, before, touches).items()]
+        correction = solve(wishes, places, len(grid), correction, WEIGHTS["pose_prior"], WEIGHTS["smoothness"])
+
+    everywhere = np.zeros((len(grid), len(STIFFNESS)))
+    everywhere[places] = correction
+    return corrected(actor.motion, CubicSpline(grid, everywhere, bc_type="natural")(np.arange(count)))

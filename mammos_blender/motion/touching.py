@@ -1,0 +1,145 @@
+"""Finding where a moving body meets the scenery, itself or another person, as planes that points must stay before."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+import torch
+
+from ..body.ik import ARMS, LEGS
+from ..body.kinematics import Joints, Pose, forward, skin_points
+from ..body.skeleton import BODY_JOINTS, JOINT, JOINTS, PARENTS, Body, pair
+from ..numeric import Bools, Floats, Ints, length, unit
+from ..scene.types import Field
+
+FEEL = 0.03  # metres; nearer than this, a surface is noted before it is touched
+CORE_SPACING = 0.08  # metres between the points along the bones that rays start from
+NEIGHBOURS = 4  # skin points that together give the surface near a point
+
+_LIMBS = (*LEGS, *ARMS)
+_LIMB_BONES = np.array([bone for limb in _LIMBS for bone in ((limb.root, limb.middle), (limb.middle, limb.end))])
+_OTHER_BONES = [(JOINT["pelvis"], JOINT["neck"]), (JOINT["neck"], JOINT["head"])]
+_BONES = np.array([*_LIMB_BONES, *_OTHER_BONES, *zip(pair("ankle"), pair("foot"), strict=True)])
+FOREARMS = pair("elbow") + pair("wrist")
+FEET = pair("ankle") + pair("foot")
+
+
+def _body_joint(joint: int) -> int:
+    return joint if joint < BODY_JOINTS else _body_joint(PARENTS[joint])
+
+
+_BODY_JOINT = np.array([_body_joint(joint) for joint in range(len(JOINTS))])
+
+
+@dataclass(frozen=True, eq=False)
+class Touches:
+    frame: Ints  # (N,) index into the posed frames
+    joint: Ints  # (N,) the body joint that carries the point
+    point: Floats  # (N, 3)
+    normal: Floats  # (N, 3) out of what is touched
+    depth: Floats  # (N,) metres into it; negative for a gap
+    against: Ints  # (N,) the person's own joint that carries what is touched, or -1
+
+    def __getitem__(self, index: Ints | Bools) -> "Touches":
+        return Touches(*(getattr(self, field.name)[index] for field in fields(self)))
+
+
+def joined(parts: list[Touches]) -> Touches:
+    return Touches(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Touches)))
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """A body's skin in some frames. Each point has a core: a place on the bone beneath it."""
+
+    joints: Joints
+    points: Floats  # (F, P, 3)
+    cores: Floats  # (F, C, 3)
+    core: Ints  # (P,) index into the cores
+    carrier: Ints  # (P,) body joints
+
+
+def surface_of(body: Body, pose: Pose) -> Surface:
+    counts = np.ceil(length(np.diff(body.rest[_BONES], axis=1))[:, 0] / CORE_SPACING).astype(int) + 1
+    bones, shares = (
+        np.repeat(_BONES, counts, 0),
+        np.concatenate([np.linspace(0, 1, count) for count in counts])[:, None],
+    )
+
+    def cores(positions: Floats) -> Floats:
+        return positions[..., bones[:, 0], :] * (1 - shares) + positions[..., bones[:, 1], :] * shares
+
+    at_rest = skin_points(body.skin, Joints(body.rest, np.tile(np.eye(3), (len(JOINTS), 1, 1))))
+    core = length(at_rest[:, None] - cores(body.rest)).argmin(1)
+    joints = forward(body.rest, pose)
+    return Surface(
+        joints, skin_points(body.skin, joints), cores(joints.positions), core, _BODY_JOINT[body.skin.joints[:, 0]]
+    )
+
+
+def _rays(field: Field, frame: Ints, joint: Ints, starts: Floats, points: Floats, feel: float) -> Touches:
+    """The surfaces met on the way from `starts` to a little beyond `points`."""
+    along = unit(points - starts)
+    reach = field.cast(starts, points + feel * along)
+    hit = np.isfinite(reach)
+    before = (starts + along * np.maximum(np.nan_to_num(reach, posinf=0) - 0.015, 0)[:, None])[hit]
+    nearest = field.nearest(before, 0.03)[1]
+    normal = unit(before - nearest)
+    depth = ((nearest - points[hit]) * normal).sum(-1)
+    return Touches(frame[hit], joint[hit], points[hit], normal, depth, np.full(len(depth), -1))
+
+
+def against_scenery(surface: Surface, field: Field) -> Touches:
+    """Rays from the bones tell inside from outside, which distances to open shells cannot. Soles are left to the lock."""
+    room, positions = field.distance(surface.cores), surface.joints.positions
+    bones = length(np.diff(positions[:1, _LIMB_BONES], axis=2))[..., 0]
+    frame, bone = np.nonzero(field.distance(positions[:, _LIMB_BONES].mean(2)) < bones / 2 + FEEL)
+    start, end = _LIMB_BONES[bone].T
+    cuts = _rays(field, frame, start, positions[frame, start], positions[frame, end], 0)
+    # Past a cut bone, rays would meet the surface from behind and pull the limb further through.
+    beyond = np.zeros((len(positions), BODY_JOINTS), bool)
+    beyond[cuts.frame, cuts.joint] = True
+    for joint in range(1, BODY_JOINTS):
+        beyond[:, joint] |= beyond[:, PARENTS[joint]]
+
+    starts = surface.cores[:, surface.core]
+    near = room[:, surface.core] < length(surface.points - starts) + FEEL
+    frame, point = np.nonzero(near & ~beyond[:, surface.carrier])
+    skin = _rays(field, frame, surface.carrier[point], starts[frame, point], surface.points[frame, point], FEEL)
+    skin = skin[~(np.isin(skin.joint, FEET) & (skin.normal[:, 2] > 0.7))]
+    return joined([skin, replace(cuts, depth=cuts.depth + 0.04)])
+
+
+def _against_skin(mover: Surface, moving: Ints, frames: Ints, solid: Surface, firm: Ints) -> Touches:
+    """Some points of one surface against some of another, which is posed in just those frames."""
+    points, others = mover.points[frames][:, moving], solid.points[:, firm]
+    points, others = (each - points[:, :1] for each in (points, others))  # small numbers survive float32
+    gaps = torch.cdist(torch.from_numpy(points).float(), torch.from_numpy(others).float())
+    gaps, nearest = (each.numpy() for each in gaps.topk(NEIGHBOURS, largest=False))
+    row, column = np.nonzero(gaps[..., 0] < 0.09)
+    frame, point, nearest = frames[row], moving[column], firm[nearest[row, column]]
+    weights = (gaps[row, column, :, None] + 0.01) ** -3.0
+    weights /= weights.sum(1, keepdims=True)
+    skin, cores = solid.points[row[:, None], nearest], solid.cores[row[:, None], solid.core[nearest]]
+    outward = mover.points[frame, point] - (weights * cores).sum(1)
+    normal = unit(outward)
+    depth = (weights[..., 0] * ((skin - cores) * normal[:, None]).sum(-1)).sum(1) - length(outward)
+    touches = Touches(
+        frame, mover.carrier[point], mover.points[frame, point], normal, depth, solid.carrier[nearest[:, 0]]
+    )
+    return touches[depth > -FEEL]
+
+
+def against_self(surface: Surface) -> Touches:
+    """Forearms and hands against the trunk, the head and the legs."""
+    forearms = np.isin(surface.carrier, FOREARMS)
+    firm = ~forearms & ~np.isin(surface.carrier, pair("shoulder") + FEET)
+    return _against_skin(
+        surface, np.flatnonzero(forearms), np.arange(len(surface.points)), surface, np.flatnonzero(firm)
+    )
+
+
+def against_person(surface: Surface, frames: Ints, other: Surface) -> Touches:
+    """Arms against someone else, who is posed in just those frames. The planner keeps the rest of them apart."""
+    arms = np.flatnonzero(np.isin(surface.carrier, FOREARMS + pair("shoulder")))
+    touches = _against_skin(surface, arms, frames, other, np.arange(len(other.carrier)))
+    return replace(touches, against=np.full(len(touches.frame), -1))
