@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from ..body.kinematics import Pose, forward
+from ..body.kinematics import Joints, Pose, forward
 from ..body.skeleton import BODY_JOINTS, JOINT, Body
 from ..numeric import Floats
 from ..plan.types import Itinerary, Plan
@@ -13,6 +13,7 @@ from ..settings import Settings
 from . import face, idle
 from .attention import look_alone, look_at_partners, view_of
 from .gaze import aim_eyes, aim_head
+from .gestures import gesture
 from .rests import find_rests, keep_hands, resting
 from .turns import Conversation, converse
 
@@ -22,12 +23,9 @@ def enliven(
 ) -> tuple[list[Pose], list[Floats]]:
     """Each person's layered motion, and their (T,) blinks. A standing pelvis moves, so feet need planting again."""
     talks = [converse(plan, meeting, settings.random("turns", number)) for number, meeting in enumerate(plan.meetings)]
-    heads = [
-        forward(body.rest[:BODY_JOINTS], motion).positions[:, JOINT["head"]]
-        for body, motion in zip(bodies, motions, strict=True)
-    ]
+    everyone = [forward(body.rest[:BODY_JOINTS], motion) for body, motion in zip(bodies, motions, strict=True)]
     people = [
-        _enliven_one(who, way, bodies[who], motions[who], [t for t in talks if who in t.visits], heads, settings)
+        _enliven_one(who, way, bodies[who], motions[who], [t for t in talks if who in t.visits], everyone, settings)
         for who, way in enumerate(plan.itineraries)
     ]
     return [motion for motion, _ in people], [lids for _, lids in people]
@@ -39,7 +37,7 @@ def _enliven_one(
     body: Body,
     base: Pose,
     talks: Sequence[Conversation],
-    heads: Sequence[Floats],
+    everyone: Sequence[Joints],
     settings: Settings,
 ) -> tuple[Pose, Floats]:
     """From the trunk outwards, since each layer has to allow for those under it."""
@@ -48,8 +46,8 @@ def _enliven_one(
     standing, seated, lying = (resting(rests, count, action) for action in ("stand", "sit", "lie"))
     restless = amount * (standing + seated + lying)
     turns = [turn for talk in talks for turn in talk.turns]
-    joints = forward(body.rest[:BODY_JOINTS], base)
-    view = view_of(joints)
+    heads, chests = ([joints.positions[:, JOINT[name]] for joints in everyone] for name in ("head", "spine3"))
+    view = view_of(everyone[who])
 
     attention = look_alone(way, view, restless, random("looks"))
     if settings.eye_contact:
@@ -60,11 +58,13 @@ def _enliven_one(
     motion = idle.shift_weight(body, motion, amount * standing, random("weight"))
     motion = idle.shift_in_seat(motion, amount * seated, random("seat"))
     motion = idle.drift(motion, base, rests, restless, random("latent"))
-    motion = aim_head(body, motion, joints.orientations[:, JOINT["head"]], view, attention, seated)
+    motion = aim_head(body, motion, everyone[who].orientations[:, JOINT["head"]], view, attention, seated)
     motion = idle.drift_head(motion, restless, random("head"))
     motion = keep_hands(body, base, motion, rests)
     motion = idle.fidget(motion, restless, random("fingers"))
     if settings.gestures:
+        for number, talk in enumerate(talks):
+            motion = gesture(body, motion, who, talk, chests, random("gestures", number))
         motion = face.nod(motion, [turn for turn in turns if who in turn.listeners], random("nods"))
     motion = face.speak(motion, [turn for turn in turns if turn.speaker == who], random("jaw"))
     motion = aim_eyes(body, motion, view, attention, random("eyes"))

@@ -1,0 +1,69 @@
+"""Fitting a generated gesture to one body, its lap or table, and its neighbours."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..body.ik import ARMS, reach
+from ..body.kinematics import Pose, forward
+from ..body.rotations import mix
+from ..body.skeleton import BODY_JOINTS, JOINT, Body
+from ..numeric import UP, Floats, ease, length, unit
+from .curves import smooth, soft_positive
+
+# All in metres.
+HAND_LENGTH = 0.16
+BELLY_GAP = 0.05  # from the front of the trunk
+BESIDE = (0.34, 0.2)  # a wrist this far to the side is clear of the trunk, and this far is not
+MIDLINE_GAP = 0.03  # so that the two hands never cross
+LAP_GAP = 0.07  # above where the hand rested
+LOWEST_STANDING = 0.3  # below the chest joint
+HIGHEST = 0.1  # above it
+WIDEST = 0.42
+PARTNER_GAP = 0.36  # from the middle of a partner's chest
+SOFTNESS = 0.04
+
+UPPER_ARM_SHARE = 0.7  # the rest stays as the anchor has it, with the elbow clear of ribs and armrest
+
+
+def trunk_front(body: Body) -> float:
+    """How far the clothed chest or belly stands out ahead of the chest joint."""
+    carriers = body.skin.joints[:, 0]
+    points = body.rest[carriers] + body.skin.offsets[:, 0]
+    trunk = np.isin(carriers, [JOINT[name] for name in ("pelvis", "spine1", "spine2", "spine3")])
+    return float(body.rest[JOINT["spine3"], 1] - points[trunk, 1].min())
+
+
+def keep_clear(body: Body, held: Pose, played: Pose, side: int, seated: bool, others: Sequence[Floats]) -> Pose:
+    """Move one hand of `played` into the free space in front of the person. `others` are (T, 3) partners' chests."""
+    arm, outward = ARMS[side], 1.0 - 2 * side
+    rotations = played.rotations.copy()
+    rotations[:, arm.root] = mix(held.rotations[:, arm.root], rotations[:, arm.root], UPPER_ARM_SHARE)
+    played = Pose(played.pelvis, rotations)
+    joints = forward(body.rest[:BODY_JOINTS], played)
+    chest, axes = joints.positions[:, JOINT["spine3"]], joints.orientations[:, JOINT["spine3"]]
+    wrist = joints.positions[:, arm.end]
+    hand = joints.orientations[:, arm.end, :, 0] * outward * HAND_LENGTH
+    aside, ahead, up = outward * axes[..., 0], -axes[..., 1], axes[..., 2]
+
+    # Each wall is a direction, and the least that the wrist and the fingertips must be along it from the chest.
+    walls: list[tuple[Floats, Floats | float]] = [
+        (-up, -HIGHEST - HAND_LENGTH / 2),
+        (-aside, -WIDEST - HAND_LENGTH / 2),
+    ]
+    walls += [(unit(chest - other), PARTNER_GAP - length(chest - other)) for other in others]
+    before_trunk = ease(((wrist - chest) * aside).sum(-1), *BESIDE)
+    walls += [(aside, MIDLINE_GAP), (ahead, (trunk_front(body) + BELLY_GAP) * (1 + before_trunk) / 2)]
+    if seated:
+        resting = forward(body.rest[:BODY_JOINTS], held).positions[:, arm.end]
+        walls.append((UP, (resting - chest)[:, 2] + LAP_GAP))
+    else:
+        walls.append((up, -LOWEST_STANDING - HAND_LENGTH / 2))
+    shift = np.zeros_like(wrist)
+    for normal, least in walls:
+        nearest = ((wrist + shift - chest) * normal).sum(-1) - soft_positive(-(hand * normal).sum(-1), SOFTNESS)
+        shift += normal * soft_positive(least - nearest, SOFTNESS)[:, None]
+
+    moved = reach(body.rest, played, arm, wrist + smooth(shift, 0.05))
+    moved.rotations[:, arm.end] = played.rotations[:, arm.end]
+    return moved
