@@ -5,7 +5,7 @@ staying for ever. So the plan is free of collisions after every walk, and nothin
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -13,17 +13,18 @@ import numpy as np
 from ..body.skeleton import Body
 from ..cast import Cast
 from ..errors import StepError
-from ..numeric import Floats, frames, length
+from ..numeric import FPS, Floats, frames, length
 from ..scene.types import Scene
 from ..settings import Settings
 from .calls import Call, Progress, Rounds, list_rounds
 from .ordering import Jam, Order, find_order
-from .pacing import Track, cruising_pace, pace_curve
-from .search import Errand, search, standing_costs
+from .pacing import cruising_pace, pace_curve
+from .search import LATENESS, Errand, search, standing_costs
 from .smoothing import smooth
 from .steering import steering_costs
-from .traffic import PASSING, UPRIGHT, Discs, Stop, discs, first_free, join
-from .types import Anchor, Itinerary, Meeting, Plan, Visit
+from .traffic import PASSING, Discs, Stop, discs, first_free, join
+from .types import Anchor, Plan
+from .walks import Walk, assemble
 from .walkways import Walkways, lay_walkways
 
 SLACKS = (0.0, 0.07, 0.13)  # metres by which a walker may crowd somebody at rest, if the story fails without
@@ -32,27 +33,6 @@ LINGERING = (0.1, 0.9)  # seconds added to a hold
 EARLINESS = (0.2, 1.2)  # seconds by which one aims to arrive before the last of one's party
 UNISON = frames(0.35)  # within which two people who set off look drilled
 IN_SIGHT = 8.0  # metres within which that would be seen
-CLOSING = frames(0.5)  # after the last hold
-
-
-@dataclass(frozen=True, eq=False)
-class _Walk:
-    origin: Call
-    call: Call
-    end: int  # of the hold at the origin
-    track: Track | None  # None for staying in the pose
-
-    @property
-    def leave(self) -> int:
-        return self.end + (self.origin.stop.leaving if self.track else 0)
-
-    @property
-    def arrive(self) -> int:
-        return self.leave + (len(self.track.heading) - 1 if self.track else 0)
-
-    @property
-    def start(self) -> int:
-        return self.arrive + (self.call.stop.settling if self.track else 0)
 
 
 def schedule(
@@ -66,7 +46,7 @@ def schedule(
         order = _crowded_start(rounds, slack) or find_order(ways, rounds, paces, slack)
         walks = order if isinstance(order, Jam) else _Timeline(ways, order, names, paces, slack, settings).play()
         if not isinstance(walks, Jam):
-            return _assemble(rounds, walks, anchors)
+            return assemble(rounds, walks, anchors)
         jam = walks
     raise _explain(jam, cast)
 
@@ -87,15 +67,15 @@ class _Timeline:
         self.ways, self.order, self.names, self.paces = ways, order, names, paces
         self.slack, self.settings = slack, settings
         self.progress = Progress(order.rounds)
-        self.walks: list[_Walk] = []
+        self.walks: list[Walk] = []
         self.taken: list[list[Discs]] = [[] for _ in order.rounds]
         self.settled = [0] * len(order.rounds)  # when each took their present pose
 
-    def play(self) -> list[_Walk] | Jam:
+    def play(self) -> list[Walk] | Jam:
         for who in self.order.movers:
             origin, call = self.progress.current(who), self.progress.upcoming(who)
             if origin.stop is call.stop:
-                walk = _Walk(origin, call, self.progress.done_at(origin), None)
+                walk = Walk(origin, call, self.progress.done_at(origin), None)
             elif planned := self._plan(origin, call):
                 walk = planned
             else:
@@ -107,8 +87,8 @@ class _Timeline:
             self.progress.advance(who, walk.start)
         return self.walks
 
-    def _plan(self, origin: Call, call: Call) -> _Walk | None:
-        who, start, goal = call.who, origin.stop, call.stop
+    def _plan(self, origin: Call, call: Call) -> Walk | None:
+        who = call.who
         rng = self.settings.random("walk", self.names[who], len([w for w in self.walks if w.call.who == who]))
         end = self.progress.done_at(origin) + frames(rng.uniform(*LINGERING))
         end = max(end, self._in_time_for(origin, call) - frames(rng.uniform(*EARLINESS)))
@@ -116,23 +96,31 @@ class _Timeline:
         costs = standing_costs(self.ways, errand)
         if self.settings.mapper:
             costs = costs + steering_costs(self.ways, errand, costs, rng)
+        if (found := self._attempt(origin, call, errand, costs)) is None:
+            return None
+        walk, slip = found
+        if slip > LATENESS:
+            # The route may swerve round somebody who, after the longer wait, is no longer there.
+            again = self._attempt(origin, call, replace(errand, earliest=walk.leave), costs)
+            walk = again[0] if again and again[0].arrive <= walk.arrive + FPS else walk
+        rising, walking, sitting = walk.taken()
+        at_rest = join([origin.stop.held.during(self.settled[who], walk.end), rising, sitting])
+        self.taken[who] += [at_rest.grown(-self.slack), walking.grown(PASSING)]
+        self.settled[who] = walk.start
+        return walk
+
+    def _attempt(self, origin: Call, call: Call, errand: Errand, costs: Floats) -> tuple[Walk, int] | None:
+        """A walk whose final track touches nobody, and by how many frames it had to be put off for that."""
+        start, goal = origin.stop, call.stop
         route = search(self.ways, errand, costs)
         curve = None if route is None else smooth(route, errand, self.ways.ground)
         if route is None or curve is None:
             return None
-        track = pace_curve(curve, self.ways.ground, (start.heading, goal.heading), errand.pace)
-        walk = _Walk(origin, call, 0, track)
-        move = join([*_taken_by(walk, track), goal.held.during(walk.start, np.inf)])
-        others = join([errand.parked, errand.passing])
-        free = first_free(move, others, route.departure - start.leaving, self._unison(start))
-        if free is None:
-            return None
-        walk = replace(walk, end=free)
-        rising, walking, sitting = _taken_by(walk, track)
-        at_rest = join([start.held.during(self.settled[who], free), rising, sitting])
-        self.taken[who] += [at_rest.grown(-self.slack), walking.grown(PASSING)]
-        self.settled[who] = walk.start
-        return walk
+        walk = Walk(origin, call, 0, pace_curve(curve, self.ways.ground, (start.heading, goal.heading), errand.pace))
+        move = join([*walk.taken(), goal.held.during(walk.start, np.inf)])
+        wished = route.departure - start.leaving
+        free = first_free(move, join([errand.parked, errand.passing]), wished, self._unison(start))
+        return None if free is None else (replace(walk, end=free), free - wished)
 
     def _in_time_for(self, origin: Call, call: Call) -> int:
         """When to end the hold so as to arrive with the last of the party. Nobody dawdles where others are waiting."""
@@ -171,45 +159,6 @@ class _Timeline:
         seen = [walk for walk in self.walks if walk.track and length(walk.origin.stop.spot - start.spot) < IN_SIGHT]
         moments = [frame for walk in seen[-4:] for frame in (walk.end, walk.leave - start.leaving)]
         return np.array(moments, float)[:, None] + [-UNISON, UNISON]
-
-
-def _taken_by(walk: _Walk, track: Track) -> tuple[Discs, Discs, Discs]:
-    clock = np.arange(walk.leave, walk.arrive + 1)
-    return (
-        walk.origin.stop.swept.during(walk.end, walk.leave),
-        discs(track.position, UPRIGHT, clock, clock),
-        walk.call.stop.swept.during(walk.arrive, walk.start),
-    )
-
-
-def _assemble(rounds: Rounds, walks: list[_Walk], anchors: Sequence[Sequence[Anchor]]) -> Plan:
-    progress = Progress(rounds)
-    progress.starts |= {walk.call: walk.start for walk in walks}
-    last = max(progress.done_at(calls[-1]) for calls in rounds) + CLOSING
-    into, out_of = {walk.call: walk for walk in walks}, {walk.origin: walk for walk in walks}
-    visits, itineraries = {}, []
-    for who, calls in enumerate(rounds):
-        for call, anchor in zip(calls, anchors[who], strict=True):
-            coming = (into[call].arrive, into[call].start) if call in into else (0, 0)
-            going = (out_of[call].end, out_of[call].leave) if call in out_of else (last, last)
-            visits[call] = Visit(anchor, *coming, *going)
-        position, heading = np.tile(calls[0].stop.spot, (last + 1, 1)), np.full(last + 1, calls[0].stop.heading, float)
-        for walk in walks:
-            if walk.call.who == who and walk.track:
-                turned = heading[walk.leave] + walk.track.heading - walk.track.heading[0]
-                position[walk.leave + 1 : walk.arrive] = walk.track.position[1:-1]
-                heading[walk.leave : walk.arrive] = turned[:-1]
-                position[walk.arrive :], heading[walk.arrive :] = walk.call.stop.spot, turned[-1]
-        itineraries.append(Itinerary(tuple(visits[call] for call in calls), position, heading))
-    meetings = [
-        Meeting(
-            tuple(call.who for call in party),
-            max(visits[call].start for call in party),
-            min(visits[call].end for call in party),
-        )
-        for _, party in sorted(progress.parties.items())
-    ]
-    return Plan(tuple(itineraries), tuple(meetings))
 
 
 def _explain(jam: Jam, cast: Cast) -> StepError:

@@ -15,6 +15,8 @@ STOREY = 0.9  # metres of height within which a cell counts as the same floor
 HAND_REACH = 0.08  # metres that swinging hands need beyond what feet do
 COMFORT = 0.5  # metres of room beyond which scenery no longer matters
 NARROW = 0.19  # metres of room under which one has to go sideways
+BRUSHING = 12.0  # added to the cost of a metre, for each square metre of comfort lacking
+SQUEEZING = 16.0  # and in a gap that has to be sidled, which takes seconds however short it is
 OPEN = 0.3  # metres of room in which a knight's move cannot cut a corner
 
 
@@ -95,7 +97,8 @@ def lay_walkways(floor: Floor) -> Walkways:
     points, node_room = floor.positions[cells], room[cells]
     edges = _with_knight_moves(links, columns[cells] // BLOCK, node_room > OPEN)
     tails, heads = np.repeat(np.arange(len(cells)), np.diff(edges.indptr)), edges.indices
-    toll = 1 + 12 * np.maximum(COMFORT - node_room, 0) ** 2 + 6 * ease(node_room, NARROW + 0.04, NARROW - 0.05)
+    toll = 1 + BRUSHING * np.maximum(COMFORT - node_room, 0) ** 2
+    toll += SQUEEZING * ease(node_room, NARROW + 0.03, NARROW - 0.03)
     return Walkways(
         ground=_ground(origin, columns, floor.positions[:, 2], room),
         points=points,

@@ -1,0 +1,74 @@
+"""A planned walk, and how all of them add up to the plan."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..numeric import frames
+from .calls import Call, Progress, Rounds
+from .pacing import Track
+from .traffic import UPRIGHT, Discs, discs
+from .types import Anchor, Itinerary, Meeting, Plan, Visit
+
+CLOSING = frames(0.5)  # after the last hold
+
+
+@dataclass(frozen=True, eq=False)
+class Walk:
+    origin: Call
+    call: Call
+    end: int  # of the hold at the origin
+    track: Track | None  # None for staying in the pose
+
+    @property
+    def leave(self) -> int:
+        return self.end + (self.origin.stop.leaving if self.track else 0)
+
+    @property
+    def arrive(self) -> int:
+        return self.leave + (len(self.track.heading) - 1 if self.track else 0)
+
+    @property
+    def start(self) -> int:
+        return self.arrive + (self.call.stop.settling if self.track else 0)
+
+    def taken(self) -> tuple[Discs, Discs, Discs]:
+        """The floor that is needed to rise, to walk and to settle."""
+        places = self.track.position if self.track else self.origin.stop.spot[None]
+        clock = np.arange(self.leave, self.arrive + 1)
+        return (
+            self.origin.stop.swept.during(self.end, self.leave),
+            discs(places, UPRIGHT, clock, clock),
+            self.call.stop.swept.during(self.arrive, self.start),
+        )
+
+
+def assemble(rounds: Rounds, walks: list[Walk], anchors: Sequence[Sequence[Anchor]]) -> Plan:
+    progress = Progress(rounds)
+    progress.starts |= {walk.call: walk.start for walk in walks}
+    last = max(progress.done_at(calls[-1]) for calls in rounds) + CLOSING
+    into, out_of = {walk.call: walk for walk in walks}, {walk.origin: walk for walk in walks}
+    visits, itineraries = {}, []
+    for who, calls in enumerate(rounds):
+        for call, anchor in zip(calls, anchors[who], strict=True):
+            coming = (into[call].arrive, into[call].start) if call in into else (0, 0)
+            going = (out_of[call].end, out_of[call].leave) if call in out_of else (last, last)
+            visits[call] = Visit(anchor, *coming, *going)
+        position, heading = np.tile(calls[0].stop.spot, (last + 1, 1)), np.full(last + 1, calls[0].stop.heading, float)
+        for walk in walks:
+            if walk.call.who == who and walk.track:
+                turned = heading[walk.leave] + walk.track.heading - walk.track.heading[0]
+                position[walk.leave + 1 : walk.arrive] = walk.track.position[1:-1]
+                heading[walk.leave : walk.arrive] = turned[:-1]
+                position[walk.arrive :], heading[walk.arrive :] = walk.call.stop.spot, turned[-1]
+        itineraries.append(Itinerary(tuple(visits[call] for call in calls), position, heading))
+    meetings = [
+        Meeting(
+            tuple(call.who for call in party),
+            max(visits[call].start for call in party),
+            min(visits[call].end for call in party),
+        )
+        for _, party in sorted(progress.parties.items())
+    ]
+    return Plan(tuple(itineraries), tuple(meetings))
