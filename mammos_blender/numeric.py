@@ -46,3 +46,10 @@ def runs(mask: Bools) -> list[tuple[int, int]]:
     """The start and the exclusive end of each unbroken run of true values."""
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def onto_segment(points: Floats, start: Floats, end: Floats) -> Floats:
+    """The nearest point to each on a segment."""
+    along = end - start
+    share = ((points - start) * along).sum(-1) / (along * along).sum(-1)
+    return start + np.clip(share, 0, 1)[..., None] * along
