@@ -14,7 +14,7 @@ from ..errors import StepError
 from ..numeric import Floats, length
 from ..scene.types import Scene
 from ..settings import Settings
-from .fitting import fit
+from .fitting import Fitter
 from .groups import Member, arrange
 from .occupation import Claim, Occupation
 from .offers import Offers
@@ -40,7 +40,11 @@ def place_anchors(
     front for the next attempt, and a party that keeps failing tries another region.
     """
     wishes = Wishes(cast)
-    placer = _Placer(Offers(scene, wishes, bodies, settings.random("regions")), bodies, settings)
+    fitters = [
+        Fitter(scene, body, settings.random("poses", person.name))
+        for person, body in zip(cast.people, bodies, strict=True)
+    ]
+    placer = _Placer(Offers(scene, wishes, bodies, settings.random("regions")), fitters, settings)
     order = sorted(set(wishes.group.values()), key=partial(_urgency, wishes))
     finished: list[tuple[float, Occupation]] = []
     errors: list[StepError] = []
@@ -64,11 +68,18 @@ def place_anchors(
         order.sort(key=lambda group: (_urgency(wishes, group)[0], group not in troubled))
     if not finished:
         raise errors[0]
-    claims = min(finished, key=lambda each: each[0])[1].claims
-    return tuple(
-        tuple(claims[who, number].anchor for number in range(len(person.steps)))
-        for who, person in enumerate(cast.people)
-    )
+    return _finish(min(finished, key=lambda each: each[0])[1], fitters)
+
+
+def _finish(occupation: Occupation, fitters: Sequence[Fitter]) -> tuple[tuple[Anchor, ...], ...]:
+    anchors: dict[Claim, Anchor] = {}
+    people: list[list[Anchor]] = [[] for _ in fitters]
+    for key in occupation.wishes.keys:
+        claim = occupation.claims[key]
+        if claim not in anchors:
+            anchors[claim] = fitters[key[0]].finish(claim.anchor, occupation.neighbours(key))
+        people[key[0]].append(anchors[claim])
+    return tuple(map(tuple, people))
 
 
 def _urgency(wishes: Wishes, group: Group) -> tuple[bool, bool, int, int, Group]:
@@ -81,7 +92,7 @@ def _urgency(wishes: Wishes, group: Group) -> tuple[bool, bool, int, int, Group]
 @dataclass(frozen=True, eq=False)
 class _Placer:
     offers: Offers
-    bodies: Sequence[Body]
+    fitters: Sequence[Fitter]
     settings: Settings
     misfits: dict[tuple[int, str], list[Floats]] = field(default_factory=dict)  # spots, by person and action
 
@@ -96,11 +107,11 @@ class _Placer:
             places = arrange(scene.field, members, rng)
             if len(places) < len(keys):
                 return self._why_not(keys[len(places)], occupation, region, alone=not places)
-            claims = []
+            claims: list[Claim] = []
             for key, place in zip(keys, places, strict=True):
                 partners = np.array([other.head[0] for other in places if other is not place]).reshape(-1, 3)
                 claim = occupation.claims.get(key) or occupation.kept_seat(key, place)
-                claim = claim or fit(scene, self.bodies[key[0]], place, partners, rng)
+                claim = claim or self.fitters[key[0]].fit(key[1], place, partners)
                 if claim is None:
                     # Where one can stand depends on the heading, and so on the partners.
                     lasting = self.misfits.setdefault((key[0], wishes.step(key).action), [])

@@ -7,10 +7,12 @@ import numpy as np
 from ..body.kinematics import Pose, forward
 from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ..numeric import UP, Floats, direction, ease, wrap
-from ..scene.types import Field, Scene
+from ..scene.types import Bed, Field, Scene, Seat
 from .flesh import arm_points, carried_by, touch
+from .lying import lying_pose
 from .occupation import Claim
 from .places import EYE_HEIGHT, Places, footprint_of
+from .resting_arms import rest_arms
 from .seated import seated_pose
 from .standing import set_down, standing_pose
 from .types import Anchor
@@ -47,46 +49,67 @@ def _bearing(place: Places, partners: Floats) -> float:
     return float(np.angle(np.exp(1j * np.arctan2(offsets[:, 1], offsets[:, 0])).sum()))
 
 
-def _stand(scene: Scene, body: Body, place: Places, partners: Floats, rng: np.random.Generator) -> Anchor | None:
-    spot, pose = place.spot[0], standing_pose(body, rng)
-    for heading in [_bearing(place, partners)] if len(partners) else _views(scene.field, spot, rng)[:6].tolist():
-        if _stands_clear(scene.field, body, set_down(pose, spot, heading), ARM_ROOM):
-            return Anchor("stand", set_down(pose, spot, heading), spot, heading)
-    return None
+class Fitter:
+    """Fits one person. What was fitted once is kept, since later attempts ask for much the same."""
 
+    def __init__(self, scene: Scene, body: Body, rng: np.random.Generator) -> None:
+        self.scene, self.body, self._rng = scene, body, rng
+        self._upright: dict[int, Pose] = {}
+        self._seated: dict[tuple[Seat, Bed | None, float], Anchor | None] = {}
 
-def _sit(scene: Scene, body: Body, place: Places, partners: Floats, rng: np.random.Generator) -> Anchor | None:
-    spot, seat, bed = place.spot[0], place.seat[0], place.bed[0]
-    headings = [seat.heading]
-    if bed is None and len(partners) and abs(aside := wrap(_bearing(place, partners) - seat.heading)) > np.pi / 4:
-        headings.insert(0, seat.heading + np.sign(aside) * INWARD_TURN)
-    upright = standing_pose(body, rng)
-    for heading in map(float, headings):
-        if not _stands_clear(scene.field, body, set_down(upright, spot, heading), arm_room=0.0):
-            continue
-        pose = seated_pose(scene.field, body, seat, spot, heading, rng, lean=bed is None)
-        if pose is None:
-            continue
-        if bed is None:
-            return Anchor("sit", pose, spot, heading)
-        from .lying import lying_pose
+    def fit(self, step: int, place: Places, partners: Floats) -> Claim | None:
+        """`place` has one row, and `partners` are the heads, (M, 3), of the others in the step's interaction."""
+        anchor = self._stand(step, place, partners) if place.seat[0] is None else self._sit(place, partners)
+        if anchor is None:
+            return None
+        joints = forward(self.body.rest[:BODY_JOINTS], anchor.pose).positions
+        head = joints[JOINT["head"]]
+        if anchor.action != "lie":
+            place = replace(place, gaze=np.array([anchor.heading]))
+        if anchor.action != "stand":
+            lying = (head, joints[pair("ankle")].mean(0)) if anchor.action == "lie" else None
+            footprint = footprint_of(anchor.spot, direction(anchor.heading), anchor.grounded.pelvis, lying)
+            place = replace(place, footprint=footprint[None])
+        return Claim(anchor, replace(place, head=head[None]))
 
-        if (lying := lying_pose(scene, body, bed, pose)) is not None:
-            return Anchor("lie", lying, spot, heading, pose)
-    return None
+    def finish(self, anchor: Anchor, others: Floats) -> Anchor:
+        """Rest a sitter's arms, which can wait until the neighbours' pelvises, (M, 3), are known."""
+        if anchor.action != "sit":
+            return anchor
+        pose = rest_arms(self.scene.field, self.body, anchor.pose, anchor.heading, others, self._rng)
+        return replace(anchor, pose=pose)
 
+    def _standing(self, step: int, spot: Floats, heading: float) -> Pose:
+        if step not in self._upright:
+            self._upright[step] = standing_pose(self.body, self._rng)
+        return set_down(self._upright[step], spot, heading)
 
-def fit(scene: Scene, body: Body, place: Places, partners: Floats, rng: np.random.Generator) -> Claim | None:
-    """`place` has one row, and `partners` are the heads, (M, 3), of the others in its interaction."""
-    anchor = (_stand if place.seat[0] is None else _sit)(scene, body, place, partners, rng)
-    if anchor is None:
+    def _stand(self, step: int, place: Places, partners: Floats) -> Anchor | None:
+        spot, field = place.spot[0], self.scene.field
+        for heading in [_bearing(place, partners)] if len(partners) else _views(field, spot, self._rng)[:6].tolist():
+            if _stands_clear(field, self.body, pose := self._standing(step, spot, heading), ARM_ROOM):
+                return Anchor("stand", pose, spot, heading)
         return None
-    joints = forward(body.rest[:BODY_JOINTS], anchor.pose).positions
-    head = joints[JOINT["head"]]
-    if anchor.action != "lie":
-        place = replace(place, gaze=np.array([anchor.heading]))
-    if anchor.action != "stand":
-        lying = (head, joints[pair("ankle")].mean(0)) if anchor.action == "lie" else None
-        footprint = footprint_of(anchor.spot, direction(anchor.heading), anchor.grounded.pelvis, lying)
-        place = replace(place, footprint=footprint[None])
-    return Claim(anchor, replace(place, head=head[None]))
+
+    def _sit(self, place: Places, partners: Floats) -> Anchor | None:
+        spot, seat, bed = place.spot[0], place.seat[0], place.bed[0]
+        headings = [float(seat.heading)]
+        if bed is None and len(partners) and abs(aside := wrap(_bearing(place, partners) - seat.heading)) > np.pi / 3:
+            headings.insert(0, float(seat.heading + np.sign(aside) * INWARD_TURN))
+        for heading in headings:
+            if (seat, bed, heading) not in self._seated:
+                self._seated[seat, bed, heading] = self._sit_facing(spot, seat, bed, heading)
+            if anchor := self._seated[seat, bed, heading]:
+                return anchor
+        return None
+
+    def _sit_facing(self, spot: Floats, seat: Seat, bed: Bed | None, heading: float) -> Anchor | None:
+        field, body = self.scene.field, self.body
+        if not _stands_clear(field, body, self._standing(0, spot, heading), arm_room=0.0):
+            return None
+        pose = seated_pose(field, body, seat, spot, heading, self._rng, perch=bed is not None)
+        if pose is None or bed is None:
+            return None if pose is None else Anchor("sit", pose, spot, heading)
+        perch = rest_arms(field, body, pose, heading, np.zeros((0, 3)), self._rng)
+        lying = lying_pose(self.scene, body, bed, perch)
+        return None if lying is None else Anchor("lie", lying, spot, heading, perch)

@@ -6,12 +6,14 @@ import numpy as np
 
 from ..body.ik import ARMS, LEGS
 from ..body.kinematics import Joints, Pose, forward, skin_points
-from ..body.skeleton import FINGER_JOINTS, JOINT, Body, pair
+from ..body.rotations import rotate
+from ..body.skeleton import FINGER_JOINTS, JOINT, SIDES, Body, pair
 from ..numeric import Bools, Floats, length, unit
 from ..scene.types import Field
 
 FEEL = 0.08  # metres beyond the skin within which a gap is measured
-FINGER_RADIUS = 0.009
+FINGER_RADIUS = 0.007
+PALM_RADII = (0.022, 0.016)  # at its heel and behind the knuckles
 
 _BONES = np.array(
     [(JOINT["pelvis"], JOINT["neck"]), (JOINT["neck"], JOINT["head"])]
@@ -49,33 +51,40 @@ def touch(field: Field, body: Body, pose: Pose, which: Bools) -> Touch:
     """Rays from the bones tell inside from outside, which distances to open shells cannot."""
     joints = forward(body.rest, pose)
     points = skin_points(body.skin, joints)[..., which, :]
-    starts, ends = (joints.positions[..., None, _BONES[:, end], :] for end in (0, 1))
-    cores = _onto_segment(points[..., None, :], starts, ends)
-    nearest = length(cores - points[..., None, :]).argmin(-1)
-    core = np.take_along_axis(cores, nearest[..., None, None], -2)[..., 0, :]
+    starts, ends = (joints.positions[..., _BONES[:, end], :] for end in (0, 1))
+    # Squared distances from every point to every bone, as matrix products.
+    along, local, starts = ends - starts, points - starts[..., :1, :], starts - starts[..., :1, :]
+    reach = local @ along.swapaxes(-1, -2) - (starts * along).sum(-1)[..., None, :]
+    squared = (along * along).sum(-1)[..., None, :]
+    share = np.clip(reach / squared, 0, 1)
+    apart = (starts * starts).sum(-1)[..., None, :] - 2 * local @ starts.swapaxes(-1, -2)
+    nearest = (apart + share * (share * squared - 2 * reach)).argmin(-1)[..., None]
+    start, end = (np.take_along_axis(joints.positions[..., _BONES[:, end], :], nearest, -2) for end in (0, 1))
+    core = _onto_segment(points, start, end)
     outward = unit(points - core)
     depth = length(points - core) - field.cast(core, points + FEEL * outward)
     return Touch(points, outward, np.maximum(depth, -FEEL))
 
 
-def hand_gap(body: Body, joints: Joints, side: int) -> Floats:
-    """(...,) metres between one hand and the thigh and hip of its side; negative inside them."""
-    name = ("left", "right")[side]
-    skin = skin_points(body.skin, joints)
+def hand_spheres(body: Body, joints: Joints, side: int) -> tuple[Floats, Floats]:
+    """One hand as centres (..., 12, 3) and radii (12,): two for the palm, then each finger's last joint and tip."""
     fingers = np.arange(FINGER_JOINTS.start, FINGER_JOINTS.stop).reshape(2, 5, 3)[side]
-    last, before = joints.positions[..., fingers[:, 2], :], joints.positions[..., fingers[:, 1], :]
-    straight = body.rest[fingers[:, 2]] - body.rest[fingers[:, 1]]
-    tips = last + (joints.orientations[..., fingers[:, 2], :, :] @ straight[..., None])[..., 0] * 0.8
-    bones = np.concatenate([before, last, tips], -2)
-    palm = skin[..., carried_by(body, f"{name}_wrist"), :]
-    hand = np.concatenate([bones, palm], -2)
-    thickness = np.where(np.arange(hand.shape[-2]) < bones.shape[-2], FINGER_RADIUS, 0.0)
+    wrist, knuckle = joints.positions[..., ARMS[side].end, :], joints.positions[..., fingers[1, 0], :]
+    palm = np.stack([0.8 * wrist + 0.2 * knuckle, 0.2 * wrist + 0.8 * knuckle], -2)
+    last = joints.positions[..., fingers[:, 2], :]
+    link = body.rest[fingers[:, 2]] - body.rest[fingers[:, 1]]
+    tips = last + 0.8 * rotate(joints.orientations[..., fingers[:, 2], :, :], link)
+    return np.concatenate([palm, last, tips], -2), np.array([*PALM_RADII, *[FINGER_RADIUS] * 10])
 
-    # The skin's points are too sparse to collide with, so they give the thigh's radius in each direction instead.
-    hip, knee = (joints.positions[..., None, joint, :] for joint in (LEGS[side].root, LEGS[side].middle))
-    thigh = skin[..., carried_by(body, f"{name}_hip", f"{name}_knee", "pelvis"), :]
-    hand_core, thigh_core = _onto_segment(hand, hip, knee), _onto_segment(thigh, hip, knee)
-    hand_key, thigh_key = hand_core + 0.08 * unit(hand - hand_core), thigh_core + 0.08 * unit(thigh - thigh_core)
-    weights = 1 / (length(hand_key[..., None, :] - thigh_key[..., None, :, :]) + 0.01) ** 6
-    radius = (weights * length(thigh - thigh_core)[..., None, :]).sum(-1) / weights.sum(-1)
-    return (length(hand - hand_core) - radius - thickness).min(-1)
+
+def thigh_gap(body: Body, joints: Joints, side: int, points: Floats) -> Floats:
+    """(...,) metres from points (..., 3) to the thigh and hip of one side, in one pose; negative inside them.
+
+    The skin's points are too sparse to collide with, so they give the thigh's radius in each direction instead.
+    """
+    hip, knee = joints.positions[[LEGS[side].root, LEGS[side].middle]]
+    skin = skin_points(body.skin, joints)[carried_by(body, f"{SIDES[side]}_hip", f"{SIDES[side]}_knee", "pelvis")]
+    core, skin_core = _onto_segment(points, hip, knee), _onto_segment(skin, hip, knee)
+    keys, skin_keys = core + 0.08 * unit(points - core), skin_core + 0.08 * unit(skin - skin_core)
+    weights = 1 / (length(keys[..., None, :] - skin_keys) + 0.01) ** 6
+    return length(points - core) - weights @ length(skin - skin_core) / weights.sum(-1)

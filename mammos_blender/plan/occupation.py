@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from ..numeric import Floats, ease, length
+from ..numeric import Bools, Floats, ease, length
 from ..scene.floor import nearest_cell, walkable
 from ..scene.types import Floor
 from .places import Places, cells_around
@@ -75,7 +75,7 @@ class Occupation:
                     cost += self._walk_cost(key, places, self.claims[other], taken)
         return cost
 
-    def _walk_cost(self, key: Key, places: Places, beside: Claim, taken: Floats) -> Floats:
+    def _walk_cost(self, key: Key, places: Places, beside: Claim, taken: Bools) -> Floats:
         apart = length(places.spot - beside.anchor.spot)
         cost = 8 * ease(apart, WALK[0], 0.4) + 0.5 * np.maximum(apart - WALK[1], 0)
         if beside.anchor.action == self.wishes.step(key).action != "stand":
@@ -87,10 +87,16 @@ class Occupation:
         """The claim of the step before or after, if `place` means staying in it."""
         for other in self.wishes.beside(key):
             claim = self.claims.get(other)
-            if claim and claim.anchor.action == self.wishes.step(key).action:
-                if place.seat[0] is not None and claim.place.seat[0] is place.seat[0]:
-                    return claim
+            same_action = claim is not None and claim.anchor.action == self.wishes.step(key).action != "stand"
+            if claim and same_action and claim.place.seat[0] is place.seat[0]:
+                return claim
         return None
+
+    def neighbours(self, key: Key) -> Floats:
+        """(M, 3) the pelvises of others who may sit within an arm's length at the same time."""
+        pelvises = [claim.anchor.grounded.pelvis for other, claim in self.claims.items() if other[0] != key[0]]
+        apart = length(np.reshape(pelvises, (-1, 3)) - self.claims[key].anchor.grounded.pelvis)
+        return np.reshape(pelvises, (-1, 3))[(apart > BODY_GAP - 0.1) & (apart < 1.0)]
 
     def _stay(self, key: Key) -> list[Key]:
         """The run of steps that share this one's claim."""

@@ -7,9 +7,10 @@ from itertools import combinations
 import numpy as np
 
 from ..body.skeleton import Body
-from ..numeric import UP, Floats, Ints, direction, length
+from ..numeric import UP, Bools, Floats, direction, length
 from ..scene.floor import walkable
 from ..scene.types import CELL, Scene
+from .lying import sides_for
 from .places import EYE_HEIGHT, Places, cells_around, joined, sitting_places, standing_at, standing_places, widened
 from .wishes import Key, Wishes
 
@@ -51,8 +52,6 @@ class Offers:
         return self._beds[key[0]] if action == "lie" else self._seats if action == "sit" else self._stands
 
     def _bed_sides(self, body: Body) -> Places:
-        from .lying import sides_for
-
         tables = [sitting_places(self.scene, sides_for(bed, body), bed) for bed in self.scene.beds]
         return joined([self._seats[np.zeros(0, int)], *tables])
 
@@ -148,7 +147,7 @@ class Offers:
         return f"no {thing} can be reached on foot from {origin}", f"Add a {thing} there, or open the way to one"
 
 
-def _under(pin: Floats, surface: Floats) -> Ints:
+def _under(pin: Floats, surface: Floats) -> Bools:
     return (pin[2] - surface <= PIN_ABOVE) & (pin[2] - surface >= -PIN_BELOW)
 
 

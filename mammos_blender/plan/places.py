@@ -17,6 +17,7 @@ EYE_HEIGHT = 1.55  # metres, standing
 FOOT_ROOM = 0.25  # metres of clearance that a chosen standing place has at least
 HAND_ROOM = 0.36  # and above 0.65 m
 PASSAGE_WIDTH = 1.5  # metres; a way that is narrower is kept clear
+OPENING_WIDTH = 3.3  # and so, if possible, is an archway up to this wide
 ANKLES_AHEAD = np.arange(0.14, 0.42, 0.02)  # metres from a seat's edge at which the feet are tried
 ROW_SPACING = 0.1  # metres between the seats of a sofa
 OFF_CELL = 0.05  # metres that a spot may lie from a walkable cell
@@ -65,22 +66,35 @@ def footprint_of(spot: Floats, ahead: Floats, hips: Floats, lying: tuple[Floats,
     return points
 
 
-def _free_runs(floor: Floor, cells: Ints) -> Floats:
-    """(N, 8) metres to the first obstacle along each grid direction, seen for about 1.6 m."""
+def _leaps(floor: Floor, doublings: int) -> Ints:
+    """(N, 8) the cell reached by walking 2 ** `doublings` cells along each grid direction, or as far as one can."""
     own = np.arange(len(floor.region))[:, None]
-    reached = np.where((floor.neighbours >= 0) & (floor.region[floor.neighbours] >= 0), floor.neighbours, own)
-    for _ in range(5):
+    reached = np.where((floor.neighbours >= 0) & walkable(floor)[floor.neighbours], floor.neighbours, own)
+    for _ in range(doublings):
         reached = np.take_along_axis(reached, reached, 0)
-    ends = reached[cells]
-    return length(floor.positions[ends] - floor.positions[cells, None]) + floor.clearance[ends]
+    return reached
 
 
-def _in_passage(floor: Floor, cells: Ints) -> Bools:
-    """Narrow one way, and open at both ends the other way: doorways, corridors, and gaps between furniture."""
-    runs = _free_runs(floor, cells)
-    width = runs[:, :4] + runs[:, 4:]
-    through = np.roll(np.minimum(runs[:, :4], runs[:, 4:]), 2, 1)
-    return ((width < PASSAGE_WIDTH) & (through > 0.9)).any(1)
+def _passages(floor: Floor, cells: Ints) -> tuple[Bools, Bools]:
+    """Which cells lie in a narrow way, open at both ends; and which in a wide opening between two rooms."""
+    ends, beyond = _leaps(floor, 6), _leaps(floor, 4)[cells]
+
+    def runs(starts: Ints, ways: Ints) -> Floats:
+        """Metres to the first obstacle."""
+        return (
+            length(floor.positions[ends[starts, ways]] - floor.positions[starts]) + floor.clearance[ends[starts, ways]]
+        )
+
+    across = np.arange(4)
+    along = (across + 2, (across + 6) % 8)
+    width, *widths_beyond = (
+        runs(starts, across) + runs(starts, across + 4)
+        for starts in (cells[:, None], *(beyond[:, way] for way in along))
+    )
+    through = np.minimum(*(runs(cells[:, None], way) for way in along))
+    narrow = (width < PASSAGE_WIDTH) & (through > 0.9)
+    opening = (width < OPENING_WIDTH) & (through > 1.5) & (np.minimum(*widths_beyond) > width + 1.0)
+    return narrow.any(1), opening.any(1)
 
 
 def _distance_to(targets: Floats, points: Floats, most: float) -> Floats:
@@ -92,11 +106,12 @@ def standing_places(floor: Floor, seat_spots: Floats) -> Places:
     cells = np.flatnonzero(walkable(floor))
     grid = np.rint((floor.positions[cells, :2] - floor.positions[0, :2]) / CELL).astype(int)
     cells = cells[(grid % 2 == 0).all(1)]
-    passages = floor.positions[cells[_in_passage(floor, cells)]]
+    narrow, openings = (floor.positions[cells[found]] for found in _passages(floor, cells))
     cells = cells[(floor.clearance[cells] >= FOOT_ROOM) & (floor.upper_clearance[cells] >= HAND_ROOM)]
     spots = floor.positions[cells]
     cost = 2 * ease(floor.clearance[cells], 0.55, FOOT_ROOM) + 2 * ease(floor.upper_clearance[cells], 0.6, HAND_ROOM)
-    cost += 4 * ease(_distance_to(passages, spots, 1.0), 1.0, 0.1)
+    cost += 4 * ease(_distance_to(narrow, spots, 1.0), 1.0, 0.1)
+    cost += 1.5 * ease(_distance_to(openings, spots, 1.0), 1.0, 0.3)
     cost += 2 * ease(_distance_to(seat_spots, spots, 1.2), 1.2, 0.4)
     return standing_at(spots, floor.region[cells], cost)
 

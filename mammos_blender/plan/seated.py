@@ -14,15 +14,16 @@ from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ..numeric import UP, Bools, Floats, direction, length, unit
 from ..scene.types import Field, Seat
 from .flesh import Touch, arm_points, carried_by, touch
-from .resting_arms import rest_arms
 from .standing import AHEAD, LEFT, draw_pose, level_head, plant, set_down
 
 HIPS_BEHIND = np.linspace(0.49, 0.29, 9)  # metres behind the ankles: one cannot rise from further back
 SINK = 0.018  # metres that flesh and cushion yield
 MOST_SINK = 0.024
 LEAST_THIGH = np.radians(48)  # from the vertical
-RECLINES = np.radians(np.linspace(2, 26, 11))  # of the line from the hips to the neck
-UNSUPPORTED = 2  # index of the recline that is held when the back reaches nothing
+LEAST_PERCHED_THIGH = np.radians(32)  # on a bed's side, which is only passed through
+UPRIGHT = np.radians(1)  # reclines are of the line from the hips to the neck
+AT_EASE = np.radians(9)
+FURTHER = np.radians(np.linspace(0, 18, 8))  # reclines beyond that, to find a backrest
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,7 @@ class _Sitter:
     width: float  # between the ankles
     spot: Floats
     heading: float
+    least_thigh: float
 
     def pose(self, behind: Floats, height: Floats, recline: Floats) -> Pose:
         joints = forward(self.body.rest[:BODY_JOINTS], self.style).positions
@@ -42,7 +44,7 @@ class _Sitter:
         rotations = np.repeat(self.style.rotations[None], len(behind), 0)
         rotations[:, 0] = about(LEFT, np.arctan2(trunk[1], trunk[2]) - recline) @ rotations[:, 0]
         hips = height[:, None] * UP - behind[:, None] * AHEAD
-        return level_head(self.body, plant(self.body, Pose(hips, rotations), hips, self.width))
+        return plant(self.body, Pose(hips, rotations), hips, self.width)
 
     def touch(self, pose: Pose, which: Bools) -> Touch:
         return touch(self.field, self.body, set_down(pose, self.spot, self.heading), which)
@@ -56,7 +58,7 @@ class _Sitter:
             height = height + np.where(down > 0.5, (found.depth - SINK) * down, -0.05).max(-1)
         return height
 
-    def judge(self, poses: Pose) -> tuple[Bools, Floats]:
+    def assess(self, poses: Pose) -> tuple[Bools, Floats]:
         """Whether each pose is sound, and how far its back presses into anything, which is negative for a gap."""
         body, which = self.body, ~arm_points(self.body)
         found = self.touch(poses, which)
@@ -67,43 +69,44 @@ class _Sitter:
         borne = ((buttocks < 0.19) & (found.outward[..., 2] < -0.4) & (found.depth > 0)).any(-1)
         thighs = unit(joints[:, pair("hip")] - joints[:, pair("knee")])[..., 2]
         planted = joints[:, pair("ankle"), 2].max(-1) < body.rest[LEGS[0].end, 2] + 1e-4
-        sound = (found.depth < allowed).all(-1) & borne & planted & (thighs.max(-1) < np.cos(LEAST_THIGH))
+        sound = (found.depth < allowed).all(-1) & borne & planted & (thighs.max(-1) < np.cos(self.least_thigh))
         return sound, found.depth[:, carried_by(body, "spine2", "spine3", "collar")[which]].max(-1)
+
+    def meet_backrest(self, back: float, height: float, reclines: Floats) -> Pose | None:
+        behind = np.full(len(reclines), back)
+        poses = self.pose(behind, self.settle(behind, np.full(len(reclines), height), reclines, rounds=1), reclines)
+        sound, pressure = self.assess(poses)
+        met = sound & (pressure > -0.015)
+        return poses[int(np.where(met, np.abs(pressure - 0.008), np.inf).argmin())] if met.any() else None
 
 
 def seated_pose(
-    field: Field, body: Body, seat: Seat, spot: Floats, heading: float, rng: np.random.Generator, lean: bool = True
+    field: Field, body: Body, seat: Seat, spot: Floats, heading: float, rng: np.random.Generator, perch: bool = False
 ) -> Pose | None:
     """As far back as the legs allow, then reclined until the back is met; None if this body cannot sit there.
 
-    The feet are either side of `spot`. Without `lean` the sitter stays upright, as on a bed's side.
+    The feet are either side of `spot`. A `perch`, on a bed's side, is upright. The arms are left as drawn.
     """
     style = draw_pose(body, "sit", rng)
     width = float(np.clip(length(np.subtract(*body.rest[pair("hip")])) + rng.uniform(0.0, 0.06), 0.19, 0.29))
-    sitter = _Sitter(field, body, _squared(style), width, spot, heading)
+    sitter = _Sitter(field, body, _squared(style), width, spot, heading, LEAST_PERCHED_THIGH if perch else LEAST_THIGH)
 
-    to_edge = float((spot - seat.edge) @ direction(seat.heading))
-    behind = HIPS_BEHIND[(to_edge + 0.04 < HIPS_BEHIND) & (to_edge + seat.depth - 0.06 > HIPS_BEHIND)]
-    if not len(behind):
-        return None
-    upright = np.full(len(behind), RECLINES[0])
-    height = sitter.settle(behind, np.full(len(behind), seat.edge[2] - spot[2] + 0.08), upright, rounds=3)
-    sound, _ = sitter.judge(sitter.pose(behind, height, upright))
-    if not sound.any():
-        return None
-    best = int(sound.argmax())
-
-    reclines = RECLINES if lean and seat.backrest else RECLINES[:1]
-    behind, height = np.full(len(reclines), behind[best]), np.full(len(reclines), height[best])
-    height[1:] = sitter.settle(behind, height, reclines, rounds=1)[1:]
-    poses = sitter.pose(behind, height, reclines)
-    sound, pressure = sitter.judge(poses)
-    met = sound & (pressure > -0.015)
-    if met.any():
-        best = int(np.where(met, np.abs(pressure - 0.008), np.inf).argmin())
-    else:
-        best = int(np.flatnonzero(sound[: UNSUPPORTED + 1])[-1])
-    return rest_arms(field, body, set_down(poses[best], spot, heading), heading, rng)
+    onto = HIPS_BEHIND - float((spot - seat.edge) @ direction(seat.heading))
+    behind = HIPS_BEHIND[(onto > 0.0) & (onto < min(seat.depth - 0.06, LEGS[0].lengths(body.rest)[0] - 0.05))]
+    leaning = seat.backrest and not perch
+    for recline in (AT_EASE, UPRIGHT)[0 if leaning else 1 :] if len(behind) else ():
+        reclines = np.full(len(behind), recline)
+        height = sitter.settle(behind, np.full(len(behind), seat.edge[2] - spot[2] + 0.09), reclines, rounds=3)
+        poses = sitter.pose(behind, height, reclines)
+        sound, pressure = sitter.assess(poses)
+        if sound.any():
+            best = int(sound.argmax())
+            pose = poses[best]
+            if leaning and pressure[best] < 0:
+                reclined = sitter.meet_backrest(behind[best], height[best], recline + FURTHER)
+                pose = pose if reclined is None else reclined
+            return set_down(level_head(body, pose), spot, heading)
+    return None
 
 
 def _squared(style: Pose) -> Pose:

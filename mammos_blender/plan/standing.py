@@ -10,7 +10,7 @@ from ..body.skeleton import BODY_JOINTS, FINGER_JOINTS, JOINT, JOINTS, Body, pai
 from ..cast import Action
 from ..nets.pose import LATENT, pose_net
 from ..numeric import UP, Floats, length, unit
-from .flesh import hand_gap
+from .flesh import hand_spheres, thigh_gap
 
 DRAWS = 24  # poses drawn for each one kept
 TEMPERATURE = 0.7  # narrower than the prior, since an anchor's pose is held for long
@@ -72,11 +72,14 @@ def plant(body: Body, pose: Pose, hips: Floats, width: float) -> Pose:
 
 def _hang_arms(body: Body, pose: Pose) -> Pose:
     """Swing each arm out or in until the hand hangs just clear of this body's thigh."""
-    swings = np.radians(np.arange(-6.0, 25.0, 2.0))
+    swings = np.radians(np.arange(-4.0, 25.0, 2.0))
+    joints = forward(body.rest, pose)
     for side, (arm, sign) in enumerate(zip(ARMS, (1, -1), strict=True)):
         trials = turned(body, pose[None][np.zeros(len(swings), int)], arm.root, about(AHEAD, sign * swings))
-        touching = np.flatnonzero(hand_gap(body, forward(body.rest, trials), side)[:-1] < HAND_ROOM)
-        pose = trials[int(touching[-1]) + 1 if len(touching) else 3]
+        centres, radii = hand_spheres(body, forward(body.rest, trials), side)
+        gaps = (thigh_gap(body, joints, side, centres) - radii).min(-1)
+        touching = np.flatnonzero(gaps[:-1] < HAND_ROOM)
+        pose = trials[int(touching[-1]) + 1 if len(touching) else 0]
     return pose
 
 
