@@ -20,6 +20,8 @@ from .lock import Feet, plant, roll_feet
 from .lying import recline, rise
 from .refine import Actor, refine
 
+LATE_LIFT = 1.8  # frames; capture is labelled by speed, so the network knows a lift only once the foot is well away
+
 
 @dataclass(frozen=True, eq=False)
 class _Walker:
@@ -65,9 +67,10 @@ def _put_to_bed(scene: Scene, itinerary: Itinerary, body: Body, motion: Pose) ->
 def _move(scene: Scene, plan: Plan, who: int, body: Body, settings: Settings) -> _Walker:
     itinerary = plan.itineraries[who]
     now = np.arange(len(itinerary.heading))
-    strides = strides_of(lay_footsteps(itinerary, body, scene.field), len(now))
+    prints = lay_footsteps(itinerary, body, scene.field)
+    strides, as_captured = strides_of(prints, len(now)), strides_of(prints, len(now), LATE_LIFT)
     manner, sitting = _manner(body, settings.random("manner", who)), sitting_of(itinerary, body)
-    motion = complete(itinerary, body, strides, sitting, manner, scene.field if settings.local_field else None)
+    motion = complete(itinerary, body, as_captured, sitting, manner, scene.field if settings.local_field else None)
     feet = roll_feet(body.rest, body.heel, body.toe, motion, strides)
     on_foot = _put_to_bed(scene, itinerary, body, motion)
     talking = sum((now >= meeting.start) & (now <= meeting.end) for meeting in plan.meetings if who in meeting.members)

@@ -34,7 +34,7 @@ class Strides:
     @property
     def freedom(self) -> Floats:
         """(T, 2) how far each foot may stray from its glide: 0 on the ground, 1 in mid-swing."""
-        return ease(self.swing, 0, 0.4) * ease(self.swing, 1, 0.6)
+        return ease(self.swing, 0, 0.35) * ease(self.swing, 1, 0.6)
 
     def root(self) -> tuple[Floats, Floats]:
         """The smooth ground position (T, 3) and heading (T,) that the feet move about."""
@@ -43,11 +43,11 @@ class Strides:
         return smooth[:, :3], smooth[:, 3]
 
 
-def _glide(prints: Footprints, count: int) -> tuple[Floats, ...]:
+def _glide(prints: Footprints, count: int, late: float) -> tuple[Floats, ...]:
     now = np.arange(count)
     last = np.searchsorted(prints.plant, now, "right") - 1
     coming = np.minimum(last + 1, len(prints.plant) - 1)
-    lift, plant = prints.lift[last], prints.plant[coming]
+    lift, plant = prints.lift[last] + late, prints.plant[coming]
     airborne = now > lift
     swing = np.zeros(count)
     swing[airborne] = (now - lift)[airborne] / (plant - lift)[airborne]
@@ -57,8 +57,9 @@ def _glide(prints: Footprints, count: int) -> tuple[Floats, ...]:
     return place[:, :3], place[:, 3], swing, since_plant / FPS, (lift - now) / FPS
 
 
-def strides_of(feet: tuple[Footprints, Footprints], count: int) -> Strides:
-    left, right = (_glide(prints, count) for prints in feet)
+def strides_of(feet: tuple[Footprints, Footprints], count: int, late: float = 0.0) -> Strides:
+    """The first `count` frames, with every foot lifted `late` frames after its time."""
+    left, right = (_glide(prints, count, late) for prints in feet)
     return Strides(*(np.stack(both, 1) for both in zip(left, right, strict=True)))
 
 

@@ -106,8 +106,8 @@ def conditions(
 ) -> Floats:
     """Join the network's inputs, over any leading axes.
 
-    `manner` is a share for each of SOURCES, then femininity. `keys` are encoded poses less the network's mean, and count
-    where `keyed` is 1. The field fades out while sitting (`depth`), when touching the scenery is the point.
+    `manner` is a share for each of SOURCES, then femininity. `keys` are encoded poses less the network's mean; they
+    count where `keyed` is 1. The field fades out while sitting (`depth`), when touching is the point.
     """
     nearness = 2 * np.maximum(1 - distances / FIELD_NEAR, 0) * ease(depth, -0.2, -1)[..., None]
     manner = np.broadcast_to(manner[..., None, :], (*keyed.shape, manner.shape[-1]))

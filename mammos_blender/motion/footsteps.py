@@ -18,9 +18,9 @@ from ..scene.types import Field
 from .contacts import Footprints
 from .features import leg_scale
 
-STEP_SECONDS = ((0.0, 0.5, 0.9, 1.3), (0.52, 0.6, 0.585, 0.52))  # m/s, and seconds a step, for legs of scale 1
-SWING = 0.77  # of a step's time
-LONGEST_SWING = 0.46 * FPS
+STEP_SECONDS = ((0.0, 0.5, 0.9, 1.3), (0.53, 0.62, 0.605, 0.535))  # m/s, and seconds a step, for legs of scale 1
+SWING = 0.82  # of a step's time
+LONGEST_SWING = 0.49 * FPS
 OVERHEAD = 0.6  # steps after a foot lands until the middle of the two feet passes it
 LAST_LANDING = 0.08 * FPS  # before the track comes to rest
 PAUSE = frames(0.5)  # a shorter halt is stepped through

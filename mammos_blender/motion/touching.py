@@ -89,7 +89,7 @@ def _rays(field: Field, frame: Ints, joint: Ints, starts: Floats, points: Floats
 
 
 def against_scenery(surface: Surface, field: Field) -> Touches:
-    """Rays from the bones tell inside from outside, which distances to open shells cannot. Soles are left to the lock."""
+    """Rays from the bones tell inside from outside, which distances to open shells cannot. Soles do not count."""
     room, positions = field.distance(surface.cores), surface.joints.positions
     bones = length(np.diff(positions[:1, _LIMB_BONES], axis=2))[..., 0]
     frame, bone = np.nonzero(field.distance(positions[:, _LIMB_BONES].mean(2)) < bones / 2 + FEEL)
