@@ -17,7 +17,7 @@ from .wardrobe.template import CROWN, MODES
 
 SKIN_POINTS = 500
 CANDIDATE_SPACING = 0.015  # metres between the vertices that the skin points are chosen from
-TREAD = 0.003  # metres; the part of a sole that is lower than this bears weight
+TREAD = 0.001  # metres; the part of a sole that is lower than this bears weight
 _INSIDE = (Stuff.MOUTH, Stuff.IVORY, Stuff.IRIS, Stuff.PUPIL)
 
 
@@ -56,7 +56,7 @@ def figure_of(looks: Looks) -> Figure:
     ankle = JOINT["left_ankle"]
     shoe = mesh.points[(mesh.points[:, 0] > 0) & (mesh.points[:, 2] < pose.positions[ankle, 2])]
     behind = (shoe - pose.positions[ankle]) @ pose.orientations[ankle, :, 1]
-    heel, toe = behind[shoe[:, 2] < TREAD + shoe[:, 2].min()].max(), -behind.min()
+    heel, toe = behind[shoe[:, 2] < TREAD].max(), -behind.min()
     body = Body(rest, _skin(mesh, pose), float(heel), float(toe), float(looks.female))
     return Figure(body, pose, mesh, looks.colours)
 
@@ -77,17 +77,26 @@ def _mesh(parts: list[Part], shape: Floats) -> Mesh:
     )
 
 
+def _sole_corners(points: Floats) -> Ints:
+    """The heel, the toe and both edges of each tread. An even spread alone could miss what a person stands on."""
+    corners = []
+    for side in (1, -1):
+        tread = np.flatnonzero((points[:, 2] < TREAD) & (side * points[:, 0] > 0))
+        corners += [tread[pick(points[tread, axis])] for axis in (0, 1) for pick in (np.argmin, np.argmax)]
+    return np.array(corners)
+
+
 def _skin(mesh: Mesh, pose: Joints) -> Skin:
     """Vertices of the mesh itself, each as far as can be from those before it."""
     outside = np.unique(mesh.faces[~np.isin(mesh.stuff, _INSIDE)])
-    outside = outside[np.argsort(mesh.points[outside, 2], kind="stable")]
     cells = np.floor(mesh.points[outside] / CANDIDATE_SPACING).astype(np.int64) @ [1 << 20, 1 << 10, 1]
-    candidates = outside[np.sort(np.unique(cells, return_index=True)[1])]
+    first = _sole_corners(mesh.points)
+    candidates = np.concatenate([first, outside[np.unique(cells, return_index=True)[1]]])
     points = mesh.points[candidates]
     squares = (points**2).sum(1)
     gaps, picks = np.full(len(points), np.inf), []
-    for _ in range(SKIN_POINTS):
-        pick = gaps.argmax()
+    for count in range(SKIN_POINTS):
+        pick = count if count < len(first) else gaps.argmax()
         picks.append(candidates[pick])
         gaps = np.minimum(gaps, squares - points @ (2 * points[pick]) + squares[pick])
     joints = mesh.joints[picks]

@@ -22,8 +22,8 @@ _FAIR_HAIR = ("30221a", "3d2c20", "4d3929", "4a2c1f", "705a3f")
 _GREY_HAIR = ("585552", "7b7773")
 _DARK_EYES = ("35200f", "4a2f18")
 _FAIR_EYES = ("4a2f18", "52623f", "4f6b80")
-_KNITS = ("3e5261", "6e3436", "4d5b45", "a07c42", "925540", "2d3852", "8c8a86", "b9af9c", "3d5857", "67526a")
-_SHIRTINGS = ("c9c8c2", "93a7bc", "b59a96", "8a9a88", "5d7590", "b8ab8e", "74484a")
+_KNITS = ("3e5261", "6e3436", "4d5b45", "a07c42", "87553f", "2d3852", "8c8a86", "a89d88", "3d5857", "594b5a")
+_SHIRTINGS = ("c9c8c2", "8496aa", "a68b86", "8a9a88", "5d7590", "b8ab8e", "74484a")
 _JACKETS = ("4c5039", "2b3345", "6b4c33", "3d3d40", "42546a", "8a7a5e")
 _UNDERSHIRTS = ("c9c7c0", "a3a3a1", "bdb29c")
 _TROUSERS = ("2e3c52", "3f4e61", "28282b", "47484b", "857860", "4c4d3c", "53412f")
@@ -55,7 +55,7 @@ def draw_looks(rng: np.random.Generator) -> Looks:
         "muscular": rng.uniform(-0.2, 0.3),
         "smile": rng.uniform(0.14, 0.32),
     }
-    curly = rng.random() < 0.08 + 0.6 * amounts["african"]
+    curly = rng.random() < 0.05 + 0.5 * amounts["african"]
     outfit = Outfit(
         top=_one_of(rng, list(TOPS)),
         trousers=_one_of(rng, list(CUTS)),
@@ -77,7 +77,7 @@ def _complexion(rng: np.random.Generator, ancestry: Floats, age: float) -> dict[
         Stuff.SKIN: skin,
         Stuff.LIPS: skin * (0.96, 0.89, 0.9),
         Stuff.MOUTH: _rgb("34100f"),
-        Stuff.IVORY: _rgb("cdc7bd"),
+        Stuff.IVORY: _rgb("c2bbb0"),
         Stuff.IRIS: _rgb(_one_of(rng, _FAIR_EYES if fair else _DARK_EYES)),
         Stuff.PUPIL: _rgb("121111"),
         Stuff.HAIR: hair,

@@ -68,7 +68,7 @@ def _tailor(female: bool) -> dict[str, Part]:
         hands = _uncovered(arms, partial(past_cuff, template, top=top))
         pieces[name] = join([make_top(template, suit, legs["straight"], top), hands])
         for cut, cloth in legs.items():
-            worn = belted(template, cloth) if top.hem is None else under_top(cloth, hip + top.hem)
+            worn = belted(template, cloth) if top.hem is None else under_top(template, cloth, hip + top.hem)
             pieces[f"{cut} under {name}"] = worn
     return {name: finished(piece) for name, piece in pieces.items()}
 

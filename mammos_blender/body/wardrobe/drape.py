@@ -24,14 +24,15 @@ def bolt(template: Template) -> Piece:
     for _ in range(6):
         suit = suit.at(suit.blurred(suit.points, 4))
         suit = kept_off(suit, body, 0.004)
-    suit = replace(suit, modes=suit.blurred(suit.modes, 8), weights=suit.blurred(suit.weights, 12)).thinned(WEAVE)
+    modes = body.nearby(suit.points, body.modes)  # the suit's own do not follow the skin closely enough
+    suit = replace(suit, modes=suit.blurred(modes, 8), weights=suit.blurred(suit.weights, 6)).thinned(WEAVE)
     return suit.at(suit.blurred(suit.points, 2))
 
 
-def kept_off(cloth: Piece, under: Piece, gap: float | Floats) -> Piece:
+def kept_off(cloth: Piece, under: Piece, gap: float, share: float | Floats = 1.0) -> Piece:
     """Pushed out wherever it is closer than `gap` to what lies under it."""
     height, up = under.height_of(cloth.points)
-    return cloth.at(cloth.points + up * np.maximum(gap - height, 0)[:, None])
+    return cloth.at(cloth.points + up * (share * np.maximum(gap - height, 0))[:, None])
 
 
 def hung(cloth: Piece, share: Floats, top: float, bottom: float, taper: float, room: float) -> Piece:
@@ -77,7 +78,7 @@ def widened(cloth: Piece, offsets: Floats, radius: Floats, share: Floats) -> Pie
 
 def sloped_shoulders(cloth: Piece, template: Template) -> Piece:
     """Skinning lifts the deltoid outwards as the arm comes down, which reads as padding. Take that much off."""
-    cap = blob(one_side(cloth.points), template.joint("left_shoulder") + (0.035, 0, 0.04), (0.07, 0.1, 0.065))
+    cap = blob(one_side(cloth.points), np.add(template.joint("left_shoulder"), (0.035, 0, 0.04)), (0.07, 0.1, 0.065))
     return cloth.raised(-0.015 * cap)
 
 

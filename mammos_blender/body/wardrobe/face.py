@@ -12,15 +12,26 @@ from .piece import Piece, Stuff, join
 from .template import Template, without_expression
 
 _PUPIL, _IRIS = np.radians(9), np.radians(24)  # from the line of sight
+_CAVITY = np.array([0, 0.06, 0.005])  # from the lips to the middle of the mouth
+_CAVITY_RADII = (0.065, 0.063, 0.065)
+_OVERBITE = np.array([0, -0.003, -0.0035])  # moves the teeth to where parted lips show them
 _FLUSH = (1.0, 0.72, 0.7)
 
 
 def skin(template: Template) -> Piece:
     """The whole bare body, with lips, a dark mouth, and a scalp of the hair's colour."""
-    body = template.group("body")
+    body = _coloured(template, template.group("body"))
+    from_cavity = body.points - template.between_eyes - _mouth(template) - _CAVITY
+    lining = ((from_cavity * body.normals).sum(1) < 0) & (length(from_cavity / _CAVITY_RADII) < 1)
+    body = replace(body, stuff=np.where(lining[body.faces].all(1), Stuff.MOUTH, Stuff.SKIN))
+    body = body.inlaid(_from_lips(template, body.points), Stuff.LIPS)
+    return body.inlaid(below_hairline(template, body.points) + 0.002, Stuff.HAIR)
+
+
+def _coloured(template: Template, body: Piece) -> Piece:
+    """Blood in lips, cheeks, nose, ears and fingers; shade round the eyes and at the hairline; a man's stubble."""
     at = one_side(body.points) - template.between_eyes
     eye = template.joint("left_eye_smplhf") * (1, 0, 0)
-    mouth = _mouth(template)
     lips = ease(_from_lips(template, body.points), 0.25, -0.15)
     body = (
         body.shaded(0.035 * noise(body.points, 0.02))
@@ -31,22 +42,14 @@ def skin(template: Template) -> Piece:
         .shaded(0.6 * ease(length(at - eye), 0.027, 0.016), (0.62, 0.54, 0.54))
         .shaded(0.45 * ease(below_hairline(template, body.points), 0.008, -0.002))
     )
-    if not template.female:
-        body = body.shaded(ease(_from_beard(template, body.points), 0.006, -0.01) * (1 - lips), (0.8, 0.83, 0.87))
-
-    throat = mouth + (0, 0.05, 0.005)
-    inside = (((at - throat) * body.normals * np.c_[np.sign(body.points[:, 0]), np.ones((len(at), 2))]).sum(1) < 0) & (
-        length((at - throat) / (0.06, 0.052, 0.06)) < 1
-    )
-    body = replace(body, stuff=np.where(inside[body.faces].all(1), Stuff.MOUTH, Stuff.SKIN))
-    lipped, on_lips = body.split(_from_lips(template, body.points))
-    body = replace(lipped, stuff=np.where(on_lips & (lipped.stuff == Stuff.SKIN), Stuff.LIPS, lipped.stuff))
-    return body.inlaid(below_hairline(template, body.points) + 0.002, Stuff.HAIR)
+    if template.female:
+        return body
+    return body.shaded(ease(_from_beard(template, body.points), 0.006, -0.01) * (1 - lips), (0.8, 0.83, 0.87))
 
 
 def features(template: Template, head: Piece) -> Piece:
     teeth = [template.group(f"helper-{row}-teeth", Stuff.IVORY) for row in ("upper", "lower")]
-    teeth = [row.at(row.points + (0, -0.003, -0.003)) for row in teeth]  # to where parted lips show them
+    teeth = [row.at(row.points + _OVERBITE) for row in teeth]
     teeth = [row.shaded(0.9 * ease(row.points[:, 1] - row.points[:, 1].min(), 0, 0.03)) for row in teeth]
     return join([join([_eyeball(template), _lashes(template), _brow(template, head)]).paired(), *teeth])
 
@@ -59,7 +62,7 @@ def beard(template: Template, head: Piece) -> Piece:
     grain = noise(face.points, (0.003, 0.003, 0.008))
     return (
         face.raised(0.0006 + depth * (0.004 + 0.001 * grain))
-        .shaded(0.3 * grain - 0.5 * (1 - depth))
+        .shaded(0.3 * grain - 1.5 * (1 - depth))
         .made_of(Stuff.HAIR)
     )
 
@@ -102,7 +105,7 @@ def _from_beard(template: Template, points: Floats) -> Floats:
         bearing, [0, 12, 20, 35, 60, 74, 84, 95], [0.02, 0.019, 0.01, 0.012, 0.032, 0.06, 0.06, -0.1]
     )
     throat = mouth + np.interp(at[:, 1], [0.03, 0.075], [-0.062, -0.015])
-    return np.maximum.reduce([at[:, 2] - cheek, throat - at[:, 2], 0.006 * (0.25 - _from_lips(template, points))])
+    return np.maximum.reduce([at[:, 2] - cheek, throat - at[:, 2], 0.006 * (0.1 - _from_lips(template, points))])
 
 
 def _eyeball(template: Template) -> Piece:

@@ -161,9 +161,9 @@ class Piece:
         return piece
 
     def inlaid(self, field: Floats, stuff: Stuff) -> "Piece":
-        """Of another stuff where the field is negative."""
+        """With its skin turned to another stuff where the field is negative."""
         piece, below = self.split(field)
-        return replace(piece, stuff=np.where(below, stuff, piece.stuff))
+        return replace(piece, stuff=np.where(below & (piece.stuff == Stuff.SKIN), stuff, piece.stuff))
 
     def hemmed(self, depth: float) -> "Piece":
         """With every border turned inwards, so that cloth shows a thickness. The fold is a sharp edge."""

@@ -63,7 +63,9 @@ def make_shoes(template: Template, shoe: Shoe) -> Piece:
         top = top * (1 + (shoe.toe_box - 1) * ease(ahead, 0.05, 0.15))[:, None]
         base = np.interp(ahead, -outline[:, 1], welt)[:, None] - 0.002
         x = half * np.cos(across) * (1 + 0.12 * np.sin(across) ** 2)
-        return np.stack(np.broadcast_arrays(x, -ahead[:, None], base + (top - base) * np.sin(across) ** 0.8), -1)
+        z = base + (top - base) * np.sin(across) ** 0.8
+        counter = 0.022 * ease(z, 0.04, 0.11) * ease(ahead, 0, -0.07)[:, None]  # the heel leans in to the tendon
+        return np.stack([x, -ahead[:, None] - counter, z], -1)
 
     vamp = upper(ahead, np.linspace(np.pi - 1e-6, 0, 11))[::-1]
     laces = tube(upper(np.linspace(0.05, 0.11, 5), np.pi / 2 + np.linspace(-0.4, 0.4, 4)) + 0.001 * UP, 0.0024, UP, 4)
@@ -99,7 +101,6 @@ def _on_foot(template: Template, points: Floats, faces: Ints, stuff: Stuff) -> P
 
 def _sock(template: Template) -> Piece:
     ankle = template.joint("left_ankle")
-    leg = template.group("helper-tights", Stuff.LEATHER).within(
-        lambda p: -p[:, 0], lambda p: p[:, 2] - ankle[2] - 0.05, lambda p: ankle[2] - 0.005 - p[:, 2]
-    )
-    return leg.raised(-0.006)
+    shin = unit(template.joint("left_knee") - ankle)
+    rings = tube(ankle + np.outer([-0.02, 0.015, 0.06], shin), [0.028, 0.03, 0.027], (0, 1, 0), 10)
+    return template.group("helper-tights").carrying(*sheet(rings, closed=True), Stuff.LEATHER, neighbours=12)

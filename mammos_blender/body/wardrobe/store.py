@@ -17,6 +17,10 @@ from .piece import Piece
 
 INFLUENCES = 4  # joints to a vertex
 
+# Taken on import: after an upgrade, a running Blender still holds the old code and must not file it as the new.
+_SOURCES = (*sorted(Path(__file__).parent.glob("*.py")), Path(__file__).parents[1] / "skeleton.py")
+_FINGERPRINT = hashlib.sha256(b"".join(source.read_bytes() for source in _SOURCES)).hexdigest()[:16]
+
 
 @dataclass(frozen=True, eq=False)
 class Part:
@@ -54,7 +58,7 @@ def cache_folder() -> Path:
 
 def cached(name: str, build: Callable[[], dict[str, Part]]) -> dict[str, Part]:
     """The parts that this very code built before, or else new ones. A cache that cannot be used only costs time."""
-    path = cache_folder() / f"{name}-{_fingerprint()}.npz"
+    path = cache_folder() / f"{name}-{_FINGERPRINT}.npz"
     with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile):
         return _read(path)
     parts = build()
@@ -63,12 +67,6 @@ def cached(name: str, build: Callable[[], dict[str, Part]]) -> dict[str, Part]:
         for stale in set(path.parent.glob(f"{name}-*.npz")) - {path}:
             stale.unlink()
     return parts
-
-
-def _fingerprint() -> str:
-    here = Path(__file__).parent
-    sources = [*sorted(here.glob("*.py")), here.parent / "skeleton.py"]
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]
 
 
 def _read(path: Path) -> dict[str, Part]:

@@ -28,7 +28,7 @@ MODES = (*ANCESTRIES, *FEATURES, "old", "heavy", "lean", "muscular", "tall", "sm
 
 # MakeHuman's average woman has a man's jaw and neck, and both have heavy eyelids.
 _TOUCHES = {
-    "male": {"eyes/l-eye-height2-incr": 0.2, "eyes/r-eye-height2-incr": 0.2, "neck/neck-scale-horiz-decr": 0.15},
+    "male": {"eyes/l-eye-height2-incr": 0.45, "eyes/r-eye-height2-incr": 0.45, "neck/neck-scale-horiz-decr": 0.15},
     "female": {
         "head/head-oval": 0.4,
         "chin/chin-width-decr": 0.4,
@@ -95,7 +95,7 @@ def _shapes(sex: str) -> Floats:
         return target(f"macrodetails/universal-{sex}-young-{muscle}muscle-{weight}weight")
 
     def expression(unit: str) -> Floats:
-        return sum(target(f"expression/units/{ancestry}/{unit}") for ancestry in ANCESTRIES) / np.float64(3)
+        return np.mean([target(f"expression/units/{ancestry}/{unit}") for ancestry in ANCESTRIES], 0)
 
     young = np.array([target(f"macrodetails/{ancestry}-{sex}-young") for ancestry in ANCESTRIES])
     modes = dict(zip(ANCESTRIES, young - young.mean(0), strict=True)) | {name: target(name) for name in FEATURES}

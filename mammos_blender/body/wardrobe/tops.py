@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...numeric import UP, Floats, ease, length
-from .drape import ARM, along_limb, creased, hung, sloped_shoulders, widened
+from .drape import ARM, along_limb, creased, hung, kept_off, sloped_shoulders, widened
 from .forms import azimuth, on_front, one_side, outwards, sheet, tube
 from .piece import Piece, Stuff, join
 from .template import Template
@@ -48,6 +48,8 @@ def past_cuff(template: Template, piece: Piece, top: Top) -> Floats:
 
 def make_top(template: Template, suit: Piece, trousers: Piece, top: Top) -> Piece:
     cloth = _draped(template, suit, trousers, top)
+    to_opening = -np.maximum(past_cuff(template, cloth, top), above_neckline(template, cloth.points))
+    cloth = kept_off(cloth, template.group("body"), 0.005, ease(to_opening, 0.08, 0.03))
     cloth = cloth.cut(past_cuff(template, cloth, top)).within(lambda p: above_neckline(template, p))
     if top.hem is None:
         cloth = cloth.within(lambda p: -above_waist(template, p) - 0.02)
@@ -80,7 +82,7 @@ def _draped(template: Template, suit: Piece, trousers: Piece, top: Top) -> Piece
     cloth = hung(cloth, trunk, shoulder, hip - 0.04, taper=0.2 if template.female else 0.12, room=top.room)
 
     station, offsets = along_limb(cloth.points, _arm(template))
-    radius = np.interp(station, [0.3, 1, 1.6, 1.9], [0.05, 0.046, 0.04, 0.026 if top.ribbed else 0.031])
+    radius = np.interp(station, [0.3, 1, 1.6, 1.9], [0.053, 0.051, 0.044, 0.026 if top.ribbed else 0.032])
     sleeve = ease(arm, 0.6, 0.95) * ease(station, 0.15, 0.55)
     cloth = widened(cloth, offsets, radius * (0.88 if template.female else 1), sleeve)
     cloth = sloped_shoulders(cloth.at(cloth.blurred(cloth.points, 8)), template)
@@ -90,9 +92,9 @@ def _draped(template: Template, suit: Piece, trousers: Piece, top: Top) -> Piece
     round_arm = np.c_[0.25 * station + 0.4 * offsets[:, 1], offsets[:, 0] + points[:, 0] / 9, offsets[:, 2]]
     cloth = creased(
         cloth,
-        (0.009 * low, points, (0.055, 0.055, 0.28)),
-        (0.004 * trunk, slanted, (0.14, 0.14, 0.05)),
-        (sleeve * (0.003 + 0.005 * ease(abs(station - 1.1), 0.6, 0)), round_arm, (0.04, 0.07, 0.07)),
+        (0.012 * low, points, (0.055, 0.055, 0.28)),
+        (0.003 * trunk + 0.004 * low, slanted, (0.14, 0.14, 0.05)),
+        (sleeve * (0.004 + 0.007 * ease(abs(station - 1.1), 0.6, 0)), round_arm, (0.04, 0.07, 0.07)),
     )
 
     # Near the waist the top lies a set distance from the trousers: inside them when tucked, or else just clear.
