@@ -17,10 +17,10 @@ PICTURE_SECONDS = 12  # into the story
 CAST = {
     "Host": ((7.9, 4.2, 0), [Step("stand", seconds=1), Step("sit", 1, 12, SOFA_RIGHT), Step("stand", 3)]),
     "Guest": ((5.6, 1.7, 0), [Step("stand", seconds=1), Step("sit", 1, 12, ARMCHAIR), Step("stand", 3)]),
-    "Cook": ((9.3, 4.45, 0), [Step("stand"), Step("stand", 2, 12, (9.3, 1.9, 0)), Step("sit", at=SOFA_LEFT)]),
-    "Neighbour": ((7.2, 0.8, 0), [Step("stand"), Step("stand", 2, 12), Step("stand", 3)]),
+    "Cook": ((9.3, 4.45, 0), [Step("stand"), Step("stand", 2, 12, (9.4, 1.9, 0)), Step("sit", at=SOFA_LEFT)]),
+    "Neighbour": ((6.6, 0.7, 0), [Step("stand"), Step("stand", 2, 12, (8.35, 1.55, 0)), Step("stand", 3)]),
     "Sleeper": (BED, [Step("lie", seconds=14), Step("stand", at=(2.2, 1.6, 0))]),
-    "Lodger": ((1.3, 1.3, 0), [Step("stand", seconds=8), Step("stand", at=(8.1, 4.3, 0))]),
+    "Lodger": ((0.9, 1.9, 0), [Step("stand", seconds=10), Step("stand", at=(8.1, 4.3, 0))]),
 }
 
 

@@ -29,7 +29,7 @@ def build() -> None:
     _living_room()
     _kitchen()
     _daylight()
-    _camera(eye=(7.9, -8.2, 5.2), target=(5.62, 2.9, 0.62))
+    _camera(eye=(7.9, -8.2, 5.2), target=(5.7, 2.9, 0.62))
 
 
 def _floor() -> None:
@@ -126,5 +126,5 @@ def _daylight() -> None:
 def _camera(eye: Vec, target: Vec) -> None:
     camera = bpy.context.scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     camera.location, camera.rotation_euler = eye, (Vector(eye) - Vector(target)).to_track_quat("Z", "Y").to_euler()
-    camera.data.lens = 37
+    camera.data.lens = 36
     bpy.context.scene.collection.objects.link(camera)
