@@ -4,7 +4,7 @@ One can always wait for a passer-by, so whether a story can be played depends on
 walk is planned. That is settled here, with rough times and no curves, where trying again is cheap.
 """
 
-from collections import deque
+from collections import Counter, deque
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -13,12 +13,14 @@ import numpy as np
 from ..numeric import FPS, frames
 from .atlas import Atlas, Way
 from .calls import Call, Progress, Rounds
-from .search import nodes_near
+from .search import doorsteps, nodes_near
 from .traffic import UPRIGHT, Stop, discs, join, standing_stop
 from .walkways import OPEN, Walkways
 
 REHEARSALS = 60  # orders that are tried before giving up, and four more for each person
 POLISHES = 24  # orders that are tried to shorten detours
+EXPLORATIONS = 100  # searches of the graph after which no further order is tried, to polish or to cure
+EXPLORATIONS_A_STOP = 10  # and so many more to cure
 SIDESTEP = 1.0  # metres of detour that nobody would wait to be spared
 HURRY = 0.3  # metres of walking that are as bad as a second on the whole story
 START_AND_STOP = frames(2.2)  # lost in a walk to turning, gathering speed and slowing
@@ -48,28 +50,31 @@ class Jam:
 
 
 def find_order(ways: Walkways, rounds: Rounds, paces: list[float], slack: float) -> Order | Jam:
-    """First come, first served; and where that jams, an order that does not. Failing that, the first jam."""
-    atlas = Atlas(ways, slack)
-    for stop in dict.fromkeys(call.stop for calls in rounds for call in calls):
-        atlas.add(stop)
+    """First come, first served; and where that jams, an order that does not. Failing that, the most stubborn jam."""
+    stops = [call.stop for calls in rounds for call in calls]
+    atlas = Atlas(ways, stops, slack)
     trials: deque[tuple[Rounds, frozenset[Rule]]] = deque([(rounds, frozenset())])
     tried = set(trials)
     stuck: list[Jam] = []
     for _ in range(REHEARSALS + 4 * len(rounds)):
-        if not trials:
+        if not trials or atlas.explorations > EXPLORATIONS + EXPLORATIONS_A_STOP * len(stops):
             break
         rounds, rules = trials.popleft()
         outcome = _rehearse(atlas, rounds, paces, rules)
         if isinstance(outcome, Order):
             return _polish(atlas, outcome, paces, rules)
         jams, occupied = outcome
-        stuck += jams
+        for jam in jams:
+            if all(len(rounds[blocker.who]) == 1 for blocker in jam.blockers):
+                return jam
+        stuck += [jam for jam in jams if jam.call.step is not None]
         cures = [(rounds, rules | {rule}) for jam in jams for rule in _going_first(rounds, jam)]
         cures = [cure for cure in cures if cure not in tried]
         tried.update(cures)
         trials.extendleft(reversed(cures))
         trials.extend((aside, rules) for jam in jams if (aside := _stand_aside(atlas, rounds, jam, jams, occupied)))
-    return stuck[0]
+    times = Counter(jam.call for jam in stuck)
+    return max(stuck, key=lambda jam: times[jam.call])
 
 
 def _going_first(rounds: Rounds, jam: Jam) -> list[Rule]:
@@ -89,10 +94,10 @@ def _going_after(rounds: Rounds, jam: Jam) -> list[Rule]:
 
 def _polish(atlas: Atlas, order: Order, paces: list[float], rules: frozenset[Rule]) -> Order:
     """Spare people the long way round somebody, wherever going sooner or later is better for all."""
-    tried, rounds = set(rules), order.rounds
+    tried, rounds, budget = set(rules), order.rounds, atlas.explorations + EXPLORATIONS
     for _ in range(POLISHES):
         ideas = (rule for jam in order.detours for rule in _going_first(rounds, jam) + _going_after(rounds, jam))
-        if (rule := next((rule for rule in ideas if rule not in tried), None)) is None:
+        if (rule := next((rule for rule in ideas if rule not in tried), None)) is None or atlas.explorations > budget:
             break
         tried.add(rule)
         outcome = _rehearse(atlas, rounds, paces, rules | {rule})
@@ -173,12 +178,13 @@ def _stand_aside(atlas: Atlas, rounds: Rounds, jam: Jam, jams: list[Jam], occupi
     blocked = [other for other in jams if jam.origin in other.blockers]
     if not blocked or jam.origin.step is None:
         return None
-    needed = [stop.swept for stop in atlas.shut if stop in occupied]
+    needed = [stop.swept for stop in occupied]
     for other in blocked:
         if way := atlas.shortest(other.origin.stop, other.call.stop):
             needed += [discs(ways.points[way.nodes], UPRIGHT), other.call.stop.swept]
-    there = ways.towards(ways.gateway(start.spot), ways.costs(atlas.toll(start, start, occupied - {start})))[0]
-    cost = there + 1.1 * ways.towards(ways.gateway(goal.spot), ways.costs(ways.toll))[0]
+    kept = doorsteps(ways, start, start)
+    # Of the places on one's way, the nearest to the goal.
+    cost = atlas.towards(start, kept, occupied - {start})[0] + 1.1 * atlas.towards(goal, kept, frozenset())[0]
     cost[nodes_near(ways, join(needed), BYSTANDING)] = np.inf
     cost[ways.room < OPEN] = np.inf
     if np.isinf(cost.min()):

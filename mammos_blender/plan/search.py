@@ -78,9 +78,10 @@ def search(ways: Walkways, errand: Errand, costs: Floats) -> Route | None:
     lag = frames(lead_seconds(turn) + 0.8)  # lost to turning and gathering speed
     slowness = FPS / speed_in(ways.room, errand.pace)  # frames a metre
     duration = lag + np.diff(distances_along(ways.points[direct])) @ slowness[direct[1:]]
-    in_the_way = errand.passing[errand.goal.swept.gap(errand.passing.centres, errand.passing.radii) < 0]
+    passing = errand.passing.thinned()
+    in_the_way = passing[errand.goal.swept.gap(passing.centres, passing.radii) < 0]
     earliest = int(max(errand.earliest, in_the_way.last.max(initial=0) - duration + LATENESS))
-    nodes, waits = _a_star(ways, errand.passing, costs, remaining, slowness, start, earliest + lag) or (direct, 0)
+    nodes, waits = _a_star(ways, passing, costs, remaining, slowness, start, earliest + lag) or (direct, 0)
 
     points = ways.points[nodes]
     between = np.minimum(length(points - errand.start.spot), length(points - errand.goal.spot)) > DOORSTEP

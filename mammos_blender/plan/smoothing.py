@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from ..numeric import Floats, Ints, direction, ease, length, unit, wrap
 from .pacing import distances_along
 from .search import LATENESS, PERSONAL_SPACE, Errand, Route
-from .traffic import UPRIGHT, join
+from .traffic import HAIR, UPRIGHT, join
 from .walkways import COMFORT, Ground
 
 SAMPLE = 0.06  # metres between the points at which costs are taken
@@ -50,16 +50,17 @@ def smooth(route: Route, errand: Errand, ground: Ground) -> Floats | None:
     least_room = min(ground.room(guide)[0].min(), SAFE_ROOM) - 0.04
     for firmness in (1.0, 8.0, 64.0):
         curve = _relax(guide, even, errand, ground, pairs, firmness)
-        if ground.room(curve)[0].min() >= max(least_room, 0) and errand.parked.gap(curve).min() > 0.005:
+        if ground.room(curve)[0].min() >= max(least_room, 0) and errand.parked.gap(curve).min() > HAIR:
             return _on_floor(curve, even, ground)
     return None
 
 
 def _pairs(guide: Floats, clock: Floats, errand: Errand) -> _Pairs:
-    others = join([errand.parked, errand.passing])
-    present = (others.first <= clock[:, None] + LATENESS) & (others.last >= clock[:, None] - LATENESS)
-    present |= np.isinf(others.last)
-    samples, near = np.nonzero(present & (others.gaps(guide) < PERSONAL_SPACE + 0.3))
+    others = join([errand.parked, errand.passing.thinned()])
+    samples, near = others.pairs(guide, UPRIGHT, PERSONAL_SPACE + 0.3)
+    present = (others.first[near] <= clock[samples] + LATENESS) & (others.last[near] >= clock[samples] - LATENESS)
+    present |= np.isinf(others.last[near])
+    samples, near = samples[present], near[present]
     # Waiting is a cure for those who pass by, so they only nudge the curve.
     weights = np.where(np.isinf(others.last[near]), 1.0, 0.1 / np.bincount(samples)[samples])
     return _Pairs(samples, others.centres[near, :2], others.radii[near] + UPRIGHT, weights)

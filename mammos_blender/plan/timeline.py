@@ -68,7 +68,7 @@ class _Timeline:
         self.slack, self.settings = slack, settings
         self.progress = Progress(order.rounds)
         self.walks: list[Walk] = []
-        self.taken: list[list[Discs]] = [[] for _ in order.rounds]
+        self.taken = [join([]) for _ in order.rounds]
         self.settled = [0] * len(order.rounds)  # when each took their present pose
 
     def play(self) -> list[Walk] | Jam:
@@ -105,7 +105,7 @@ class _Timeline:
             walk = again[0] if again and again[0].arrive <= walk.arrive + FPS else walk
         rising, walking, sitting = walk.taken()
         at_rest = join([origin.stop.held.during(self.settled[who], walk.end), rising, sitting])
-        self.taken[who] += [at_rest.grown(-self.slack), walking.grown(PASSING)]
+        self.taken[who] = join([self.taken[who], at_rest.grown(-self.slack), walking.grown(PASSING)])
         self.settled[who] = walk.start
         return walk
 
@@ -133,7 +133,7 @@ class _Timeline:
     def _errand(self, origin: Call, call: Call, end: int) -> Errand:
         others = self.progress.others(call.who) if self.settings.avoidance else []
         parked = join([other.stop.held.during(self.settled[other.who], np.inf) for other in others])
-        passing = join([part for other in others for part in self.taken[other.who]])
+        passing = join([self.taken[other.who] for other in others])
         return Errand(
             start=origin.stop,
             goal=call.stop,

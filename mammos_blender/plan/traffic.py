@@ -4,15 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
 from ..body.kinematics import Pose, forward
 from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
-from ..numeric import Bools, Floats
+from ..numeric import Bools, Floats, Ints
 from .types import LEAVING, SETTLING, Anchor
 
 UPRIGHT = 0.33  # metres from the centre line to a swinging hand
 RESTING = 0.25  # metres round the middle of a seated or lying body
+HAIR = 0.005  # metres kept in hand between a curve's samples and the frames that fall between them
 PASSING = 0.07  # metres more that are left round somebody on the move, whose arms and path are less sure
 
 
@@ -32,13 +34,22 @@ class Discs:
     def grown(self, metres: float) -> "Discs":
         return Discs(self.centres, self.radii + metres, self.first, self.last)
 
-    def gaps(self, points: Floats, radii: ArrayLike = UPRIGHT) -> Floats:
-        """(P, D) metres of air between bodies at the points and each disc, whatever the time."""
-        return cdist(points, self.centres) - np.reshape(radii, (-1, 1)) - self.radii
-
     def gap(self, points: Floats, radii: ArrayLike = UPRIGHT) -> Floats:
-        """(P,) the same, to the nearest disc."""
-        return self.gaps(points, radii).min(-1, initial=np.inf)
+        """(P,) metres of air between bodies at the points and the nearest disc, whatever the time."""
+        return (cdist(points, self.centres) - self.radii).min(-1, initial=np.inf) - np.asarray(radii)
+
+    def pairs(self, points: Floats, radii: ArrayLike, gap: float) -> tuple[Ints, Ints]:
+        """Indices of each point and disc with less than `gap` of air between them, without comparing them all."""
+        radii = np.broadcast_to(radii, len(points))
+        reach = radii.max() + self.radii.max(initial=0) + gap
+        tree = cKDTree(self.centres, balanced_tree=False)
+        near = cKDTree(points).sparse_distance_matrix(tree, reach, output_type="ndarray")
+        near = near[near["v"] - radii[near["i"]] - self.radii[near["j"]] < gap]
+        return near["i"], near["j"]
+
+    def thinned(self) -> "Discs":
+        """With a walker's disc at every fourth frame only, which is enough to steer by."""
+        return self[(self.first != self.last) | (self.first % 4 == 0)]
 
     def touches(self, other: "Discs") -> bool:
         return bool((self.gap(other.centres, other.radii) < 0).any())
@@ -97,7 +108,7 @@ def first_free(move: Discs, others: Discs, earliest: int, shunned: Floats) -> in
     Two discs that overlap on the floor rule out one span of beginnings, so the answer is exact. `shunned` (S, 2) holds
     more such spans.
     """
-    mine, theirs = np.nonzero(others.gaps(move.centres, move.radii) < 0)
+    mine, theirs = others.pairs(move.centres, move.radii, 0)
     firsts = np.concatenate([others.first[theirs] - move.last[mine], shunned[:, 0]])
     lasts = np.concatenate([others.last[theirs] - move.first[mine], shunned[:, 1]])
     frame = float(earliest)

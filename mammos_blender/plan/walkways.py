@@ -56,7 +56,7 @@ class Walkways:
     points: Floats  # (N, 3)
     room: Floats  # (N,) metres
     toll: Floats  # (N,) the cost of a metre: 1 in the open, more near scenery
-    island: Ints  # (N,) shared by connected nodes
+    island: Ints  # (N,) how many nodes each is connected to
     first_edge: Ints  # (N + 1,)
     tails: Ints  # (E,)
     heads: Ints  # (E,)
@@ -68,8 +68,7 @@ class Walkways:
         """The node by which a spot is reached. A seat's may lie just off the walkable floor, or beside a pocket."""
         distance, nearest = self.tree.query(spot)
         near = np.array(self.tree.query_ball_point(spot, distance + BLOCK * CELL, return_sorted=True) or [nearest])
-        sizes = np.bincount(self.island)[self.island[near]]
-        return int(near[np.lexsort((length(self.points[near] - spot), -sizes))[0]])
+        return int(near[np.lexsort((length(self.points[near] - spot), -self.island[near]))[0]])
 
     def costs(self, toll: Floats) -> Floats:
         """(E,) for a cost of a metre at each node, which is infinite where the way is shut."""
@@ -99,12 +98,13 @@ def lay_walkways(floor: Floor) -> Walkways:
     tails, heads = np.repeat(np.arange(len(cells)), np.diff(edges.indptr)), edges.indices
     toll = 1 + BRUSHING * np.maximum(COMFORT - node_room, 0) ** 2
     toll += SQUEEZING * ease(node_room, NARROW + 0.03, NARROW - 0.03)
+    islands = connected_components(edges, directed=False)[1]
     return Walkways(
         ground=_ground(origin, columns, floor.positions[:, 2], room),
         points=points,
         room=node_room,
         toll=toll,
-        island=connected_components(edges, directed=False)[1],
+        island=np.bincount(islands)[islands],
         first_edge=edges.indptr,
         tails=tails,
         heads=heads,
