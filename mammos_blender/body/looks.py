@@ -93,7 +93,7 @@ def _dyes(rng: np.random.Generator, outfit: Outfit) -> dict[Stuff, Floats]:
     upper, sole = footwear[rng.integers(len(footwear))]
     return {
         Stuff.TOP: top,
-        Stuff.TRIM: 0.93 * top,
+        Stuff.TRIM: 0.88 * top,
         Stuff.UNDERSHIRT: _rgb(_one_of(rng, _UNDERSHIRTS)),
         Stuff.TROUSERS: _rgb(_one_of(rng, trousers)),
         Stuff.LEATHER: _rgb("2a1f19"),
