@@ -6,6 +6,7 @@ is then settled against the bed.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.interpolate import BSpline, PchipInterpolator
@@ -13,14 +14,14 @@ from scipy.interpolate import BSpline, PchipInterpolator
 from ..body.aim import Aim, aim, aim_of
 from ..body.ik import ARMS, LEGS, Limb
 from ..body.kinematics import Joints, Pose, forward, skin_points
-from ..body.rotations import about, between, facing, from_six, heading_of, mix, to_six
+from ..body.rotations import about, between, facing, from_six, heading_of, inverse, mix, to_six
 from ..body.skeleton import BODY_JOINTS, FINGER_JOINTS, JOINT, SIDES, Body, pair
 from ..numeric import UP, Floats, direction, ease, length, unit, wrap
 from ..plan.lying import CURL_SHARES, LEFT, SPINE, Berth, berth_of, palm_on, sole_on, underside
-from ..plan.settling import SINK, Pin, Support, settle
+from ..plan.settling import SINK, Pin, Support, settle, sinks_of
 from ..scene.relief import Relief, relief_of
 from ..scene.types import Bed, Scene
-from .curves import smooth
+from .curves import smooth, soft_positive
 
 ROUNDING = 0.06  # seconds over which the corners of keyed curves are blurred
 KNOTS = 15  # of the curves by which settling may change the motion
@@ -146,13 +147,15 @@ def _trunk(stage: _Stage, keys: Sequence[_Lean], rising: bool) -> Pose:
     return Pose(poses.pelvis + lift[:, None] * UP, rotations)
 
 
-def _leg_in_air(stage: _Stage, trunk: Pose, side: int, time: float, swing: float, reach: float, above: float) -> Aim:
+def _leg_in_air(
+    stage: _Stage, trunk: Pose, side: int, time: float, swing: float, reach: float, above: float
+) -> tuple[float, Aim]:
     """The ankle `reach` leg lengths out from the hip, `swing` degrees round towards the foot end, over the mattress."""
     berth, hip = stage.berth, stage.joints(trunk[stage.frame(time)]).positions[LEGS[side].root]
     ahead = np.cos(np.radians(swing)) * berth.out - np.sin(np.radians(swing)) * berth.head
     ankle = hip + reach * sum(LEGS[side].lengths(stage.body.rest)) * ahead
     ankle[2] = stage.bed.centre[2] + above
-    return Aim(ankle, UP + 0.5 * ahead, sole_on(unit(ahead + (0.25 + above) * UP), UP))
+    return time, Aim(ankle, UP + 0.5 * ahead, sole_on(unit(ahead + (0.25 + above) * UP), UP))
 
 
 def _leg_drawn_up(stage: _Stage, side: int, reach: float) -> Aim:
@@ -166,14 +169,32 @@ def _leg_drawn_up(stage: _Stage, side: int, reach: float) -> Aim:
 
 
 def _hand_planted(stage: _Stage, side: int, place: Floats, fingers: Floats, pole: Floats) -> Aim:
-    return Aim(stage.on_bed(place, 0.035), pole, palm_on(side, unit(unit(fingers) + 0.05 * UP), UP))
+    margin = 0.07 + 0.1 * max(unit(fingers) @ stage.berth.out, 0)
+    return Aim(stage.on_bed(place, 0.035, margin), pole, palm_on(side, unit(unit(fingers) + 0.05 * UP), UP))
 
 
-def _hand_carried(stage: _Stage, trunk: Pose, side: int, time: float) -> Aim:
-    """Where blending the two held poses leaves a hand, and a little clear of the body."""
-    pose = trunk[stage.frame(time)]
-    blended = stage.aim(pose, ARMS[side])
-    return Aim(blended.target - 0.04 * pose.rotations[0, :, 1], blended.pole, blended.orientation)
+def _hand_on_belly(stage: _Stage, poses: Pose, side: int, time: float) -> tuple[float, Aim]:
+    """A key for a hand that stays where it is on the trunk when lying."""
+    held = stage.lying
+    then, now, hand = stage.joints(held), stage.joints(poses[stage.frame(time)]), stage.aim(held, ARMS[side])
+    belly = JOINT["spine1"]
+    turn = now.orientations[belly] @ inverse(then.orientations[belly])
+    target = now.positions[belly] + turn @ (hand.target - then.positions[belly])
+    return time, Aim(target, turn @ hand.pole, turn @ hand.orientation)
+
+
+def _hand_on_thigh(stage: _Stage, poses: Pose, side: int, time: float) -> tuple[float, Aim]:
+    """A key for a hand that holds the outside of its thigh, as far down it as the arm easily reaches."""
+    joints, arm, leg = stage.joints(poses[stage.frame(time)]), ARMS[side], LEGS[side]
+    hip, knee, shoulder = joints.positions[[leg.root, leg.middle, arm.root]]
+    left, back, _ = joints.orientations[leg.root].T
+    normal = unit(left * (1, -1)[side] - back)
+    places = hip + np.linspace(0.25, 0.6, 8)[:, None] * (knee - hip) + 0.11 * normal
+    wrist = places[np.abs(length(places - shoulder) - 0.88 * sum(arm.lengths(stage.body.rest))).argmin()]
+    forearm = unit(wrist - shoulder)
+    fingers = unit(unit(knee - hip) + forearm - normal * (forearm @ normal + 0.15))
+    chest = joints.orientations[JOINT["spine3"]]
+    return time, Aim(wrist, chest @ (0.6 * (1, -1)[side], 1, -0.6), palm_on(side, fingers, normal))
 
 
 def _passing(one: Aim, other: Aim, lift: Floats) -> Aim:
@@ -181,20 +202,25 @@ def _passing(one: Aim, other: Aim, lift: Floats) -> Aim:
     return Aim((one.target + other.target) / 2 + lift, unit(one.pole) + unit(other.pole), halfway)
 
 
-def _limb(stage: _Stage, poses: Pose, limb: Limb, keys: _Keys) -> Pose:
-    times = [time for time, _ in keys]
-    rows = stage.curve(times, [np.concatenate([k.target, unit(k.pole), to_six(k.orientation)]) for _, k in keys])
-    return aim(stage.body.rest, poses, limb, Aim(rows[:, :3], rows[:, 3:6], from_six(rows[:, 6:])))
+def _with_limbs(stage: _Stage, poses: Pose, keys: dict[Limb, _Keys]) -> Pose:
+    for limb, own in keys.items():
+        values = [np.concatenate([key.target, unit(key.pole), to_six(key.orientation)]) for _, key in own]
+        rows = stage.curve([time for time, _ in own], values)
+        target = rows[:, :3]
+        if limb in ARMS:  # an elbow that straightens fully snaps
+            span, arm = target - stage.joints(poses).positions[:, limb.root], sum(limb.lengths(stage.body.rest))
+            target = target - unit(span) * soft_positive(length(span) - 0.97 * arm, 0.05)[:, None]
+        poses = aim(stage.body.rest, poses, limb, Aim(target, rows[:, 3:6], from_six(rows[:, 6:])))
+    return poses
 
 
 def _finish(
     stage: _Stage, poses: Pose, ends: tuple[Pose, Pose], keys: dict[Limb, _Keys], hands: dict[int, Floats]
 ) -> Pose:
-    """Add the limbs, meet both held poses exactly, and settle. `hands` says when each is planted."""
+    """Meet both held poses exactly, and settle. A key given twice pins its limb; `hands` says when each bears."""
     pins = []
     for limb, own in keys.items():
-        poses = _limb(stage, poses, limb, own)
-        held = [stage.during(a, b, 0.03) for (a, one), (b, other) in zip(own, own[1:], strict=False) if one is other]
+        held = [stage.during(start, end, 0.03) for (start, one), (end, other) in pairwise(own) if one is other]
         pins.append(Pin(limb.end, 0.7 * np.max(held, 0)))
     parts = underside(stage.body)
     supports = [Support(parts["buttocks"], np.ones(len(stage.time)))]
@@ -206,7 +232,91 @@ def _finish(
 
     knots = np.concatenate([[0] * 3, np.linspace(0, 1, min(KNOTS, len(stage.time) // 3 + 2)), [1] * 3])
     basis = BSpline.design_matrix(stage.time, knots, 3).toarray()[:, 2:-2]
-    return settle(stage.relief, stage.body, poses, supports, pins, basis)
+    return settle(stage.relief, stage.body, poses, sinks_of(stage.body), supports, pins, basis)
+
+
+def _legs_up(stage: _Stage, trunk: Pose) -> dict[Limb, _Keys]:
+    keys = {}
+    for side, lag in ((1 - stage.berth.outer, 0.0), (stage.berth.outer, 0.05)):
+        floor, laid = stage.aim(stage.perch, LEGS[side]), stage.aim(stage.lying, LEGS[side])
+        drawn, low = _leg_drawn_up(stage, side, 0.66), (floor.target[2] - stage.bed.centre[2]) * 0.35
+        keys[LEGS[side]] = [
+            (0.0, floor),
+            (0.16 + lag, floor),
+            _leg_in_air(stage, trunk, side, 0.29 + lag, 20 + 100 * lag, 0.74, low),
+            _leg_in_air(stage, trunk, side, 0.39 + lag, 55 + 100 * lag, 0.76, 0.17),
+            (0.52 + lag, drawn),
+            (0.7 + lag, drawn),
+            (0.9 + lag, laid),
+            (1.0, laid),
+        ]
+    return keys
+
+
+def _legs_down(stage: _Stage, trunk: Pose) -> dict[Limb, _Keys]:
+    keys = {}
+    for side, lag in ((stage.berth.outer, 0.0), (1 - stage.berth.outer, 0.035)):
+        floor, laid = stage.aim(stage.perch, LEGS[side]), stage.aim(stage.lying, LEGS[side])
+        drawn, low = _leg_drawn_up(stage, side, 0.7), (floor.target[2] - stage.bed.centre[2]) * 0.3
+        keys[LEGS[side]] = [
+            (0.0, laid),
+            (0.03 + 2 * lag, laid),
+            (0.21 + 2 * lag, drawn),
+            (0.33 + lag, drawn),
+            _leg_in_air(stage, trunk, side, 0.47 + lag, 62 - 100 * lag, 0.76, 0.15),
+            _leg_in_air(stage, trunk, side, 0.59 + lag, 26 - 100 * lag, 0.74, low),
+            (0.75 + lag, floor),
+            (1.0, floor),
+        ]
+    return keys
+
+
+def _outer_arm_down(stage: _Stage) -> tuple[_Keys, Floats]:
+    """Props the trunk while the legs swing, then moves beside the hip to let it down on the elbow."""
+    head, out, side = stage.berth.head, stage.berth.out, stage.berth.outer
+    lap, rest = stage.aim(stage.perch, ARMS[side]), stage.aim(stage.lying, ARMS[side])
+    seated, lain = stage.hips(stage.perch), stage.hips(stage.lying)
+    prop = _hand_planted(stage, side, seated + 0.33 * head - 0.07 * out, out + 0.3 * head, head - 0.4 * out)
+    beside = _hand_planted(stage, side, lain + 0.08 * head + 0.27 * out, 0.3 * out - head, head + 0.2 * out - 0.5 * UP)
+    keys = [(0.0, lap), (0.02, lap), (0.11, _passing(lap, prop, 0.07 * UP)), (0.2, prop), (0.56, prop)]
+    keys += [(0.63, _passing(prop, beside, 0.04 * UP)), (0.7, beside), (0.83, beside)]
+    keys += [(0.9, _passing(beside, rest, 0.07 * UP)), (0.98, rest)]
+    return keys, np.maximum(stage.during(0.22, 0.54), stage.during(0.72, 0.81))
+
+
+def _inner_arm_down(stage: _Stage, poses: Pose) -> tuple[_Keys, Floats]:
+    """Leaves the thigh to prop the trunk too, unless a sofa's back is there."""
+    head, out, side = stage.berth.head, stage.berth.out, 1 - stage.berth.outer
+    lap, rest, lain = stage.aim(stage.perch, ARMS[side]), stage.aim(stage.lying, ARMS[side]), stage.hips(stage.lying)
+    keys = [(0.0, lap), (0.08, lap), _hand_on_thigh(stage, poses, side, 0.27)]
+    if stage.bed.width / 2 + (lain - stage.bed.centre) @ out < HAND_ROOM:
+        keys += [_hand_on_thigh(stage, poses, side, time) for time in (0.35, 0.43, 0.51, 0.6)]
+        keys += [_hand_on_belly(stage, poses, side, time) for time in (0.8, 0.88)]
+        return [*keys, (0.96, rest)], np.zeros_like(stage.time)
+    prop = _hand_planted(stage, side, lain + 0.1 * head - 0.26 * out, -0.5 * out - head, head - 0.3 * out - 0.3 * UP)
+    keys += [(0.43, _passing(keys[-1][1], prop, 0.09 * UP - 0.1 * head)), (0.58, prop), (0.8, prop)]
+    return [*keys, (0.88, _passing(prop, rest, 0.05 * UP)), (0.96, rest)], stage.during(0.6, 0.78)
+
+
+def _outer_arm_up(stage: _Stage) -> tuple[_Keys, Floats]:
+    """Takes the weight on its forearm, then straightens to push the trunk up."""
+    head, out, side = stage.berth.head, stage.berth.out, stage.berth.outer
+    lap, rest = stage.aim(stage.perch, ARMS[side]), stage.aim(stage.lying, ARMS[side])
+    seated, lain = stage.hips(stage.perch), stage.hips(stage.lying)
+    beside = _hand_planted(stage, side, lain + 0.17 * head + 0.32 * out, 0.5 * out - head, head + 0.2 * out - 0.5 * UP)
+    prop = _hand_planted(stage, side, seated + 0.3 * head - 0.04 * out, out - 0.3 * head, head - 0.4 * out)
+    keys = [(0.0, rest), (0.02, rest), (0.11, _passing(rest, beside, 0.07 * UP)), (0.2, beside), (0.36, beside)]
+    keys += [(0.46, prop), (0.72, prop), (0.84, _passing(prop, lap, 0.07 * UP)), (0.95, lap)]
+    return keys, stage.during(0.22, 0.7)
+
+
+def _inner_arm_up(stage: _Stage, poses: Pose) -> _Keys:
+    """Reaches for its thigh, which helps the trunk forward."""
+    side = 1 - stage.berth.outer
+    lap, rest = stage.aim(stage.perch, ARMS[side]), stage.aim(stage.lying, ARMS[side])
+    riding = [_hand_on_thigh(stage, poses, side, time) for time in (0.36, 0.45, 0.54, 0.62, 0.7)]
+    lifted = _passing(rest, riding[0][1], 0.05 * UP)
+    return [(0.0, rest), (0.08, rest), (0.23, lifted), *riding, (0.9, lap), (1.0, lap)]
 
 
 def recline(scene: Scene, body: Body, perch: Pose, lying: Pose, count: int) -> Pose:
@@ -215,50 +325,13 @@ def recline(scene: Scene, body: Body, perch: Pose, lying: Pose, count: int) -> P
     One hand takes the weight, the legs swing up in turn, the hips shuffle in, and the head is laid down last.
     """
     stage = _stage(scene, body, perch, lying, count)
-    trunk = _trunk(stage, _LYING_DOWN, rising=False)
-    head, out, outer = stage.berth.head, stage.berth.out, stage.berth.outer
-    keys, hands = {}, {}
-    for side, lag in ((1 - outer, 0.0), (outer, 0.08)):
-        floor, drawn, laid = (
-            stage.aim(perch, LEGS[side]),
-            _leg_drawn_up(stage, side, 0.66),
-            stage.aim(lying, LEGS[side]),
-        )
-        low = (floor.target[2] - stage.bed.centre[2]) * 0.35
-        keys[LEGS[side]] = [
-            (0.0, floor),
-            (0.15 + lag, floor),
-            (0.27 + lag, _leg_in_air(stage, trunk, side, 0.27 + lag, 22, 0.72, low)),
-            (0.37 + lag, _leg_in_air(stage, trunk, side, 0.37 + lag, 58, 0.74, 0.17)),
-            (0.49 + lag, drawn),
-            (0.7 + lag, drawn),
-            (0.9 + lag / 2, laid),
-            (1.0, laid),
-        ]
-
-    seated, lain = stage.hips(perch), stage.hips(lying)
-    lap, rest = stage.aim(perch, ARMS[outer]), stage.aim(lying, ARMS[outer])
-    prop = _hand_planted(stage, outer, seated + 0.32 * head + 0.04 * out, out + 0.5 * head, head - 0.4 * out)
-    beside = _hand_planted(stage, outer, lain + 0.08 * head + 0.27 * out, 0.3 * out - head, head + 0.3 * out - 0.5 * UP)
-    keys[ARMS[outer]] = [(0.0, lap), (0.02, lap), (0.11, _passing(lap, prop, 0.07 * UP)), (0.2, prop), (0.6, prop)]
-    keys[ARMS[outer]] += [(0.66, _passing(prop, beside, 0.04 * UP)), (0.72, beside), (0.83, beside)]
-    keys[ARMS[outer]] += [(0.9, _passing(beside, rest, 0.07 * UP)), (0.98, rest)]
-    hands[outer] = np.maximum(stage.during(0.22, 0.58), stage.during(0.74, 0.81))
-
-    inner = 1 - outer
-    lap, rest = stage.aim(perch, ARMS[inner]), stage.aim(lying, ARMS[inner])
-    keys[ARMS[inner]] = [(0.0, lap), (0.08, lap), (0.26, _hand_carried(stage, trunk, inner, 0.26))]
-    if stage.bed.width / 2 + (lain - stage.bed.centre) @ out > HAND_ROOM:
-        prop = _hand_planted(
-            stage, inner, lain + 0.1 * head - 0.26 * out, -0.5 * out - head, head - 0.3 * out - 0.3 * UP
-        )
-        keys[ARMS[inner]] += [(0.38, _passing(keys[ARMS[inner]][-1][1], prop, 0.05 * UP)), (0.5, prop), (0.8, prop)]
-        keys[ARMS[inner]] += [(0.88, _passing(prop, rest, 0.05 * UP))]
-        hands[inner] = stage.during(0.52, 0.78)
-    else:
-        keys[ARMS[inner]] += [(time, _hand_carried(stage, trunk, inner, time)) for time in (0.4, 0.52, 0.65, 0.8)]
-    keys[ARMS[inner]].append((0.96, rest))
-    return _finish(stage, trunk, (perch, lying), keys, hands)
+    trunk, outer = _trunk(stage, _LYING_DOWN, rising=False), stage.berth.outer
+    legs = _legs_up(stage, trunk)
+    poses = _with_limbs(stage, trunk, legs)
+    (outer_keys, outer_bears), (inner_keys, inner_bears) = _outer_arm_down(stage), _inner_arm_down(stage, poses)
+    arms = {ARMS[outer]: outer_keys, ARMS[1 - outer]: inner_keys}
+    hands = {outer: outer_bears, 1 - outer: inner_bears}
+    return _finish(stage, _with_limbs(stage, poses, arms), (perch, lying), legs | arms, hands)
 
 
 def rise(scene: Scene, body: Body, perch: Pose, lying: Pose, count: int) -> Pose:
@@ -267,39 +340,9 @@ def rise(scene: Scene, body: Body, perch: Pose, lying: Pose, count: int) -> Pose
     The knees come up, the body rolls onto the outer elbow, and the legs drop over the side as that arm pushes.
     """
     stage = _stage(scene, body, perch, lying, count)
-    trunk = _trunk(stage, _GETTING_UP, rising=True)
-    head, out, outer = stage.berth.head, stage.berth.out, stage.berth.outer
-    keys = {}
-    for side, lag in ((outer, 0.0), (1 - outer, 0.05)):
-        floor, drawn, laid = stage.aim(perch, LEGS[side]), _leg_drawn_up(stage, side, 0.7), stage.aim(lying, LEGS[side])
-        low = (floor.target[2] - stage.bed.centre[2]) * 0.3
-        keys[LEGS[side]] = [
-            (0.0, laid),
-            (0.03 + lag, laid),
-            (0.22 + lag, drawn),
-            (0.33 + lag, drawn),
-            (0.47 + lag, _leg_in_air(stage, trunk, side, 0.47 + lag, 60, 0.74, 0.15)),
-            (0.59 + lag, _leg_in_air(stage, trunk, side, 0.59 + lag, 24, 0.72, low)),
-            (0.75 + lag, floor),
-            (1.0, floor),
-        ]
-
-    seated, lain = stage.hips(perch), stage.hips(lying)
-    lap, rest = stage.aim(perch, ARMS[outer]), stage.aim(lying, ARMS[outer])
-    beside = _hand_planted(stage, outer, lain + 0.17 * head + 0.33 * out, 0.6 * out - head, head + 0.3 * out - 0.5 * UP)
-    prop = _hand_planted(stage, outer, seated + 0.29 * head + 0.08 * out, out - 0.2 * head, head - 0.4 * out)
-    keys[ARMS[outer]] = [
-        (0.0, rest),
-        (0.02, rest),
-        (0.11, _passing(rest, beside, 0.07 * UP)),
-        (0.2, beside),
-        (0.36, beside),
-    ]
-    keys[ARMS[outer]] += [(0.46, prop), (0.72, prop), (0.84, _passing(prop, lap, 0.07 * UP)), (0.95, lap)]
-    hands = {outer: stage.during(0.22, 0.7)}
-
-    inner = 1 - outer
-    lap, rest = stage.aim(perch, ARMS[inner]), stage.aim(lying, ARMS[inner])
-    carried = [(time, _hand_carried(stage, trunk, inner, time)) for time in (0.22, 0.35, 0.48, 0.62, 0.75)]
-    keys[ARMS[inner]] = [(0.0, rest), (0.06, rest), *carried, (0.9, lap), (1.0, lap)]
-    return _finish(stage, trunk, (lying, perch), keys, hands)
+    trunk, outer = _trunk(stage, _GETTING_UP, rising=True), stage.berth.outer
+    legs = _legs_down(stage, trunk)
+    poses = _with_limbs(stage, trunk, legs)
+    outer_keys, outer_bears = _outer_arm_up(stage)
+    arms = {ARMS[outer]: outer_keys, ARMS[1 - outer]: _inner_arm_up(stage, poses)}
+    return _finish(stage, _with_limbs(stage, poses, arms), (lying, perch), legs | arms, {outer: outer_bears})

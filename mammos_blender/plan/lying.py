@@ -9,21 +9,24 @@ from ..body.hands import relaxed_fingers
 from ..body.ik import ARMS, LEGS
 from ..body.kinematics import Pose, forward, skin_points
 from ..body.rotations import about, facing, heading_of, mix
-from ..body.skeleton import BODY_JOINTS, FINGER_JOINTS, JOINT, JOINTS, SIDES, Body, pair
-from ..numeric import UP, Floats, direction, ease, length, unit
+from ..body.skeleton import BODY_JOINTS, FINGER_JOINTS, FINGERS, JOINT, JOINTS, SIDES, Body, pair
+from ..numeric import UP, Bools, Floats, direction, ease, length, unit
 from ..scene.relief import Relief, relief_of
 from ..scene.types import Bed, Scene, Seat
 from .flesh import carried_by, touch
-from .settling import SINK, Pin, Support, settle
+from .settling import SINK, Pin, Support, settle, sinks_of
 
 HEAD_ROOM = 0.13  # metres from the crown to the head end, where the bed is long enough
 LEAST_HEAD_ROOM = 0.05
 HEEL_ROOM = 0.1  # metres from the ankles to the foot end, at least
 FOLDED = 0.72  # of a leg's length: the least room that bent legs can do with
 FROM_EDGE = 0.4  # metres from the side to the spine, where the bed is wide enough
+FURTHER_IN = np.linspace(-0.04, 0.2, 7)  # metres more, to find a pillow
 BEST_SHIFT = 0.11  # metres along the bed between a perch and the lying hips
 MOST_SHIFT = 0.35
-MOST_SINK = 0.027  # metres
+MOST_SINK = 0.024  # metres
+STEEPEST = np.radians(27)  # a trunk propped any higher is sitting
+ATTEMPTS = 2
 CURLS = np.radians(np.arange(0, 52, 4))  # of the trunk, tried until it clears the pillows
 LEFT = (1.0, 0.0, 0.0)
 SPINE = [JOINT[name] for name in ("spine1", "spine2", "spine3", "neck", "head")]
@@ -59,7 +62,7 @@ def sole_on(toes: Floats, normal: Floats) -> Floats:
     return frame(np.cross(normal, toes), -toes)
 
 
-def underside(body: Body) -> dict[str, np.ndarray]:
+def underside(body: Body) -> dict[str, Bools]:
     """The skin points of the parts that bear weight."""
     parts = {"buttocks": ("pelvis",), "back": ("spine3", "collar"), "head": ("head",)}
     parts |= {f"{side}_foot": (f"{side}_ankle", f"{side}_foot") for side in SIDES}
@@ -67,8 +70,7 @@ def underside(body: Body) -> dict[str, np.ndarray]:
     near_hip = length(body.skin.offsets[:, 0]) < 0.15
     masks["buttocks"] |= carried_by(body, "hip") & near_hip
     for side in SIDES:
-        masks[f"{side}_hand"] = carried_by(body, f"{side}_wrist")
-        masks[f"{side}_elbow"] = carried_by(body, f"{side}_elbow") & (length(body.skin.offsets[:, 0]) < 0.12)
+        masks[f"{side}_hand"] = carried_by(body, *(f"{side}_{part}" for part in ("wrist", *FINGERS)))
     return masks
 
 
@@ -151,36 +153,56 @@ def _arm_on_mattress(relief: Relief, body: Body, berth: Berth, pose: Pose, side:
     return aim(body.rest, pose, limb, Aim(wrist, sideways - 0.25 * UP, hand))
 
 
+def _lines(relief: Relief, bed: Bed, berth: Berth) -> Floats:
+    """Metres out from the bed's middle along which to lie, best first: near the side, and squarely on a pillow."""
+    if bed.sofa:
+        return np.array([0.03, 0.06])
+    lines = np.unique(np.maximum(bed.width / 2 - FROM_EDGE - FURTHER_IN, 0))
+    along, across = bed.length / 2 - np.linspace(0.15, 0.55, 5), lines[:, None] + np.linspace(-0.16, 0.16, 5)
+    heights = relief.height(bed.centre + along[:, None, None, None] * berth.head + across[..., None] * berth.out)
+    return lines[np.argsort(heights.std(-1).mean(0) - 0.06 * lines)][:ATTEMPTS]
+
+
+def _lie(relief: Relief, body: Body, bed: Bed, berth: Berth, hips: Floats, sinks: Floats) -> Pose:
+    # The way of lying is a habit, so it follows from the body and is the same every time.
+    habit = np.random.default_rng(round(1e4 * body.rest[JOINT["head"], 2]))
+    stretches = habit.permutation([1.0, habit.choice([0.98, 0.965, 0.79])])
+    heights = habit.permutation([0.27, 0.5])
+    beside = 1 - berth.outer if bed.width > 0.9 and habit.random() < 0.65 else None
+    parts, full = underside(body), np.ones(1)
+    bearing = ["buttocks", "back", "head", "left_foot", "right_foot"] + (
+        [] if beside is None else [f"{SIDES[beside]}_hand"]
+    )
+    supports = [Support(parts[name], full) for name in bearing]
+
+    pose = _trunk(relief, body, berth, hips, habit.uniform(0.1, 0.3) * (1, -1)[berth.outer])
+    for step in range(2):  # the limbs are laid again once the trunk has settled
+        room = (bed.length / 2 + (pose.pelvis - bed.centre) @ berth.head - HEEL_ROOM) / sum(LEGS[0].lengths(body.rest))
+        for side in (0, 1):
+            stretch = max(stretches[side] * min(room - 0.08, 0.99), FOLDED - 0.1)
+            pose = _leg(relief, body, berth, pose, side, stretch, 0.0 if bed.sofa else 0.035)
+            if side == beside:
+                pose = _arm_on_mattress(relief, body, berth, pose, side)
+            else:
+                pose = _arm_on_belly(body, berth, pose, side, heights[side])
+        pins = [Pin(ARMS[side].end, full * step) for side in (0, 1) if side != beside]
+        pose = settle(relief, body, pose[None], sinks, supports, pins, steps=5)[0]
+    return pose
+
+
 def lying_pose(scene: Scene, body: Body, bed: Bed, perch: Pose) -> Pose | None:
     """The pose that someone seated on the bed's side lies back into, or None if this body does not fit there."""
     along = _hips_along(bed, body)
     if along is None:
         return None
     relief, berth = relief_of(scene.field, bed), berth_of(direction(bed.heading), perch)
-    inset = min(FROM_EDGE, bed.width / 2 - 0.03 * bed.sofa)
-    hips = bed.centre + along * berth.head + (bed.width / 2 - inset) * berth.out
-    room = (bed.length / 2 + along - HEEL_ROOM) / sum(LEGS[0].lengths(body.rest))
-    # The way of lying is a habit, so it follows from the body and is the same every time.
-    habit = np.random.default_rng(round(1e4 * body.rest[JOINT["head"], 2]))
-    stretches = habit.permutation([0.992, habit.choice([0.975, 0.96, 0.78])]) * min(room, 1.0)
-    heights = habit.permutation([0.3, 0.5])
-    beside = 1 - berth.outer if bed.width > 0.9 and habit.random() < 0.65 else None
-
-    pose = _trunk(relief, body, berth, hips, habit.uniform(0.1, 0.3) * (1, -1)[berth.outer])
-    for side in (0, 1):
-        pose = _leg(relief, body, berth, pose, side, max(stretches[side], FOLDED), 0.01 if bed.sofa else 0.045)
-    parts, full = underside(body), np.ones(1)
-    supports = [Support(parts[name], full) for name in ("buttocks", "back", "head", "left_foot", "right_foot")]
-    for step in range(2):  # hands are laid again once the trunk under them has settled
-        for side in (0, 1):
-            if side == beside:
-                pose = _arm_on_mattress(relief, body, berth, pose, side)
-            else:
-                pose = _arm_on_belly(body, berth, pose, side, heights[side])
-        pins = [Pin(ARMS[side].end, full * step) for side in (0, 1) if side != beside]
-        resting = [] if beside is None else [Support(parts[f"{SIDES[beside]}_hand"], full)]
-        pose = settle(relief, body, pose[None], supports + resting, pins, steps=5)[0]
-
-    depth = touch(scene.field, body, pose, np.ones(len(body.skin.joints), bool)).depth
-    trunk = unit(forward(body.rest[:BODY_JOINTS], pose).positions[JOINT["neck"]] - pose.pelvis)
-    return pose if depth.max() < MOST_SINK and trunk[2] < np.sin(np.radians(27)) else None
+    for line in _lines(relief, bed, berth):
+        sinks = sinks_of(body)
+        for _ in range(2):  # the relief rounds off sharp edges, so skin that is really too deep is held further off
+            pose = _lie(relief, body, bed, berth, bed.centre + along * berth.head + line * berth.out, sinks)
+            depth = touch(scene.field, body, pose, np.ones(len(sinks), bool)).depth
+            trunk = unit(forward(body.rest[:BODY_JOINTS], pose).positions[JOINT["neck"]] - pose.pelvis)
+            if depth.max() < MOST_SINK and trunk[2] < np.sin(STEEPEST):
+                return pose
+            sinks = sinks - np.clip(depth - SINK, 0, 0.02)
+    return None

@@ -18,7 +18,8 @@ from ..scene.relief import Relief
 from .flesh import carried_by
 
 SINK = 0.013  # metres that a mattress yields under the trunk
-LIGHT_SINK = 0.005  # and under a hand, a forearm or a shoe
+LIGHT_SINK = 0.002  # and under the head or a limb
+HAND_GAP = 0.004  # metres; fingers are thin, and few of the skin's points lie on them
 SOLID = 2.0  # weights, beside that of a support or a pin of full strength
 SELF = 1.0
 LONGEST_PULL = 0.05  # metres that one step tries to close, which keeps it near enough to linear
@@ -69,15 +70,17 @@ class _Pushes:
     distance: Floats  # (N,) likewise
 
 
-def _sinks(body: Body) -> Floats:
-    light = carried_by(body, "elbow", "wrist", "ankle", "foot") | (body.skin.joints[:, 0] >= FINGER_JOINTS.start)
-    return np.where(light, LIGHT_SINK, SINK)
+def sinks_of(body: Body) -> Floats:
+    """(P,) metres that each skin point may sink."""
+    heavy = carried_by(body, "pelvis", "spine", "hip")
+    hands = carried_by(body, "wrist") | (body.skin.joints[:, 0] >= FINGER_JOINTS.start)
+    return np.select([heavy, hands], [SINK, -HAND_GAP], LIGHT_SINK)
 
 
-def _contacts(relief: Relief, body: Body, joints: Joints, supports: Sequence[Support]) -> _Pushes:
+def _contacts(relief: Relief, body: Body, joints: Joints, supports: Sequence[Support], sinks: Floats) -> _Pushes:
     """Skin that is too deep goes out, and the lowest point of each support that floats comes down."""
     skin = skin_points(body.skin, joints)
-    depth = -relief.distance(skin) - _sinks(body)
+    depth = -relief.distance(skin) - sinks
     weights = SOLID * (depth > 0)
     frames = np.arange(len(skin))
     for support in supports:
@@ -145,10 +148,11 @@ def settle(
     relief: Relief,
     body: Body,
     rough: Pose,
+    sinks: Floats,
     supports: Sequence[Support],
     pins: Sequence[Pin] = (),
     basis: Floats | None = None,
-    steps: int = 8,
+    steps: int = 10,
 ) -> Pose:
     """Settle T poses each on its own, or with a `basis` (T, K) by a change that is a blend of those smooth curves."""
     planned = forward(body.rest[:BODY_JOINTS], rough)
@@ -156,7 +160,7 @@ def settle(
     change, poses = np.zeros((len(rough), len(freedoms))), rough
     for _ in range(steps):
         joints = forward(body.rest, poses)
-        terms = [_contacts(relief, body, joints, supports), _apart(joints), *_pinned(joints, planned, pins)]
+        terms = [_contacts(relief, body, joints, supports, sinks), _apart(joints), *_pinned(joints, planned, pins)]
         hessians, gradients = _normal_equations(joints, terms)
         stiffness, wanted = _resistance(rough, change)
         hessians[:, freedoms, freedoms] += stiffness**2 + DAMPING**2
