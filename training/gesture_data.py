@@ -67,7 +67,7 @@ def _paced(vectors: Floats, pace: float) -> Floats:
     return CubicSpline(np.arange(count), vectors)(np.linspace(0, count - 1, max(round(count / pace), SPAN)))
 
 
-def _cut(values: Floats | Bools) -> Floats:
+def _cut(values: Floats) -> Floats:
     """(N, HISTORY + BLOCK, ...) every window of a clip."""
     return np.moveaxis(sliding_window_view(values, SPAN, axis=0)[..., ::STRIDE], -1, 1)
 

@@ -24,6 +24,7 @@ PART_SECONDS = (0.5, 2.0)  # after the last word: when they start to look away, 
 WALKER_LOSES_SIGHT = np.radians([50, 85])  # of a partner this far to the side
 ONLOOKER_LOSES_SIGHT = np.radians([85, 120])
 TALKER_LOSES_SIGHT = np.radians([140, 175])
+STOOP = np.radians([-32, -16])  # of the chest: bent over to sit down or rise, one stops looking at a partner
 REACTION_SECONDS = (0.0, 0.45)
 ADDRESS_SECONDS = (1.3, 2.6)  # for which a speaker looks at one listener
 GLANCE_SECONDS = (0.5, 1.0)
@@ -104,14 +105,17 @@ def look_at_partners(
     count = len(view.lying)
     time = np.arange(count)
     partner = _partners(who, talk, count, rng)
-    arrivals = np.array([talk.visits[other].arrive if other in talk.visits else 0 for other in range(len(heads))])
-    together = np.maximum(arrivals[partner], arrivals[who])
-    share = ease((together - time) / FPS, *NOTICE_SECONDS) * ease((time - talk.end) / FPS, *PART_SECONDS[::-1])
+    share = np.zeros(count)
+    for other, visit in talk.visits.items():
+        meet, part = max(visit.arrive, talk.visits[who].arrive), min(visit.end, talk.end(who))
+        now = time[partner == other]
+        share[now] = ease((meet - now) / FPS, *NOTICE_SECONDS) * ease((now - part) / FPS, *PART_SECONDS[::-1])
     if (busy_until := max((visit.end for visit in way.visits if visit.end < talk.visits[who].end), default=0)) > 0:
         share *= ease(time, busy_until - frames(0.5), busy_until)
+    share *= ease(view.chest[:, 1], *STOOP)
 
     towards = view.angles(np.stack(heads)[partner, time] - heads[who])
-    talking = (time >= talk.visits[who].start) & (time <= talk.end)
+    talking = (time >= talk.visits[who].start) & (time <= talk.end(who))
     onlooking = np.where(walking_share(way)[:, None] > 0.5, WALKER_LOSES_SIGHT, ONLOOKER_LOSES_SIGHT)
     near, far = smooth(np.where(talking[:, None], TALKER_LOSES_SIGHT, onlooking), STEADY_SECONDS).T
     share = (share * ease(np.abs(towards[:, 0]), far, near))[:, None]
@@ -143,7 +147,7 @@ def _glances(who: int, talk: Conversation, partner_yaw: Floats, rng: np.random.G
     """(T, 2) brief looks away, more of them when speaking. Someone turned far to one side glances back to the front."""
     glances = np.zeros((len(partner_yaw), 2))
     now = talk.visits[who].start + frames(rng.uniform(1.0, 4.0))
-    while now < talk.end:
+    while now < talk.end(who):
         side = -np.sign(partner_yaw[now] + rng.normal(0, 0.4))
         glances[now : now + frames(rng.uniform(*GLANCE_SECONDS))] = (
             side * rng.uniform(*GLANCE_YAW),

@@ -17,9 +17,9 @@ BELLY_GAP = 0.05  # from the front of the trunk
 BESIDE = (0.34, 0.2)  # a wrist this far to the side is clear of the trunk, and this far is not
 MIDLINE_GAP = 0.03  # so that the two hands never cross
 LAP_GAP = 0.07  # above where the hand rested
-LOWEST_STANDING = 0.3  # below the chest joint
-HIGHEST = 0.1  # above it
-WIDEST = 0.42
+LOWEST_STANDING = 0.36  # below the chest joint
+HIGHEST = 0.18  # above it
+WIDEST = 0.5
 PARTNER_GAP = 0.36  # from the middle of a partner's chest
 SOFTNESS = 0.04
 
@@ -46,24 +46,24 @@ def keep_clear(body: Body, held: Pose, played: Pose, side: int, seated: bool, ot
     hand = joints.orientations[:, arm.end, :, 0] * outward * HAND_LENGTH
     aside, ahead, up = outward * axes[..., 0], -axes[..., 1], axes[..., 2]
 
-    # Each wall is a direction, and the least that the wrist and the fingertips must be along it from the chest.
-    walls: list[tuple[Floats, Floats | float]] = [
-        (-up, -HIGHEST - HAND_LENGTH / 2),
-        (-aside, -WIDEST - HAND_LENGTH / 2),
-    ]
-    walls += [(unit(chest - other), PARTNER_GAP - length(chest - other)) for other in others]
-    before_trunk = ease(((wrist - chest) * aside).sum(-1), *BESIDE)
-    walls += [(aside, MIDLINE_GAP), (ahead, (trunk_front(body) + BELLY_GAP) * (1 + before_trunk) / 2)]
+    def beyond(offset: Floats, normal: Floats, least: Floats | float) -> Floats:
+        """A wrist's offset from the chest, pushed until it and the fingertips are at least that far along `normal`."""
+        nearest = (offset * normal).sum(-1) - soft_positive(-(hand * normal).sum(-1), SOFTNESS)
+        return offset + normal * soft_positive(least - nearest, SOFTNESS)[:, None]
+
+    # Later limits win: the person's own body comes last.
+    offset = beyond(beyond(wrist - chest, -up, -HIGHEST), -aside, -WIDEST)
+    for other in others:
+        offset = beyond(offset, unit(chest - other), PARTNER_GAP - length(chest - other))
+    offset = beyond(offset, aside, MIDLINE_GAP)
+    before_trunk = ease((offset * aside).sum(-1), *BESIDE)
+    offset = beyond(offset, ahead, (trunk_front(body) + BELLY_GAP) * (1 + before_trunk) / 2)
     if seated:
         resting = forward(body.rest[:BODY_JOINTS], held).positions[:, arm.end]
-        walls.append((UP, (resting - chest)[:, 2] + LAP_GAP))
+        offset = beyond(offset, UP, (resting - chest)[:, 2] + LAP_GAP)
     else:
-        walls.append((up, -LOWEST_STANDING - HAND_LENGTH / 2))
-    shift = np.zeros_like(wrist)
-    for normal, least in walls:
-        nearest = ((wrist + shift - chest) * normal).sum(-1) - soft_positive(-(hand * normal).sum(-1), SOFTNESS)
-        shift += normal * soft_positive(least - nearest, SOFTNESS)[:, None]
+        offset = beyond(offset, up, -LOWEST_STANDING)
 
-    moved = reach(body.rest, played, arm, wrist + smooth(shift, 0.05))
+    moved = reach(body.rest, played, arm, wrist + smooth(chest + offset - wrist, 0.05))
     moved.rotations[:, arm.end] = played.rotations[:, arm.end]
     return moved

@@ -5,6 +5,7 @@ import numpy as np
 from ..body.kinematics import Pose
 from ..body.rotations import facing, heading_of, inverse, to_vector
 from ..body.skeleton import BODY_JOINTS, FINGERS, JOINT, SIDES, Body, pair
+from ..cast import Action
 from ..nets.pose import LATENT, pose_net
 from ..numeric import UP, Floats, direction
 from .curves import SPINE, noise, turned
@@ -27,7 +28,7 @@ LOOSE = Variation(scale=(0.1, 1.9), lower=0.6, upper=1.6)
 
 # Radians for one unit of a channel.
 CHEST_BREATH = np.radians([0.45, -0.9, -0.5, 0.95])  # spine1, 2, 3 and neck: the ribs open under a level head
-SHOULDER_BREATH = np.radians(1.9)
+SHOULDER_BREATH = np.radians(2.0)
 SWAY = 0.028  # metres
 HIP_DROP, HIP_TURN = np.radians(3.0), np.radians(3.0)
 SEAT_LEAN = np.radians([3.5, 2.2])
@@ -44,7 +45,7 @@ def breathe(motion: Pose, lying: Floats, rng: np.random.Generator) -> Pose:
     """The shoulders rise with each breath; on someone lying they rise off the mattress, and the spine stays on it."""
     chest, shoulders = recur(BREATH, STEADY, len(motion), rng).T
     arch = np.outer(chest * (1 - 0.7 * lying), CHEST_BREATH)[..., None] * [1.0, 0, 0]
-    left = SHOULDER_BREATH * np.stack([0 * lying, -shoulders, -1.0 * lying * (shoulders + 1)], -1)
+    left = SHOULDER_BREATH * np.stack([0 * lying, (lying - 1) * shoulders, -lying * (shoulders + 1)], -1)
     collars = np.stack([left, -left], 1)
     joints = [*SPINE, JOINT["neck"], *pair("collar"), *pair("shoulder")]
     return turned(motion, joints, np.concatenate([arch, collars, -collars * [0, 1, 0]], 1))
@@ -76,14 +77,15 @@ def drift(motion: Pose, base: Pose, rests: list[Rest], amount: Floats, rng: np.r
     """
     net, vectors = pose_net(), np.zeros((len(motion), len(DRIFTING), 3))
     for rest in rests:
-        if rest.action == "lie":  # the network knows no lying poses
-            continue
+        action: Action = "sit" if rest.action == "sit" else "stand"  # lying is taken as standing, tipped over
         held = base.rotations[(rest.start + rest.end) // 2, :BODY_JOINTS].copy()
-        held[0] = inverse(facing(heading_of(held[0]))) @ held[0]
-        code = net.encode(held, rest.action)
+        held[0] = np.eye(3) if rest.action == "lie" else inverse(facing(heading_of(held[0]))) @ held[0]
+        code = net.encode(held, action)
         wander = LATENT_DEVIATION * noise(rest.end - rest.start, LATENT, LATENT_SECONDS, rng)
-        plain, varied = net.decode(code, rest.action)[DRIFTING], net.decode(code + wander, rest.action)[:, DRIFTING]
+        plain, varied = net.decode(code, action)[DRIFTING], net.decode(code + wander, action)[:, DRIFTING]
         vectors[rest.start : rest.end] = MOST_DRIFT * np.tanh(to_vector(inverse(plain) @ varied) / MOST_DRIFT)
+        if rest.action == "lie":
+            vectors[rest.start : rest.end, : len(SPINE)] = 0  # the mattress holds the spine
     return turned(motion, DRIFTING, vectors * amount[:, None, None])
 
 

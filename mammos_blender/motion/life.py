@@ -51,7 +51,7 @@ def _enliven_one(
 
     attention = look_alone(way, view, restless, random("looks"))
     if settings.eye_contact:
-        for number, talk in enumerate(sorted(talks, key=lambda talk: talk.end)):
+        for number, talk in enumerate(sorted(talks, key=lambda talk: talk.end(who))):
             attention = look_at_partners(attention, who, talk, way, view, heads, random("partners", number))
 
     motion = idle.breathe(base, view.lying, random("breath"))
@@ -72,6 +72,6 @@ def _enliven_one(
     lids = face.blinks(attention, random("blinks"))
     for rest in rests:
         if rest.action == "lie":
-            awake_until = max([rest.start, *(talk.end for talk in talks if talk.visits[who].start < rest.end)])
+            awake_until = max([rest.start, *(talk.end(who) for talk in talks if talk.visits[who].start < rest.end)])
             lids = np.maximum(lids, face.dozing(count, awake_until, rest.end))
     return motion, lids

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..numeric import frames
 from ..plan.types import Meeting, Plan, Visit
+from .curves import spells
 
 TURN_SECONDS = (2.8, 7.0)
 SHORTEST_TURN = frames(1.6)
@@ -13,6 +14,7 @@ PAUSE_SECONDS = (0.15, 0.8)  # between turns
 PHRASE_SECONDS = (1.0, 2.3)
 BREATH_SECONDS = (0.2, 0.45)  # between phrases
 SHORTEST_PHRASE = frames(0.6)
+STRESS_SECONDS = (0.45, 0.95)  # from one stressed word to the next
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Turn:
     speaker: int
     listeners: tuple[int, ...]
     phrases: tuple[tuple[int, int], ...]
+    stresses: tuple[int, ...]  # the stressed words, on which the hands and the head beat
 
     @property
     def start(self) -> int:
@@ -34,11 +37,14 @@ class Turn:
 class Conversation:
     visits: dict[int, Visit]  # for each member, the step in which they take part
     turns: tuple[Turn, ...]
-    end: int
+
+    def end(self, who: int) -> int:
+        """When that member leaves, or is left alone."""
+        return min(self.visits[who].end, sorted(visit.end for visit in self.visits.values())[-2])
 
 
 def converse(plan: Plan, meeting: Meeting, rng: np.random.Generator) -> Conversation:
-    """Share out a meeting's time. The first two to arrive start talking without waiting for the rest."""
+    """Share out a meeting's time. Talk goes on for as long as any two of its members are there."""
     middle = (meeting.start + meeting.end) / 2
     visits = {
         who: next(visit for visit in plan.itineraries[who].visits if visit.start <= middle <= visit.end)
@@ -46,19 +52,27 @@ def converse(plan: Plan, meeting: Meeting, rng: np.random.Generator) -> Conversa
     }
     now = sorted(visit.start for visit in visits.values())[1]
     turns: list[Turn] = []
-    while meeting.end - now >= SHORTEST_TURN or (not turns and meeting.end - now >= SHORTEST_PHRASE):
-        present = [who for who, visit in visits.items() if visit.start <= now]
+    while True:
+        least = SHORTEST_TURN if turns else SHORTEST_PHRASE
+        present = [who for who, visit in visits.items() if visit.start <= now <= visit.end - least]
+        if len(present) < 2:
+            return Conversation(visits, tuple(turns))
+        parting = min(visits[who].end for who in present)
         upright = [who for who in present if visits[who].anchor.action != "lie"]
         speaker = _next_speaker(present if turns else upright or present, turns, rng)
         # In a short meeting nobody takes all of the time.
-        longest = np.clip(0.6 * (meeting.end - now), frames(TURN_SECONDS[0]), frames(TURN_SECONDS[1]))
+        longest = np.clip(0.6 * (parting - now), frames(TURN_SECONDS[0]), frames(TURN_SECONDS[1]))
         end = now + round(rng.uniform(frames(TURN_SECONDS[0]), longest))
         pause = frames(rng.uniform(*PAUSE_SECONDS))
-        if meeting.end - end - pause < SHORTEST_TURN:
-            end = meeting.end
-        turns.append(Turn(speaker, tuple(who for who in present if who != speaker), _phrases(now, end, rng)))
+        if parting - end - pause < SHORTEST_TURN:
+            end = parting
+        phrases = _phrases(now, end, rng)
+        words = (word for phrase in phrases for word in spells(*phrase, STRESS_SECONDS, rng))
+        stresses = tuple(
+            (word.start + word.stop) // 2 for word in words if word.stop - word.start >= frames(STRESS_SECONDS[0])
+        )
+        turns.append(Turn(speaker, tuple(who for who in present if who != speaker), phrases, stresses))
         now = end + pause
-    return Conversation(visits, tuple(turns), meeting.end)
 
 
 def _next_speaker(present: list[int], turns: list[Turn], rng: np.random.Generator) -> int:
