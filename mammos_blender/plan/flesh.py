@@ -8,7 +8,7 @@ from ..body.ik import ARMS, LEGS
 from ..body.kinematics import Joints, Pose, forward, skin_points
 from ..body.rotations import rotate
 from ..body.skeleton import FINGER_JOINTS, JOINT, SIDES, Body, pair
-from ..numeric import Bools, Floats, length, unit
+from ..numeric import Bools, Floats, length, onto_segment, unit
 from ..scene.types import Field
 
 FEEL = 0.08  # metres beyond the skin within which a gap is measured
@@ -41,12 +41,6 @@ def arm_points(body: Body) -> Bools:
     return carried_by(body, "shoulder", "elbow", "wrist") | (body.skin.joints[:, 0] >= FINGER_JOINTS.start)
 
 
-def _onto_segment(points: Floats, start: Floats, end: Floats) -> Floats:
-    along = end - start
-    share = ((points - start) * along).sum(-1) / (along * along).sum(-1)
-    return start + np.clip(share, 0, 1)[..., None] * along
-
-
 def touch(field: Field, body: Body, pose: Pose, which: Bools) -> Touch:
     """Rays from the bones tell inside from outside, which distances to open shells cannot."""
     joints = forward(body.rest, pose)
@@ -60,7 +54,7 @@ def touch(field: Field, body: Body, pose: Pose, which: Bools) -> Touch:
     apart = (starts * starts).sum(-1)[..., None, :] - 2 * local @ starts.swapaxes(-1, -2)
     nearest = (apart + share * (share * squared - 2 * reach)).argmin(-1)[..., None]
     start, end = (np.take_along_axis(joints.positions[..., _BONES[:, end], :], nearest, -2) for end in (0, 1))
-    core = _onto_segment(points, start, end)
+    core = onto_segment(points, start, end)
     outward = unit(points - core)
     depth = length(points - core) - field.cast(core, points + FEEL * outward)
     return Touch(points, outward, np.maximum(depth, -FEEL))
@@ -84,7 +78,7 @@ def thigh_gap(body: Body, joints: Joints, side: int, points: Floats) -> Floats:
     """
     hip, knee = joints.positions[[LEGS[side].root, LEGS[side].middle]]
     skin = skin_points(body.skin, joints)[carried_by(body, f"{SIDES[side]}_hip", f"{SIDES[side]}_knee", "pelvis")]
-    core, skin_core = _onto_segment(points, hip, knee), _onto_segment(skin, hip, knee)
+    core, skin_core = onto_segment(points, hip, knee), onto_segment(skin, hip, knee)
     keys, skin_keys = core + 0.08 * unit(points - core), skin_core + 0.08 * unit(skin - skin_core)
     weights = 1 / (length(keys[..., None, :] - skin_keys) + 0.01) ** 6
     return length(points - core) - weights @ length(skin - skin_core) / weights.sum(-1)

@@ -43,6 +43,11 @@ def _turn(places: Places, towards: Floats) -> Floats:
     return np.nan_to_num(np.abs(wrap(np.arctan2(offset[:, 1], offset[:, 0]) - places.gaze)))
 
 
+def _misses(error: Floats, tolerance: float) -> Floats:
+    """Square at first and then linear, so that it never drags anyone off a pin."""
+    return 2 * (np.hypot(1, error / tolerance) - 1)
+
+
 def _pair_cost(places: Places, other: Places, actions: tuple[Action, Action], count: int, steps: int) -> Floats:
     apart, gap = length(places.head - other.head), gaps(places, other)
     level = length((places.head - other.head)[:, :2])
@@ -53,12 +58,12 @@ def _pair_cost(places: Places, other: Places, actions: tuple[Action, Action], co
         allowed &= turn < (STANDING_TURN if action == "stand" and count == 2 else MOST_TURN)
         cost += (turn / np.radians(55)) ** 2
     if actions == ("stand", "stand"):
-        cost += ((level - ring_chord(count, steps)) / 0.13) ** 2
+        cost += _misses(level - ring_chord(count, steps), 0.1)
     elif "stand" in actions:
-        cost += ((level - 1.5) / 0.35) ** 2 + 4 * ease(gap, 0.9, BODY_GAP)
+        cost += _misses(level - 1.5, 0.3) + 4 * ease(gap, 0.9, BODY_GAP)
     else:
         side_by_side = ease(np.minimum(*turns), np.pi / 4, np.pi / 2)
-        cost += ((level - 1.5 + 0.65 * side_by_side) / 0.6) ** 2 + 1.5 * ease(gap, 0.8, BODY_GAP)
+        cost += _misses(level - 1.5 + 0.65 * side_by_side, 0.6) + 1.5 * ease(gap, 0.8, BODY_GAP)
     return np.where(allowed, cost / (count - 1), np.inf)
 
 

@@ -14,11 +14,13 @@ from .types import Anchor
 from .wishes import Key, Wishes
 
 BODY_GAP = 0.62  # metres between footprints, below which two people would touch
+SLACK = 0.05  # metres by which fitted poses may come nearer than their places were
 WALK = (2.2, 7.0)  # metres between one person's successive anchors that cost nothing
 SHORT_WALK = 1.5  # below this it is worth another attempt
 SHARING_COST = 14.0
 STAYING_COST = 30.0  # of keeping one's seat for the next step
 SHUFFLE = 0.9  # metres; nobody rises only to sit down again nearer than this
+WALLED_OFF = 10.0  # weight of that flaw, beside 1 for a shared place or a metre of missing walk
 BLOCKS = 0.45  # metres from a still person within which nobody passes
 
 
@@ -50,26 +52,24 @@ class Occupation:
         for other in self._overlapping(key):
             self._waits += filter(None, [self._turns(self._stay(key), self._stay(other))])
 
-    def cost(self, key: Key, places: Places) -> Floats:
-        """(N,) infinite where the step cannot go."""
+    def cost(self, key: Key, places: Places, least_gap: float = BODY_GAP) -> Floats:
+        """(N,) infinite where the step cannot go. Its partners are not counted."""
         cost, stay = np.zeros(len(places)), self.wishes.stay(key)
         if not len(places):
             return cost
-        taken = np.zeros(len(places), bool)
+        taken, unpinned = np.zeros(len(places), bool), self.wishes.step(key).at is None
         low, high = places.spot.min(0) - 4.5, places.spot.max(0) + 4.5
         for other, claim in self.claims.items():
-            if other[0] == key[0] or (claim.anchor.spot < low).any() or (claim.anchor.spot > high).any():
+            apart = (claim.anchor.spot < low).any() or (claim.anchor.spot > high).any()
+            if apart or other[0] == key[0] or other in self.wishes.group[key]:
                 continue
             gap = gaps(places, claim.place)
-            if other in self.wishes.group[key]:
-                cost[gap < BODY_GAP - 0.05] = np.inf
-                continue
-            if (overlap := gap < BODY_GAP).any():
-                cost[overlap] += SHARING_COST if self._turns(stay, self._stay(other)) else np.inf
+            if (overlap := gap < least_gap).any():
+                cost[overlap] += SHARING_COST * unpinned if self._turns(stay, self._stay(other)) else np.inf
                 taken |= overlap
             both_ends = key[1] == other[1] == 0 or (self.wishes.is_last(key) and self.wishes.is_last(other))
             cost += 2.5 * ease(gap, 1.3, BODY_GAP) + 3 * both_ends * ease(gap, 2.0, BODY_GAP)
-        if self.wishes.step(key).at is None:
+        if unpinned:
             for other in self.wishes.beside(key):
                 if other in self.claims:
                     cost += self._walk_cost(key, places, self.claims[other], taken)
@@ -126,7 +126,7 @@ class Occupation:
         others = [other for other in self.claims if other[0] != key[0] and other not in self.wishes.group[key]]
         place = self.claims[key].place
         near = [other for other in others if length(self.claims[other].anchor.spot - place.spot[0]) < 4.0]
-        return [other for other in near if gaps(place, self.claims[other].place)[0] < BODY_GAP - 0.05]
+        return [other for other in near if gaps(place, self.claims[other].place)[0] < BODY_GAP - SLACK]
 
     def flaws(self, floor: Floor) -> dict[Key, float]:
         """What is amiss with each step of a finished arrangement, by weight. Steps with no flaw are left out."""
@@ -138,7 +138,7 @@ class Occupation:
                 ]
                 flaws[key] += len(self._overlapping(key)) + sum(max(SHORT_WALK - float(walk), 0) for walk in walks)
         for key in self._walled_off(floor):
-            flaws[key] += 3
+            flaws[key] += WALLED_OFF
         return {key: flaw for key, flaw in flaws.items() if flaw}
 
     def _walled_off(self, floor: Floor) -> list[Key]:

@@ -102,7 +102,7 @@ class Offers:
             for a, b in combinations([key for key in members if key in self._pinned], 2):
                 apart = length(self._pinned[a].head[:, None] - self._pinned[b].head)
                 if apart.min() > HEADS_APART[1] or apart.max() < HEADS_APART[0]:
-                    pins = length(np.subtract(self.wishes.step(a).at, self.wishes.step(b).at))
+                    pins = length(np.array(self.wishes.step(a).at) - np.array(self.wishes.step(b).at))
                     problem = f"its pin is {pins:.1f} m from that of its partner, {self.wishes.name(a)}"
                     raise self.wishes.error(b, problem, "Put the pins 0.7 to 2.8 m apart, or remove one")
 

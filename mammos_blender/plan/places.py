@@ -22,6 +22,7 @@ ANKLES_AHEAD = np.arange(0.14, 0.42, 0.02)  # metres from a seat's edge at which
 ROW_SPACING = 0.1  # metres between the seats of a sofa
 OFF_CELL = 0.05  # metres that a spot may lie from a walkable cell
 HIPS_BEHIND = 0.45  # metres from a sitter's spot, before fitting
+LIES_IN = 0.4  # and from a bed's side to the spine
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,11 +152,14 @@ def sitting_places(scene: Scene, seats: Sequence[Seat], bed: Bed | None = None) 
     seat, beds = np.array(seats, object), np.full(len(seats), bed)
     if bed is None:
         cost += 2.5 * np.array([not each.backrest for each in seats]) + 2 * ease(edge[:, 2] - level, 0.5, 0.7)
+        # People take the ends of a sofa first, which also leaves room for more.
+        beside = edge + np.array([-0.25, 0.25])[:, None, None] * direction(heading + np.pi / 2)
+        cost += 1.2 * (_distance_to(edge[usable], beside, 1.0) < ROW_SPACING).all(0)
         head, gaze, footprint = hips + 0.65 * UP, heading, footprint_of(spot, ahead, hips)
     else:
         cost += 12 * bed.sofa
         along = direction(bed.heading)
-        across = ((edge - bed.centre) * ahead).sum(-1) - min(0.42, bed.width / 2)
+        across = ((edge - bed.centre) * ahead).sum(-1) - min(LIES_IN, bed.width / 2)
         head = bed.centre + across[:, None] * ahead + (bed.length / 2 - 0.3) * along + 0.15 * UP
         gaze = np.full(len(seats), bed.heading + np.pi)
         footprint = footprint_of(spot, ahead, hips, (head, head - 1.4 * along))

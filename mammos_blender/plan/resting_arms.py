@@ -4,13 +4,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..body.ik import ARMS, LEAST_BEND, LEGS, reach
+from ..body.aim import Aim, aim
+from ..body.ik import ARMS, LEAST_BEND, LEGS
 from ..body.kinematics import Joints, Pose, forward, skin_points
-from ..body.rotations import about, between, inverse, mix, rotate
-from ..body.skeleton import BODY_JOINTS, FINGER_JOINTS, JOINT, SIDES, Body
+from ..body.rotations import about, mix, rotate
+from ..body.skeleton import FINGER_JOINTS, SIDES, Body
 from ..numeric import UP, Floats, direction, length, unit
 from ..scene.types import Field
 from .flesh import arm_points, carried_by, hand_spheres, thigh_gap, touch
+from .lying import palm_on
+from .standing import copies
 
 ALONG_THIGH = np.linspace(0.22, 0.58, 5)  # the wrist's place, as a share of the way from hip to knee
 FLARES = (0.3, 0.9)  # how far the elbow points outwards, against backwards
@@ -21,34 +24,6 @@ RESTS_AHEAD = (0.1, 0.17, 0.24)
 REST_HEIGHTS = (0.06, 0.24)  # metres above the hip joints
 PRESS = 0.003  # metres that a resting hand presses in
 MOST_SINK = 0.012  # metres of a sleeve in a cushion
-
-
-def _lay(body: Body, pose: Pose, side: int, wrist: Floats, hand: Floats, pole: Floats) -> Pose:
-    """A batch of poses with the wrist at `wrist`, the hand's world orientation `hand`, and the elbow towards `pole`."""
-    arm = ARMS[side]
-    poses = pose[None][np.zeros(len(wrist), int)]
-    joints = forward(body.rest[:BODY_JOINTS], poses)
-    line = unit(wrist - joints.positions[:, arm.root])
-    # With the arm along the line and the back of the elbow towards the pole, bending leaves the elbow on that side.
-    back = unit(pole - line * (pole * line).sum(-1, keepdims=True))
-    outward = line * (1, -1)[side]
-    upper = np.stack([outward, back, np.cross(outward, back)], -1)
-    poses.rotations[:, arm.root] = inverse(joints.orientations[:, JOINT[f"{SIDES[side]}_collar"]]) @ upper
-    poses.rotations[:, arm.middle] = np.eye(3)
-    poses = reach(body.rest, poses, arm, wrist, hand)
-
-    # The forearm takes half of the hand's twist, so that neither joint wrings the skin.
-    bone, local = np.array([1.0, 0.0, 0.0]), poses.rotations[:, arm.end]
-    half = mix(np.eye(3), inverse(between(bone, local @ bone)) @ local, 0.5)
-    poses.rotations[:, arm.middle] = poses.rotations[:, arm.middle] @ half
-    poses.rotations[:, arm.end] = inverse(half) @ local
-    return poses
-
-
-def _palm_down(side: int, fingers: Floats, normal: Floats) -> Floats:
-    outward = unit(fingers) * (1, -1)[side]
-    across = unit(np.cross(normal, outward))
-    return np.stack([outward, across, np.cross(outward, across)], -1)
 
 
 def _lower(
@@ -65,7 +40,7 @@ def _lower(
         tilt = tilting * np.clip((fingers - heel) / 0.14, -0.15, 0.15)
         hand = hand @ about((0, 1, 0), (1, -1)[side] * tilt)
         wrist = wrist - (heel if tilting else gaps.min(-1))[:, None] * hand[:, :, 2]
-    return _lay(body, pose, side, wrist, hand, pole)
+    return aim(body.rest, copies(pose, len(wrist)), ARMS[side], Aim(wrist, pole, hand))
 
 
 def _on_thigh(body: Body, pose: Pose, joints: Joints, side: int, ahead: Floats, inwards: float) -> Pose:
@@ -74,7 +49,7 @@ def _on_thigh(body: Body, pose: Pose, joints: Joints, side: int, ahead: Floats, 
     top = unit(UP - along * along[2])
     normal = unit(top + 0.2 * out)
     share, flare = (grid.ravel()[:, None] for grid in np.meshgrid(ALONG_THIGH, FLARES))
-    hand = _palm_down(side, rotate(about(normal, (-1, 1)[side] * inwards), along), normal)
+    hand = palm_on(side, rotate(about(normal, (-1, 1)[side] * inwards), along), normal)
     wrist = hip + share * (knee - hip) + 0.11 * top + 0.04 * out
     pole = flare * out - ahead - 0.3 * UP
     return _lower(body, pose, side, wrist, hand, pole, lambda points: thigh_gap(body, joints, side, points))
@@ -95,7 +70,7 @@ def _on_rest(field: Field, body: Body, pose: Pose, joints: Joints, side: int, ah
     row = level.any(1).argmax()
     top = above[2] - drop[row, level[row]]
     wrist = np.column_stack([wrists[row, level[row], :2], top + 0.03])
-    hand, pole = _palm_down(side, ahead, UP), 0.3 * out - ahead - 0.3 * UP
+    hand, pole = palm_on(side, ahead, UP), 0.3 * out - ahead - 0.3 * UP
     return _lower(body, pose, side, wrist, hand, pole, lambda points: points[..., 2] - top[:, None])
 
 

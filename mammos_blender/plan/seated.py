@@ -80,6 +80,12 @@ class _Sitter:
         return poses[int(np.where(met, np.abs(pressure - 0.008), np.inf).argmin())] if met.any() else None
 
 
+def highest_seat(body: Body, perch: bool) -> float:
+    """Metres; above this no fit is worth trying, since the feet could not stay on the floor."""
+    slope = LEAST_PERCHED_THIGH if perch else LEAST_THIGH
+    return float(body.rest[LEGS[0].middle, 2] + LEGS[0].lengths(body.rest)[0] * np.cos(slope) - 0.06)
+
+
 def seated_pose(
     field: Field, body: Body, seat: Seat, spot: Floats, heading: float, rng: np.random.Generator, perch: bool = False
 ) -> Pose | None:

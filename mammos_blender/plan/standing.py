@@ -36,6 +36,10 @@ def draw_pose(body: Body, action: Action, rng: np.random.Generator) -> Pose:
     return poses[int(unrest.argmin())]
 
 
+def copies(pose: Pose, count: int) -> Pose:
+    return Pose(np.tile(pose.pelvis, (count, 1)), np.tile(pose.rotations, (count, 1, 1, 1)))
+
+
 def turned(body: Body, pose: Pose, joint: int, turn: Floats) -> Pose:
     """With one joint turned by a rotation given in world axes."""
     own = forward(body.rest[:BODY_JOINTS], pose).orientations[..., joint, :, :]
@@ -75,7 +79,7 @@ def _hang_arms(body: Body, pose: Pose) -> Pose:
     swings = np.radians(np.arange(-4.0, 25.0, 2.0))
     joints = forward(body.rest, pose)
     for side, (arm, sign) in enumerate(zip(ARMS, (1, -1), strict=True)):
-        trials = turned(body, pose[None][np.zeros(len(swings), int)], arm.root, about(AHEAD, sign * swings))
+        trials = turned(body, copies(pose, len(swings)), arm.root, about(AHEAD, sign * swings))
         centres, radii = hand_spheres(body, forward(body.rest, trials), side)
         gaps = (thigh_gap(body, joints, side, centres) - radii).min(-1)
         touching = np.flatnonzero(gaps[:-1] < HAND_ROOM)

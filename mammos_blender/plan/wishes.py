@@ -9,6 +9,7 @@ from ..cast import Cast, Step
 from ..errors import StepError
 
 Key = tuple[int, int]  # a person's index and a step's
+Group = tuple[Key, ...]  # steps that are held together, or one that is held alone
 
 SAME_PIN = 0.3  # metres within which two pins mean one place
 
@@ -17,13 +18,12 @@ class Wishes:
     def __init__(self, cast: Cast) -> None:
         self.cast = cast
         self.keys = [(who, number) for who, person in enumerate(cast.people) for number in range(len(person.steps))]
-        # A step with its partners' steps, or by itself.
-        self.group: dict[Key, tuple[Key, ...]] = {key: (key,) for key in self.keys}
+        self.group: dict[Key, Group] = {key: (key,) for key in self.keys}
         for members in cast.interactions().values():
             self.group |= dict.fromkeys(members, tuple(members))
         links = np.zeros((len(cast.people), len(cast.people)), bool)
-        for (who, _), members in self.group.items():
-            links[who, members[0][0]] = True
+        for (who, _), group in self.group.items():
+            links[who, group[0][0]] = True
         # For each person, a number shared by all who meet them, directly or through others.
         self.party: list[int] = connected_components(links, directed=False)[1].tolist()
 
@@ -35,6 +35,17 @@ class Wishes:
 
     def error(self, key: Key, problem: str, cure: str) -> StepError:
         return StepError(self.cast.people[key[0]].name, key[1], self.step(key).action, problem, cure)
+
+    def party_of(self, group: Group) -> int:
+        return self.party[group[0][0]]
+
+    def pinned(self, group: Group) -> bool:
+        return any(self.step(key).at is not None for key in group)
+
+    def urgency(self, group: Group) -> tuple[bool, bool, int, int, Group]:
+        """Sorts pins first, then interactions, then lone steps; and within each, beds before seats before floor."""
+        scarcity = min(("lie", "sit", "stand").index(self.step(key).action) for key in group)
+        return not self.pinned(group), len(group) == 1, scarcity, -len(group), group
 
     def is_last(self, key: Key) -> bool:
         return key[1] == len(self.cast.people[key[0]].steps) - 1

@@ -1,0 +1,115 @@
+"""Placing one group: choose its places, fit its members, and choose again wherever one does not fit."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..cast import Action
+from ..errors import StepError
+from ..numeric import Floats, length
+from ..settings import Settings
+from .fitting import Fitter
+from .groups import Member, arrange
+from .occupation import BODY_GAP, SLACK, Claim, Occupation, gaps
+from .offers import SIT_NEAR_PIN, Offers
+from .places import Places
+from .seated import highest_seat
+from .wishes import Group, Key
+
+MOST_MISFITS = 25  # for one group in one attempt
+# Metres around a place that failed within which that person tries no more.
+MISFIT_RADIUS: dict[Action, float] = {"stand": 0.06, "sit": 0.04, "lie": 0.12}
+FITTED_HEADS_APART = (0.55, 2.92)  # metres
+_THINGS: dict[Action, str] = {"stand": "places to stand", "sit": "seats", "lie": "beds"}
+
+
+class Placer:
+    def __init__(self, offers: Offers, fitters: Sequence[Fitter], settings: Settings) -> None:
+        self.offers, self._fitters, self._settings = offers, fitters, settings
+        self._misfits: dict[tuple[int, Action], list[Floats]] = defaultdict(list)  # spots at furniture, by person
+
+    def place(self, group: Group, occupation: Occupation, region: int, attempt: int) -> StepError | None:
+        """Add the group's anchors to the occupation, or say why not."""
+        wishes = self.offers.wishes
+        keys = sorted(group, key=lambda key: (key not in occupation.claims, wishes.urgency((key,))))
+        rng = self._settings.random("anchors", wishes.name(group[0]), attempt)
+        clashes: dict[Key, list[Floats]] = {key: [] for key in keys}  # spots that failed with these partners
+        for _ in range(MOST_MISFITS):
+            members = [self._member(key, occupation, region, clashes[key]) for key in keys]
+            places = arrange(self.offers.scene.field, members, rng)
+            if len(places) < len(keys):
+                return self._why_not(keys[len(places)], members[len(places)], occupation)
+            claims: list[Claim] = []
+            for key, place in zip(keys, places, strict=True):
+                partners = np.array([other.head[0] for other in places if other is not place]).reshape(-1, 3)
+                claim = occupation.claims.get(key) or occupation.kept_seat(key, place)
+                claim = claim or self._fitters[key[0]].fit(key[1], place, partners)
+                if claim is None or not self._agrees(key, claim, claims, occupation):
+                    lasting = claim is None and place.seat[0] is not None
+                    (self._misfits[key[0], wishes.step(key).action] if lasting else clashes[key]).append(place.spot[0])
+                    break
+                claims.append(claim)
+            else:
+                for key, claim in zip(keys, claims, strict=True):
+                    occupation.add(key, claim)
+                return None
+        return self._misfit(key)
+
+    def _member(self, key: Key, occupation: Occupation, region: int, clashes: list[Floats]) -> Member:
+        action = self.offers.wishes.step(key).action
+        if key in occupation.claims:
+            return Member(action, occupation.claims[key].place, lambda places: np.zeros(len(places)))
+        places = self.offers.places(key, region)
+        if action != "stand":
+            heights = np.array([seat.edge[2] - seat.floor for seat in places.seat])
+            places = places[heights <= highest_seat(self._fitters[key[0]].body, perch=action == "lie")]
+        if failed := clashes + self._misfits[key[0], action]:
+            places = places[(length(places.spot[:, None] - failed) >= MISFIT_RADIUS[action]).all(1)]
+        return Member(action, places, lambda some: some.cost + occupation.cost(key, some))
+
+    def _agrees(self, key: Key, claim: Claim, partners: list[Claim], occupation: Occupation) -> bool:
+        """Whether the fitted pose still keeps the rules by which its place was chosen."""
+        step, place = self.offers.wishes.step(key), claim.place
+        for partner in partners:
+            apart = length(place.head[0] - partner.place.head[0])
+            if not FITTED_HEADS_APART[0] < apart < FITTED_HEADS_APART[1]:
+                return False
+            if gaps(place, partner.place)[0] < BODY_GAP - SLACK:
+                return False
+        if step.action == "sit" and step.at and length((claim.anchor.pose.pelvis - step.at)[:2]) > SIT_NEAR_PIN:
+            return False
+        return key in occupation.claims or bool(np.isfinite(occupation.cost(key, place, BODY_GAP - SLACK)[0]))
+
+    def _why_not(self, key: Key, member: Member, occupation: Occupation) -> StepError:
+        wishes, step = self.offers.wishes, self.offers.wishes.step(key)
+        things = _THINGS[step.action]
+        if not len(member.places):
+            return self._misfit(key)
+        if np.isfinite(member.cost(member.places)).any():
+            problem = f"too few {things} are free, within 3 m and in view of the rest of interaction {step.interaction}"
+            return wishes.error(key, problem, f"Provide more {things} there, move the pins, or change the action")
+        if step.at is not None:
+            problem = f"{wishes.name(_nearest(key, member.places, occupation))} needs the place at its pin"
+            return wishes.error(key, problem, "Move the pins at least 0.7 m apart, or remove one")
+        problem = f"there are too few {things} within reach for all who may need one at the same time"
+        return wishes.error(key, problem, f"Provide more {things} with free floor beside them, or change the action")
+
+    def _misfit(self, key: Key) -> StepError:
+        wishes, step = self.offers.wishes, self.offers.wishes.step(key)
+        where = "at its pin" if step.at is not None else "within reach"
+        if step.action == "stand":
+            problem, cure = f"the floor {where} is too cramped or uneven", "Clear it, or pin the step elsewhere"
+        elif step.action == "sit":
+            problem = f"no seat {where} lets this person sit with both feet on the floor and stand up again"
+            cure = "Provide a seat 0.35 to 0.6 m high with half a metre of floor in front"
+        else:
+            problem = f"no bed {where} lets this person sit on its side and lie back"
+            cure = "Provide a clear bed at most 0.65 m high with half a metre of floor beside it"
+        return wishes.error(key, problem, cure)
+
+
+def _nearest(key: Key, places: Places, occupation: Occupation) -> Key:
+    """The step of another person that lies nearest to these places."""
+    others = [other for other in occupation.claims if other[0] != key[0]]
+    return min(others, key=lambda other: gaps(places, occupation.claims[other].place).mean())
