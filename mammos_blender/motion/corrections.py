@@ -1,7 +1,7 @@
 """Small corrections to a motion, by linear least squares over all of its frames at once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -50,6 +50,10 @@ class Rows:
     amount: Floats  # (N,)
     at_least: bool = False
 
+    def measured_at(self, correction: Floats) -> "Rows":
+        """The same wishes for a whole correction, where these were taken with `correction` already applied."""
+        return replace(self, amount=self.amount + (self.slope * correction[self.frame]).sum(-1))
+
     def weighted(self, weight: Floats | float) -> "Rows":
         return Rows(self.frame, self.slope * np.reshape(weight, (-1, 1)), self.amount * weight, self.at_least)
 
@@ -96,13 +100,12 @@ def _normal_equations(wishes: Sequence[Rows], guess: Floats) -> tuple[Floats, Fl
 
 
 def solve(wishes: Sequence[Rows], places: Ints, grid: int, start: Floats, prior: float, smoothness: float) -> Floats:
-    """The (F, D) correction that best meets the wishes, which were measured with `start` applied.
+    """The (F, D) correction that best meets the wishes, searched for from `start`.
 
     `prior` charges for its size and `smoothness` for its acceleration. `places` are the frames' positions among `grid`
     even moments; at the other moments the correction counts as zero, so it fades in and out.
     """
     count, size = start.shape
-    wishes = [Rows(r.frame, r.slope, r.amount + (r.slope * start[r.frame]).sum(-1), r.at_least) for r in wishes]
     steady = np.zeros((2 * size + 1, count * size))  # the lower bands of a symmetric matrix
     second = sparse.diags([1.0, -2.0, 1.0], [0, 1, 2], (grid - 2, grid), "csc")[:, places]
     in_time = smoothness**2 * (second.T @ second) + prior**2 * sparse.identity(count)

@@ -81,7 +81,8 @@ def roll_feet(rest: Floats, heel: float, toe: float, pose: Pose, strides: Stride
     hips = joints.positions[:, pair("hip")]
     legs = hips - flat - ankle_over_print(rest, heel, heading, pitch)
     trailing = ease((legs * direction(heading)).sum(-1), 0.05, 0.2)  # such a leg keeps its bend by lifting the heel
-    pitch += trailing * ease(strides.until_lift, ROLL_OFF, 0.1) * np.clip((length(legs) - length(hips - ankles)) / HEEL_LEVER, 0, MOST_HEEL_LIFT)
+    heel_lift = np.clip((length(legs) - length(hips - ankles)) / HEEL_LEVER, 0, MOST_HEEL_LIFT)
+    pitch += heel_lift * trailing * ease(strides.until_lift, ROLL_OFF, 0.1)
     pitch = gaussian_filter1d(pitch, 0.9, axis=0)
     toe_length = toe - abs(rest[pair("foot")[0], 1] - rest[pair("ankle")[0], 1])
     toes = np.maximum(pitch - np.arcsin(np.clip(height / toe_length, 0, 1)), 0)

@@ -129,12 +129,15 @@ def refine(actor: Actor, field: Field, others: Sequence[Actor]) -> Pose:
     touches = replace(touches, frame=np.searchsorted(places, touches.frame))
     start = actor.motion[frames]
     now = before = forward(actor.body.rest[:BODY_JOINTS], start)
-    correction = np.zeros((len(frames), len(STIFFNESS)))
+    correction, wishes = np.zeros((len(frames), len(STIFFNESS))), list[Rows]()
     for attempt in range(ROUNDS):
         if attempt:
             surface = surface_of(actor.body, corrected(start, correction))
             now, touches = surface.joints, _excess(actor, frames, surface, field, others)
-        wishes = [rows.weighted(WEIGHTS[name]) for name, rows in _costs(actor, frames, now, before, touches).items()]
+        # Limits found earlier stay, or a hand that one round freed would spring back in the next.
+        wishes = [rows for rows in wishes if rows.at_least]
+        for name, rows in _costs(actor, frames, now, before, touches).items():
+            wishes.append(rows.weighted(WEIGHTS[name]).measured_at(correction))
         correction = solve(wishes, places, len(grid), correction, WEIGHTS["pose_prior"], WEIGHTS["smoothness"])
 
     everywhere = np.zeros((len(grid), len(STIFFNESS)))

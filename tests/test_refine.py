@@ -1,0 +1,82 @@
+"""Refinement takes a body out of what it touches, and leaves everything else alone."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import rooms
+from talkers import anchor, figure, staying
+
+from mammos_blender.body.ik import ARMS, reach
+from mammos_blender.body.kinematics import forward, skin_points
+from mammos_blender.body.skeleton import JOINT, pair
+from mammos_blender.motion.corrections import STIFFNESS, Slopes, corrected
+from mammos_blender.motion.refine import Actor, refine
+from mammos_blender.numeric import FPS, ease, length, unit
+from mammos_blender.scene.survey import survey
+
+COUNT = 150
+BODY = figure(0).body
+WRIST = JOINT["left_wrist"]
+
+
+def reaching(target):
+    """Someone who faces +X at the origin, and moves their left wrist to `target` and back in mid-motion."""
+    motion, now = staying(anchor(0, "stand", 0, 0, 0), COUNT)[1], np.arange(COUNT)
+    hanging = forward(BODY.rest, motion).positions[0, WRIST] + [0, 0.06, 0.01]
+    out = (ease(now, 45, 65) * ease(now, 105, 85))[:, None]
+    motion = reach(BODY.rest, motion, ARMS[0], hanging + out * (np.array(target) - hanging))
+    right = forward(BODY.rest, motion).positions[:, ARMS[1].end] + [0, -0.06, 0.01]
+    return Actor(BODY, reach(BODY.rest, motion, ARMS[1], right), np.ones((COUNT, 2)), np.zeros(COUNT), np.ones(COUNT))
+
+
+def field_with(*things):
+    return survey(rooms.join(rooms.room(), *things)).field
+
+
+def test_slopes_match_finite_differences():
+    rng = np.random.default_rng(0)
+    pose = corrected(reaching((0.3, 0.2, 1.1)).motion[70:71], rng.normal(0, 0.3, (1, len(STIFFNESS))))
+    joints, along, nudge = (
+        forward(BODY.rest, pose),
+        unit(rng.normal(size=(1, 3))),
+        rng.normal(0, 1e-6, (1, len(STIFFNESS))),
+    )
+    for joint in (WRIST, JOINT["right_ankle"], JOINT["head"]):
+        slope = Slopes(joints).of_point(np.array([0]), np.array([joint]), joints.positions[:, joint], along)
+        moved = forward(BODY.rest, corrected(pose, nudge)).positions[0, joint] - joints.positions[0, joint]
+        assert slope[0] @ nudge[0] == pytest.approx(moved @ along[0], rel=1e-3)
+
+
+def test_a_motion_that_touches_nothing_is_returned_as_it_was():
+    actor = reaching((0.3, 0.3, 1.1))
+    assert refine(actor, field_with(), []) is actor.motion
+
+
+def test_a_hand_leaves_a_wall_smoothly_while_feet_gaze_and_other_frames_stay():
+    actor = reaching((0.1, 0.48, 1.0))
+    before = forward(BODY.rest, actor.motion)
+    after = forward(BODY.rest, refine(actor, field_with(rooms.box((-1, 0.42, 0), (1, 0.7, 2))), []))
+    assert skin_points(BODY.skin, before)[..., 1].max() > 0.49
+    assert skin_points(BODY.skin, after)[..., 1].max() < 0.425
+    assert after.positions[:20] == pytest.approx(before.positions[:20], abs=1e-5)
+    assert after.positions[:, pair("ankle")] == pytest.approx(before.positions[:, pair("ankle")], abs=0.002)
+    assert after.orientations[:, JOINT["head"]] == pytest.approx(before.orientations[:, JOINT["head"]], abs=0.02)
+    assert (length(np.diff(after.positions[:, WRIST], 2, axis=0)) * FPS**2).max() < 8
+
+
+def test_a_hand_leaves_its_owners_hip():
+    hip = BODY.rest[JOINT["left_hip"]]
+    actor = reaching((0, hip[0] + 0.04, hip[2]))
+    joints = forward(BODY.rest, refine(actor, field_with(), [])).positions[75]
+    assert length(joints[WRIST] - joints[JOINT["left_hip"]]) > 0.065
+
+
+def test_a_hand_leaves_a_partners_chest():
+    actor = reaching((0.4, 0.05, 1.25))
+    partner = replace(actor, motion=staying(anchor(0, "stand", 0.55, 0, 180), COUNT)[1])
+
+    def gap(motion):
+        return length(forward(BODY.rest, motion).positions[75, WRIST, :2] - [0.55, 0])
+
+    assert gap(refine(actor, field_with(), [partner])) > gap(actor.motion) + 0.02
