@@ -21,11 +21,14 @@ ACTIONS = (
 
 
 class MAMMOS_PG_step(bpy.types.PropertyGroup):
-    action: EnumProperty(name="Action", description="The pose to walk to and hold", items=ACTIONS, default="stand")
+    action: EnumProperty(
+        name="Action", description="The pose to walk to and hold", items=ACTIONS, default="stand", options=set()
+    )
     interaction: IntProperty(
         name="Interaction",
         description="Two to six people whose steps share this id meet and talk. 0 is none",
         min=0,
+        options=set(),
     )
     seconds: FloatProperty(
         name="Duration",
@@ -37,6 +40,7 @@ class MAMMOS_PG_step(bpy.types.PropertyGroup):
         precision=1,
         subtype="TIME_ABSOLUTE",
         unit="TIME_ABSOLUTE",
+        options=set(),
     )
     pin: PointerProperty(
         name="Pin",
