@@ -28,6 +28,11 @@ ROOMS = {
     "door": lambda: [rooms.room(8, 4), rooms.wall(length=4)],
     "shut": lambda: [rooms.room(8, 4), rooms.wall(length=4, door=0)],
     "slot": lambda: [rooms.room(8, 3), *(rooms.box((-0.5, y * 0.18, 0), (0.5, y * 1.5, 0.5)) for y in (-1, 1))],
+    "sofa": lambda: [rooms.room(4, 5), rooms.sofa((0, -2.1), NORTH)],
+    "island": lambda: [
+        rooms.room(8, 5),
+        *(rooms.box((-2, y, 0), (2, top, 1)) for y, top in ((-2.5, -1.5), (-0.5, 1.5))),
+    ],
     "rug": lambda: [rooms.room(8, 3), rooms.box((0, -1.5, 0), (4, 1.5, 0.03))],
     "storeys": lambda: [rooms.room(6, 3), rooms.placed(rooms.room(6, 3), (0, 0, 2.8))],
     # A sofa along the south wall, whose 0.48 m of leg room is open only to the east.
@@ -175,6 +180,17 @@ def test_a_turn_about_runs_into_the_walk():
     (itinerary,) = play("hall", [stand(2, 0, EAST), stand(-2, 0, WEST)], mapper=False).itineraries
     moving = np.flatnonzero(speeds(itinerary) > 0.05)[0]
     assert np.radians(30) < abs(wrap(itinerary.heading[moving] - WEST)) < np.radians(80)
+
+
+def test_toes_stay_out_of_a_seat_that_is_walked_up_to():
+    (itinerary,) = play("sofa", [stand(0, 2, SOUTH), sit(0, -1.55, NORTH)]).itineraries
+    toes = itinerary.position + 0.21 * direction(itinerary.heading)
+    assert toes[:, 1].min() > -1.68  # the sofa's front is at -1.7
+
+
+def test_nobody_goes_the_long_way_round_somebody_about_to_leave():
+    walker, bystander = [stand(-3, -1), stand(3, -1)], [(stand(0, -1), None, 9.0), stand(3.3, 1.3)]
+    assert play("island", walker, bystander).itineraries[0].position[:, 1].max() < -0.5
 
 
 @pytest.mark.parametrize("metres", [0.0, 0.05, 0.5])

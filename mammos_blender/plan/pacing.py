@@ -21,6 +21,11 @@ SHORT_MOVE = 0.6  # metres, under which one steps across without turning to face
 FULL_STRIDE = 2.2  # metres, under which a walk is too short to be worth one's whole pace
 SIDLE_TURN = 0.45  # metres over which one turns sideways before a gap
 TURN_OVERLAP = 0.8  # seconds for which a turn on the spot runs on into the walk
+CREEPING_TURNS = (0.8, 1.7)  # radians left to turn on arrival, between which one comes to creep up to the spot
+CREEP = 0.13  # m/s on reaching it
+CLOSING = 0.95  # m/s more for each metre still to go
+STRIDING = 0.45  # m/s, above which one faces the way one goes
+TURN_ONSET = 0.25  # seconds at the start of a turn in which it hardly shows
 SOFTENING = frames(0.4)  # over which a change of acceleration is spread
 
 
@@ -45,9 +50,9 @@ def turn_seconds(angle: float) -> float:
     return 0.6 + 0.5 * abs(angle)
 
 
-def lead_seconds(angle: float) -> float:
+def lead_seconds(angle: float, overlap: float = TURN_OVERLAP) -> float:
     """How long one turns on the spot before setting off at an angle to one's heading. A slight turn needs no time."""
-    return (turn_seconds(angle) - TURN_OVERLAP) * float(ease(abs(angle), 0.4, 0.9))
+    return max(turn_seconds(angle) - overlap, 0) * float(ease(abs(angle), 0.4, 0.9))
 
 
 def distances_along(points: Floats) -> Floats:
@@ -76,8 +81,12 @@ def pace_curve(curve: Floats, ground: Ground, headings: tuple[float, float], pac
     )
     # Nobody speeds up for a single step between two slow places.
     limit = maximum_filter1d(minimum_filter1d(limit, round(0.8 / SPACING) | 1), round(0.7 / SPACING) | 1)
-    travelled = _travel(along, limit)
-    lead, heading = _turn_at_ends(CubicSpline(along, facing)(travelled), headings)
+    # A big turn is made on the last steps and not after them, which also keeps the toes out of a seat.
+    creeping = float(ease(abs(wrap(headings[1] - facing[-round(0.2 / SPACING)])), *CREEPING_TURNS))
+    travelled = _travel(along, np.minimum(limit, pace + creeping * (CREEP - pace) + CLOSING * (along[-1] - along)))
+    slow = (np.diff(travelled)[::-1] * FPS > STRIDING).argmax() / FPS
+    overlaps = TURN_OVERLAP, max(TURN_OVERLAP, slow + TURN_ONSET)
+    lead, heading = _turn_at_ends(CubicSpline(along, facing)(travelled), headings, overlaps)
     return Track(spline(np.pad(travelled, (lead, len(heading) - len(travelled) - lead), "edge")), heading)
 
 
@@ -126,17 +135,16 @@ def _soften(values: Floats) -> Floats:
     return np.convolve(np.pad(values, SOFTENING, "edge"), window / window.sum(), "valid")
 
 
-def _turn_at_ends(facing: Floats, headings: tuple[float, float]) -> tuple[int, Floats]:
+def _turn_at_ends(facing: Floats, headings: tuple[float, float], overlaps: tuple[float, float]) -> tuple[int, Floats]:
     """Blend out of the first heading and into the last. Gives the frames before moving, and every frame's heading."""
-    overlap = min(frames(TURN_OVERLAP), len(facing) // 2)
-    out = float(wrap(facing[overlap] - headings[0]))
-    into = float(wrap(headings[1] - facing[-overlap]))
-    facing = facing + headings[0] + out - facing[overlap]
-    final = facing[-overlap] + into
+    early, late = facing[min(frames(overlaps[0]), len(facing) // 2)], facing[-min(frames(1.0), len(facing) // 2)]
+    out, into = float(wrap(early - headings[0])), float(wrap(headings[1] - late))
+    laps = headings[0] + out - early
+    facing, final = facing + laps, late + laps + into
     for slowness in 1.12 ** np.arange(8):
         lead, tail = (
-            frames(lead_seconds(angle) + (slowness - 1) * turn_seconds(angle) * (abs(angle) > 0.4))
-            for angle in (out, into)
+            frames(lead_seconds(angle, overlap) + (slowness - 1) * turn_seconds(angle) * (abs(angle) > 0.4))
+            for angle, overlap in zip((out, into), overlaps, strict=True)
         )
         heading = np.pad(facing, (lead, tail), "edge")
         clock = np.arange(len(heading))

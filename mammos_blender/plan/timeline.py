@@ -22,7 +22,7 @@ from .pacing import cruising_pace, pace_curve
 from .search import LATENESS, Errand, search, standing_costs
 from .smoothing import smooth
 from .steering import steering_costs
-from .traffic import PASSING, Discs, Stop, discs, first_free, join
+from .traffic import PASSING, Discs, discs, first_free, join
 from .types import Anchor, Plan
 from .walks import Walk, assemble
 from .walkways import Walkways, lay_walkways
@@ -32,6 +32,7 @@ GHOSTS = 10.0  # a slack with which nobody is in anybody's way
 LINGERING = (0.1, 0.9)  # seconds added to a hold
 EARLINESS = (0.2, 1.2)  # seconds by which one aims to arrive before the last of one's party
 UNISON = frames(0.35)  # within which two people who set off look drilled
+NOTICED = 4  # of the latest walks; a crowd cannot all take turns
 IN_SIGHT = 8.0  # metres within which that would be seen
 
 
@@ -119,7 +120,7 @@ class _Timeline:
         walk = Walk(origin, call, 0, pace_curve(curve, self.ways.ground, (start.heading, goal.heading), errand.pace))
         move = join([*walk.taken(), goal.held.during(walk.start, np.inf)])
         wished = route.departure - start.leaving
-        free = first_free(move, join([errand.parked, errand.passing]), wished, self._unison(start))
+        free = first_free(move, join([errand.parked, errand.passing]), wished, self._unison(walk))
         return None if free is None else (replace(walk, end=free), free - wished)
 
     def _in_time_for(self, origin: Call, call: Call) -> int:
@@ -154,10 +155,15 @@ class _Timeline:
                 found += [discs(np.linspace(one, other, 9)[2:-2], 0.05) for one, other in pairs]
         return found
 
-    def _unison(self, start: Stop) -> Floats:
-        """(S, 2) the spans in which ending the hold would be to rise or to set off along with somebody in sight."""
-        seen = [walk for walk in self.walks if walk.track and length(walk.origin.stop.spot - start.spot) < IN_SIGHT]
-        moments = [frame for walk in seen[-4:] for frame in (walk.end, walk.leave - start.leaving)]
+    def _unison(self, walk: Walk) -> Floats:
+        """(S, 2) the spans in which a walk, timed from zero, would rise, set off or sit with somebody in sight."""
+        spot = walk.origin.stop.spot
+        seen = [other for other in self.walks if other.track and length(other.origin.stop.spot - spot) < IN_SIGHT]
+        moments = [frame for other in seen[-NOTICED:] for frame in (other.end, other.leave - walk.leave)]
+        sitters = [
+            other for other in self.walks if other.track and other.call.stop.settling and walk.call.stop.settling
+        ]
+        moments += [other.arrive - walk.arrive for other in sitters[-NOTICED:]]
         return np.array(moments, float)[:, None] + [-UNISON, UNISON]
 
 
