@@ -54,9 +54,9 @@ def test_noise_has_unit_deviation():
     assert noise(3000, 50, 0.5, np.random.default_rng(0)).std() == pytest.approx(1, abs=0.05)
 
 
-@pytest.mark.parametrize(("action", "millimetres"), [("stand", 4), ("sit", 2), ("lie", 0.5)])
+@pytest.mark.parametrize(("action", "millimetres"), [("stand", 4), ("sit", 2), ("lie", 1)])
 def test_no_two_windows_match_in_two_minutes(action, millimetres):
-    positions = alone(action, 120).joints[0].positions[:, MAIN_JOINTS]
+    positions = alone(action, 120).joints[0].positions[:, [*MAIN_JOINTS, *pair("foot"), JOINT["left_eye_smplhf"]]]
     assert closest_windows(positions) > millimetres / 1000
 
 

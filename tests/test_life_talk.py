@@ -1,9 +1,11 @@
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pytest
-from talkers import BEDSIDE, SEATED_PAIR, SOFA, STANDING_PAIR, Staged, anchor, gliding, ring, staying, together
+from talkers import BEDSIDE, SEATED_PAIR, SOFA, STANDING_PAIR, Staged, anchor, figure, gliding, ring, staying, together
 
+from mammos_blender.body.ik import ARMS, reach
 from mammos_blender.body.kinematics import skin_points
 from mammos_blender.body.rotations import about, heading_of, inverse, rotate, to_vector
 from mammos_blender.body.skeleton import JOINT, SIDES, pair
@@ -107,6 +109,25 @@ def test_the_trunk_helps_and_the_neck_keeps_its_limit():
     chest, head = (np.degrees(heading_of(staged.joints[0].orientations[:, JOINT[j]])) + 90 for j in ("spine3", "head"))
     assert 22 < np.median(chest) < 35
     assert 55 < (head - chest).max() < 70
+
+
+def test_two_in_one_bed_see_each_other_and_keep_breathing():
+    staged = together([("lie", 0, 0, -90), ("lie", 0.7, 0, -90)], 20)
+    for who in (0, 1):
+        assert np.median(miss(staged, who, 1 - who)) < 18
+        shoulder = staged.at(who, "left_shoulder")
+        assert min(np.ptp(shoulder[start : start + frames(2)], axis=0).max() for start in range(frames(18))) > 0.0035
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_hand_on_the_belly_of_someone_lying_only_rises(seed):
+    lying = anchor(0, "lie", 0, 0, -90)
+    for arm, side in zip(ARMS, (1, -1), strict=True):
+        belly = lying.pose.pelvis + np.array([0.1 * side, 0.12, 0.16])
+        lying = replace(lying, pose=reach(figure(0).body.rest, lying.pose, arm, belly))
+    people = [staying(lying, frames(8)), staying(anchor(1, *BEDSIDE[1]), frames(8))]
+    heights = Staged(people, [Meeting((0, 1), 0, frames(8) - 1)], seed=seed).joints[0].positions[:, pair("wrist"), 2]
+    assert -0.005 < (heights - heights[0]).min() < 0.07 < (heights - heights[0]).max() < 0.3
 
 
 def test_eye_contact_can_be_turned_off():

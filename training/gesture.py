@@ -7,12 +7,13 @@ import torch
 
 from mammos_blender.body.skeleton import JOINT
 from mammos_blender.nets import weights
-from mammos_blender.nets.gesture import BLOCK, HISTORY, STRIDE, UPPER_BODY, Continuer, GestureNet
+from mammos_blender.nets.gesture import BLOCK, HISTORY, STRIDE, UPPER_BODY, Continuer, GestureNet, wrists_of
 from mammos_blender.numeric import FPS, Floats, length
 
 from . import gesture_data
 from .fit import arguments, fit
-from .gesture_data import Windows, wrists
+from .gesture_data import Windows
+from .reference import REST
 
 STEPS = 4000
 BODY_BATCH, HAND_BATCH = 96, 32
@@ -45,14 +46,14 @@ def block_loss(net: Continuer, data: Windows, batch: int, tolerance: float, dive
     return (misfit + divergence_weight * torch.distributions.kl_divergence(posterior, prior).sum(-1)).mean()
 
 
-def wrists_of(features: torch.Tensor) -> Floats:
+def _wrists(features: torch.Tensor) -> Floats:
     vectors = np.zeros((*features.shape[:-1], len(JOINT), 3))
     vectors[..., UPPER_BODY, :] = features.unflatten(-1, (-1, 3)).numpy()
-    return wrists(vectors)
+    return wrists_of(REST, vectors)
 
 
 def wrist_error_cm(guess: torch.Tensor, truth: torch.Tensor) -> Floats:
-    return 100 * length(wrists_of(guess) - wrists_of(truth)).mean((1, 2))
+    return 100 * length(_wrists(guess) - _wrists(truth)).mean((1, 2))
 
 
 def joint_error_degrees(guess: torch.Tensor, truth: torch.Tensor) -> Floats:
@@ -118,9 +119,9 @@ def main() -> None:
         for name, value in compare(part, train, test, error).items():
             print(f"  {name}: {value:.1f}")
     speaking = body.odds * (body.context[:, 0] == torch.tensor([1.0, -1.0])).all(-1)
-    print("Standing speakers, captured:", liveliness(wrists_of(body.motion[torch.multinomial(speaking, 2000, True)])))
+    print("Standing speakers, captured:", liveliness(_wrists(body.motion[torch.multinomial(speaking, 2000, True)])))
     minute = net.move_body("speak", False, 32, 60 * FPS // STRIDE, np.random.default_rng(0))
-    print("Generated, the last 10 s of a minute:", liveliness(wrists(minute[:, -10 * FPS // STRIDE :])))
+    print("Generated, the last 10 s of a minute:", liveliness(wrists_of(REST, minute[:, -10 * FPS // STRIDE :])))
 
 
 if __name__ == "__main__":

@@ -11,10 +11,19 @@ import torch
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.interpolate import CubicSpline
 
-from mammos_blender.body.kinematics import Pose, forward
-from mammos_blender.body.rotations import from_vector, inverse, rotate, to_vector
-from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, pair
-from mammos_blender.nets.gesture import BLOCK, HISTORY, LEFT_ARM, LEFT_HAND, STRIDE, UPPER_BODY, label, mirrored
+from mammos_blender.body.rotations import to_vector
+from mammos_blender.body.skeleton import JOINT
+from mammos_blender.nets.gesture import (
+    BLOCK,
+    HISTORY,
+    LEFT_ARM,
+    LEFT_HAND,
+    STRIDE,
+    UPPER_BODY,
+    label,
+    mirrored,
+    wrists_of,
+)
 from mammos_blender.numeric import FPS, Bools, Floats, length
 
 from . import capture
@@ -54,14 +63,6 @@ class _Piece:
     held_out: bool
 
 
-def wrists(vectors: Floats) -> Floats:
-    """(..., 2, 3) in the chest's frame, from (..., 55, 3) rotation vectors."""
-    pose = Pose(np.zeros((*vectors.shape[:-2], 3)), from_vector(vectors[..., :BODY_JOINTS, :]))
-    joints, chest = forward(REST[:BODY_JOINTS], pose), [JOINT["spine3"]]
-    offsets = joints.positions[..., pair("wrist"), :] - joints.positions[..., chest, :]
-    return rotate(inverse(joints.orientations[..., chest, :, :]), offsets)
-
-
 def _paced(vectors: Floats, pace: float) -> Floats:
     count = len(vectors)
     return CubicSpline(np.arange(count), vectors)(np.linspace(0, count - 1, max(round(count / pace), SPAN)))
@@ -78,7 +79,7 @@ def _body_piece(vectors: Floats, keep: Bools, context: Floats, group: str, held_
 
 
 def _speaking(clip: capture.Clip, vectors: Floats) -> Iterator[tuple[str, _Piece]]:
-    hands = _cut(wrists(vectors))
+    hands = _cut(wrists_of(REST, vectors))
     raised = ((hands[..., 2] > RAISED) & (hands[..., 1] < -IN_FRONT)).mean(1) > 0.7
     speed = length(np.diff(hands, axis=1)).mean(1) * FPS / STRIDE
     tame = (hands[..., 2] < HIGHEST).all((1, 2)) & (np.abs(hands[..., 0]) < WIDEST).all((1, 2))

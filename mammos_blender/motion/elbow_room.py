@@ -22,8 +22,10 @@ HIGHEST = 0.18  # above it
 WIDEST = 0.5
 PARTNER_GAP = 0.36  # from the middle of a partner's chest
 SOFTNESS = 0.04
+HOVER = 0.15  # above where the hand of someone lying rested
 
 UPPER_ARM_SHARE = 0.7  # the rest stays as the anchor has it, with the elbow clear of ribs and armrest
+LYING_SHARE = 0.4  # of a gesture's size
 
 
 def trunk_front(body: Body) -> float:
@@ -67,3 +69,14 @@ def keep_clear(body: Body, held: Pose, played: Pose, side: int, seated: bool, ot
     moved = reach(body.rest, played, arm, wrist + smooth(chest + offset - wrist, 0.05))
     moved.rotations[:, arm.end] = played.rotations[:, arm.end]
     return moved
+
+
+def hover(body: Body, held: Pose, played: Pose, side: int) -> Pose:
+    """For someone lying: shrink one hand's gesture, and make it just above where that hand rests."""
+    arm, joints = ARMS[side], [ARMS[side].root, ARMS[side].middle]
+    resting, wished = (forward(body.rest[:BODY_JOINTS], pose).positions[:, arm.end] for pose in (held, played))
+    offset = LYING_SHARE * (wished - wished.mean(0))
+    offset[:, 2] = LAP_GAP + soft_positive(offset[:, 2] + HOVER - LAP_GAP, SOFTNESS)
+    rotations = played.rotations.copy()
+    rotations[:, joints] = reach(body.rest, held, arm, resting + offset).rotations[:, joints]
+    return Pose(played.pelvis, rotations)

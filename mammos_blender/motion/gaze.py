@@ -20,6 +20,7 @@ TRUNK_SECONDS, TRUNK_DELAY = 0.45, 0.3
 EYE_SECONDS = 0.025
 
 NECK_YAW = np.radians(62)  # the most, from the chest
+PILLOW_YAW = np.radians(14)  # more for someone lying, whose head rolls and whose trunk cannot help
 NECK_DOWN, NECK_UP = np.radians(38), np.radians(32)
 EASY_YAW = np.radians(18)  # the trunk helps with looks wider than this
 TRUNK_SHARE = 0.4
@@ -50,7 +51,8 @@ def aim_head(body: Body, motion: Pose, unlayered: Floats, view: View, attention:
     # The pillow stops a lying head from tipping back.
     highest = np.maximum(chest_pitch + NECK_UP * (1 - 2 * view.lying), view.head[:, 1])
     lowest = np.minimum(chest_pitch - NECK_DOWN, view.head[:, 1])
-    allowed = np.stack([np.clip(yaw, twist - NECK_YAW, twist + NECK_YAW), np.clip(pitch, lowest, highest)], -1)
+    widest = NECK_YAW + PILLOW_YAW * view.lying
+    allowed = np.stack([np.clip(yaw, twist - widest, twist + widest), np.clip(pitch, lowest, highest)], -1)
     aimed = view.head + later(smooth(allowed - view.head, HEAD_SECONDS), HEAD_DELAY)
     change = view.frame @ _pointing(aimed) @ inverse(view.frame @ _pointing(view.head))
     return _orient_head(body, motion, change @ unlayered)

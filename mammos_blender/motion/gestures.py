@@ -6,14 +6,14 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from ..body.ik import ARMS
-from ..body.kinematics import Pose, forward
-from ..body.rotations import about, from_vector, inverse, mix, rotate
-from ..body.skeleton import BODY_JOINTS, JOINT, JOINTS, SIDES, Body, pair
+from ..body.kinematics import Pose
+from ..body.rotations import about, from_vector, mix
+from ..body.skeleton import JOINT, JOINTS, SIDES, Body, pair
 from ..cast import Action
-from ..nets.gesture import STRIDE, TRUNK, Role, gesture_net
+from ..nets.gesture import STRIDE, TRUNK, Role, gesture_net, wrists_of
 from ..numeric import FPS, Floats, ease, frames, length
 from .curves import smooth, turned
-from .elbow_room import keep_clear
+from .elbow_room import hover, keep_clear
 from .turns import Conversation, Turn
 
 TAKES = 16  # generated for each run of gestures; the one nearest to the wanted size is played
@@ -38,7 +38,6 @@ BEAT = {  # rotation vectors in degrees
     "neck": (2, 0, 0),
     "head": (4, 0, 0),
 }
-LYING_SHARE = 0.55  # of the forearm's gesture
 
 # How much of the network's movement each of spine1, 2, 3, neck, head and the collars takes, and its limit.
 TRUNK_SHARES = np.array([0.4, 0.4, 0.4, 0.6, 0.7, 0.6, 0.6])[:, None]
@@ -106,17 +105,9 @@ def _at_full_rate(take: Floats, span: slice) -> Floats:
     return smooth(CubicSpline(STRIDE * np.arange(len(take)), take)(np.arange(span.stop - span.start)), 1 / FPS)
 
 
-def _wrists(body: Body, vectors: Floats) -> Floats:
-    """(..., 2, 3) from the chest joint, in its frame."""
-    pose = Pose(np.zeros((*vectors.shape[:-2], 3)), from_vector(vectors[..., :BODY_JOINTS, :]))
-    joints, chest = forward(body.rest[:BODY_JOINTS], pose), [JOINT["spine3"]]
-    offsets = joints.positions[..., pair("wrist"), :] - joints.positions[..., chest, :]
-    return rotate(inverse(joints.orientations[..., chest, :, :]), offsets)
-
-
 def _best_take(body: Body, takes: Floats, leading: int, rng: np.random.Generator) -> Floats:
     """The take whose leading hand stays up and moves as far and as fast as is wanted: elbows down, palms open."""
-    wrists = _wrists(body, takes)
+    wrists = wrists_of(body.rest, takes)
     wrist = wrists[:, :, leading]
     high = ease(wrists[..., 2], *TOO_HIGH).mean((1, 2))
     upper_arms = from_vector(takes[:, :, pair("shoulder")])
@@ -152,23 +143,25 @@ def _play(
     rng: np.random.Generator,
 ) -> Pose:
     """Lift one hand or both from where they rest, into the take and back."""
-    raised = ease(_wrists(body, take)[..., 2], *RAISED).mean(0)
+    raised = ease(wrists_of(body.rest, take)[..., 2], *RAISED).mean(0)
     sides = [leading, 1 - leading] if raised[1 - leading] > 0.7 and rng.uniform() < BOTH_HANDS else [leading]
     swayed = held if action == "lie" else _sway(held, take)
     wished = swayed.rotations.copy()
     for side in sides:
         arm = ARMS[side]
-        joints = [arm.middle, *_HANDS[side]] if action == "lie" else [arm.root, arm.middle, *_HANDS[side]]
+        joints = [arm.root, arm.middle, *_HANDS[side]]
         wished[:, joints] = from_vector(take[:, joints])
         wished[:, [arm.middle, arm.end]] = wished[:, [arm.middle, arm.end]] @ about((-1, 0, 0), PALM_TURN)
     played = Pose(held.pelvis, wished)
     rotations = swayed.rotations.copy()
     for side in sides:
         arm = ARMS[side]
-        if action != "lie":
+        if action == "lie":
+            played = hover(body, held, played, side)
+        else:
             played = keep_clear(body, held, played, side, action == "sit", others)
         delay, early = (0.0, 0.0) if side == leading else rng.uniform(*FOLLOWER_LAG, 2)
         for joints, lag in (([arm.root, arm.middle], 0.0), (_HANDS[side], HAND_LAG)):
-            share = _envelope(len(held), delay + lag, early + lag) * (LYING_SHARE if action == "lie" else 1.0)
+            share = _envelope(len(held), delay + lag, early + lag)
             rotations[:, joints] = mix(rotations[:, joints], played.rotations[:, joints], share[:, None])
     return Pose(held.pelvis, rotations)

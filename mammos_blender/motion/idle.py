@@ -23,6 +23,7 @@ SEAT_SHIFT = np.array(
 FINGER_FIDGET = np.array(
     [[4.5, 0.05, 0.05], [0.35, 1.0, 0.4], [0.3, 0.2, 1.0], [0.35, 0.9, 0.3], [0.3, 0.2, 0.8], [0.7, 0.05, 0.05]]
 )  # index side, little finger's side
+FOOT_STIR = np.array([[4.0, 0.1, 0.1], [1.0, 1.0, 0.6], [1.8, 0.6, 1.0], [1.3, 0.2, -0.5]])  # toes up, toes out
 STEADY = Variation(scale=(0.6, 1.4), lower=0.8, upper=1.2)
 LOOSE = Variation(scale=(0.1, 1.9), lower=0.6, upper=1.6)
 
@@ -33,6 +34,7 @@ SWAY = 0.028  # metres
 HIP_DROP, HIP_TURN = np.radians(3.0), np.radians(3.0)
 SEAT_LEAN = np.radians([3.5, 2.2])
 FINGER_LIFT = np.radians(14)
+FOOT_TURN = np.radians([-8, 7])
 HEAD_DRIFT = np.radians([1.0, 1.8, 1.0])  # nod, tilt, turn
 
 LATENT_DEVIATION = 0.3  # the prior's is 1
@@ -45,7 +47,7 @@ def breathe(motion: Pose, lying: Floats, rng: np.random.Generator) -> Pose:
     """The shoulders rise with each breath; on someone lying they rise off the mattress, and the spine stays on it."""
     chest, shoulders = recur(BREATH, STEADY, len(motion), rng).T
     arch = np.outer(chest * (1 - 0.7 * lying), CHEST_BREATH)[..., None] * [1.0, 0, 0]
-    left = SHOULDER_BREATH * np.stack([0 * lying, (lying - 1) * shoulders, -lying * (shoulders + 1)], -1)
+    left = SHOULDER_BREATH * np.stack([0 * lying, (lying - 1) * shoulders, -1.3 * lying * (shoulders + 1)], -1)
     collars = np.stack([left, -left], 1)
     joints = [*SPINE, JOINT["neck"], *pair("collar"), *pair("shoulder")]
     return turned(motion, joints, np.concatenate([arch, collars, -collars * [0, 1, 0]], 1))
@@ -70,6 +72,12 @@ def shift_in_seat(motion: Pose, amount: Floats, rng: np.random.Generator) -> Pos
     return turned(motion, SPINE[:2], np.pad(lean, ((0, 0), (0, 1)))[:, None] * [[0.65], [0.35]])
 
 
+def stir_feet(motion: Pose, amount: Floats, rng: np.random.Generator) -> Pose:
+    """The feet of someone lying bear no weight, and each stirs in its own time."""
+    angles = np.stack([recur(FOOT_STIR, LOOSE, len(motion), rng) * FOOT_TURN * [1, side] for side in (1, -1)], 1)
+    return turned(motion, pair("ankle"), np.insert(angles, 1, 0, axis=-1) * amount[:, None, None])
+
+
 def drift(motion: Pose, base: Pose, rests: list[Rest], amount: Floats, rng: np.random.Generator) -> Pose:
     """Wander about each held pose in the pose network's latent space, so that joints move together as people's do.
 
@@ -85,7 +93,7 @@ def drift(motion: Pose, base: Pose, rests: list[Rest], amount: Floats, rng: np.r
         plain, varied = net.decode(code, action)[DRIFTING], net.decode(code + wander, action)[:, DRIFTING]
         vectors[rest.start : rest.end] = MOST_DRIFT * np.tanh(to_vector(inverse(plain) @ varied) / MOST_DRIFT)
         if rest.action == "lie":
-            vectors[rest.start : rest.end, : len(SPINE)] = 0  # the mattress holds the spine
+            vectors[rest.start : rest.end, : len(SPINE) + 2] = 0  # the mattress holds spine and collars
     return turned(motion, DRIFTING, vectors * amount[:, None, None])
 
 

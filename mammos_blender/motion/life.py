@@ -57,6 +57,7 @@ def _enliven_one(
     motion = idle.breathe(base, view.lying, random("breath"))
     motion = idle.shift_weight(body, motion, amount * standing, random("weight"))
     motion = idle.shift_in_seat(motion, amount * seated, random("seat"))
+    motion = idle.stir_feet(motion, amount * lying, random("feet"))
     motion = idle.drift(motion, base, rests, restless, random("latent"))
     motion = aim_head(body, motion, everyone[who].orientations[:, JOINT["head"]], view, attention, seated)
     motion = idle.drift_head(motion, restless, random("head"))

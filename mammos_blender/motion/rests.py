@@ -10,7 +10,7 @@ from ..body.rotations import mix
 from ..body.skeleton import BODY_JOINTS, Body
 from ..cast import Action
 from ..numeric import FPS, Floats, frames, length, runs
-from ..plan.types import Itinerary
+from ..plan.types import LEAVING, SETTLING, Itinerary
 from .curves import window
 
 STILL_SPEED = 0.02  # m/s, and radians a second
@@ -56,13 +56,12 @@ def blend_arm(motion: Pose, arm: Limb, span: slice, other: Pose, share: Floats) 
 
 
 def keep_hands(body: Body, before: Pose, after: Pose, rests: list[Rest]) -> Pose:
-    """Put the hands of someone seated or lying back where they rested before the trunk was moved."""
-    count, margin = len(before), frames(HAND_LANDING_SECONDS)
+    """From sitting down to standing again, put the hands back where they were before the trunk was moved."""
     for rest in rests:
         if rest.action == "stand":
             continue
-        span = slice(max(rest.start - margin, 0), rest.end + margin)
-        share = window(count, rest.start - margin, rest.end + margin, HAND_LANDING_SECONDS)[span]
+        span = slice(max(rest.start - SETTLING[rest.action], 0), rest.end + LEAVING[rest.action])
+        share = window(len(before), span.start, span.stop, HAND_LANDING_SECONDS)[span]
         joints = forward(body.rest[:BODY_JOINTS], before[span])
         for arm in ARMS:
             held = reach(body.rest, after[span], arm, joints.positions[:, arm.end], joints.orientations[:, arm.end])

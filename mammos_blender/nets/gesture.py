@@ -7,7 +7,9 @@ import numpy as np
 import torch
 from torch import nn
 
-from ..body.skeleton import FINGER_JOINTS, JOINT, OTHER_SIDE, pair
+from ..body.kinematics import Pose, forward
+from ..body.rotations import from_vector, inverse, rotate
+from ..body.skeleton import BODY_JOINTS, FINGER_JOINTS, JOINT, OTHER_SIDE, pair
 from ..numeric import Floats
 from . import weights
 
@@ -112,6 +114,14 @@ def label(role: Role, seated: bool) -> Floats:
 def mirrored(vectors: Floats) -> Floats:
     """(..., 55, 3) rotation vectors, left for right."""
     return vectors[..., OTHER_SIDE, :] * _MIRROR
+
+
+def wrists_of(rest: Floats, vectors: Floats) -> Floats:
+    """(..., 2, 3) from the chest joint, in its frame, given (..., 55, 3) rotation vectors."""
+    pose = Pose(np.zeros((*vectors.shape[:-2], 3)), from_vector(vectors[..., :BODY_JOINTS, :]))
+    joints, chest = forward(rest[:BODY_JOINTS], pose), [JOINT["spine3"]]
+    offsets = joints.positions[..., pair("wrist"), :] - joints.positions[..., chest, :]
+    return rotate(inverse(joints.orientations[..., chest, :, :]), offsets)
 
 
 @cache
