@@ -4,151 +4,40 @@ The trunk and each limb follow keys of their own, timed as shares of the whole m
 is then settled against the bed.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-
 import numpy as np
-from scipy.interpolate import BSpline, PchipInterpolator
 
-from ..body.aim import Aim, aim, aim_of
+from ..body.aim import Aim
 from ..body.ik import ARMS, LEGS, Limb
-from ..body.kinematics import Joints, Pose, forward, skin_points
-from ..body.rotations import about, between, facing, from_six, heading_of, inverse, mix, to_six
-from ..body.skeleton import BODY_JOINTS, FINGER_JOINTS, JOINT, SIDES, Body, pair
-from ..numeric import UP, Floats, direction, ease, length, unit, wrap
-from ..plan.lying import CURL_SHARES, LEFT, SPINE, Berth, berth_of, palm_on, sole_on, underside
-from ..plan.settling import SINK, Pin, Support, settle, sinks_of
-from ..scene.relief import Relief, relief_of
-from ..scene.types import Bed, Scene
-from .curves import smooth, soft_positive
+from ..body.kinematics import Pose
+from ..body.rotations import inverse, mix
+from ..body.skeleton import JOINT, Body
+from ..numeric import UP, Floats, length, unit
+from ..plan.lying import palm_on, sole_on
+from ..scene.types import Scene
+from .bedside import Keys, Lean, Stage, finish, move_trunk, set_stage, with_limbs
 
-ROUNDING = 0.06  # seconds over which the corners of keyed curves are blurred
-KNOTS = 15  # of the curves by which settling may change the motion
 HAND_ROOM = 0.55  # metres of bed beside the lying spine that a planted hand needs
 
 
-@dataclass(frozen=True)
-class _Lean:
-    """A key of the trunk. Shares run from 0 on the perch to 1 lying."""
-
-    time: float
-    swivel: float  # share of the turn from facing off the bed to facing its foot
-    slide: float  # share of the hips' way
-    tilt: float  # share of the trunk's way down
-    sideways: float = 0.0  # degrees by which the lean goes off the bed, not straight towards its head
-    curl: float = 0.0  # degrees of extra rounding of the back and neck
-    roll: float = 0.0  # degrees onto the outer side
-
-
 _LYING_DOWN = (
-    _Lean(0.18, 0.1, 0.0, 0.22, sideways=-22, curl=12, roll=10),
-    _Lean(0.34, 0.48, 0.1, 0.41, sideways=-24, curl=22, roll=8),
-    _Lean(0.5, 0.93, 0.36, 0.46, sideways=-6, curl=28),
-    _Lean(0.63, 1.0, 0.95, 0.48, curl=30),
-    _Lean(0.77, 1.0, 1.0, 0.76, curl=34),
-    _Lean(0.89, 1.0, 1.0, 0.96, curl=16),
+    Lean(0.18, 0.1, 0.0, 0.22, sideways=-22, curl=12, roll=10),
+    Lean(0.34, 0.48, 0.1, 0.41, sideways=-24, curl=22, roll=8),
+    Lean(0.5, 0.93, 0.36, 0.46, sideways=-6, curl=28),
+    Lean(0.63, 1.0, 0.95, 0.48, curl=30),
+    Lean(0.77, 1.0, 1.0, 0.76, curl=34),
+    Lean(0.89, 1.0, 1.0, 0.96, curl=16),
 )
 _GETTING_UP = (
-    _Lean(0.14, 1.0, 1.0, 0.96, curl=14, roll=8),
-    _Lean(0.32, 0.96, 0.95, 0.74, sideways=6, curl=30, roll=28),
-    _Lean(0.48, 0.82, 0.55, 0.5, sideways=-4, curl=26, roll=24),
-    _Lean(0.64, 0.34, 0.15, 0.32, sideways=-12, curl=20, roll=10),
-    _Lean(0.82, 0.03, 0.0, 0.09, sideways=60, curl=16),
+    Lean(0.14, 1.0, 1.0, 0.96, curl=14, roll=8),
+    Lean(0.32, 0.96, 0.95, 0.74, sideways=6, curl=30, roll=28),
+    Lean(0.48, 0.82, 0.55, 0.5, sideways=-4, curl=26, roll=24),
+    Lean(0.64, 0.34, 0.15, 0.32, sideways=-12, curl=20, roll=10),
+    Lean(0.82, 0.03, 0.0, 0.09, sideways=60, curl=16),
 )
-
-_Keys = list[tuple[float, Aim]]
-
-
-@dataclass(frozen=True, eq=False)
-class _Stage:
-    """What stays the same throughout one move."""
-
-    body: Body
-    bed: Bed
-    relief: Relief
-    berth: Berth
-    perch: Pose
-    lying: Pose
-    time: Floats  # (T,) 0 to 1
-
-    def joints(self, pose: Pose) -> Joints:
-        return forward(self.body.rest[:BODY_JOINTS], pose)
-
-    def hips(self, pose: Pose) -> Floats:
-        return self.joints(pose).positions[..., pair("hip"), :].mean(-2)
-
-    def aim(self, pose: Pose, limb: Limb) -> Aim:
-        return aim_of(self.body.rest, self.joints(pose), limb)
-
-    def frame(self, time: float) -> int:
-        return round(time * (len(self.time) - 1))
-
-    def on_bed(self, point: Floats, above: float, margin: float = 0.09) -> Floats:
-        """`above` the surface at a point's place in plan, drawn in to `margin` from the side."""
-        point = (
-            point - max((point - self.bed.centre) @ self.berth.out + margin - self.bed.width / 2, 0) * self.berth.out
-        )
-        return np.append(point[:2], min(float(self.relief.height(point)), self.bed.centre[2] + 0.2) + above)
-
-    def during(self, start: float, end: float, fade: float = 0.05) -> Floats:
-        return ease(self.time, start - fade, start) * ease(self.time, end + fade, end)
-
-    def curve(self, times: Sequence[float], values: Sequence[Floats | float]) -> Floats:
-        """Through keys without overshooting them, and at rest before the first and after the last."""
-        padded = np.array([values[0], *values, values[-1]])
-        return smooth(PchipInterpolator([-1, *times, 2], padded)(self.time), ROUNDING)
-
-
-def _stage(scene: Scene, body: Body, perch: Pose, lying: Pose, count: int) -> _Stage:
-    spine = forward(body.rest[:BODY_JOINTS], lying).positions[JOINT["neck"]] - lying.pelvis
-
-    def misfit(bed: Bed) -> float:
-        nearest = min((length(side.edge - perch.pelvis) for side in bed.sides), default=np.inf)
-        return float(nearest - unit(spine) @ direction(bed.heading))
-
-    bed = min(scene.beds, key=misfit)
-    berth = berth_of(direction(bed.heading), perch)
-    return _Stage(body, bed, relief_of(scene.field, bed), berth, perch, lying, np.linspace(0, 1, count))
-
-
-def _trunk(stage: _Stage, keys: Sequence[_Lean], rising: bool) -> Pose:
-    """The whole move with the buttocks on the bed, and the limbs merely blended."""
-    first, last = (1.0, 0.0) if rising else (0.0, 1.0)
-    keys = [_Lean(0.02, first, first, first), *keys, _Lean(0.98, last, last, last)]
-    rows = [
-        np.array([key.swivel, key.slide, key.tilt, *np.radians([key.sideways, key.curl, key.roll])]) for key in keys
-    ]
-    swivel, slide, tilt, sideways, curl, roll = stage.curve([key.time for key in keys], rows).T
-    berth, perch, lying, outwards = stage.berth, stage.perch, stage.lying, (1, -1)[stage.berth.outer]
-
-    def spine(pose: Pose) -> Floats:
-        return unit(stage.joints(pose).positions[..., JOINT["neck"], :] - stage.hips(pose))
-
-    poses = perch.towards(lying, tilt)
-    rotations = poses.rotations
-    rotations[:, SPINE] = rotations[:, SPINE] @ about(LEFT, curl[:, None] * CURL_SHARES)
-    # The chest and the head lead the hips into a roll.
-    rotations[:, SPINE] = rotations[:, SPINE] @ about(UP, outwards * roll[:, None] * [0.1, 0.15, 0.2, 0.3, 0.3])
-    start, end = heading_of(perch.rotations[0]), heading_of(lying.rotations[0])
-    rotations[:, 0] = facing(start + swivel * wrap(end - start))
-    angle = tilt * np.arccos(spine(lying)[2])
-    level = np.outer(np.cos(sideways), berth.head) + np.outer(np.sin(sideways), berth.out)
-    wanted = unit(
-        np.sin(angle)[:, None] * level + np.cos(angle)[:, None] * UP + np.outer(ease(tilt, 0.25, 0), spine(perch) - UP)
-    )
-    rotations[:, 0] = about(wanted, 0.6 * outwards * roll) @ between(spine(poses), wanted) @ rotations[:, 0]
-
-    hips = stage.hips(perch) + slide[:, None] * (stage.hips(lying) - stage.hips(perch))
-    poses = Pose(poses.pelvis + hips - stage.hips(poses), rotations)
-    skin = skin_points(stage.body.skin, forward(stage.body.rest, poses))[:, underside(stage.body)["buttocks"]]
-    surface = np.minimum(stage.relief.height(skin), stage.bed.centre[2] + 0.05)
-    lift = smooth((surface - skin[..., 2]).max(1) - SINK, 2 * ROUNDING) * stage.during(0.2, 0.8, 0.2)
-    return Pose(poses.pelvis + lift[:, None] * UP, rotations)
 
 
 def _leg_in_air(
-    stage: _Stage, trunk: Pose, side: int, time: float, swing: float, reach: float, above: float
+    stage: Stage, trunk: Pose, side: int, time: float, swing: float, reach: float, above: float
 ) -> tuple[float, Aim]:
     """The ankle `reach` leg lengths out from the hip, `swing` degrees round towards the foot end, over the mattress."""
     berth, hip = stage.berth, stage.joints(trunk[stage.frame(time)]).positions[LEGS[side].root]
@@ -158,7 +47,7 @@ def _leg_in_air(
     return time, Aim(ankle, UP + 0.5 * ahead, sole_on(unit(ahead + (0.25 + above) * UP), UP))
 
 
-def _leg_drawn_up(stage: _Stage, side: int, reach: float) -> Aim:
+def _leg_drawn_up(stage: Stage, side: int, reach: float) -> Aim:
     """The sole flat on the mattress, below the lying hip."""
     berth, limb = stage.berth, LEGS[side]
     hip, heel = stage.joints(stage.lying).positions[[limb.root, limb.end]]
@@ -168,12 +57,12 @@ def _leg_drawn_up(stage: _Stage, side: int, reach: float) -> Aim:
     return Aim(ankle, UP + 0.12 * berth.sideways(side), sole_on(toes, UP))
 
 
-def _hand_planted(stage: _Stage, side: int, place: Floats, fingers: Floats, pole: Floats) -> Aim:
-    margin = 0.07 + 0.1 * max(unit(fingers) @ stage.berth.out, 0)
+def _hand_planted(stage: Stage, side: int, place: Floats, fingers: Floats, pole: Floats) -> Aim:
+    margin = 0.04 + 0.13 * np.maximum(unit(fingers) @ stage.berth.out, 0)
     return Aim(stage.on_bed(place, 0.035, margin), pole, palm_on(side, unit(unit(fingers) + 0.05 * UP), UP))
 
 
-def _hand_on_belly(stage: _Stage, poses: Pose, side: int, time: float) -> tuple[float, Aim]:
+def _hand_on_belly(stage: Stage, poses: Pose, side: int, time: float) -> tuple[float, Aim]:
     """A key for a hand that stays where it is on the trunk when lying."""
     held = stage.lying
     then, now, hand = stage.joints(held), stage.joints(poses[stage.frame(time)]), stage.aim(held, ARMS[side])
@@ -183,7 +72,7 @@ def _hand_on_belly(stage: _Stage, poses: Pose, side: int, time: float) -> tuple[
     return time, Aim(target, turn @ hand.pole, turn @ hand.orientation)
 
 
-def _hand_on_thigh(stage: _Stage, poses: Pose, side: int, time: float) -> tuple[float, Aim]:
+def _hand_on_thigh(stage: Stage, poses: Pose, side: int, time: float) -> tuple[float, Aim]:
     """A key for a hand that holds the outside of its thigh, as far down it as the arm easily reaches."""
     joints, arm, leg = stage.joints(poses[stage.frame(time)]), ARMS[side], LEGS[side]
     hip, knee, shoulder = joints.positions[[leg.root, leg.middle, arm.root]]
@@ -202,40 +91,7 @@ def _passing(one: Aim, other: Aim, lift: Floats) -> Aim:
     return Aim((one.target + other.target) / 2 + lift, unit(one.pole) + unit(other.pole), halfway)
 
 
-def _with_limbs(stage: _Stage, poses: Pose, keys: dict[Limb, _Keys]) -> Pose:
-    for limb, own in keys.items():
-        values = [np.concatenate([key.target, unit(key.pole), to_six(key.orientation)]) for _, key in own]
-        rows = stage.curve([time for time, _ in own], values)
-        target = rows[:, :3]
-        if limb in ARMS:  # an elbow that straightens fully snaps
-            span, arm = target - stage.joints(poses).positions[:, limb.root], sum(limb.lengths(stage.body.rest))
-            target = target - unit(span) * soft_positive(length(span) - 0.97 * arm, 0.05)[:, None]
-        poses = aim(stage.body.rest, poses, limb, Aim(target, rows[:, 3:6], from_six(rows[:, 6:])))
-    return poses
-
-
-def _finish(
-    stage: _Stage, poses: Pose, ends: tuple[Pose, Pose], keys: dict[Limb, _Keys], hands: dict[int, Floats]
-) -> Pose:
-    """Meet both held poses exactly, and settle. A key given twice pins its limb; `hands` says when each bears."""
-    pins = []
-    for limb, own in keys.items():
-        held = [stage.during(start, end, 0.03) for (start, one), (end, other) in pairwise(own) if one is other]
-        pins.append(Pin(limb.end, 0.7 * np.max(held, 0)))
-    parts = underside(stage.body)
-    supports = [Support(parts["buttocks"], np.ones(len(stage.time)))]
-    for side, planted in hands.items():
-        fingers = np.arange(FINGER_JOINTS.start, FINGER_JOINTS.stop).reshape(2, -1)[side]
-        poses.rotations[:, fingers] = mix(poses.rotations[:, fingers], np.eye(3), 0.75 * planted[:, None])
-        supports.append(Support(parts[f"{SIDES[side]}_hand"], 0.7 * planted))
-    poses = poses.towards(ends[0], ease(stage.time, 0.12, 0.0)).towards(ends[1], ease(stage.time, 0.9, 1.0))
-
-    knots = np.concatenate([[0] * 3, np.linspace(0, 1, min(KNOTS, len(stage.time) // 3 + 2)), [1] * 3])
-    basis = BSpline.design_matrix(stage.time, knots, 3).toarray()[:, 2:-2]
-    return settle(stage.relief, stage.body, poses, sinks_of(stage.body), supports, pins, basis)
-
-
-def _legs_up(stage: _Stage, trunk: Pose) -> dict[Limb, _Keys]:
+def _legs_up(stage: Stage, trunk: Pose) -> dict[Limb, Keys]:
     keys = {}
     for side, lag in ((1 - stage.berth.outer, 0.0), (stage.berth.outer, 0.05)):
         floor, laid = stage.aim(stage.perch, LEGS[side]), stage.aim(stage.lying, LEGS[side])
@@ -253,7 +109,7 @@ def _legs_up(stage: _Stage, trunk: Pose) -> dict[Limb, _Keys]:
     return keys
 
 
-def _legs_down(stage: _Stage, trunk: Pose) -> dict[Limb, _Keys]:
+def _legs_down(stage: Stage, trunk: Pose) -> dict[Limb, Keys]:
     keys = {}
     for side, lag in ((stage.berth.outer, 0.0), (1 - stage.berth.outer, 0.035)):
         floor, laid = stage.aim(stage.perch, LEGS[side]), stage.aim(stage.lying, LEGS[side])
@@ -271,20 +127,20 @@ def _legs_down(stage: _Stage, trunk: Pose) -> dict[Limb, _Keys]:
     return keys
 
 
-def _outer_arm_down(stage: _Stage) -> tuple[_Keys, Floats]:
+def _outer_arm_down(stage: Stage) -> tuple[Keys, Floats]:
     """Props the trunk while the legs swing, then moves beside the hip to let it down on the elbow."""
     head, out, side = stage.berth.head, stage.berth.out, stage.berth.outer
     lap, rest = stage.aim(stage.perch, ARMS[side]), stage.aim(stage.lying, ARMS[side])
     seated, lain = stage.hips(stage.perch), stage.hips(stage.lying)
     prop = _hand_planted(stage, side, seated + 0.33 * head - 0.07 * out, out + 0.3 * head, head - 0.4 * out)
-    beside = _hand_planted(stage, side, lain + 0.08 * head + 0.27 * out, 0.3 * out - head, head + 0.2 * out - 0.5 * UP)
+    beside = _hand_planted(stage, side, lain + 0.08 * head + 0.27 * out, 0.15 * out - head, head + 0.2 * out - 0.5 * UP)
     keys = [(0.0, lap), (0.02, lap), (0.11, _passing(lap, prop, 0.07 * UP)), (0.2, prop), (0.56, prop)]
     keys += [(0.63, _passing(prop, beside, 0.04 * UP)), (0.7, beside), (0.83, beside)]
     keys += [(0.9, _passing(beside, rest, 0.07 * UP)), (0.98, rest)]
     return keys, np.maximum(stage.during(0.22, 0.54), stage.during(0.72, 0.81))
 
 
-def _inner_arm_down(stage: _Stage, poses: Pose) -> tuple[_Keys, Floats]:
+def _inner_arm_down(stage: Stage, poses: Pose) -> tuple[Keys, Floats]:
     """Leaves the thigh to prop the trunk too, unless a sofa's back is there."""
     head, out, side = stage.berth.head, stage.berth.out, 1 - stage.berth.outer
     lap, rest, lain = stage.aim(stage.perch, ARMS[side]), stage.aim(stage.lying, ARMS[side]), stage.hips(stage.lying)
@@ -298,19 +154,19 @@ def _inner_arm_down(stage: _Stage, poses: Pose) -> tuple[_Keys, Floats]:
     return [*keys, (0.88, _passing(prop, rest, 0.05 * UP)), (0.96, rest)], stage.during(0.6, 0.78)
 
 
-def _outer_arm_up(stage: _Stage) -> tuple[_Keys, Floats]:
+def _outer_arm_up(stage: Stage) -> tuple[Keys, Floats]:
     """Takes the weight on its forearm, then straightens to push the trunk up."""
     head, out, side = stage.berth.head, stage.berth.out, stage.berth.outer
     lap, rest = stage.aim(stage.perch, ARMS[side]), stage.aim(stage.lying, ARMS[side])
     seated, lain = stage.hips(stage.perch), stage.hips(stage.lying)
-    beside = _hand_planted(stage, side, lain + 0.17 * head + 0.32 * out, 0.5 * out - head, head + 0.2 * out - 0.5 * UP)
+    beside = _hand_planted(stage, side, lain + 0.17 * head + 0.32 * out, 0.25 * out - head, head + 0.2 * out - 0.5 * UP)
     prop = _hand_planted(stage, side, seated + 0.3 * head - 0.04 * out, out - 0.3 * head, head - 0.4 * out)
     keys = [(0.0, rest), (0.02, rest), (0.11, _passing(rest, beside, 0.07 * UP)), (0.2, beside), (0.36, beside)]
     keys += [(0.46, prop), (0.72, prop), (0.84, _passing(prop, lap, 0.07 * UP)), (0.95, lap)]
     return keys, stage.during(0.22, 0.7)
 
 
-def _inner_arm_up(stage: _Stage, poses: Pose) -> _Keys:
+def _inner_arm_up(stage: Stage, poses: Pose) -> Keys:
     """Reaches for its thigh, which helps the trunk forward."""
     side = 1 - stage.berth.outer
     lap, rest = stage.aim(stage.perch, ARMS[side]), stage.aim(stage.lying, ARMS[side])
@@ -324,14 +180,14 @@ def recline(scene: Scene, body: Body, perch: Pose, lying: Pose, count: int) -> P
 
     One hand takes the weight, the legs swing up in turn, the hips shuffle in, and the head is laid down last.
     """
-    stage = _stage(scene, body, perch, lying, count)
-    trunk, outer = _trunk(stage, _LYING_DOWN, rising=False), stage.berth.outer
+    stage = set_stage(scene, body, perch, lying, count)
+    trunk, outer = move_trunk(stage, _LYING_DOWN, rising=False), stage.berth.outer
     legs = _legs_up(stage, trunk)
-    poses = _with_limbs(stage, trunk, legs)
+    poses = with_limbs(stage, trunk, legs)
     (outer_keys, outer_bears), (inner_keys, inner_bears) = _outer_arm_down(stage), _inner_arm_down(stage, poses)
     arms = {ARMS[outer]: outer_keys, ARMS[1 - outer]: inner_keys}
     hands = {outer: outer_bears, 1 - outer: inner_bears}
-    return _finish(stage, _with_limbs(stage, poses, arms), (perch, lying), legs | arms, hands)
+    return finish(stage, with_limbs(stage, poses, arms), (perch, lying), legs | arms, hands)
 
 
 def rise(scene: Scene, body: Body, perch: Pose, lying: Pose, count: int) -> Pose:
@@ -339,10 +195,10 @@ def rise(scene: Scene, body: Body, perch: Pose, lying: Pose, count: int) -> Pose
 
     The knees come up, the body rolls onto the outer elbow, and the legs drop over the side as that arm pushes.
     """
-    stage = _stage(scene, body, perch, lying, count)
-    trunk, outer = _trunk(stage, _GETTING_UP, rising=True), stage.berth.outer
+    stage = set_stage(scene, body, perch, lying, count)
+    trunk, outer = move_trunk(stage, _GETTING_UP, rising=True), stage.berth.outer
     legs = _legs_down(stage, trunk)
-    poses = _with_limbs(stage, trunk, legs)
+    poses = with_limbs(stage, trunk, legs)
     outer_keys, outer_bears = _outer_arm_up(stage)
     arms = {ARMS[outer]: outer_keys, ARMS[1 - outer]: _inner_arm_up(stage, poses)}
-    return _finish(stage, _with_limbs(stage, poses, arms), (lying, perch), legs | arms, {outer: outer_bears})
+    return finish(stage, with_limbs(stage, poses, arms), (lying, perch), legs | arms, {outer: outer_bears})

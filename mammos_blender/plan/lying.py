@@ -186,7 +186,7 @@ def _lie(relief: Relief, body: Body, bed: Bed, berth: Berth, hips: Floats, sinks
             else:
                 pose = _arm_on_belly(body, berth, pose, side, heights[side])
         pins = [Pin(ARMS[side].end, full * step) for side in (0, 1) if side != beside]
-        pose = settle(relief, body, pose[None], sinks, supports, pins, steps=5)[0]
+        pose = settle(relief, body, Pose(pose.pelvis[None], pose.rotations[None]), sinks, supports, pins, steps=5)[0]
     return pose
 
 
@@ -195,7 +195,7 @@ def lying_pose(scene: Scene, body: Body, bed: Bed, perch: Pose) -> Pose | None:
     along = _hips_along(bed, body)
     if along is None:
         return None
-    relief, berth = relief_of(scene.field, bed), berth_of(direction(bed.heading), perch)
+    relief, berth = relief_of(scene, bed), berth_of(direction(bed.heading), perch)
     for line in _lines(relief, bed, berth):
         sinks = sinks_of(body)
         for _ in range(2):  # the relief rounds off sharp edges, so skin that is really too deep is held further off

@@ -12,7 +12,7 @@ from .storeys import Storey
 from .types import CELL, Bed, Field, Seat
 
 LOWEST, HIGHEST = 0.25, 0.78  # metres from the floor to a mattress
-LENGTHS = (1.7, 2.6)  # metres, pillows included
+LENGTHS = (1.6, 2.6)  # metres, pillows included
 WIDTHS = (0.72, 2.6)
 CORE = 0.3  # metres; a mattress holds discs of this radius, which a bedside table does not
 BEDDING = 0.35  # metres; pillows and covers rise no more above the mattress
@@ -53,7 +53,7 @@ def _outline(field: Field, cells: Floats) -> tuple[Probe, Floats]:
     centre = np.append(cells[:, :2].mean(0), np.median(cells[:, 2]))
     compass = Probe(np.tile(centre, (4, 1)), _tightest(cells) + np.arange(4) * np.pi / 2)
     for _ in range(2):
-        reach = _extents(field, compass, np.linspace(-0.3, 0.3, 5), BEDDING, LENGTHS[1])
+        reach = _extents(field, compass, np.linspace(-0.25, 0.25, 3), BEDDING, LENGTHS[1] / 2 + 0.3)
         compass = Probe(compass.origin + reach @ direction(compass.heading) / 2, compass.heading)
     return compass, (reach + np.roll(reach, 2)) / 2
 
@@ -87,11 +87,12 @@ def _sides(
     probe = Probe(origins, heading + np.repeat([np.pi / 2, -np.pi / 2], len(along))).moved(ahead=size[1] / 2)
     probe = probe.settled(field).settled(field)
     level = np.abs(probe.heights(field, (-0.15, -0.25, -0.35), (-0.15, 0, 0.15), BEDDING)) < EVEN + 0.02
+    off_pillows = probe.origin[:, 2] < centre[2] + 0.04
     cells = storey.grid.cells(probe.points((0.2, 0.3, 0.4), (-0.12, 0, 0.12)))
     floor = storey.ground[cells[:, 0, 1]]
     return [
         Seat(probe.origin[i], float(wrap(probe.heading[i])), size[1], False, float(floor[i]), piece)
-        for i in np.flatnonzero(level.all((1, 2)) & storey.free[cells].all((1, 2)))
+        for i in np.flatnonzero(level.all((1, 2)) & off_pillows & storey.free[cells].all((1, 2)))
     ]
 
 

@@ -1,7 +1,7 @@
 """The distance field: samples of the surface, taken tile by tile where it is first asked."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial import cKDTree
@@ -25,7 +25,7 @@ class Detail:
     grain: float  # between samples of a fine mesh
 
 
-ROUGH = Detail(side=2.4, reach=FIELD_RANGE, spacing=0.06, grain=0.045)
+ROUGH = Detail(side=2.4, reach=FIELD_RANGE, spacing=0.065, grain=0.04)
 CLOSE = Detail(side=1.2, reach=0.25, spacing=0.025, grain=0.008)
 
 
@@ -47,7 +47,7 @@ class SurfaceField:
         flat = np.reshape(points, (-1, 3))
         distances = np.empty(len(flat))
         for tile, members in self._by_tile(flat, ROUGH):
-            distances[members] = tile.samples.query(flat[members], eps=0.03, distance_upper_bound=FIELD_RANGE + 0.03)[0]
+            distances[members] = tile.samples.query(flat[members], eps=0.1, distance_upper_bound=FIELD_RANGE + 0.03)[0]
         return np.minimum(distances, FIELD_RANGE).reshape(np.shape(points)[:-1])
 
     def nearest(self, points: Floats, within: float) -> tuple[Floats, Floats]:
@@ -55,7 +55,7 @@ class SurfaceField:
         distances, surface = self._nearest(flat, CLOSE, min(within, CLOSE.reach))
         if within > CLOSE.reach:
             far = np.isinf(distances)
-            wide = Detail(ROUGH.side, max(within, ROUGH.reach), ROUGH.spacing, ROUGH.grain)
+            wide = replace(CLOSE, reach=max(within, FIELD_RANGE))
             distances[far], surface[far] = self._nearest(flat[far], wide, within)
         return distances.reshape(np.shape(points)[:-1]), surface.reshape(np.shape(points))
 

@@ -56,8 +56,8 @@ def _layers(floor: Floor, among: bytes | None) -> list[tuple[Ints, cKDTree]]:
 
 
 def _distance(points: Floats, obstacles: Floats) -> Floats:
-    tree = cKDTree(obstacles[thinned(obstacles, 0.015)], balanced_tree=False)
-    return np.minimum(tree.query(points, distance_upper_bound=FARTHEST)[0], FARTHEST)
+    tree = cKDTree(obstacles[thinned(obstacles, 0.02)], balanced_tree=False)
+    return np.minimum(tree.query(points, eps=0.02, distance_upper_bound=FARTHEST)[0], FARTHEST)
 
 
 def _clearances(storey: Storey, fragments: Fragments, points: Floats) -> tuple[Floats, Floats]:

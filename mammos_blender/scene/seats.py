@@ -141,7 +141,8 @@ def _holds_a_sitter(field: Field, probe: Probe, single: Bools, depth: Floats) ->
 
 def _is_backrest(field: Field, probe: Probe, felt: Bools, depth: Floats) -> Bools:
     """Whether what stands behind the seat was made to lean on: no wall, counter, screen or ornament."""
-    broad = felt[..., :3].any((1, 2)) & felt[..., -3:].any((1, 2)) & felt[..., 2:-2].any((1, 2))
+    right, left = felt[..., :3].any(2).sum(1), felt[..., -3:].any(2).sum(1)
+    broad = (np.minimum(left, right) > 0.6 * np.maximum(left, right)) & felt[..., 2:-2].any((1, 2))
     tall = (felt.any(2).sum(1) >= 3) & felt[:, BACK_HEIGHTS > 0.22].any((1, 2))
     wall = (_back_depths(field, probe, up=(0.95, 1.1, 1.25)) < depth[:, None, None] + 0.02).mean((1, 2)) > 0.3
 
@@ -156,6 +157,15 @@ def _is_backrest(field: Field, probe: Probe, felt: Bools, depth: Floats) -> Bool
     upright = (np.abs(face - depth[:, None, None]) < 0.012).all((1, 2))
     wide = (np.abs(_back_depths(field, probe, (-0.36, 0.36), [0.38]) - depth[:, None, None]) < 0.03).any((1, 2))
     return broad & tall & ~wall & ~counter & ~stands_on_top & ~(upright & wide)
+
+
+def _borrows_its_back(field: Field, probe: Probe, run: Ints) -> Bools:
+    """Whether the back goes on well past the end of the seat, as when a low table stands behind a sofa."""
+    aside = np.array([0, -0.45, -0.6, -0.75, 0.45, 0.6, 0.75])
+    depths = np.minimum(_back_depths(field, probe, aside, (0.15, 0.25)), 9)
+    same = (np.abs(depths[..., 1:] - depths[..., :1]) < 0.02) & (depths[..., :1] < DEEPEST)
+    bare = same.all(1) & np.isinf(probe.heights(field, [-0.2], aside[1:], 0.4)[:, 0])
+    return np.isin(run, run[bare.reshape(-1, 2, 3).all(2).any(1)])
 
 
 def _without_rivals(middles: Floats, run: Ints, merit: Floats) -> Bools:
@@ -180,6 +190,7 @@ def find_seats(storey: Storey, field: Field, first_piece: int) -> list[Seat]:
     good = (height >= LOWEST) & (height <= HIGHEST) & (depth >= SHALLOWEST) & (depth <= DEEPEST)
     good &= _holds_a_sitter(field, probe, single, depth) & _is_backrest(field, probe, felt, depth)
     good &= (felt.mean((1, 2)) >= SOLID_BACK) & _is_square(field, probe, single)
+    good &= ~_borrows_its_back(field, probe, run)
     middles = probe.moved(ahead=-0.22).origin
     good = _without_rivals(
         middles, np.where(single, -1 - np.arange(len(run)), run), np.where(good, felt.mean((1, 2)) + ~single, 0)

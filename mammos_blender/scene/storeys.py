@@ -16,6 +16,7 @@ SMALLEST_FLOOR = 1.5  # m²
 LARGEST_FURNITURE = 10.0  # m², for a top of any height
 LARGEST_TABLE = 40.0  # m², for a top at least TABLE_HEIGHT up with no walls on it
 TABLE_HEIGHT = 0.5  # metres
+SKY = 12.0  # metres; anything higher overhead is a backdrop and no ceiling
 LEDGE = 0.55  # metres
 WALL_HEIGHT = 1.5  # metres
 UNDER_TABLE = 0.58  # metres; a solid that starts higher hangs over a seat and is no part of it
@@ -79,21 +80,26 @@ def _highest(grid: Grid, spans: Spans, chosen: Bools) -> Floats:
     return tops
 
 
+def _plan(sheet: _Sheet, grid: Grid) -> tuple[Bools, Ints]:
+    """A sheet's mask over its own bounds and a little more, and the grid's cell at each place in the mask."""
+    x, y = (np.arange(low - 3 * CELL, high + 3.5 * CELL, CELL) for low, high in zip(sheet.low, sheet.high, strict=True))
+    cells = grid.cells(np.stack(np.meshgrid(x, y, indexing="ij"), -1))
+    return np.isin(cells, sheet.cells), cells
+
+
 def _is_broad(sheet: _Sheet, grid: Grid) -> bool:
     """Whether it is anywhere wider than a ledge or the top of a wall."""
-    inside = np.zeros(grid.shape, bool)
-    inside.flat[sheet.cells] = True
-    return bool(ndimage.minimum_filter(inside, round(LEDGE / CELL)).any())
+    return bool(ndimage.minimum_filter(_plan(sheet, grid)[0], round(LEDGE / CELL)).any())
 
 
 def _walled(sheet: _Sheet, grid: Grid, spans: Spans) -> float:
     """The share of a sheet's outline along which something as tall as a wall stands."""
-    inside = np.zeros(grid.shape, bool)
-    inside.flat[sheet.cells] = True
+    inside, cells = _plan(sheet, grid)
     inside = ndimage.binary_fill_holes(inside)
     outline = ndimage.binary_dilation(inside) & ~inside
-    tall = _highest(grid, spans, spans.low < sheet.height + WALL_HEIGHT) > sheet.height + WALL_HEIGHT
-    return float(ndimage.maximum_filter(tall.reshape(grid.shape), 5)[outline].mean())
+    height = sheet.height + WALL_HEIGHT
+    tall = np.isin(cells, spans.cell[(spans.low < height) & (spans.high > height)])
+    return float(ndimage.maximum_filter(tall, 5)[outline].mean())
 
 
 def _is_floor(sheet: _Sheet, others: list[_Sheet], grid: Grid, spans: Spans) -> bool:
@@ -115,7 +121,7 @@ def _is_floor(sheet: _Sheet, others: list[_Sheet], grid: Grid, spans: Spans) -> 
         if sheet.area < LARGEST_TABLE and walled < 0.3 and min(rises) > TABLE_HEIGHT:
             return False
     covers = np.isin(sheet.cells, np.concatenate([other.cells for other in lower])).mean() > 0.2
-    under_sky = np.isinf(spans.headroom[sheet.spans]).mean() > 0.5
+    under_sky = (spans.headroom[sheet.spans] > SKY).mean() > 0.5
     return not (covers and under_sky and walled < 0.3)
 
 

@@ -10,8 +10,9 @@ from ..numeric import Bools, Floats, Ints, length, unit
 WHOLE_AREA = 1200.0  # m²; a scene that covers less is read whole
 LARGEST_AREA = 4000.0  # m²; no more than this is ever read
 MARGIN = 4.0  # metres of open ground kept around the buildings of a larger scene
+APART = 15.0  # metres of open ground beyond which a thing is no part of the main building
 BARE_SIDE = 30.0  # metres read of a vast ground with nothing on it
-BACKDROP = 100.0  # metres; an upright triangle longer than this is no wall
+BACKDROP = (100.0, 100.0, 20.0)  # metres; an upright triangle larger than this is no wall
 
 
 def count_up(counts: Ints) -> tuple[Ints, Ints]:
@@ -55,17 +56,19 @@ def window(corners: Floats) -> tuple[Floats, Floats]:
     low, high = least[:, :2].min(0), most[:, :2].max(0)
     if np.prod(high - low + 1) <= WHOLE_AREA:
         return low, high
-    upright = (levelness(corners) < 0.5) & (length(most - least) < BACKDROP)
+    upright = (levelness(corners) < 0.5) & (most - least < BACKDROP).all(1)
     if not upright.any():
         middle = (low + high) / 2
         return np.maximum(low, middle - BARE_SIDE / 2), np.minimum(high, middle + BARE_SIDE / 2)
 
     # Space taken, not triangle count, says where the building is: a stray statue may have most of the triangles.
-    points = corners[upright].reshape(-1, 3)
+    points = split(corners[upright], APART / 2, low, high).reshape(-1, 3)
     points = points[thinned(points, 0.5)][:, :2]
-    sites = points[thinned(points, 2.0)]
-    crowd = cKDTree(points).query_ball_point(sites, 10.0, return_length=True)
-    reach = np.abs(points - sites[crowd.argmax()]).max(1)
+    sites = points[thinned(points, 3.0)]
+    busiest = cKDTree(points).query_ball_point(sites, APART / 2, return_length=True).argmax()
+    estate = groups(len(sites), *cKDTree(sites).query_pairs(APART, output_type="ndarray").T)
+    points = points[estate[cKDTree(sites).query(points)[1]] == estate[busiest]]
+    reach = np.abs(points - sites[busiest]).max(1)
     points = points[np.argsort(reach)]
     lows, highs = np.minimum.accumulate(points) - MARGIN, np.maximum.accumulate(points) + MARGIN
     last = np.flatnonzero(np.prod(highs - lows, axis=1) <= LARGEST_AREA)[-1]
