@@ -271,6 +271,11 @@ def test_a_dead_end_fills_from_the_back_and_empties_from_the_front():
         assert nearest(plan) > 0.6
 
 
+def test_close_pins_are_honoured_by_crowding():
+    plan = play("hall", [stand(-3, 0), (stand(0, 0), 1)], [stand(3, 1), (stand(0.58, 0, WEST), 1)])
+    assert nearest(plan) == pytest.approx(0.58, abs=0.02)
+
+
 def test_somebody_shut_in_is_named():
     inner, outer = [sit(-2.0, -1.52, NORTH), stand(2, 0)], [sit(-1.2, -1.52, NORTH)]
     with pytest.raises(StepError, match=r"P1, step 2 \(stand\): .*blocked by P2 \(step 1\).*Pin"):

@@ -168,7 +168,8 @@ class _Timeline:
 
 
 def _explain(jam: Jam, cast: Cast) -> StepError:
-    person, step = cast.people[jam.call.who], jam.call.step or 0
+    person = cast.people[jam.call.who]
+    step = (jam.origin.step or 0) + 1 if jam.call.step is None else jam.call.step
     others = " and ".join(
         cast.people[other.who].name + ("" if other.step is None else f" (step {other.step + 1})")
         for other in jam.blockers
