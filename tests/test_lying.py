@@ -82,6 +82,11 @@ def test_one_lies_on_the_back_with_the_head_at_the_head_end(case):
     assert length(case.lying.pelvis - case.perch.pelvis) < 0.45
 
 
+def test_a_double_bed_keeps_room_for_another_and_a_single_one_is_used_whole(case):
+    aside = abs((case.lying.pelvis - case.bed.centre) @ direction(case.bed.heading + np.pi / 2))
+    assert aside > 0.3 if case.bed.width > 1.35 else aside < 0.12
+
+
 def test_the_lying_body_rests_on_the_bed(case):
     depth, parts = case.depth(case.lying), underside(case.body)
     assert 0.005 < depth[parts["buttocks"]].max() <= depth.max() < 0.025

@@ -22,6 +22,8 @@ HEEL_ROOM = 0.1  # metres from the ankles to the foot end, at least
 FOLDED = 0.72  # of a leg's length: the least room that bent legs can do with
 FROM_EDGE = 0.4  # metres from the side to the spine, where the bed is wide enough
 FURTHER_IN = np.linspace(-0.04, 0.2, 7)  # metres more, to find a pillow
+DOUBLE = 1.35  # metres; on a wider bed, everyone leaves room for a second person
+OWN_HALF = 0.34  # by lying at least this far from the middle
 BEST_SHIFT = 0.11  # metres along the bed between a perch and the lying hips
 MOST_SHIFT = 0.35
 MOST_SINK = 0.024  # metres
@@ -157,7 +159,7 @@ def _lines(relief: Relief, bed: Bed, berth: Berth) -> Floats:
     """Metres out from the bed's middle along which to lie, best first: near the side, and squarely on a pillow."""
     if bed.sofa:
         return np.array([0.03, 0.06])
-    lines = np.unique(np.maximum(bed.width / 2 - FROM_EDGE - FURTHER_IN, 0))
+    lines = np.unique(np.maximum(bed.width / 2 - FROM_EDGE - FURTHER_IN, OWN_HALF * (bed.width > DOUBLE)))
     along, across = bed.length / 2 - np.linspace(0.15, 0.55, 5), lines[:, None] + np.linspace(-0.16, 0.16, 5)
     heights = relief.height(bed.centre + along[:, None, None, None] * berth.head + across[..., None] * berth.out)
     return lines[np.argsort(heights.std(-1).mean(0) - 0.06 * lines)][:ATTEMPTS]
@@ -168,7 +170,7 @@ def _lie(relief: Relief, body: Body, bed: Bed, berth: Berth, hips: Floats, sinks
     habit = np.random.default_rng(round(1e4 * body.rest[JOINT["head"], 2]))
     stretches = habit.permutation([1.0, habit.choice([0.98, 0.965, 0.79])])
     heights = habit.permutation([0.27, 0.5])
-    beside = 1 - berth.outer if bed.width > 0.9 and habit.random() < 0.65 else None
+    beside = 1 - berth.outer if (0.9 < bed.width <= DOUBLE or bed.width > 1.8) and habit.random() < 0.65 else None
     parts, full = underside(body), np.ones(1)
     bearing = ["buttocks", "back", "head", "left_foot", "right_foot"] + (
         [] if beside is None else [f"{SIDES[beside]}_hand"]
