@@ -51,7 +51,7 @@ def set_up_render(scene: bpy.types.Scene) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("out"), help="the folder for demo.blend and demo.png")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=1, help="picks the bodies, places and routes")
     parser.add_argument("--no-picture", action="store_true", help="skip the render, which takes most of the time")
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
