@@ -9,14 +9,14 @@ from ..errors import StepError
 from ..scene.types import Scene
 from ..settings import Settings
 from .fitting import Fitter
-from .occupation import WALLED_OFF, Claim, Occupation
+from .occupation import TRAPPED, Claim, Occupation
 from .offers import Offers
 from .placer import Placer
 from .types import Anchor
 from .wishes import Group, Wishes
 
-ATTEMPTS = 12  # at the whole cast, before giving up
-COMPARED = 2  # finished arrangements when none is flawless; twice as many while somebody is walled off
+ATTEMPTS = 10  # at the whole cast, before giving up
+COMPARED = 2  # finished arrangements when none is flawless; more while somebody is trapped in each
 REGIONS_TRIED = 3  # for a party's first group, in one attempt
 PATIENCE = 3  # failures after which a party starts from its next region
 
@@ -45,9 +45,11 @@ def place_anchors(
         if isinstance(outcome, Occupation):
             flaws = outcome.flaws(scene.floor)
             finished.append((sum(flaws.values()), outcome))
-            if not flaws or len(finished) >= COMPARED * (1 if max(flaws.values()) < WALLED_OFF else 2):
+            if not flaws or (len(finished) >= COMPARED and min(weight for weight, _ in finished) < TRAPPED):
                 break
             troubled = {wishes.group[key] for key in flaws}
+            for group in {wishes.group[key] for key, weight in flaws.items() if weight >= TRAPPED}:
+                placer.shun(group, outcome)
         else:
             troubled = {outcome[0]}
             errors.append(outcome[1])

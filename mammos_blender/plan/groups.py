@@ -17,12 +17,13 @@ from .offers import HEADS_APART
 from .places import Places, joined
 
 SAMPLE = 500  # of a leader's candidates are scored at a time
-LEADS = 16  # arrangements compared
+LEADS = 10  # arrangements compared; three times as many for furniture, where the first choice matters more
 MOST_LEADS = 150  # tried, before giving up
 CHANCE = 0.7  # scale of the noise on a leader's cost, which makes seeds differ
 MOST_TURN = np.radians(112)  # from where a sitter faces to a partner
 STANDING_TURN = np.radians(24)
 CHEST = 0.4  # metres below a standing head
+KNEES = 1.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,14 +70,10 @@ def _pair_cost(places: Places, other: Places, actions: tuple[Action, Action], co
 
 def _in_sight(field: Field, places: Places, others: Places, action: Action) -> Floats:
     """For each place: infinite if a partner is hidden, and a cost if two stand with furniture between them."""
-    starts, ends = np.broadcast_arrays(places.head[:, None], others.head)
-    hidden = np.isfinite(field.cast(starts, ends))
-    cost = np.zeros(hidden.shape)
-    if action == "stand":
-        standing = np.array([seat is None for seat in others.seat])
-        hidden |= standing & np.isfinite(field.cast(starts - CHEST * UP, ends - CHEST * UP))
-        cost += 2 * standing * np.isfinite(field.cast(starts - 1.2 * UP, ends - 1.2 * UP))
-    return np.where(hidden, np.inf, cost).max(1)
+    lower = np.array([0.0, CHEST, KNEES])[:, None, None, None] * UP
+    heads, chests, knees = np.isfinite(field.cast(places.head[:, None] - lower, others.head - lower))
+    standing = np.array([action == "stand" and seat is None for seat in others.seat])
+    return np.where(heads | standing & chests, np.inf, 2.0 * (standing & knees)).max(1)
 
 
 def _complete(field: Field, members: Sequence[Member], lead: Places) -> tuple[float, list[Places]]:

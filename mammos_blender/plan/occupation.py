@@ -20,8 +20,10 @@ SHORT_WALK = 1.5  # below this it is worth another attempt
 SHARING_COST = 14.0
 STAYING_COST = 30.0  # of keeping one's seat for the next step
 SHUFFLE = 0.9  # metres; nobody rises only to sit down again nearer than this
-WALLED_OFF = 10.0  # weight of that flaw, beside 1 for a shared place or a metre of missing walk
-BLOCKS = 0.45  # metres from a still person within which nobody passes
+# Weights of flaws, beside 1 for a shared place or a metre of missing walk.
+WALLED_OFF = 3.0  # unless people move in a certain order
+TRAPPED = 100.0  # in any order
+BLOCKS = {"stand": 0.6, "sit": 0.5, "lie": 0.0}  # metres from a still person's spot within which nobody passes
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,27 +135,40 @@ class Occupation:
         flaws = dict.fromkeys(self.claims, 0.0)
         for key, claim in self.claims.items():
             if self.wishes.step(key).at is None:
-                walks = [
+                metres = [
                     length(self.claims[other].anchor.spot - claim.anchor.spot) for other in self.wishes.beside(key)
                 ]
-                flaws[key] += len(self._overlapping(key)) + sum(max(SHORT_WALK - float(walk), 0) for walk in walks)
-        for key in self._walled_off(floor):
-            flaws[key] += WALLED_OFF
+                flaws[key] += len(self._overlapping(key)) + sum(max(SHORT_WALK - float(walk), 0) for walk in metres)
+        wishes = self.wishes
+        walks = [key for key in self.claims if key[1]]
+        # Most can be let past before a last anchor is taken, but not those who leave a partner in it.
+        for key in self._walled_off(floor, list(filter(wishes.is_last, self.claims)), walks):
+            left = (key[0], key[1] - 1)
+            shut_in = any(map(wishes.is_last, wishes.group[left]))
+            flaws[left if shut_in else key] += TRAPPED if shut_in else WALLED_OFF
+        # Nor can those who begin in an interaction make way for their partners.
+        waiting = [key for key in self.claims if not key[1] and (len(wishes.group[key]) > 1 or wishes.is_last(key))]
+        joining = [key for key in walks if any(not number for _, number in wishes.group[key])]
+        for key in self._walled_off(floor, waiting, joining):
+            flaws[key] += TRAPPED
         return {key: flaw for key, flaw in flaws.items() if flaw}
 
-    def _walled_off(self, floor: Floor) -> list[Key]:
-        """The steps that cannot be walked to once everyone else is at their last anchor."""
+    def _walled_off(self, floor: Floor, still: list[Key], walks: list[Key]) -> list[Key]:
+        """Those of `walks` whose anchor cannot be reached from the one before while the `still` steps are held."""
+        if not walks:
+            return []
         free = walkable(floor)
-        for key in filter(self.wishes.is_last, self.claims):
-            free[cells_around(floor, self.claims[key].anchor.spot, BLOCKS)] = False
+        for key in still:
+            anchor = self.claims[key].anchor
+            free[cells_around(floor, anchor.spot, BLOCKS[anchor.action])] = False
         cells, ways = np.nonzero(free[:, None] & (floor.neighbours[:, :4] >= 0) & free[floor.neighbours[:, :4]])
         links = csr_array((np.ones(len(cells), bool), (cells, floor.neighbours[cells, ways])), (len(free), len(free)))
         parts = connected_components(links, directed=False)[1]
 
         def exits(key: Key) -> set[int]:
-            spot = self.claims[key].anchor.spot
+            spot, action = self.claims[key].anchor.spot, self.claims[key].anchor.action
             cell = nearest_cell(floor, spot, walkable(floor))[0]
-            around = np.atleast_1d(cell) if free[cell] else cells_around(floor, spot, BLOCKS + 0.1)
+            around = np.atleast_1d(cell) if free[cell] else cells_around(floor, spot, BLOCKS[action] + 0.08)
             return set(parts[around[free[around]]].tolist())
 
-        return [key for key in self.claims if key[1] and not exits(key) & exits((key[0], key[1] - 1))]
+        return [key for key in walks if not exits(key) & exits((key[0], key[1] - 1))]

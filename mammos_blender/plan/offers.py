@@ -19,6 +19,7 @@ PIN_BELOW = 0.15
 STAND_NEAR_PIN = 0.3  # metres, level
 SIT_NEAR_PIN = 0.4
 PIN_COST = 60.0  # for each metre from the pin, which outweighs every preference
+BEDSIDE_COST = 8.0  # of sitting on a bed, which comes after any free seat
 HEADS_APART = (0.55, 2.85)  # metres, in an interaction
 
 
@@ -27,7 +28,9 @@ class Offers:
 
     def __init__(self, scene: Scene, wishes: Wishes, bodies: Sequence[Body], rng: np.random.Generator) -> None:
         self.scene, self.wishes = scene, wishes
-        self._seats = sitting_places(scene, widened(scene.seats))
+        seats = sitting_places(scene, widened(scene.seats))
+        bedsides = sitting_places(scene, [side for bed in scene.beds if not bed.sofa for side in bed.sides])
+        self._seats = joined([seats, replace(bedsides, cost=bedsides.cost + BEDSIDE_COST)])
         self._stands = standing_places(scene.floor, self._seats.spot)
         lying = {key[0] for key in wishes.keys if wishes.step(key).action == "lie"}
         self._beds = {who: self._bed_sides(bodies[who]) for who in lying}

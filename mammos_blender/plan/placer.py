@@ -7,7 +7,7 @@ import numpy as np
 
 from ..cast import Action
 from ..errors import StepError
-from ..numeric import Floats, length
+from ..numeric import Floats, ease, length
 from ..settings import Settings
 from .fitting import Fitter
 from .groups import Member, arrange
@@ -20,6 +20,8 @@ from .wishes import Group, Key
 MOST_MISFITS = 25  # for one group in one attempt
 # Metres around a place that failed within which that person tries no more.
 MISFIT_RADIUS: dict[Action, float] = {"stand": 0.06, "sit": 0.04, "lie": 0.12}
+SHUN_RADIUS = 1.2  # metres
+SHUN_COST = 8.0
 FITTED_HEADS_APART = (0.55, 2.92)  # metres
 _THINGS: dict[Action, str] = {"stand": "places to stand", "sit": "seats", "lie": "beds"}
 
@@ -28,6 +30,7 @@ class Placer:
     def __init__(self, offers: Offers, fitters: Sequence[Fitter], settings: Settings) -> None:
         self.offers, self._fitters, self._settings = offers, fitters, settings
         self._misfits: dict[tuple[int, Action], list[Floats]] = defaultdict(list)  # spots at furniture, by person
+        self._shunned: dict[Key, list[Floats]] = defaultdict(list)
 
     def place(self, group: Group, occupation: Occupation, region: int, attempt: int) -> StepError | None:
         """Add the group's anchors to the occupation, or say why not."""
@@ -56,6 +59,11 @@ class Placer:
                 return None
         return self._misfit(key)
 
+    def shun(self, group: Group, occupation: Occupation) -> None:
+        """Make the places that the group has now costly for the same steps in later attempts."""
+        for key in group:
+            self._shunned[key].append(occupation.claims[key].anchor.spot)
+
     def _member(self, key: Key, occupation: Occupation, region: int, clashes: list[Floats]) -> Member:
         action = self.offers.wishes.step(key).action
         if key in occupation.claims:
@@ -66,7 +74,12 @@ class Placer:
             places = places[heights <= highest_seat(self._fitters[key[0]].body, perch=action == "lie")]
         if failed := clashes + self._misfits[key[0], action]:
             places = places[(length(places.spot[:, None] - failed) >= MISFIT_RADIUS[action]).all(1)]
-        return Member(action, places, lambda some: some.cost + occupation.cost(key, some))
+
+        def cost(some: Places) -> Floats:
+            shunned = sum(ease(length(some.spot - spot), SHUN_RADIUS, 0) for spot in self._shunned[key])
+            return some.cost + occupation.cost(key, some) + SHUN_COST * shunned
+
+        return Member(action, places, cost)
 
     def _agrees(self, key: Key, claim: Claim, partners: list[Claim], occupation: Occupation) -> bool:
         """Whether the fitted pose still keeps the rules by which its place was chosen."""

@@ -19,6 +19,7 @@ from .standing import AHEAD, LEFT, draw_pose, level_head, plant, set_down
 HIPS_BEHIND = np.linspace(0.49, 0.29, 9)  # metres behind the ankles: one cannot rise from further back
 SINK = 0.018  # metres that flesh and cushion yield
 MOST_SINK = 0.024
+MOST_HOVER = 0.022  # of the buttocks, where the front edge of a high seat bears the thighs
 LEAST_THIGH = np.radians(48)  # from the vertical
 LEAST_PERCHED_THIGH = np.radians(32)  # on a bed's side, which is only passed through
 UPRIGHT = np.radians(1)  # reclines are of the line from the hips to the neck
@@ -58,25 +59,26 @@ class _Sitter:
             height = height + np.where(down > 0.5, (found.depth - SINK) * down, -0.05).max(-1)
         return height
 
-    def assess(self, poses: Pose) -> tuple[Bools, Floats]:
-        """Whether each pose is sound, and how far its back presses into anything, which is negative for a gap."""
+    def assess(self, poses: Pose) -> tuple[Bools, Floats, Floats]:
+        """Whether each pose is sound, and how far its buttocks and its back press in, which is negative for a gap."""
         body, which = self.body, ~arm_points(self.body)
         found = self.touch(poses, which)
         joints = forward(body.rest[:BODY_JOINTS], poses).positions
         hips = joints[:, pair("hip")].mean(1)
         allowed = np.where(carried_by(body, "ankle", "foot", "head"), 0.008, MOST_SINK)[which]
         buttocks = length(found.points - set_down(Pose(hips, poses.rotations), self.spot, self.heading).pelvis[:, None])
-        borne = ((buttocks < 0.19) & (found.outward[..., 2] < -0.4) & (found.depth > 0)).any(-1)
+        weight = np.where((buttocks < 0.19) & (found.outward[..., 2] < -0.4), found.depth, -1.0).max(-1)
+        borne = weight > -MOST_HOVER
         thighs = unit(joints[:, pair("hip")] - joints[:, pair("knee")])[..., 2]
         planted = joints[:, pair("ankle"), 2].max(-1) < body.rest[LEGS[0].end, 2] + 1e-4
         sound = (found.depth < allowed).all(-1) & borne & planted & (thighs.max(-1) < np.cos(self.least_thigh))
-        return sound, found.depth[:, carried_by(body, "spine2", "spine3", "collar")[which]].max(-1)
+        return sound, weight, found.depth[:, carried_by(body, "spine2", "spine3", "collar")[which]].max(-1)
 
     def meet_backrest(self, back: float, height: float, reclines: Floats) -> Pose | None:
         behind = np.full(len(reclines), back)
         poses = self.pose(behind, self.settle(behind, np.full(len(reclines), height), reclines, rounds=1), reclines)
-        sound, pressure = self.assess(poses)
-        met = sound & (pressure > -0.015)
+        sound, weight, pressure = self.assess(poses)
+        met = sound & (weight > min(weight[0], 0) - 0.004) & (pressure > -0.015)
         return poses[int(np.where(met, np.abs(pressure - 0.008), np.inf).argmin())] if met.any() else None
 
 
@@ -104,9 +106,9 @@ def seated_pose(
         reclines = np.full(len(behind), recline)
         height = sitter.settle(behind, np.full(len(behind), seat.edge[2] - spot[2] + 0.09), reclines, rounds=3)
         poses = sitter.pose(behind, height, reclines)
-        sound, pressure = sitter.assess(poses)
+        sound, weight, pressure = sitter.assess(poses)
         if sound.any():
-            best = int(sound.argmax())
+            best = int(np.where(sound, np.minimum(weight, 0), -np.inf).argmax())
             pose = poses[best]
             if leaning and pressure[best] < 0:
                 reclined = sitter.meet_backrest(behind[best], height[best], recline + FURTHER)
