@@ -25,6 +25,10 @@ class Pose:
     def __len__(self) -> int:
         return len(self.pelvis)
 
+    def repeated(self, count: int) -> "Pose":
+        """One pose, held for `count` frames."""
+        return Pose(np.tile(self.pelvis, (count, 1)), np.tile(self.rotations, (count, 1, 1, 1)))
+
     def moved(self, turn: Floats, shift: Floats) -> "Pose":
         """Turned about the world's origin, then shifted."""
         rotations = self.rotations.copy()

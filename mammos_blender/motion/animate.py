@@ -12,6 +12,7 @@ from ..numeric import Bools, Floats, ease, runs
 from ..plan.types import RECLINE, RISE, Itinerary, Plan
 from ..scene.types import Field, Scene
 from ..settings import Settings
+from .bracing import brace
 from .completion import complete, sitting_of, stays
 from .contacts import strides_of
 from .footsteps import lay_footsteps
@@ -20,6 +21,7 @@ from .lock import Feet, plant, roll_feet
 from .lying import recline, rise
 from .refine import Actor, refine
 
+BRACING = (-0.6, -0.1)  # depths of sitting between which the hands come to the thighs
 LATE_LIFT = 1.8  # frames; capture is labelled by speed, so the network knows a lift only once the foot is well away
 
 
@@ -44,6 +46,14 @@ def _manner(body: Body, rng: np.random.Generator) -> Floats:
     """A personal blend of the two clean sources of capture."""
     share = rng.uniform(0.2, 0.8)
     return np.array([0, share, 1 - share, body.femininity])
+
+
+def _brace_on_seats(itinerary: Itinerary, body: Body, motion: Pose, share: Floats) -> None:
+    for visit in stays(itinerary):
+        if visit.anchor.action != "stand":
+            for span in (slice(visit.arrive, visit.start), slice(visit.end, visit.leave)):
+                seated = visit.anchor.grounded.repeated(span.stop - span.start)
+                _paste(motion, span, brace(body.rest, motion[span], seated, share[span]))
 
 
 def _put_to_bed(scene: Scene, itinerary: Itinerary, body: Body, motion: Pose) -> Bools:
@@ -72,6 +82,8 @@ def _move(scene: Scene, plan: Plan, who: int, body: Body, settings: Settings) ->
     manner, sitting = _manner(body, settings.random("manner", who)), sitting_of(itinerary, body)
     motion = complete(itinerary, body, as_captured, sitting, manner, scene.field if settings.local_field else None)
     feet = roll_feet(body.rest, body.heel, body.toe, motion, strides)
+    motion = plant(body.rest, motion, feet)
+    _brace_on_seats(itinerary, body, motion, ease(sitting.depth, *BRACING))
     on_foot = _put_to_bed(scene, itinerary, body, motion)
     talking = sum((now >= meeting.start) & (now <= meeting.end) for meeting in plan.meetings if who in meeting.members)
     planted = (1 - strides.freedom) * on_foot[:, None]

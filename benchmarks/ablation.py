@@ -1,0 +1,83 @@
+"""Score a scene and its casts with every part on, then with each part off. Prints a Markdown table.
+
+python -m benchmarks.ablation SCENE.blend CAST.json [SCENE.blend CAST.json ...] [--seeds N]
+"""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from mammos_blender.blender.files import open_scene
+from mammos_blender.blender.read import read_geometry
+from mammos_blender.body.figure import make_figure
+from mammos_blender.cast import Cast
+from mammos_blender.cast_json import read_cast
+from mammos_blender.motion.animate import animate
+from mammos_blender.numeric import Floats
+from mammos_blender.plan.anchors import place_anchors
+from mammos_blender.plan.timeline import schedule
+from mammos_blender.scene.survey import survey
+from mammos_blender.scene.types import Scene
+from mammos_blender.settings import Settings
+
+from .routes import route_variety
+from .scores import score
+
+VARIANTS = {
+    "everything on": Settings(),
+    "no gestures": Settings(gestures=False),
+    "no eye contact": Settings(eye_contact=False),
+    "no collision term": Settings(avoidance=False),
+    "no local field": Settings(local_field=False),
+    "no Neural Mapper": Settings(mapper=False),
+    "no refinement": Settings(refinement=False),
+    "neither field nor refinement": Settings(local_field=False, refinement=False),  # refinement hides the field's worth
+}
+
+
+def measure(scene: Scene, cast: Cast, seed: int) -> Iterator[tuple[str, str, Floats]]:
+    """Samples by variant and score. All variants share the seed's bodies and anchors."""
+    full = Settings(seed=seed)
+    bodies = [make_figure(full.random("figure", person.name)).body for person in cast.people]
+    anchors = place_anchors(scene, cast, bodies, full)
+    planned = {}
+    for variant, parts in VARIANTS.items():
+        settings, planner = replace(parts, seed=seed), (parts.avoidance, parts.mapper)
+        if planner not in planned:
+            spread = route_variety(scene, cast, bodies, anchors, settings, seeds=3).spread
+            planned[planner] = schedule(scene, cast, bodies, anchors, settings), spread
+        plan, spread = planned[planner]
+        for name, samples in score(scene.field, plan, bodies, animate(scene, plan, bodies, settings)[0]):
+            yield variant, name, samples
+        yield variant, "route diversity, cm", np.array([100 * spread])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("files", type=Path, nargs="+", metavar="SCENE CAST")
+    parser.add_argument("--seeds", type=int, default=1)
+    options = parser.parse_args()
+    if len(options.files) % 2:
+        parser.error("give a cast after each scene")
+    table = {variant: defaultdict[str, list[Floats]](list) for variant in VARIANTS}
+    for blend, cast in zip(options.files[::2], options.files[1::2], strict=True):
+        open_scene(blend)
+        geometry, space = read_geometry(bpy.context.evaluated_depsgraph_get(), set())
+        scene = survey(geometry)
+        for seed in range(options.seeds):
+            for variant, name, samples in measure(scene, space.place(read_cast(cast)), seed):
+                table[variant][name].append(samples)
+    names = list(table["everything on"])
+    print("| | " + " | ".join(names) + " |\n|---|" + "--:|" * len(names))
+    for variant, row in table.items():
+        figures = (f"{np.concatenate(row[name]).mean():.{3 if name.startswith('non') else 2}f}" for name in names)
+        print(f"| {variant} | " + " | ".join(figures) + " |")
+
+
+if __name__ == "__main__":
+    main()
