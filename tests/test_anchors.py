@@ -24,6 +24,7 @@ ROOMS = {
     "sofa": lambda: join(room(), sofa((-2.5, 0))),
     "short sofa": lambda: join(room(), sofa((-2.5, 0), length=1.2)),
     "bed": lambda: join(room(), bed((1.9, 0))),
+    "bedsit": lambda: join(room(), bed((1.9, -1.75)), chair((-2, 0))),
     "tucked": lambda: join(room(), chair((-0.72, 0)), table((0.3, 0))),
     "door": lambda: join(room(), wall()),
     "shut": lambda: join(room(), wall(door=0), chair((-2, 0))),
@@ -133,6 +134,11 @@ def test_steps_share_an_anchor_at_one_pin_or_on_the_only_seat():
     assert first is second
     ((first, second),) = place("lounge", [SIT, SIT])
     assert apart(first, second) > 1.5
+
+
+def test_a_seat_is_shared_before_anyone_rises_from_the_bed_to_lie_on_it():
+    (sits, lies), _ = place("bedsit", [SIT, LIE], [STAND, Step("sit", at=(-2, 0, 0.45))])
+    assert apart(sits, lies) > 1.5
 
 
 def test_one_seat_serves_two_in_turn():

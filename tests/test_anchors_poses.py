@@ -95,6 +95,13 @@ def test_a_sitter_rests_on_the_seat_and_can_rise(kind, height, seed):
             assert ((hand_spheres(shape, joints, side)[0] - knee) @ direction(anchor.heading)).max() < 0.03
 
 
+def test_short_legs_sit_at_the_front_of_a_high_chair():
+    shortest = min(range(4), key=lambda seed: body(seed).rest[JOINT["left_hip"], 2])
+    anchor = alone(furnished("chair", 0.56), Step("sit"), shortest)
+    check_feet(anchor, body(shortest), (0.18, 0.3))
+    assert 0.0 < -0.77 - anchor.pose.pelvis[0] < 0.2
+
+
 def test_hands_sometimes_rest_on_an_armrest():
     scene = survey(rooms.join(rooms.room(4, 4), rooms.sofa((-1, 0), length=0.6)))
     wrists = np.concatenate(

@@ -7,11 +7,12 @@ import numpy as np
 from ..body.kinematics import Pose, forward
 from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ..numeric import UP, Floats, direction, ease, wrap
+from ..scene.floor import nearest_cell, walkable
 from ..scene.types import Bed, Field, Scene, Seat
 from .flesh import arm_points, carried_by, touch
 from .lying import lying_pose
 from .occupation import Claim
-from .places import EYE_HEIGHT, Places, footprint_of
+from .places import EYE_HEIGHT, OFF_CELL, Places, footprint_of
 from .resting_arms import rest_arms
 from .seated import seated_pose
 from .standing import set_down, standing_pose
@@ -20,6 +21,7 @@ from .types import Anchor
 HEADINGS = 16
 VIEW = 4.0  # metres; seeing further is no better
 INWARD_TURN = np.radians(10)  # of a sitter towards partners who are off to one side
+FEET_FURTHER = np.array([0.0, 0.08])  # metres; from further out, short legs can sit at the edge of a high seat
 SOLE_GIVE = 0.012  # metres that a shoe may sink into a rug
 ARM_ROOM = 0.02  # metres, for swaying
 
@@ -70,7 +72,7 @@ class Fitter:
             lying = (head, joints[pair("ankle")].mean(0)) if anchor.action == "lie" else None
             footprint = footprint_of(anchor.spot, direction(anchor.heading), anchor.grounded.pelvis, lying)
             place = replace(place, footprint=footprint[None])
-        return Claim(anchor, replace(place, head=head[None]))
+        return Claim(anchor, replace(place, spot=anchor.spot[None], head=head[None]))
 
     def finish(self, anchor: Anchor, others: Floats) -> Anchor:
         """Rest a sitter's arms, which can wait until the neighbours' pelvises, (M, 3), are known."""
@@ -103,11 +105,15 @@ class Fitter:
                 return anchor
         return None
 
-    def _sit_facing(self, spot: Floats, seat: Seat, bed: Bed | None, heading: float) -> Anchor | None:
+    def _sit_facing(self, nearest: Floats, seat: Seat, bed: Bed | None, heading: float) -> Anchor | None:
         field, body = self.scene.field, self.body
-        if not _stands_clear(field, body, self._standing(0, spot, heading), arm_room=0.0):
-            return None
-        pose = seated_pose(field, body, seat, spot, heading, self._rng, perch=bed is not None)
+        pose, ahead = None, direction(seat.heading)
+        for spot in nearest + FEET_FURTHER[:, None] * ahead:
+            on_floor = nearest_cell(self.scene.floor, spot, walkable(self.scene.floor))[1] < OFF_CELL
+            if on_floor and _stands_clear(field, body, self._standing(0, spot, heading), arm_room=0.0):
+                pose = seated_pose(field, body, seat, spot, heading, self._rng, perch=bed is not None)
+            if pose is not None:
+                break
         if pose is None or bed is None:
             return None if pose is None else Anchor("sit", pose, spot, heading)
         perch = rest_arms(field, body, pose, heading, np.zeros((0, 3)), self._rng)

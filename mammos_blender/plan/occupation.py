@@ -80,6 +80,8 @@ class Occupation:
     def _walk_cost(self, key: Key, places: Places, beside: Claim, taken: Bools) -> Floats:
         apart = length(places.spot - beside.anchor.spot)
         cost = 8 * ease(apart, WALK[0], 0.4) + 0.5 * np.maximum(apart - WALK[1], 0)
+        if "stand" not in (beside.anchor.action, self.wishes.step(key).action):
+            cost += SHARING_COST * (apart < SHUFFLE)  # rising from a bed's side only to lie down on it looks absurd
         if beside.anchor.action == self.wishes.step(key).action != "stand":
             same = np.array([seat is beside.place.seat[0] for seat in places.seat])
             cost = np.where(same & ~taken, STAYING_COST, np.where(apart < SHUFFLE, np.inf, cost))

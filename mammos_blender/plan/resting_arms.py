@@ -17,7 +17,7 @@ from .standing import copies
 
 ALONG_THIGH = np.linspace(0.22, 0.58, 5)  # the wrist's place, as a share of the way from hip to knee
 FLARES = (0.3, 0.9)  # how far the elbow points outwards, against backwards
-FINGER_CURL = 0.5  # of a hanging hand's
+FINGER_CURL = 0.65  # of a hanging hand's
 ELBOW_BEND = np.radians(62)  # the most comfortable
 RESTS_ASIDE = np.arange(0.24, 0.41, 0.02)  # metres from the pelvis at which an armrest or a table is looked for
 RESTS_AHEAD = (0.1, 0.17, 0.24)
