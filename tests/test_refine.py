@@ -80,3 +80,13 @@ def test_a_hand_leaves_a_partners_chest():
         return length(forward(BODY.rest, motion).positions[75, WRIST, :2] - [0.55, 0])
 
     assert gap(refine(actor, field_with(), [partner])) > gap(actor.motion) + 0.02
+
+
+def test_an_elbow_pushed_through_a_backrest_comes_out_on_the_near_side():
+    actor = reaching((0.05, 0.25, 1.12))
+    elbow = forward(BODY.rest, actor.motion).positions[75, JOINT["left_elbow"]]
+    wall = elbow[0] + 0.03
+    field = field_with(rooms.box((-1, 0.2, 1.0), (wall, 1, 2)))
+    after = forward(BODY.rest, refine(actor, field, [])).positions
+    assert after[75, JOINT["left_elbow"], 0] > wall or after[75, JOINT["left_elbow"], 1] < 0.2
+    assert length(after[75, WRIST] - [0.05, 0.25, 1.12]) < 0.15

@@ -17,7 +17,7 @@ from .completion import complete, sitting_of, stays
 from .contacts import strides_of
 from .footsteps import lay_footsteps
 from .life import enliven
-from .lock import Feet, plant, roll_feet
+from .lock import Feet, plant, roll_feet, stand_tall
 from .lying import recline, rise
 from .refine import Actor, refine
 
@@ -81,6 +81,7 @@ def _move(scene: Scene, plan: Plan, who: int, body: Body, settings: Settings) ->
     strides, as_captured = strides_of(prints, len(now)), strides_of(prints, len(now), LATE_LIFT)
     manner, sitting = _manner(body, settings.random("manner", who)), sitting_of(itinerary, body)
     motion = complete(itinerary, body, as_captured, sitting, manner, scene.field if settings.local_field else None)
+    motion = stand_tall(body.rest, motion, strides)
     feet = roll_feet(body.rest, body.heel, body.toe, motion, strides)
     motion = plant(body.rest, motion, feet)
     _brace_on_seats(itinerary, body, motion, ease(sitting.depth, *BRACING))

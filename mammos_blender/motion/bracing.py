@@ -11,10 +11,12 @@ from ..body.kinematics import Joints, Pose, forward
 from ..body.rotations import about, inverse, mix, rotate
 from ..body.skeleton import BODY_JOINTS, JOINT, PARENTS
 from ..numeric import Floats, ease, length, unit
+from .curves import smooth
 
 SLIDE = 0.45  # of the way from its resting place to the knee that a wrist goes, at full lean
 FULL_LEAN = np.radians(55)
 ELBOW_OUT = np.radians(22)  # at full lean
+STRAIGHTEST = 0.96  # of an arm's length
 ROUND_THIGH = 0.03  # metres further out that a hand passes, halfway
 
 
@@ -46,10 +48,11 @@ def brace(rest: Floats, motion: Pose, seated: Pose, share: Floats) -> Pose:
         local = np.column_stack([outward * radius * np.sin(angle), -radius * np.cos(angle), -down])
         offset = now.positions[:, leg.root] + rotate(thigh, local) - now.positions[:, arm.root]
 
-        # An arm is never asked to be straighter than either pose has it, or the elbow would snap.
-        spans = [length(each.positions[:, arm.end] - each.positions[:, arm.root]) for each in (now, held)]
-        most = np.maximum(np.maximum(*spans), 0.95 * sum(arm.lengths(rest)))
-        target = now.positions[:, arm.root] + unit(offset) * np.minimum(length(offset), most)[:, None]
+        # A straight arm's elbow snaps at the least change of reach, so it is bent first and then kept bent.
+        own, final = (length(each.positions[:, arm.end] - each.positions[:, arm.root]) for each in (now, held))
+        excess = np.maximum(length(offset) - np.maximum(final, STRAIGHTEST * sum(arm.lengths(rest))), 0)
+        bent = length(offset) - smooth(excess, 0.12)
+        target = now.positions[:, arm.root] + unit(offset) * (own + share * (bent - own))[:, None]
 
         rotations, bones = motion.rotations.copy(), [arm.root, arm.middle]
         rotations[:, bones] = mix(rotations[:, bones], seated.rotations[:, bones], share[:, None])

@@ -17,10 +17,12 @@ from ..numeric import Floats, Ints, ease, frames
 from ..plan.types import SIT_DOWN, STAND_UP, Itinerary, Visit
 from ..scene.types import Field
 from .contacts import Sitting, Strides, sitting_depth
+from .curves import soft_positive
 from .features import CONDITION_SIZE, FIELD_NEAR, FIELD_POINTS, POSE_SIZE, RootFrame, conditions, contact_features
 
 HALFWAY_DOWN = frames(0.75)  # after arriving at a seat
 HALFWAY_UP = frames(0.8)  # before standing on the spot again
+CUSHIONING = 0.025  # metres over which the hips slow before they meet the seat
 FIELD_STRIDE = 4  # frames between readings of the local field
 # Frames from an arrival or a leaving at which an anchor's pose has no say, and at which it has all the say.
 STANDING_ENTRY, STANDING_EXIT = (-frames(0.3), frames(0.7)), (frames(0.2), -frames(0.7))
@@ -74,6 +76,13 @@ def _local_field(root: RootFrame, field: Field | None) -> Floats:
     return gaussian_filter1d(distances, FIELD_STRIDE / 2, axis=0)
 
 
+def _above_seat(hips: Floats, seat: Floats, depth: Floats) -> Floats:
+    """Stop the hips, in the root's frame, from dipping into the seat or overshooting into its back."""
+    inwards = np.array([0, 1, -1])
+    beyond = soft_positive((hips - seat) * inwards, CUSHIONING) * inwards
+    return hips - ease(depth, -0.8, -0.3)[:, None] * beyond
+
+
 def complete(
     itinerary: Itinerary, body: Body, strides: Strides, sitting: Sitting, manner: Floats, field: Field | None
 ) -> Pose:
@@ -90,4 +99,5 @@ def complete(
         sitting.depth,
     )
     encoded = net(torch.from_numpy(inputs)[None])[0].numpy().astype(float)
+    encoded[:, :3] = _above_seat(encoded[:, :3], root.hips(sitting.hips), sitting.depth)
     return root.decode(gaussian_filter1d(encoded, 0.8, axis=0, mode="nearest")).towards(held, share)

@@ -3,21 +3,25 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d
 
 from ..body.ik import LEGS, reach
 from ..body.kinematics import Pose, forward
 from ..body.rotations import about, facing, heading_of, inverse, rotate
 from ..body.skeleton import BODY_JOINTS, pair
-from ..numeric import UP, Floats, direction, ease, length, wrap
+from ..numeric import UP, Floats, direction, ease, frames, length, wrap
 from .contacts import Strides
+from .curves import smooth
 
 FLAT = np.radians(4)  # a planted foot that is pitched less than this is laid flat
 ROLL_OFF = 0.35  # seconds before a lift in which the heel may rise
 ROLL_ON = 0.2  # seconds after a plant in which the toes may still be up
 SWING_CLEARANCE = 0.02  # metres under the foot at mid-swing, at least
 PASSING_GAP = 0.125  # metres between the ankles as one passes the other
-STRAIGHTEST = np.radians(7)  # the pelvis comes down before a knee gets straighter than this
+# The pelvis comes down before a knee gets straighter than this. A swinging knee arrives fast, and would snap.
+STRAIGHTEST_PLANTED, STRAIGHTEST_SWINGING = np.radians([7, 14])
+BEARING_BEND = np.radians(8)  # of the knee that a walker passes over
+MOST_RISE = 0.02  # metres that a walker is raised to reach it
 HEEL_LEVER = 0.1  # metres that a trailing ankle nears the hip for each radian of heel lift
 MOST_HEEL_LIFT = 0.5  # radians
 DROP_FRAMES = 2  # the pelvis's dip is spread over this many frames each way, and smoothed as much again
@@ -30,9 +34,10 @@ class Feet:
     ankles: Floats  # (T, 2, 3)
     orientations: Floats  # (T, 2, 3, 3) in the world
     toes: Floats  # (T, 2) radians that the toes bend up
+    least_bend: Floats  # (T, 2) radians at the knee
 
     def __getitem__(self, span: slice) -> "Feet":
-        return Feet(self.ankles[span], self.orientations[span], self.toes[span])
+        return Feet(self.ankles[span], self.orientations[span], self.toes[span], self.least_bend[span])
 
 
 def ankle_over_print(rest: Floats, heel: float, heading: Floats, pitch: Floats) -> Floats:
@@ -48,9 +53,10 @@ def pitch_of(orientations: Floats) -> Floats:
     return np.arctan2(level[..., 2, 1], level[..., 1, 1])
 
 
-def _longest(rest: Floats) -> float:
+def _span(rest: Floats, bend: Floats | float) -> Floats:
+    """From hip to ankle, with the knee bent by that much."""
     upper, lower = LEGS[0].lengths(rest)
-    return float(np.sqrt(upper**2 + lower**2 + 2 * upper * lower * np.cos(STRAIGHTEST)))
+    return np.sqrt(upper**2 + lower**2 + 2 * upper * lower * np.cos(bend))
 
 
 def _pass_wide(flat: Floats, heading: Floats, freedom: Floats) -> Floats:
@@ -60,6 +66,16 @@ def _pass_wide(flat: Floats, heading: Floats, freedom: Floats) -> Floats:
     lack = np.maximum(PASSING_GAP - (apart * left).sum(-1), 0) * ease(np.abs((apart * ahead).sum(-1)), 0.45, 0.15)
     lack = gaussian_filter1d(maximum_filter1d(lack, 3), 1.5)
     return flat + (lack[:, None] * freedom * [1, -1])[..., None] * left[:, None]
+
+
+def stand_tall(rest: Floats, pose: Pose, strides: Strides) -> Pose:
+    """Raise a walker until the bearing knee comes nearly straight in each step. An average of many walks crouches."""
+    hips = forward(rest[:3], pose).positions[:, pair("hip")]
+    slack = _span(rest, BEARING_BEND) - length(hips - strides.position - rest[pair("ankle"), 2:] * UP)
+    slack = np.where(np.abs(strides.swing[:, ::-1] - 0.5) < 0.3, slack, np.inf).min(1)  # while the other foot passes
+    slack = minimum_filter1d(slack, frames(0.6))
+    rise = smooth(np.clip(slack, 0, MOST_RISE) * (slack < 3 * MOST_RISE), 0.25)
+    return Pose(pose.pelvis + rise[:, None] * UP, pose.rotations)
 
 
 def roll_feet(rest: Floats, heel: float, toe: float, pose: Pose, strides: Strides) -> Feet:
@@ -86,15 +102,16 @@ def roll_feet(rest: Floats, heel: float, toe: float, pose: Pose, strides: Stride
     pitch = gaussian_filter1d(pitch, 0.9, axis=0)
     toe_length = toe - abs(rest[pair("foot")[0], 1] - rest[pair("ankle")[0], 1])
     toes = np.maximum(pitch - np.arcsin(np.clip(height / toe_length, 0, 1)), 0)
-    return Feet(flat + ankle_over_print(rest, heel, heading, pitch), facing(heading) @ about((1, 0, 0), pitch), toes)
+    ankles = flat + ankle_over_print(rest, heel, heading, pitch)
+    least_bend = np.where(strides.swing > 0.5, STRAIGHTEST_SWINGING, STRAIGHTEST_PLANTED)
+    return Feet(ankles, facing(heading) @ about((1, 0, 0), pitch), toes, least_bend)
 
 
 def plant(rest: Floats, pose: Pose, feet: Feet) -> Pose:
     """Bend the legs to the feet, lowering the pelvis rather than over-stretching a knee."""
     legs = forward(rest[:BODY_JOINTS], pose).positions[:, pair("hip")] - feet.ankles
-    drop = np.maximum(
-        legs[..., 2] - np.sqrt(np.maximum(_longest(rest) ** 2 - length(legs[..., :2]) ** 2, 0.01)), 0
-    ).max(1)
+    highest = np.sqrt(np.maximum(_span(rest, feet.least_bend) ** 2 - length(legs[..., :2]) ** 2, 0.01))
+    drop = np.maximum(legs[..., 2] - highest, 0).max(1)
     drop = gaussian_filter1d(maximum_filter1d(drop, 2 * DROP_FRAMES + 1), 0.8 * DROP_FRAMES, mode="nearest")
     pose = Pose(pose.pelvis - drop[:, None] * UP, pose.rotations)
     for side, leg in enumerate(LEGS):

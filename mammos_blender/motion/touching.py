@@ -13,6 +13,7 @@ from ..scene.types import Field
 
 FEEL = 0.03  # metres; nearer than this, a surface is noted before it is touched
 CORE_SPACING = 0.08  # metres between the points along the bones that rays start from
+LIMB_RADIUS = 0.04  # metres
 NEIGHBOURS = 4  # skin points that together give the surface near a point
 
 _LIMBS = (*LEGS, *ARMS)
@@ -101,12 +102,14 @@ def against_scenery(surface: Surface, field: Field) -> Touches:
     for joint in range(1, BODY_JOINTS):
         beyond[:, joint] |= beyond[:, PARENTS[joint]]
 
+    cuts = cuts[~beyond[cuts.frame, np.array(PARENTS)[cuts.joint]]]
+
     starts = surface.cores[:, surface.core]
     near = room[:, surface.core] < length(surface.points - starts) + FEEL
     frame, point = np.nonzero(near & ~beyond[:, surface.carrier])
     skin = _rays(field, frame, surface.carrier[point], starts[frame, point], surface.points[frame, point], FEEL)
     skin = skin[~(np.isin(skin.joint, FEET) & (skin.normal[:, 2] > 0.7))]
-    return joined([skin, replace(cuts, depth=cuts.depth + 0.04)])
+    return joined([skin, replace(cuts, depth=cuts.depth + LIMB_RADIUS)])
 
 
 def _against_skin(mover: Surface, moving: Ints, frames: Ints, solid: Surface, firm: Ints) -> Touches:
