@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Action = Literal["stand", "sit", "lie"]
+Point = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
@@ -11,7 +12,7 @@ class Step:
     action: Action
     interaction: int | None = None
     seconds: float | None = None  # the least time that the pose is held; None for the default
-    at: tuple[float, float, float] | None = None  # on the floor, seat or mattress meant
+    at: Point | None = None  # on the floor, seat or mattress meant
 
     @property
     def least_seconds(self) -> float:

@@ -147,6 +147,16 @@ def test_one_seat_serves_two_in_turn():
     assert min(apart(ann[1], ben[1]), apart(ann[0], ben[0])) > 1.2
 
 
+def test_three_queue_for_one_chair():
+    people = place("chair", *[[STAND, SIT, STAND]] * 3)
+    assert max(apart(people[0][1], other[1]) for other in people) < 0.1
+
+
+def test_a_pin_in_the_middle_of_a_bed_is_lain_on():
+    ((lying,),) = place("bed", [Step("lie", at=(1.9, 0, 0.5))])
+    assert abs(lying.pose.pelvis[1]) < 0.12
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_three_fit_on_one_sofa(seed):
     sitters = [anchors[0] for anchors in place("sofa", [SIT], [SIT], [SIT], seed=seed)]

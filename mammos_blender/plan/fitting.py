@@ -6,6 +6,7 @@ import numpy as np
 
 from ..body.kinematics import Pose, forward
 from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
+from ..cast import Point
 from ..numeric import UP, Floats, direction, ease, wrap
 from ..scene.floor import nearest_cell, walkable
 from ..scene.types import Bed, Field, Scene, Seat
@@ -57,11 +58,11 @@ class Fitter:
     def __init__(self, scene: Scene, body: Body, rng: np.random.Generator) -> None:
         self.scene, self.body, self._rng = scene, body, rng
         self._upright: dict[int, Pose] = {}
-        self._seated: dict[tuple[Seat, Bed | None, float], Anchor | None] = {}
+        self._seated: dict[tuple[Seat, Bed | None, float, Point | None], Anchor | None] = {}
 
-    def fit(self, step: int, place: Places, partners: Floats) -> Claim | None:
+    def fit(self, step: int, place: Places, partners: Floats, pin: Point | None) -> Claim | None:
         """`place` has one row, and `partners` are the heads, (M, 3), of the others in the step's interaction."""
-        anchor = self._stand(step, place, partners) if place.seat[0] is None else self._sit(place, partners)
+        anchor = self._stand(step, place, partners) if place.seat[0] is None else self._sit(place, partners, pin)
         if anchor is None:
             return None
         joints = forward(self.body.rest[:BODY_JOINTS], anchor.pose).positions
@@ -93,19 +94,21 @@ class Fitter:
                 return Anchor("stand", pose, spot, heading)
         return None
 
-    def _sit(self, place: Places, partners: Floats) -> Anchor | None:
+    def _sit(self, place: Places, partners: Floats, pin: Point | None) -> Anchor | None:
         spot, seat, bed = place.spot[0], place.seat[0], place.bed[0]
         headings = [float(seat.heading)]
         if bed is None and len(partners) and abs(aside := wrap(_bearing(place, partners) - seat.heading)) > np.pi / 3:
             headings.insert(0, float(seat.heading + np.sign(aside) * INWARD_TURN))
         for heading in headings:
-            if (seat, bed, heading) not in self._seated:
-                self._seated[seat, bed, heading] = self._sit_facing(spot, seat, bed, heading)
-            if anchor := self._seated[seat, bed, heading]:
+            if (key := (seat, bed, heading, pin)) not in self._seated:
+                self._seated[key] = self._sit_facing(spot, *key)
+            if anchor := self._seated[key]:
                 return anchor
         return None
 
-    def _sit_facing(self, nearest: Floats, seat: Seat, bed: Bed | None, heading: float) -> Anchor | None:
+    def _sit_facing(
+        self, nearest: Floats, seat: Seat, bed: Bed | None, heading: float, pin: Point | None
+    ) -> Anchor | None:
         field, body = self.scene.field, self.body
         pose, ahead = None, direction(seat.heading)
         for spot in nearest + FEET_FURTHER[:, None] * ahead:
@@ -117,5 +120,5 @@ class Fitter:
         if pose is None or bed is None:
             return None if pose is None else Anchor("sit", pose, spot, heading)
         perch = rest_arms(field, body, pose, heading, np.zeros((0, 3)), self._rng)
-        lying = lying_pose(self.scene, body, bed, perch)
+        lying = lying_pose(self.scene, body, bed, perch, pin)
         return None if lying is None else Anchor("lie", lying, spot, heading, perch)

@@ -10,6 +10,7 @@ from ..body.ik import ARMS, LEGS
 from ..body.kinematics import Pose, forward, skin_points
 from ..body.rotations import about, facing, heading_of, mix
 from ..body.skeleton import BODY_JOINTS, FINGER_JOINTS, FINGERS, JOINT, JOINTS, SIDES, Body, pair
+from ..cast import Point
 from ..numeric import UP, Bools, Floats, direction, ease, length, unit
 from ..scene.relief import Relief, relief_of
 from ..scene.types import Bed, Scene, Seat
@@ -22,6 +23,7 @@ HEEL_ROOM = 0.1  # metres from the ankles to the foot end, at least
 FOLDED = 0.72  # of a leg's length: the least room that bent legs can do with
 FROM_EDGE = 0.4  # metres from the side to the spine, where the bed is wide enough
 FURTHER_IN = np.linspace(-0.04, 0.2, 7)  # metres more, to find a pillow
+FURTHEST_IN = 0.75  # metres from the side that a pin can draw the spine
 DOUBLE = 1.35  # metres; on a wider bed, everyone leaves room for a second person
 OWN_HALF = 0.34  # by lying at least this far from the middle
 BEST_SHIFT = 0.11  # metres along the bed between a perch and the lying hips
@@ -155,10 +157,13 @@ def _arm_on_mattress(relief: Relief, body: Body, berth: Berth, pose: Pose, side:
     return aim(body.rest, pose, limb, Aim(wrist, sideways - 0.25 * UP, hand))
 
 
-def _lines(relief: Relief, bed: Bed, berth: Berth) -> Floats:
-    """Metres out from the bed's middle along which to lie, best first: near the side, and squarely on a pillow."""
+def _lines(relief: Relief, bed: Bed, berth: Berth, pin: Point | None) -> Floats:
+    """Metres out from the bed's middle along which to lie, best first: at the pin, or near the side on a pillow."""
     if bed.sofa:
         return np.array([0.03, 0.06])
+    if pin is not None:
+        wished = (np.array(pin) - bed.centre) @ berth.out + np.array([0, 0.1, 0.2])
+        return np.unique(np.clip(wished, max(bed.width / 2 - FURTHEST_IN, 0), max(bed.width / 2 - FROM_EDGE, 0)))
     lines = np.unique(np.maximum(bed.width / 2 - FROM_EDGE - FURTHER_IN, OWN_HALF * (bed.width > DOUBLE)))
     along, across = bed.length / 2 - np.linspace(0.15, 0.55, 5), lines[:, None] + np.linspace(-0.16, 0.16, 5)
     heights = relief.height(bed.centre + along[:, None, None, None] * berth.head + across[..., None] * berth.out)
@@ -192,13 +197,13 @@ def _lie(relief: Relief, body: Body, bed: Bed, berth: Berth, hips: Floats, sinks
     return pose
 
 
-def lying_pose(scene: Scene, body: Body, bed: Bed, perch: Pose) -> Pose | None:
+def lying_pose(scene: Scene, body: Body, bed: Bed, perch: Pose, pin: Point | None = None) -> Pose | None:
     """The pose that someone seated on the bed's side lies back into, or None if this body does not fit there."""
     along = _hips_along(bed, body)
     if along is None:
         return None
     relief, berth = relief_of(scene, bed), berth_of(direction(bed.heading), perch)
-    for line in _lines(relief, bed, berth):
+    for line in _lines(relief, bed, berth, pin):
         sinks = sinks_of(body)
         for _ in range(2):  # the relief rounds off sharp edges, so skin that is really too deep is held further off
             pose = _lie(relief, body, bed, berth, bed.centre + along * berth.head + line * berth.out, sinks)

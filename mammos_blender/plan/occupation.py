@@ -122,8 +122,7 @@ class Occupation:
             onward = (going[0], going[1] + 1)
             if onward not in wishes.group[coming] and wishes.precedes(coming, onward, self._waits):
                 continue
-            if leaver[0][1] == 0 or wishes.is_last(comer[-1]) or wishes.precedes(going, coming):
-                return onward, coming
+            return onward, coming
         return None
 
     def _overlapping(self, key: Key) -> list[Key]:

@@ -47,7 +47,7 @@ class Placer:
             for key, place in zip(keys, places, strict=True):
                 partners = np.array([other.head[0] for other in places if other is not place]).reshape(-1, 3)
                 claim = occupation.claims.get(key) or occupation.kept_seat(key, place)
-                claim = claim or self._fitters[key[0]].fit(key[1], place, partners)
+                claim = claim or self._fitters[key[0]].fit(key[1], place, partners, wishes.step(key).at)
                 if claim is None or not self._agrees(key, claim, claims, occupation):
                     lasting = claim is None and place.seat[0] is not None
                     (self._misfits[key[0], wishes.step(key).action] if lasting else clashes[key]).append(place.spot[0])
