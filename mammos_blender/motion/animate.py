@@ -1,6 +1,8 @@
 """The motion stage, in order: contacts, completion, life, refinement."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import starmap
 
@@ -21,6 +23,7 @@ from .lock import Feet, plant, roll_feet, stand_tall
 from .lying import recline, rise
 from .refine import Actor, refine
 
+MOST_THREADS = 4
 BRACING = (-0.6, -0.1)  # depths of sitting between which the hands come to the thighs
 LATE_LIFT = 1.8  # frames; capture is labelled by speed, so the network knows a lift only once the foot is well away
 
@@ -31,11 +34,12 @@ class _Walker:
     feet: Feet
     on_foot: Bools  # (T,) false while the feet are off the floor, on a bed
 
-    def planted(self, motion: Pose, feet: Feet) -> Pose:
+    def playing(self, motion: Pose) -> "_Walker":
+        """The same person in another motion, with the feet planted again."""
         result = Pose(motion.pelvis.copy(), motion.rotations.copy())
         for span in starmap(slice, runs(self.on_foot)):
-            _paste(result, span, plant(self.actor.body.rest, motion[span], feet[span]))
-        return result
+            _paste(result, span, plant(self.actor.body.rest, motion[span], self.feet[span]))
+        return replace(self, actor=replace(self.actor, motion=result))
 
 
 def _paste(motion: Pose, span: slice, part: Pose) -> None:
@@ -91,20 +95,21 @@ def _move(scene: Scene, plan: Plan, who: int, body: Body, settings: Settings) ->
     return _Walker(Actor(body, motion, planted, ease(sitting.depth, -0.5, 0.2), talking + 0.0 * now), feet, on_foot)
 
 
-def _refined(walker: _Walker, actor: Actor, field: Field, others: Sequence[Actor]) -> Pose:
+def _refined(walker: _Walker, field: Field, everyone: Sequence[_Walker]) -> Pose:
     """Refinement keeps planted feet only nearly still, so they are planted once more."""
-    motion = refine(actor, field, others)
+    actor = walker.actor
+    motion = refine(actor, field, [other.actor for other in everyone if other is not walker])
     moved = forward(actor.body.rest[:BODY_JOINTS], motion).positions[:, pair("ankle")] - walker.feet.ankles
     ankles = walker.feet.ankles + (1 - actor.planted[..., None]) * moved * [1, 1, 0]
-    return walker.planted(motion, replace(walker.feet, ankles=ankles))
+    return replace(walker, feet=replace(walker.feet, ankles=ankles)).playing(motion).actor.motion
 
 
 def animate(scene: Scene, plan: Plan, bodies: Sequence[Body], settings: Settings) -> tuple[list[Pose], list[Floats]]:
     """Everyone's pose and blink in every frame."""
-    walkers = [_move(scene, plan, who, body, settings) for who, body in enumerate(bodies)]
-    motions, blinks = enliven(plan, bodies, [walker.actor.motion for walker in walkers], settings)
-    actors = [replace(w.actor, motion=w.planted(motion, w.feet)) for w, motion in zip(walkers, motions, strict=True)]
-    if settings.refinement:
-        for who, (walker, actor) in enumerate(zip(walkers, actors, strict=True)):
-            actors[who] = replace(actor, motion=_refined(walker, actor, scene.field, actors[:who] + actors[who + 1 :]))
-    return [actor.motion for actor in actors], blinks
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:  # NumPy and SciPy let go of the GIL
+        walkers = list(pool.map(lambda who: _move(scene, plan, who, bodies[who], settings), range(len(bodies))))
+        motions, blinks = enliven(plan, bodies, [walker.actor.motion for walker in walkers], settings)
+        walkers = list(pool.map(_Walker.playing, walkers, motions))
+        if not settings.refinement:
+            return [walker.actor.motion for walker in walkers], blinks
+        return list(pool.map(lambda walker: _refined(walker, scene.field, walkers), walkers)), blinks

@@ -11,12 +11,13 @@ from ..body.kinematics import Joints, Pose, forward
 from ..body.rotations import about, inverse, mix, rotate
 from ..body.skeleton import BODY_JOINTS, JOINT, PARENTS
 from ..numeric import Floats, ease, length, unit
-from .curves import smooth
+from .curves import smooth, soft_positive
 
 SLIDE = 0.45  # of the way from its resting place to the knee that a wrist goes, at full lean
 FULL_LEAN = np.radians(55)
 ELBOW_OUT = np.radians(22)  # at full lean
 STRAIGHTEST = 0.96  # of an arm's length
+THIGH_RADIUS = 0.11  # metres from the bone to a wrist that lies on it
 ROUND_THIGH = 0.03  # metres further out that a hand passes, halfway
 
 
@@ -41,7 +42,7 @@ def brace(rest: Floats, motion: Pose, seated: Pose, share: Floats) -> Pose:
     for side, (arm, leg) in enumerate(zip(ARMS, LEGS, strict=True)):
         (free, free_turn), (goal, goal_turn) = _on_thigh(now, side), _on_thigh(held, side)
         goal[:, 2] += SLIDE * lean * (leg.lengths(rest)[0] - 0.1 - goal[:, 2])
-        free[:, 1] = np.maximum(free[:, 1], ease(share, 0, 0.3) * np.minimum(goal[:, 1], 0.12))
+        free[:, 1] += ease(share, 0, 0.4) * soft_positive(THIGH_RADIUS - free[:, 1], 0.03)
         angle, radius, down = (free + share[:, None] * (goal - free)).T
         radius += ROUND_THIGH * 4 * share * (1 - share)
         outward, thigh = 1 - 2 * side, now.orientations[:, leg.root]

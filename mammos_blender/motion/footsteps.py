@@ -12,7 +12,7 @@ import numpy as np
 from ..body.kinematics import forward
 from ..body.rotations import heading_of
 from ..body.skeleton import BODY_JOINTS, Body, pair
-from ..numeric import FPS, UP, Floats, Ints, direction, ease, frames, length, runs, wrap
+from ..numeric import FPS, UP, Floats, Ints, direction, ease, frames, length, runs, unit, wrap
 from ..plan.types import Anchor, Itinerary
 from ..scene.types import Field
 from .contacts import Footprints
@@ -27,6 +27,7 @@ PAUSE = frames(0.5)  # a shorter halt is stepped through
 TOE_OUT = np.radians(6)
 STANDING_WIDTH, WALKING_WIDTH = 0.2, 0.125  # metres between the ankles
 SPLAY = np.radians((-8, 75))  # the least and most angle between two feet on the ground
+SHOE_HALF_WIDTH, SHOE_HEIGHT, SHOE_ROOM = 0.05, 0.06, 0.015  # metres
 SIDE = np.array([1.0, -1.0])  # left, right
 
 
@@ -113,11 +114,34 @@ def _moves(track: Floats, leave: int, arrive: int) -> list[tuple[int, int]]:
     return spans
 
 
+def _off_scenery(places: Floats, body: Body, field: Field) -> Floats:
+    """Each shoe drawn back from any wall or furniture that its outline meets."""
+    ahead, left = direction(places[:, 3:]), direction(places[:, 3:] + np.pi / 2)
+    along, across = np.array(
+        [(body.toe, 0), (0.8 * body.toe, 1), (0.8 * body.toe, -1), (0, 1), (0, -1), (-body.heel, 0)]
+    ).T
+    outline = along[:, None] * ahead + SHOE_HALF_WIDTH * across[:, None] * left
+    outline += SHOE_ROOM * unit(outline)
+    ankle = places[:, None, :3] + SHOE_HEIGHT * UP
+    over = np.maximum(length(outline) - field.cast(ankle, ankle + outline), 0)
+    worst = np.arange(len(places)), over.argmax(1)
+    return places - np.pad(unit(outline[worst]) * over[worst][:, None], ((0, 0), (0, 1)))
+
+
 def _on_ground(places: Floats, body: Body, field: Field) -> Floats:
     """Each shoe on the highest ground under it: a rug's edge, a threshold."""
     sole = places[:, None, :3] + np.array([-body.heel, 0.6 * body.toe])[:, None] * direction(places[:, 3:])
     rise = (0.08 - field.cast(sole + 0.08 * UP, sole - 0.08 * UP)).max(1)
     return places + np.where(np.isfinite(rise), rise, 0)[:, None] * [0, 0, 1, 0]
+
+
+def _in_scene(steps: _Steps, body: Body, field: Field) -> Floats:
+    """The places fitted to the scenery, but for the stances at each end, which are given."""
+    places, free = steps.places.copy(), slice(2, -2)
+    places[free] = _off_scenery(places[free], body, field)
+    places = _uncross(places, steps.sides, body.heel)
+    places[free] = _on_ground(_off_scenery(places[free], body, field), body, field)
+    return places
 
 
 def lay_footsteps(itinerary: Itinerary, body: Body, field: Field) -> tuple[Footprints, Footprints]:
@@ -134,7 +158,7 @@ def lay_footsteps(itinerary: Itinerary, body: Body, field: Field) -> tuple[Footp
             else:
                 after = _beside(track[[end, end]], np.arange(2), STANDING_WIDTH)
             steps = _steps(track, start, end, stance, after, body)
-            grounded = np.concatenate([_on_ground(steps.places[2:-2], body, field), steps.places[-2:]])
+            grounded = _in_scene(steps, body, field)[2:]
             for side, place, plant, lift in zip(steps.sides[2:], grounded, steps.plant, steps.lift, strict=True):
                 places[side].append(place)
                 plants[side].append(plant)

@@ -9,7 +9,7 @@ from ..body.ik import LEGS, reach
 from ..body.kinematics import Pose, forward
 from ..body.rotations import about, facing, heading_of, inverse, rotate
 from ..body.skeleton import BODY_JOINTS, pair
-from ..numeric import UP, Floats, direction, ease, frames, length, wrap
+from ..numeric import UP, Floats, direction, ease, frames, length, unit, wrap
 from .contacts import Strides
 from .curves import smooth
 
@@ -23,6 +23,7 @@ STRAIGHTEST_PLANTED, STRAIGHTEST_SWINGING = np.radians([7, 14])
 BEARING_BEND = np.radians(8)  # of the knee that a walker passes over
 MOST_RISE = 0.02  # metres that a walker is raised to reach it
 HEEL_LEVER = 0.1  # metres that a trailing ankle nears the hip for each radian of heel lift
+SPAN_TOLERANCE = 0.008  # metres by which a leaving leg may be longer than the network had it
 MOST_HEEL_LIFT = 0.5  # radians
 DROP_FRAMES = 2  # the pelvis's dip is spread over this many frames each way, and smoothed as much again
 
@@ -95,14 +96,19 @@ def roll_feet(rest: Floats, heel: float, toe: float, pose: Pose, strides: Stride
     allowed = np.where(pitch > 0, ease(strides.until_lift, ROLL_OFF, 0.15), ease(strides.since_plant, ROLL_ON, 0.05))
     pitch = pitch * allowed * ease(np.abs(pitch), 0, 2 * FLAT)
     hips = joints.positions[:, pair("hip")]
+    own_span = length(hips - ankles)
     legs = hips - flat - ankle_over_print(rest, heel, heading, pitch)
     trailing = ease((legs * direction(heading)).sum(-1), 0.05, 0.2)  # such a leg keeps its bend by lifting the heel
-    heel_lift = np.clip((length(legs) - length(hips - ankles)) / HEEL_LEVER, 0, MOST_HEEL_LIFT)
+    heel_lift = np.clip((length(legs) - own_span) / HEEL_LEVER, 0, MOST_HEEL_LIFT)
     pitch += heel_lift * trailing * ease(strides.until_lift, ROLL_OFF, 0.1)
     pitch = gaussian_filter1d(pitch, 0.9, axis=0)
     toe_length = toe - abs(rest[pair("foot")[0], 1] - rest[pair("ankle")[0], 1])
     toes = np.maximum(pitch - np.arcsin(np.clip(height / toe_length, 0, 1)), 0)
     ankles = flat + ankle_over_print(rest, heel, heading, pitch)
+    # Where the heel can rise no further, the leg draws the foot off the floor a moment early, and its knee bends on.
+    leaving = ease(strides.until_lift, 0.1, 0.03) * ease(strides.swing, 0.6, 0.3)
+    drawn = smooth(leaving * np.maximum(length(hips - ankles) - own_span - SPAN_TOLERANCE, 0), 0.025)
+    ankles += drawn[..., None] * unit(hips - ankles)
     least_bend = np.where(strides.swing > 0.5, STRAIGHTEST_SWINGING, STRAIGHTEST_PLANTED)
     return Feet(ankles, facing(heading) @ about((1, 0, 0), pitch), toes, least_bend)
 

@@ -16,6 +16,7 @@ from .curves import window
 STILL_SPEED = 0.02  # m/s, and radians a second
 SHORTEST_REST = frames(0.5)
 SETTLE_SECONDS = 0.8
+UPRIGHT = frames(0.6)  # at each end of a visit, when the arms are too straight for IK to move them smoothly
 HAND_LANDING_SECONDS = 0.5
 
 
@@ -60,7 +61,7 @@ def keep_hands(body: Body, before: Pose, after: Pose, rests: list[Rest]) -> Pose
     for rest in rests:
         if rest.action == "stand":
             continue
-        span = slice(max(rest.start - SETTLING[rest.action], 0), rest.end + LEAVING[rest.action])
+        span = slice(max(rest.start - SETTLING[rest.action] + UPRIGHT, 0), rest.end + LEAVING[rest.action] - UPRIGHT)
         share = window(len(before), span.start, span.stop, HAND_LANDING_SECONDS)[span]
         joints = forward(body.rest[:BODY_JOINTS], before[span])
         for arm in ARMS:

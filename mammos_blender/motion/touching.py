@@ -13,13 +13,14 @@ from ..scene.types import Field
 
 FEEL = 0.03  # metres; nearer than this, a surface is noted before it is touched
 CORE_SPACING = 0.08  # metres between the points along the bones that rays start from
-LIMB_RADIUS = 0.04  # metres
+LIMB_RADIUS = 0.035  # metres
 NEIGHBOURS = 4  # skin points that together give the surface near a point
 
 _LIMBS = (*LEGS, *ARMS)
 _LIMB_BONES = np.array([bone for limb in _LIMBS for bone in ((limb.root, limb.middle), (limb.middle, limb.end))])
 _OTHER_BONES = [(JOINT["pelvis"], JOINT["neck"]), (JOINT["neck"], JOINT["head"])]
 _BONES = np.array([*_LIMB_BONES, *_OTHER_BONES, *zip(pair("ankle"), pair("foot"), strict=True)])
+_ARM_BONES = pair("shoulder") + pair("elbow")
 FOREARMS = pair("elbow") + pair("wrist")
 FEET = pair("ankle") + pair("foot")
 
@@ -55,6 +56,7 @@ class Surface:
     joints: Joints
     points: Floats  # (F, P, 3)
     cores: Floats  # (F, C, 3)
+    bone: Ints  # (C,) the joint at the start of each core's bone
     core: Ints  # (P,) index into the cores
     carrier: Ints  # (P,) body joints
 
@@ -73,7 +75,12 @@ def surface_of(body: Body, pose: Pose) -> Surface:
     core = length(at_rest[:, None] - cores(body.rest)).argmin(1)
     joints = forward(body.rest, pose)
     return Surface(
-        joints, skin_points(body.skin, joints), cores(joints.positions), core, _BODY_JOINT[body.skin.joints[:, 0]]
+        joints,
+        skin_points(body.skin, joints),
+        cores(joints.positions),
+        bones[:, 0],
+        core,
+        _BODY_JOINT[body.skin.joints[:, 0]],
     )
 
 
@@ -109,7 +116,15 @@ def against_scenery(surface: Surface, field: Field) -> Touches:
     frame, point = np.nonzero(near & ~beyond[:, surface.carrier])
     skin = _rays(field, frame, surface.carrier[point], starts[frame, point], surface.points[frame, point], FEEL)
     skin = skin[~(np.isin(skin.joint, FEET) & (skin.normal[:, 2] > 0.7))]
-    return joined([skin, replace(cuts, depth=cuts.depth + LIMB_RADIUS)])
+
+    # An edge can pass between the skin's sparse points, so arms are also strings of spheres.
+    frame, core = np.nonzero((room < 3 * LIMB_RADIUS) & np.isin(surface.bone, _ARM_BONES) & ~beyond[:, surface.bone])
+    centres = surface.cores[frame, core]
+    gap, nearest = field.nearest(centres, LIMB_RADIUS + FEEL)
+    spheres = Touches(
+        frame, surface.bone[core], centres, unit(centres - nearest), LIMB_RADIUS - gap, np.full(len(gap), -1)
+    )
+    return joined([skin, spheres[np.isfinite(gap)], replace(cuts, depth=cuts.depth + LIMB_RADIUS)])
 
 
 def _against_skin(mover: Surface, moving: Ints, frames: Ints, solid: Surface, firm: Ints) -> Touches:
