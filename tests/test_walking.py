@@ -105,3 +105,14 @@ def test_the_network_draws_an_arm_in_beside_a_wall():
         return wrist[(wrist[:, 0] > 2) & (wrist[:, 0] < 5), 1].max()
 
     assert furthest_out(True) < furthest_out(False) - 0.03
+
+
+def test_no_print_lands_in_furniture_beside_the_track():
+    body, way = figure(0).body, itinerary(0, *MOVES["walk"])
+    kerb = survey(rooms.join(rooms.room(18, 6), rooms.box((1, 0.11, 0), (6, 0.6, 0.3)))).field
+
+    def outermost(field):
+        prints = lay_footsteps(way, body, field)[0].position
+        return prints[(prints[:, 0] > 1) & (prints[:, 0] < 5.8), 1].max()
+
+    assert outermost(kerb) < 0.11 - 0.05 < outermost(hall().field)

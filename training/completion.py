@@ -13,7 +13,7 @@ from mammos_blender.body.skeleton import BODY_JOINTS, PARENTS, pair
 from mammos_blender.motion.features import CONDITION_SIZE, FIELD_NEAR, FIELD_POINTS, POSE_SIZE, conditions
 from mammos_blender.nets import weights
 from mammos_blender.nets.completion import CompletionNet
-from mammos_blender.numeric import Floats, length
+from mammos_blender.numeric import Floats, Ints, length
 
 from . import scenery
 from .completion_data import Example, examples
@@ -57,7 +57,7 @@ class _Batch:
     boxes: scenery.Boxes
 
 
-def _keyed(rng: np.random.Generator, example: Example, frames: np.ndarray) -> Floats:
+def _keyed(rng: np.random.Generator, example: Example, frames: Ints) -> Floats:
     """Which frames show their pose: often none, else the window's start or end, as a held step would."""
     now = np.arange(WINDOW)
     if rng.random() < 0.5:
@@ -84,7 +84,9 @@ def _draw(pool: list[Example], chances: Floats, mean: Floats, rng: np.random.Gen
     grid = route[:, :, None] + torch.from_numpy(FIELD_POINTS).float() @ turn.mT
     distances = boxes.distances(grid.flatten(1, 2)).abs().amin(1).reshape(BATCH, WINDOW, -1).numpy()
     inputs = conditions(contacts, manner, encoded - mean, keyed, distances, depth)
-    return _Batch(*map(torch.from_numpy, (inputs, encoded, valid, depth < -0.6)), route, turn, boxes)
+    return _Batch(
+        torch.tensor(inputs), torch.tensor(encoded), torch.tensor(valid), torch.tensor(depth < -0.6), route, turn, boxes
+    )
 
 
 def _loss(net: CompletionNet, batch: _Batch) -> Tensor:

@@ -7,8 +7,6 @@ thumb runs along `THUMB_DIRECTION`. Every joint's rest frame is the world's.
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..numeric import Floats, Ints
 
 SIDES = ("left", "right")

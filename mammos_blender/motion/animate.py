@@ -78,11 +78,21 @@ def _put_to_bed(scene: Scene, itinerary: Itinerary, body: Body, motion: Pose) ->
     return on_foot
 
 
+def _talking(plan: Plan, who: int) -> Floats:
+    """(T,) 1 throughout each held step that is part of a meeting."""
+    itinerary, meetings = plan.itineraries[who], [meeting for meeting in plan.meetings if who in meeting.members]
+    talking = np.zeros(len(itinerary.heading))
+    for visit in itinerary.visits:
+        if any(visit.start <= meeting.start and meeting.end <= visit.end for meeting in meetings):
+            talking[visit.start : visit.end + 1] = 1
+    return talking
+
+
 def _move(scene: Scene, plan: Plan, who: int, body: Body, settings: Settings) -> _Walker:
     itinerary = plan.itineraries[who]
-    now = np.arange(len(itinerary.heading))
+    count = len(itinerary.heading)
     prints = lay_footsteps(itinerary, body, scene.field)
-    strides, as_captured = strides_of(prints, len(now)), strides_of(prints, len(now), LATE_LIFT)
+    strides, as_captured = strides_of(prints, count), strides_of(prints, count, LATE_LIFT)
     manner, sitting = _manner(body, settings.random("manner", who)), sitting_of(itinerary, body)
     motion = complete(itinerary, body, as_captured, sitting, manner, scene.field if settings.local_field else None)
     motion = stand_tall(body.rest, motion, strides)
@@ -90,9 +100,8 @@ def _move(scene: Scene, plan: Plan, who: int, body: Body, settings: Settings) ->
     motion = plant(body.rest, motion, feet)
     _brace_on_seats(itinerary, body, motion, ease(sitting.depth, *BRACING))
     on_foot = _put_to_bed(scene, itinerary, body, motion)
-    talking = sum((now >= meeting.start) & (now <= meeting.end) for meeting in plan.meetings if who in meeting.members)
     planted = (1 - strides.freedom) * on_foot[:, None]
-    return _Walker(Actor(body, motion, planted, ease(sitting.depth, -0.5, 0.2), talking + 0.0 * now), feet, on_foot)
+    return _Walker(Actor(body, motion, planted, ease(sitting.depth, -0.5, 0.2), _talking(plan, who)), feet, on_foot)
 
 
 def _refined(walker: _Walker, field: Field, everyone: Sequence[_Walker]) -> Pose:

@@ -51,8 +51,7 @@ def brace(rest: Floats, motion: Pose, seated: Pose, share: Floats) -> Pose:
 
         # A straight arm's elbow snaps at the least change of reach, so it is bent first and then kept bent.
         own, final = (length(each.positions[:, arm.end] - each.positions[:, arm.root]) for each in (now, held))
-        excess = np.maximum(length(offset) - np.maximum(final, STRAIGHTEST * sum(arm.lengths(rest))), 0)
-        bent = length(offset) - smooth(excess, 0.12)
+        bent = smooth(np.minimum(length(offset), np.maximum(final, STRAIGHTEST * sum(arm.lengths(rest)))), 0.08)
         target = now.positions[:, arm.root] + unit(offset) * (own + share * (bent - own))[:, None]
 
         rotations, bones = motion.rotations.copy(), [arm.root, arm.middle]

@@ -131,8 +131,8 @@ def _against_skin(mover: Surface, moving: Ints, frames: Ints, solid: Surface, fi
     """Some points of one surface against some of another, which is posed in just those frames."""
     points, others = mover.points[frames][:, moving], solid.points[:, firm]
     points, others = (each - points[:, :1] for each in (points, others))  # small numbers survive float32
-    gaps = torch.cdist(torch.from_numpy(points).float(), torch.from_numpy(others).float())
-    gaps, nearest = (each.numpy() for each in gaps.topk(NEIGHBOURS, largest=False))
+    apart = torch.cdist(torch.from_numpy(points).float(), torch.from_numpy(others).float())
+    gaps, nearest = (each.numpy() for each in apart.topk(NEIGHBOURS, largest=False))
     row, column = np.nonzero(gaps[..., 0] < 0.09)
     frame, point, nearest = frames[row], moving[column], firm[nearest[row, column]]
     weights = (gaps[row, column, :, None] + 0.01) ** -3.0
