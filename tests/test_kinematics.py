@@ -7,6 +7,7 @@ from scipy.spatial.transform import Rotation
 from mammos_blender.body import rotations as rot
 from mammos_blender.body.ik import ARMS, LEGS, reach
 from mammos_blender.body.kinematics import Pose, forward, from_world
+from mammos_blender.body.nudges import FREEDOMS, MOVED_BY, nudged, point_slopes, turn_slopes
 from mammos_blender.body.skeleton import JOINTS, OTHER_SIDE, PARENTS
 from mammos_blender.numeric import direction, length, runs, unit
 from training.reference import REST
@@ -73,3 +74,15 @@ def test_a_limb_meets_what_it_can_reach_and_points_at_the_rest(limb):
 
 def test_runs_include_both_ends():
     assert runs(np.array([1, 1, 0, 1, 0, 0, 1], bool)) == [(0, 2), (3, 4), (6, 7)]
+
+
+@pytest.mark.parametrize("joint", [7, 15, 20, 54])
+def test_slopes_match_finite_differences(joint):
+    pose, rng = random_poses(4), np.random.default_rng(3)
+    along, change = unit(rng.normal(size=(4, 3))), rng.normal(0, 1e-6, (4, FREEDOMS))
+    before, after = forward(REST, pose), forward(REST, nudged(pose, change))
+    slopes = point_slopes(before, np.arange(4), before.positions[:, joint], along, MOVED_BY[[joint] * 4])
+    moved = after.positions[:, joint] - before.positions[:, joint]
+    assert (slopes * change).sum(1) == pytest.approx((moved * along).sum(1), rel=1e-3)
+    turned = rot.to_vector(after.orientations[:, joint] @ rot.inverse(before.orientations[:, joint]))
+    assert (turn_slopes(before, joint) * change[:, None]).sum(2) == pytest.approx(turned, abs=1e-9)

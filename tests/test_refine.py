@@ -10,9 +10,8 @@ from talkers import anchor, figure, staying
 from mammos_blender.body.ik import ARMS, reach
 from mammos_blender.body.kinematics import forward, skin_points
 from mammos_blender.body.skeleton import JOINT, pair
-from mammos_blender.motion.corrections import STIFFNESS, Slopes, corrected
 from mammos_blender.motion.refine import Actor, refine
-from mammos_blender.numeric import FPS, ease, length, unit
+from mammos_blender.numeric import FPS, ease, length
 from mammos_blender.scene.survey import survey
 
 COUNT = 150
@@ -32,20 +31,6 @@ def reaching(target):
 
 def field_with(*things):
     return survey(rooms.join(rooms.room(), *things)).field
-
-
-def test_slopes_match_finite_differences():
-    rng = np.random.default_rng(0)
-    pose = corrected(reaching((0.3, 0.2, 1.1)).motion[70:71], rng.normal(0, 0.3, (1, len(STIFFNESS))))
-    joints, along, nudge = (
-        forward(BODY.rest, pose),
-        unit(rng.normal(size=(1, 3))),
-        rng.normal(0, 1e-6, (1, len(STIFFNESS))),
-    )
-    for joint in (WRIST, JOINT["right_ankle"], JOINT["head"]):
-        slope = Slopes(joints).of_point(np.array([0]), np.array([joint]), joints.positions[:, joint], along)
-        moved = forward(BODY.rest, corrected(pose, nudge)).positions[0, joint] - joints.positions[0, joint]
-        assert slope[0] @ nudge[0] == pytest.approx(moved @ along[0], rel=1e-3)
 
 
 def test_a_motion_that_touches_nothing_is_returned_as_it_was():

@@ -6,6 +6,7 @@ over all their clips and taken as neutral, and only the movement about it is car
 
 import numpy as np
 
+from mammos_blender.body.aim import frame
 from mammos_blender.body.hands import relaxed_fingers
 from mammos_blender.body.ik import ARMS, LEGS, Limb, reach
 from mammos_blender.body.kinematics import Pose, from_world
@@ -56,20 +57,14 @@ def _names(source: str) -> dict[int, str]:
     return {JOINT[ours]: prefix + theirs for ours, theirs in names.items()}
 
 
-def _frame(along: Floats, hinge: Floats) -> Floats:
-    along = unit(along)
-    third = unit(np.cross(along, hinge))
-    return np.stack([along, np.cross(third, along), third], -1)
-
-
 def _hinge_limb(limb: Limb, positions: Floats, world: Floats) -> None:
     """Orient both bones from joint positions, so that the middle joint is a pure hinge."""
     upper, lower = (
         unit(positions[:, b] - positions[:, a]) for a, b in ((limb.root, limb.middle), (limb.middle, limb.end))
     )
     hinge = np.cross(upper, lower) + 0.5 * world[:, limb.root] @ limb.hinge  # a straight limb shows no plane
-    at_rest = _frame(REST[limb.middle] - REST[limb.root], np.array(limb.hinge, float))
-    world[:, limb.root] = _frame(upper, hinge) @ at_rest.T
+    at_rest = frame(REST[limb.middle] - REST[limb.root], np.array(limb.hinge, float))
+    world[:, limb.root] = frame(upper, hinge) @ at_rest.T
     world[:, limb.middle] = between(upper, lower) @ world[:, limb.root]
 
 

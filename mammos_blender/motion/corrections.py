@@ -8,9 +8,9 @@ from scipy import sparse
 from scipy.linalg import solveh_banded
 
 from ..body.ik import ARMS, LEGS
-from ..body.kinematics import Joints, Pose
-from ..body.rotations import from_vector
-from ..body.skeleton import BODY_JOINTS, JOINTS, PARENTS
+from ..body.kinematics import Pose
+from ..body.nudges import FREEDOMS, nudged
+from ..body.skeleton import BODY_JOINTS, JOINTS
 from ..numeric import Floats, Ints
 
 ACTIVE_SET_ROUNDS = 4
@@ -19,26 +19,14 @@ ACTIVE_SET_ROUNDS = 4
 _STIFFNESS = {"pelvis": 4, "spine": 3, "neck": 2, "head": 2, "collar": 2.5, "shoulder": 0.8, "elbow": 0.6, "wrist": 0.6}
 _STIFFNESS |= {"hip": 0.7, "knee": 0.5, "ankle": 0.5}
 _SHIFT_STIFFNESS = 7  # per metre of the pelvis
-_HINGES = {limb.middle: [limb.hinge] for limb in (*LEGS, *ARMS)}
+_HINGES = {limb.middle: np.abs(limb.hinge) for limb in (*LEGS, *ARMS)}
 _TURNS = [
-    (joint, axis, stiffness)
+    sum(stiffness for part, stiffness in _STIFFNESS.items() if part in name) * _HINGES.get(joint, np.ones(3))
     for joint, name in enumerate(JOINTS[:BODY_JOINTS])
-    for part, stiffness in _STIFFNESS.items()
-    if part in name
-    for axis in _HINGES.get(joint, np.eye(3).tolist())
 ]
-_JOINT = np.array([joint for joint, _, _ in _TURNS])
-_AXIS = np.array([axis for _, axis, _ in _TURNS], float)  # in the parent's frame
-
-# A correction is a shift of the pelvis, then a turn about each axis.
-STIFFNESS = np.array([_SHIFT_STIFFNESS] * 3 + [stiffness for _, _, stiffness in _TURNS])
-
-
-def _carries(joint: int, below: int) -> bool:
-    return below >= 0 and (joint == below or _carries(joint, PARENTS[below]))
-
-
-_CARRIES = np.array([[_carries(joint, below) for joint in _JOINT] for below in range(BODY_JOINTS)], float)
+_EVERY = np.concatenate([[_SHIFT_STIFFNESS] * 3, *_TURNS])
+FREE = np.flatnonzero(_EVERY)  # of a change's freedoms, those that a correction has: knees and elbows only hinge
+STIFFNESS = _EVERY[FREE]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,32 +46,10 @@ class Rows:
         return Rows(self.frame, self.slope * np.reshape(weight, (-1, 1)), self.amount * weight, self.at_least)
 
 
-class Slopes:
-    """How points and orientations of posed frames change with a correction."""
-
-    def __init__(self, joints: Joints) -> None:
-        parents = joints.orientations[:, np.array(PARENTS)[_JOINT]]
-        parents[:, _JOINT == 0] = np.eye(3)
-        self._axes = np.einsum("fdij,dj->fdi", parents, _AXIS)
-        self._moments = np.cross(joints.positions[:, _JOINT], self._axes)
-
-    def of_point(self, frame: Ints, joint: Ints, point: Floats, along: Floats) -> Floats:
-        """(N, D): the movement along a direction of points that a joint carries."""
-        turns = np.einsum("ndi,ni->nd", self._axes[frame], np.cross(point, along))
-        turns += np.einsum("ndi,ni->nd", self._moments[frame], along)
-        return np.concatenate([along, turns * _CARRIES[joint]], -1)
-
-    def of_orientation(self, frame: Ints, joint: int) -> Floats:
-        """(N, 3, D): the turn of a joint about each of the world's axes."""
-        return np.pad(self._axes[frame].swapaxes(1, 2) * _CARRIES[joint], ((0, 0), (0, 0), (3, 0)))
-
-
 def corrected(pose: Pose, correction: Floats) -> Pose:
-    vectors = np.zeros((BODY_JOINTS, len(pose), 3))
-    np.add.at(vectors, _JOINT, correction[:, 3:].T[..., None] * _AXIS[:, None])
-    rotations = pose.rotations.copy()
-    rotations[:, :BODY_JOINTS] = from_vector(vectors.swapaxes(0, 1)) @ rotations[:, :BODY_JOINTS]
-    return Pose(pose.pelvis + correction[:, :3], rotations)
+    change = np.zeros((len(pose), FREEDOMS))
+    change[:, FREE] = correction
+    return nudged(pose, change)
 
 
 def _normal_equations(wishes: Sequence[Rows], guess: Floats) -> tuple[Floats, Floats]:

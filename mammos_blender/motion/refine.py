@@ -8,11 +8,12 @@ from scipy.interpolate import CubicSpline
 from scipy.ndimage import binary_dilation
 
 from ..body.kinematics import Joints, Pose, forward
+from ..body.nudges import MOVED_BY, point_slopes, turn_slopes
 from ..body.rotations import inverse, to_vector
-from ..body.skeleton import BODY_JOINTS, JOINT, PARENTS, Body, pair
+from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ..numeric import Floats, Ints, length
 from ..scene.types import Field
-from .corrections import STIFFNESS, Rows, Slopes, corrected, solve
+from .corrections import FREE, STIFFNESS, Rows, corrected, solve
 from .touching import (
     FEET,
     FOREARMS,
@@ -72,47 +73,43 @@ def _excess(actor: Actor, frames: Ints, surface: Surface, field: Field, others: 
     return joined(parts)
 
 
-def _push_out(touches: Touches, slopes: Slopes) -> Rows:
-    slope = slopes.of_point(touches.frame, touches.joint, touches.point, touches.normal)
-    both = slopes.of_point(touches.frame, touches.against, touches.point, touches.normal)
-    return Rows(touches.frame, slope - both * (touches.against >= 0)[:, None], touches.depth, at_least=True)
+def _push_out(touches: Touches, now: Joints) -> Rows:
+    """A hand in its owner's thigh is moved by the arm and the spine, not by the pelvis, which carries both."""
+    mine, theirs = MOVED_BY[touches.joint], MOVED_BY[touches.against] & (touches.against >= 0)[:, None]
+    slope = point_slopes(now, touches.frame, touches.point, touches.normal, mine & ~theirs)
+    return Rows(touches.frame, slope[:, FREE], touches.depth, at_least=True)
 
 
-def _stay_on(touches: Touches, slopes: Slopes) -> Rows:
+def _stay_on(touches: Touches, now: Joints) -> Rows:
     """Points that rest on something lift no further than clears them."""
-    slope = slopes.of_point(touches.frame, touches.joint, touches.point, -touches.normal)
-    return Rows(touches.frame, slope, -np.maximum(touches.depth, 0) - SEAT_GIVE / 2, at_least=True)
+    slope = point_slopes(now, touches.frame, touches.point, -touches.normal, MOVED_BY[touches.joint])
+    return Rows(touches.frame, slope[:, FREE], -np.maximum(touches.depth, 0) - SEAT_GIVE / 2, at_least=True)
 
 
-def _keep_feet(now: Joints, before: Joints, planted: Floats, slopes: Slopes) -> Rows:
+def _keep_feet(now: Joints, before: Joints, planted: Floats) -> Rows:
     """A swinging foot may go round an obstacle, but not down."""
     frame, foot, axis = np.indices((len(planted), len(FEET), 3)).reshape(3, -1)
     joint = np.array(FEET)[foot]
-    carrier, point = np.array(PARENTS)[joint], now.positions[frame, joint]
-    rows = Rows(
-        frame,
-        slopes.of_point(frame, carrier, point, np.eye(3)[axis]),
-        (before.positions[frame, joint] - point)[np.arange(len(axis)), axis],
-    )
+    slope = point_slopes(now, frame, now.positions[frame, joint], np.eye(3)[axis], MOVED_BY[joint])
+    rows = Rows(frame, slope[:, FREE], before.positions[frame, joint, axis] - now.positions[frame, joint, axis])
     return rows.weighted(np.maximum(planted[frame, foot % 2], np.where(axis == 2, 0.3, 0.03)))
 
 
-def _keep_gaze(now: Joints, before: Joints, talking: Floats, slopes: Slopes) -> Rows:
-    frame, head = np.arange(len(talking)), JOINT["head"]
+def _keep_gaze(now: Joints, before: Joints, talking: Floats) -> Rows:
+    frame, head = np.repeat(np.arange(len(talking)), 3), JOINT["head"]
     turn = to_vector(before.orientations[:, head] @ inverse(now.orientations[:, head]))
-    rows = Rows(np.repeat(frame, 3), slopes.of_orientation(frame, head).reshape(3 * len(frame), -1), turn.ravel())
-    return rows.weighted(np.repeat(talking, 3))
+    return Rows(frame, np.concatenate(turn_slopes(now, head))[:, FREE], turn.ravel()).weighted(talking[frame])
 
 
 def _costs(actor: Actor, frames: Ints, now: Joints, before: Joints, touches: Touches) -> dict[str, Rows]:
-    slopes, own = Slopes(now), touches.against >= 0
+    own = touches.against >= 0
     borne = touches[~own & (touches.depth > -SEAT_GIVE) & ~np.isin(touches.joint, FOREARMS + FEET + pair("knee"))]
     return {
-        "penetration": _push_out(touches[~own], slopes),
-        "self_penetration": _push_out(touches[own], slopes),
-        "contact": _stay_on(borne, slopes).weighted(actor.resting[frames][borne.frame]),
-        "foot": _keep_feet(now, before, actor.planted[frames], slopes),
-        "eye_contact": _keep_gaze(now, before, actor.talking[frames], slopes),
+        "penetration": _push_out(touches[~own], now),
+        "self_penetration": _push_out(touches[own], now),
+        "contact": _stay_on(borne, now).weighted(actor.resting[frames][borne.frame]),
+        "foot": _keep_feet(now, before, actor.planted[frames]),
+        "eye_contact": _keep_gaze(now, before, actor.talking[frames]),
     }
 
 

@@ -11,8 +11,9 @@ import numpy as np
 
 from ..body.ik import ARMS, LEAST_BEND, LEGS
 from ..body.kinematics import Joints, Pose, forward, skin_points
-from ..body.rotations import from_vector, to_vector
-from ..body.skeleton import BODY_JOINTS, FINGER_JOINTS, JOINT, JOINTS, PARENTS, Body
+from ..body.nudges import MOVED_BY, nudged, point_slopes
+from ..body.rotations import to_vector
+from ..body.skeleton import BODY_JOINTS, FINGER_JOINTS, JOINT, JOINTS, Body
 from ..numeric import UP, Bools, Floats, Ints, length, onto_segment, unit
 from ..scene.relief import Relief
 from .flesh import carried_by
@@ -34,9 +35,6 @@ _TURNS = np.array([[next(k for part, k in STIFFNESS.items() if part in name)] * 
 for _limb in (*LEGS, *ARMS):
     _TURNS[_limb.middle, np.array(_limb.hinge) == 0] = RIGID
 _STIFFNESS = np.append(TRAVEL, _TURNS)
-_MOVED_BY = np.eye(len(JOINTS), BODY_JOINTS, dtype=bool)  # [joint, ancestor or itself]
-for _joint, _parent in enumerate(PARENTS[1:], 1):
-    _MOVED_BY[_joint] |= _MOVED_BY[_parent]
 
 _TRUNK = (JOINT["pelvis"], JOINT["neck"])
 # A joint, the two ends of a bone that it keeps away from, and by how many metres.
@@ -90,7 +88,7 @@ def _contacts(relief: Relief, body: Body, joints: Joints, supports: Sequence[Sup
     weight, spot, depth = weights[frame, point], skin[frame, point], depth[frame, point]
     outwards = unit(relief.outwards(spot) + 0.01 * UP)
     distance = np.clip(depth, -LONGEST_PULL, 2 * LONGEST_PULL)
-    return _Pushes(frame, spot, _MOVED_BY[body.skin.joints[point, 0]], weight[:, None] * outwards, weight * distance)
+    return _Pushes(frame, spot, MOVED_BY[body.skin.joints[point, 0]], weight[:, None] * outwards, weight * distance)
 
 
 def _pinned(joints: Joints, rough: Joints, pins: Sequence[Pin]) -> Iterator[_Pushes]:
@@ -99,7 +97,7 @@ def _pinned(joints: Joints, rough: Joints, pins: Sequence[Pin]) -> Iterator[_Pus
         direction = np.tile(np.eye(3), (len(frame) // 3, 1)) * pin.strength[frame, None]
         point = joints.positions[frame, pin.joint]
         distance = ((rough.positions[frame, pin.joint] - point) * direction).sum(-1)
-        yield _Pushes(frame, point, _MOVED_BY[np.full(len(frame), pin.joint)], direction, distance)
+        yield _Pushes(frame, point, MOVED_BY[np.full(len(frame), pin.joint)], direction, distance)
 
 
 def _apart(joints: Joints) -> _Pushes:
@@ -107,7 +105,7 @@ def _apart(joints: Joints) -> _Pushes:
     points = joints.positions[:, joint]
     away = points - onto_segment(points, joints.positions[:, start], joints.positions[:, end])
     frame, row = np.nonzero(length(away) < room)
-    movers = _MOVED_BY[joint[row]] & ~_MOVED_BY[end[row]]
+    movers = MOVED_BY[joint[row]] & ~MOVED_BY[end[row]]
     away = away[frame, row]
     return _Pushes(frame, points[frame, row], movers, SELF * unit(away), SELF * (room[row] - length(away)))
 
@@ -117,19 +115,9 @@ def _normal_equations(joints: Joints, terms: list[_Pushes]) -> tuple[Floats, Flo
     frame, point, movers, direction, distance = map(
         np.concatenate, zip(*(vars(t).values() for t in terms), strict=True)
     )
-    axes = joints.orientations[:, list(PARENTS[:BODY_JOINTS])]
-    axes[:, 0] = np.eye(3)
-    torques = np.cross(point[:, None] - joints.positions[frame, :BODY_JOINTS], direction[:, None]) * movers[..., None]
-    turns = np.einsum("nji,njik->njk", torques, axes[frame]).reshape(len(frame), 3 * BODY_JOINTS)
-    rows = np.column_stack([direction * movers[:, :1], turns, distance])
-    products = np.stack([(own := rows[frame == number]).T @ own for number in range(len(axes))])
+    rows = np.column_stack([point_slopes(joints, frame, point, direction, movers), distance])
+    products = np.stack([(own := rows[frame == number]).T @ own for number in range(len(joints.positions))])
     return products[:, :-1, :-1], products[:, :-1, -1]
-
-
-def _bent(poses: Pose, change: Floats) -> Pose:
-    rotations = poses.rotations.copy()
-    rotations[:, :BODY_JOINTS] = from_vector(change[:, 3:].reshape(len(change), -1, 3)) @ rotations[:, :BODY_JOINTS]
-    return Pose(poses.pelvis + change[:, :3], rotations)
 
 
 def _resistance(poses: Pose, change: Floats) -> tuple[Floats, Floats]:
@@ -171,5 +159,5 @@ def settle(
             blocks = np.tensordot(basis[:, :, None] * basis[:, None], hessians, (0, 0)).swapaxes(1, 2)
             pull = basis.T @ gradients
             change = change + basis @ np.linalg.solve(blocks.reshape(pull.size, -1), pull.ravel()).reshape(pull.shape)
-        poses = _bent(rough, change)
+        poses = nudged(rough, change)
     return poses

@@ -1,8 +1,6 @@
 """Finished parts, and their cache on disk. Tailoring takes seconds; reading its result takes milliseconds."""
 
 import hashlib
-import os
-import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,6 +9,7 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
+from platformdirs import user_cache_path
 
 from ...numeric import Floats, Ints
 from .piece import Piece
@@ -52,8 +51,7 @@ def finished(piece: Piece) -> Part:
 
 
 def cache_folder() -> Path:
-    usual = {"win32": "AppData/Local", "darwin": "Library/Caches"}.get(sys.platform, ".cache")
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / usual) / "mammos_blender"
+    return user_cache_path("mammos_blender", appauthor=False)
 
 
 def cached(name: str, build: Callable[[], dict[str, Part]]) -> dict[str, Part]:
