@@ -1,6 +1,8 @@
 """Score a scene and its casts with every part on, then with each part off. Prints a Markdown table.
 
-python -m benchmarks.ablation SCENE.blend CAST.json [SCENE.blend CAST.json ...] [--seeds N]
+python -m benchmarks.ablation [SCENE.blend CAST.json ...] [--seeds N]
+
+With no files it uses a built-in cramped passage.
 """
 
 import argparse
@@ -25,6 +27,7 @@ from mammos_blender.scene.survey import survey
 from mammos_blender.scene.types import Scene
 from mammos_blender.settings import Settings
 
+from . import cramped
 from .routes import route_variety
 from .scores import score
 
@@ -49,7 +52,7 @@ def measure(scene: Scene, cast: Cast, seed: int) -> Iterator[tuple[str, str, Flo
     for variant, parts in VARIANTS.items():
         settings, planner = replace(parts, seed=seed), (parts.avoidance, parts.mapper)
         if planner not in planned:
-            spread = route_variety(scene, cast, bodies, anchors, settings, seeds=3).spread
+            spread = route_variety(scene, cast, bodies, anchors, settings, seeds=5).spread
             planned[planner] = schedule(scene, cast, bodies, anchors, settings), spread
         plan, spread = planned[planner]
         for name, samples in score(scene.field, plan, bodies, animate(scene, plan, bodies, settings)[0]):
@@ -57,20 +60,28 @@ def measure(scene: Scene, cast: Cast, seed: int) -> Iterator[tuple[str, str, Flo
         yield variant, "route diversity, cm", np.array([100 * spread])
 
 
+def _open_each(files: list[Path]) -> Iterator[Cast]:
+    """Make each scene Blender's current one, and give its cast."""
+    if not files:
+        yield cramped.build()
+    for blend, cast in zip(files[::2], files[1::2], strict=True):
+        open_scene(blend)
+        yield read_cast(cast)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("files", type=Path, nargs="+", metavar="SCENE CAST")
+    parser.add_argument("files", type=Path, nargs="*", metavar="SCENE CAST")
     parser.add_argument("--seeds", type=int, default=1)
     options = parser.parse_args()
     if len(options.files) % 2:
         parser.error("give a cast after each scene")
     table = {variant: defaultdict[str, list[Floats]](list) for variant in VARIANTS}
-    for blend, cast in zip(options.files[::2], options.files[1::2], strict=True):
-        open_scene(blend)
+    for cast in _open_each(options.files):
         geometry, space = read_geometry(bpy.context.evaluated_depsgraph_get(), set())
         scene = survey(geometry)
         for seed in range(options.seeds):
-            for variant, name, samples in measure(scene, space.place(read_cast(cast)), seed):
+            for variant, name, samples in measure(scene, space.place(cast), seed):
                 table[variant][name].append(samples)
     names = list(table["everything on"])
     print("| | " + " | ".join(names) + " |\n|---|" + "--:|" * len(names))

@@ -7,7 +7,7 @@ import numpy as np
 
 from mammos_blender.body.kinematics import Pose, forward, skin_points
 from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, Body, pair
-from mammos_blender.numeric import UP, Floats, length, unit
+from mammos_blender.numeric import UP, Bools, Floats, length, unit
 from mammos_blender.plan.flesh import arm_points, touch
 from mammos_blender.plan.types import Itinerary, Plan
 from mammos_blender.scene.types import Field
@@ -15,10 +15,15 @@ from mammos_blender.scene.types import Field
 EVERY = 5  # frames between samples of the skin
 GIVE, RESTING_GIVE = 0.005, 0.03  # metres that skin may sink: upright, and on a seat or bed
 TOUCH = 0.02  # metres above a surface that count as contact
+SOLE_POINTS = 30  # the lowest of the skin, which are tried for contact before the rest
 CROWDED = 0.5  # metres between two pelvises
 HEAD = JOINT["head"]
 
 Samples = Iterator[tuple[str, Floats]]
+
+
+def _borne(field: Field, points: Floats) -> Bools:
+    return np.isfinite(field.cast(points + 0.06 * UP, points - TOUCH * UP)).any(1)
 
 
 def _against_scenery(field: Field, way: Itinerary, body: Body, motion: Pose) -> Samples:
@@ -30,8 +35,10 @@ def _against_scenery(field: Field, way: Itinerary, body: Body, motion: Pose) -> 
     inside = skin.depth > np.where(resting, RESTING_GIVE, GIVE)[:, None]
     yield "non-collision %", 100.0 * ~inside.ravel()
     yield "arms in scenery, frames %", 100.0 * inside[:, arm_points(body)].any(1)
-    lowest = np.take_along_axis(skin.points, skin.points[..., 2:].argsort(1)[:, :30], 1)
-    yield "contact %", 100.0 * np.isfinite(field.cast(lowest + 0.06 * UP, lowest - TOUCH * UP)).any(1)
+    lowest = np.take_along_axis(skin.points, skin.points[..., 2:].argsort(1)[:, :SOLE_POINTS], 1)
+    borne = _borne(field, lowest)
+    borne[~borne] = _borne(field, skin.points[~borne])
+    yield "contact %", 100.0 * borne
     steps = length(np.diff(skin_points(body.skin, forward(body.rest, motion)), axis=0))
     yield "smoothness %", 100 * (1 - steps.mean(1))
 

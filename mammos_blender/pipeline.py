@@ -5,8 +5,7 @@ from .cast import Cast
 from .motion.animate import animate
 from .numeric import FPS
 from .performance import Performance, Role
-from .plan.anchors import place_anchors
-from .plan.timeline import schedule
+from .plan.planner import make_plan
 from .scene.survey import survey
 from .scene.types import Geometry
 from .settings import Settings
@@ -17,8 +16,7 @@ def perform(geometry: Geometry, cast: Cast, settings: Settings) -> Performance:
     scene = survey(geometry)
     figures = [make_figure(settings.random("figure", person.name)) for person in cast.people]
     bodies = [figure.body for figure in figures]
-    anchors = place_anchors(scene, cast, bodies, settings)
-    plan = schedule(scene, cast, bodies, anchors, settings)
+    plan = make_plan(scene, cast, bodies, settings)
     motions, blinks = animate(scene, plan, bodies, settings)
     holds = [tuple((visit.start / FPS, visit.end / FPS) for visit in way.visits) for way in plan.itineraries]
     return Performance(tuple(map(Role, cast.people, figures, motions, blinks, holds)))

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from mammos_blender.body.kinematics import forward
 from mammos_blender.body.rotations import facing
-from mammos_blender.body.skeleton import BODY_JOINTS, PARENTS, pair
+from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, PARENTS, pair
 from mammos_blender.motion.features import CONDITION_SIZE, FIELD_NEAR, FIELD_POINTS, POSE_SIZE, conditions
 from mammos_blender.nets import weights
 from mammos_blender.nets.completion import CompletionNet
@@ -22,7 +22,8 @@ from .reference import REST
 
 BATCH, WINDOW = 20, 88
 ARM_JOINTS = pair("elbow") + pair("wrist")
-ARM_ROOM = 0.085  # metres that an elbow or a wrist should keep from scenery
+ARM_ROOM = 0.065  # metres that an elbow or a wrist should keep from scenery
+OWN_ROOM = 0.22  # and from the middle of the trunk, unless the performer's came nearer
 
 
 def _bones() -> Tensor:
@@ -89,10 +90,16 @@ def _draw(pool: list[Example], chances: Floats, mean: Floats, rng: np.random.Gen
     )
 
 
+def _from_axis(positions: Tensor) -> Tensor:
+    """(..., 4) metres, level, between each elbow or wrist and the middle of the trunk at its height."""
+    middle = positions[..., [JOINT["spine2"]] * 2 + [JOINT["pelvis"]] * 2, :2]
+    return (positions[..., ARM_JOINTS, :2] - middle).norm(dim=-1)
+
+
 def _loss(net: CompletionNet, batch: _Batch) -> Tensor:
     guess = net(batch.conditions)
-    positions = _positions(guess)
-    errors = torch.cat([guess - batch.encoded, 4 * (positions - _positions(batch.encoded)).flatten(2)], -1)
+    positions, truth = _positions(guess), _positions(batch.encoded)
+    errors = torch.cat([guess - batch.encoded, 4 * (positions - truth).flatten(2)], -1)
     errors = torch.cat([errors, 20 * errors[..., :3]], -1)  # all else hangs from the hips
     loss = torch.zeros(())
     for order, weight in enumerate((1, 3, 3)):  # pose, velocity, acceleration
@@ -100,6 +107,7 @@ def _loss(net: CompletionNet, batch: _Batch) -> Tensor:
         loss = loss + weight * (errors.diff(order, 1).abs().mean(-1) * valid).sum() / valid.sum()
     arms = batch.origin[:, :, None] + positions[:, :, ARM_JOINTS] @ batch.turn.mT
     inside = (ARM_ROOM - batch.boxes.distances(arms.flatten(1, 2))).clamp(min=0).sum(1).reshape(BATCH, WINDOW, -1)
+    inside = inside + 1.5 * (_from_axis(truth).clamp(max=OWN_ROOM) - _from_axis(positions)).clamp(min=0)
     return loss + 2 * (inside.sum(-1) * batch.valid * batch.upright).sum() / batch.valid.sum()
 
 

@@ -6,7 +6,6 @@ from mammos_blender.body.skeleton import FINGERS, JOINT, JOINTS, OTHER_SIDE, THU
 from mammos_blender.numeric import Floats
 
 HEEL = 0.055  # metres behind the ankle
-TOE = 0.2  # and ahead of it
 
 _MIDDLE_AND_LEFT = {
     "pelvis": (0, 0, 0.98),

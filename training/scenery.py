@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 BOXES = 3
-ROUTE_ROOM = 0.21  # metres between the route and any box
+ROUTE_ROOM = 0.23  # metres between the route and any box
 ABSENT = 100.0  # a box that would block the route is sunk this far under the floor
 
 

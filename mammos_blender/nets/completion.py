@@ -4,8 +4,7 @@ import torch
 from torch import Tensor, nn
 
 WIDTH = 160
-DILATIONS = (1, 2, 4, 8, 12, 2, 1)
-REACH = sum(DILATIONS)  # frames that it sees each way
+DILATIONS = (1, 2, 4, 8, 12, 2, 1)  # it sees their sum of frames each way
 
 
 class _Block(nn.Module):

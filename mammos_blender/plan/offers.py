@@ -137,12 +137,16 @@ class Offers:
         action = self.wishes.step(key).action
         if key in pins:
             problem = f"no way on foot joins its pin to that of {self.wishes.name(pins[0])}"
-            return problem, "Move the pins into rooms that join on one storey, or open the way between them"
+            return problem, "Move the pins into rooms that join on one storey (stairs are not climbed), or open the way"
         if action == "stand":
             return "there is no floor with room to stand", "Clear about a square metre of floor"
         thing, found = ("seat", self.scene.seats) if action == "sit" else ("bed or long sofa", self.scene.beds)
         if not found:
-            return f"the scene has no {thing}", f"Add a {thing}, or change the action"
+            recognised = "a chair or sofa with a backrest" if action == "sit" else "a bed with a pillow or headboard"
+            return (
+                f"the scene has no {thing}",
+                f"Add {recognised} (other kinds are not recognised), or change the action",
+            )
         if not elsewhere:
             problem = f"no {thing} has room to stand in front of" + (", and is long enough" if action == "lie" else "")
             return problem, f"Clear half a metre of floor beside a {thing}, pulling chairs out from their tables"

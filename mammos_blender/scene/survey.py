@@ -25,7 +25,7 @@ def survey(geometry: Geometry) -> Scene:
     corners = np.asarray(geometry.vertices, float)[geometry.triangles].reshape(-1, 3, 3)
     corners = corners[np.isfinite(corners).all((1, 2))]
     if not len(corners):
-        raise PopulateError(NO_FLOOR)
+        raise PopulateError("The scene has no faces to stand on. Add a floor mesh, or turn a point cloud into a mesh.")
     low, high = window(corners)
     corners = corners[touching(corners, low, high)]
     grid = grid_over(low, high)
