@@ -55,7 +55,7 @@ def measure(scene: Scene, cast: Cast, seed: int) -> Iterator[tuple[str, str, Flo
             spread = route_variety(scene, cast, bodies, anchors, settings, seeds=5).spread
             planned[planner] = schedule(scene, cast, bodies, anchors, settings), spread
         plan, spread = planned[planner]
-        for name, samples in score(scene.field, plan, bodies, animate(scene, plan, bodies, settings)[0]):
+        for name, samples in score(scene.field, plan, bodies, animate(scene, plan, bodies, settings).motions):
             yield variant, name, samples
         yield variant, "route diversity, cm", np.array([100 * spread])
 

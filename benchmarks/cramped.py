@@ -5,7 +5,7 @@ import bpy
 from mammos_blender.cast import Cast, Person, Step
 
 PASSAGE = 0.55  # metres
-_SHELL = [((0, 0, -0.05), (10, 4, 0.1))]  # centres and sizes
+_SHELL: list[tuple[tuple[float, ...], tuple[float, ...]]] = [((0, 0, -0.05), (10, 4, 0.1))]  # centres and sizes
 _SHELL += [((0, y, 1.2), (10, 0.1, 2.4)) for y in (-2, 2)] + [((x, 0, 1.2), (0.1, 4, 2.4)) for x in (-5, 5)]
 _PARTITIONS = [((0, side * (1 + PASSAGE / 4), 1.2), (3, 2 - PASSAGE / 2, 2.4)) for side in (-1, 1)]
 

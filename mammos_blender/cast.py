@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Action = Literal["stand", "sit", "lie"]
+Action = Literal["stand", "sit", "lie", "use"]
 Point = tuple[float, float, float]
 
 
@@ -13,6 +13,9 @@ class Step:
     interaction: int | None = None
     seconds: float | None = None  # the least time that the pose is held; None for the default
     at: Point | None = None  # on the floor, seat or mattress meant
+    object: str | None = None  # the name of what a `use` step uses
+    behavior: str | None = None  # which of that object's; None for the first that is valid
+    face: Point | str | None = None  # a point, or an object's name, to turn to
 
     @property
     def least_seconds(self) -> float:
@@ -25,6 +28,9 @@ class Step:
 class Person:
     name: str
     steps: tuple[Step, ...]
+    style: str | None = None
+    style_strength: float = 1.0
+    rig: str | None = None  # the name of the artist's own armature, to play them instead of a made body
 
 
 @dataclass(frozen=True)

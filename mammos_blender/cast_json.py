@@ -14,7 +14,7 @@ from .errors import PopulateError
 
 VERSION = 1
 _ACTIONS: tuple[Action, ...] = get_args(Action)
-_RESERVED_ACTIONS = ("use", "climb")
+_RESERVED_ACTIONS = ("climb",)
 _ALIKE = 0.33  # the least likeness, 0 to 1, for a guess: that of "lay" to "lie"
 _SHOWN = 40  # characters of a faulty value that a message quotes
 
@@ -61,22 +61,24 @@ def _person(value: Any, number: int) -> Person:
     name = _peek(value, "name")
     label = name if isinstance(name, str) and name.strip() else f"person {number}"
     with _within(label):
-        fields = _fields(value, "steps", "name")
+        fields = _fields(value, "steps", "name", "style", "style_strength", "rig")
         if not isinstance(name, str):
             raise PopulateError(f'"name" is {_show(name) if "name" in fields else "missing"}. Give a name in quotes.')
         listed = _list(fields["steps"], "steps")
+        style, rig = _fold(_text(fields, "style")), _text(fields, "rig")
+        strength = _number(fields.get("style_strength", 1), "style_strength")
     steps = []
     for count, step in enumerate(listed, 1):
         with _within(f"{label}, step {count}"):
             steps.append(_step(step))
-    return Person(name, tuple(steps))
+    return Person(name, tuple(steps), style, strength, rig)
 
 
 def _step(value: Any) -> Step:
     word = _fold(_peek(value, "action"))
     if word in _RESERVED_ACTIONS:
         raise PopulateError(f'"{word}" is not offered in this version. Use one of {", ".join(_ACTIONS)}.')
-    fields = _fields(value, "action", "interaction", "seconds", "at")
+    fields = _fields(value, "action", "interaction", "seconds", "at", "object", "behavior")
     if word not in _ACTIONS:
         raise _unknown("action", fields["action"], _ACTIONS)
     interaction, seconds, at = fields.get("interaction"), fields.get("seconds"), fields.get("at")
@@ -85,6 +87,8 @@ def _step(value: Any) -> Step:
         None if interaction is None else _whole(interaction, "interaction") or None,
         None if seconds is None else _number(seconds, "seconds"),
         None if at is None else _point(at),
+        _text(fields, "object"),
+        _text(fields, "behavior"),
     )
 
 
@@ -107,6 +111,13 @@ def _fields(value: Any, required: str, *optional: str) -> dict[str, Any]:
     if required not in fields:
         raise PopulateError(f'"{required}" is missing. Add it.')
     return fields
+
+
+def _text(fields: dict[str, Any], key: str) -> str | None:
+    value = fields.get(key)
+    if not isinstance(value, str | None):
+        raise PopulateError(f'"{key}" is {_show(value)}. Give a name in quotes.')
+    return value or None
 
 
 def _list(value: Any, key: str) -> list[Any]:

@@ -18,5 +18,15 @@ class Role:
 
 
 @dataclass(frozen=True, eq=False)
+class Movement:
+    """One of the artist's objects, moved by somebody. It then rests where it was left, until its next movement."""
+
+    thing: str  # its name
+    start: int  # a frame at numeric.FPS
+    offsets: Floats  # (N, 4, 4) rigid, in the solver's space: from where the artist put it to where it is
+
+
+@dataclass(frozen=True, eq=False)
 class Performance:
     roles: tuple[Role, ...]  # in the cast's order, all of the same length
+    movements: tuple[Movement, ...] = ()

@@ -17,6 +17,7 @@ def perform(geometry: Geometry, cast: Cast, settings: Settings) -> Performance:
     figures = [make_figure(settings.random("figure", person.name)) for person in cast.people]
     bodies = [figure.body for figure in figures]
     plan = make_plan(scene, cast, bodies, settings)
-    motions, blinks = animate(scene, plan, bodies, settings)
+    animation = animate(scene, plan, bodies, settings)
     holds = [tuple((visit.start / FPS, visit.end / FPS) for visit in way.visits) for way in plan.itineraries]
-    return Performance(tuple(map(Role, cast.people, figures, motions, blinks, holds)))
+    roles = tuple(map(Role, cast.people, figures, animation.motions, animation.blinks, holds))
+    return Performance(roles, animation.movements)

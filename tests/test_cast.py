@@ -65,9 +65,9 @@ def test_other_spellings_mean_the_same(read, old, new):
     [
         ('"seconds"', '"secnds"', 'Zoë, step 2: unknown key "secnds". Did you mean "seconds"?'),
         ('"lie"', '"lay"', 'Guest, step 1: unknown action "lay". Did you mean "lie"?'),
-        ('"lie"', '"dance"', "Use one of stand, sit, lie."),
+        ('"lie"', '"dance"', "Use one of stand, sit, lie, use."),
         ('"lie"', '["lie"]', 'unknown action ["lie"]'),
-        ('"lie"', '"use", "object": "Lamp"', 'Guest, step 1: "use" is not offered in this version'),
+        ('"lie"', '"climb", "object": "Ladder"', 'Guest, step 1: "climb" is not offered in this version'),
         ('"action": "lie", ', "", 'Guest, step 1: "action" is missing'),
         ('"people"', '"peeple"', 'Did you mean "people"?'),
         ('"name": "Guest"', '"nmae": "Guest"', 'person 2: unknown key "nmae". Did you mean "name"?'),

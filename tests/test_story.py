@@ -34,7 +34,7 @@ def sitting(height, who):
     scene, body = survey(rooms.join(rooms.room(), rooms.sofa((-2.5, 0), height=height))), figure(who).body
     plan = planned(scene, Cast((Person("Host", (STAND, Step("sit", seconds=1), STAND)),)), [body], Settings())
     visit = plan.itineraries[0].visits[1]
-    motion = animate(scene, plan, [body], Settings())[0][0]
+    motion = animate(scene, plan, [body], Settings()).motions[0]
     return scene, body, visit, motion[visit.arrive : visit.leave + 1]
 
 
@@ -81,7 +81,7 @@ def test_the_scores_see_what_gestures_and_eye_contact_add():
     plan = planned(scene, cast, bodies, Settings())
 
     def scored(**parts):
-        samples = score(scene.field, plan, bodies, animate(scene, plan, bodies, Settings(**parts))[0])
+        samples = score(scene.field, plan, bodies, animate(scene, plan, bodies, Settings(**parts)).motions)
         return {name: values.mean() for name, values in samples}
 
     alive, plain = scored(), scored(gestures=False, eye_contact=False)

@@ -7,21 +7,24 @@ import bpy
 
 from . import operators, panels, properties
 
-_CLASSES = (*properties.CLASSES, *operators.CLASSES, *panels.CLASSES)
+# Each has CLASSES, and may have `register` and `unregister` for what it adds to Blender besides.
+_MODULES = (properties, operators, panels)
 
 
 def register() -> None:
-    for cls in _CLASSES:
-        bpy.utils.register_class(cls)
-    bpy.types.Object.mammos = bpy.props.PointerProperty(type=properties.MAMMOS_PG_character)
-    bpy.types.Scene.mammos = bpy.props.PointerProperty(type=properties.MAMMOS_PG_scene)
+    for module in _MODULES:
+        for cls in module.CLASSES:
+            bpy.utils.register_class(cls)
+        if hasattr(module, "register"):
+            module.register()
 
 
 def unregister() -> None:
-    del bpy.types.Scene.mammos
-    del bpy.types.Object.mammos
-    for cls in reversed(_CLASSES):
-        bpy.utils.unregister_class(cls)
+    for module in reversed(_MODULES):
+        if hasattr(module, "unregister"):
+            module.unregister()
+        for cls in reversed(module.CLASSES):
+            bpy.utils.unregister_class(cls)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The cast and the settings that a scene holds."""
 
 import re
+from dataclasses import replace
 
 import bpy
 from mathutils import Matrix
@@ -32,7 +33,10 @@ def read_characters(graph: bpy.types.Depsgraph) -> Cast:
 
 
 def read_step(stored: bpy.types.PropertyGroup, at: tuple[float, float, float] | None = None) -> Step:
-    return Step(stored.action, stored.interaction or None, round(stored.seconds, _DIGITS) or None, at)
+    step = Step(stored.action, stored.interaction or None, round(stored.seconds, _DIGITS) or None, at)
+    if stored.action == "use":
+        step = replace(step, object=stored.object and stored.object.name, behavior=stored.behavior or None)
+    return step
 
 
 def read_settings(scene: bpy.types.Scene, seed: int | None, idle_amount: float | None) -> Settings:
@@ -58,7 +62,9 @@ def _person(empty: bpy.types.Object, graph: bpy.types.Depsgraph) -> Person:
             problem = f'its pin "{pin.name}" is no longer in the scene'
             raise StepError(empty.name, index, stored.action, problem, "Choose another pin, or clear it")
         steps.append(read_step(stored, _world_matrix(pin, graph).translation.to_tuple() if pin else None))
-    return Person(empty.name, tuple(steps))
+    own = empty.mammos
+    strength = round(own.style_strength, _DIGITS)
+    return Person(empty.name, tuple(steps), own.style or None, strength, own.rig and own.rig.name)
 
 
 def _world_matrix(obj: bpy.types.Object, graph: bpy.types.Depsgraph) -> Matrix:

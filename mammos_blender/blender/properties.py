@@ -8,7 +8,15 @@ and defaults here must not change. A change of meaning raises FORMAT and convert
 # mypy: disable-error-code="valid-type"
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 
 from ..cast_rules import MAX_IDLE_AMOUNT, MAX_SECONDS
 
@@ -17,6 +25,7 @@ ACTIONS = (
     ("stand", "Stand", "Stand on the floor", 1),
     ("sit", "Sit", "Sit on a chair, a sofa or the side of a bed", 2),
     ("lie", "Lie", "Lie on a bed or a long sofa", 3),
+    ("use", "Use", "Use an object that carries a behaviour", 4),
 )
 
 
@@ -48,6 +57,10 @@ class MAMMOS_PG_step(bpy.types.PropertyGroup):
         "Without one, a place is chosen",
         type=bpy.types.Object,
     )
+    object: PointerProperty(name="Object", description="What is used", type=bpy.types.Object)
+    behavior: StringProperty(
+        name="Behaviour", description="What is done with it. Left blank, the first that is valid", options=set()
+    )
 
 
 class MAMMOS_PG_character(bpy.types.PropertyGroup):
@@ -62,6 +75,22 @@ class MAMMOS_PG_character(bpy.types.PropertyGroup):
         description="Hold the first step where this empty is, unless that step has a pin of its own",
         default=True,
         options=set(),
+    )
+    style: StringProperty(name="Style", description="A manner of moving. Left blank, their own", options=set())
+    style_strength: FloatProperty(
+        name="Strength",
+        description="How much of the style shows",
+        default=1,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+        options=set(),
+    )
+    rig: PointerProperty(
+        name="Rig",
+        description="Your own humanoid armature, to play this person instead of a made body",
+        type=bpy.types.Object,
+        poll=lambda _, obj: obj.type == "ARMATURE",
     )
     steps: CollectionProperty(name="Steps", description="What the character does, in order", type=MAMMOS_PG_step)
     active_step: IntProperty(name="Active Step", description="The step being edited", min=0, options=set())
@@ -86,3 +115,13 @@ class MAMMOS_PG_scene(bpy.types.PropertyGroup):
 
 
 CLASSES = (MAMMOS_PG_step, MAMMOS_PG_character, MAMMOS_PG_scene)
+
+
+def register() -> None:
+    bpy.types.Object.mammos = PointerProperty(type=MAMMOS_PG_character)
+    bpy.types.Scene.mammos = PointerProperty(type=MAMMOS_PG_scene)
+
+
+def unregister() -> None:
+    del bpy.types.Scene.mammos
+    del bpy.types.Object.mammos

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import PopulateError
 from ..numeric import Floats, Ints
-from ..scene.types import Geometry
+from ..scene.types import Geometry, Thing
 from .space import Space, middle
 
 MAX_TRIANGLES = 10_000_000
@@ -18,8 +18,9 @@ def read_geometry(graph: bpy.types.Depsgraph, ignored: Set[bpy.types.Object]) ->
     shown = set(_rendered(graph.scene.collection)) - ignored
     _check_size(graph, shown)
     metres = graph.scene.unit_settings.scale_length
+    numbers = {obj: number for number, obj in enumerate(graph.scene.objects)}
     meshes: dict[int, tuple[Floats, Ints]] = {}  # each is read once, however often it is instanced
-    all_vertices, all_triangles, count = [], [], 0
+    all_vertices, all_triangles, all_owners, count = [], [], [], 0
     for instance, owner in _instances(graph, shown):
         mesh = instance.object.data
         if mesh.as_pointer() not in meshes:
@@ -30,14 +31,23 @@ def read_geometry(graph: bpy.types.Depsgraph, ignored: Set[bpy.types.Object]) ->
             raise PopulateError(f'"{owner.name}" has coordinates that are not numbers. Repair it, or hide it.')
         all_vertices.append(vertices @ matrix[:3, :3].T + matrix[:3, 3])
         all_triangles.append(triangles + count)
+        all_owners.append(np.full(len(triangles), numbers[owner], np.int32))
         count += len(vertices)
     if not count:
         raise PopulateError(
             "The scene has no visible geometry. Add a floor, or show it in the viewport and the render."
         )
     vertices, triangles = np.concatenate(all_vertices), np.concatenate(all_triangles)
-    origin = middle(vertices, triangles)
-    return Geometry(vertices - origin, triangles), Space(metres, origin)
+    space = Space(metres, middle(vertices, triangles))
+    things = tuple(
+        Thing(obj.name, space.from_world @ np.array(obj.matrix_world), numbers.get(obj.parent, -1), None, _movable(obj))
+        for obj in numbers
+    )
+    return Geometry(vertices - space.origin, triangles, things, np.concatenate(all_owners)), space
+
+
+def _movable(obj: bpy.types.Object) -> bool:
+    return obj.is_editable and not (obj.animation_data or obj.constraints or obj.rigid_body)
 
 
 def _rendered(collection: bpy.types.Collection) -> Iterator[bpy.types.Object]:

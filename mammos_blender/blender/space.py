@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..cast import Cast, Step
+from ..cast import Cast, Point, Step
 from ..numeric import Floats, Ints, length
 
 GRID = 32.0  # metres; the origin snaps to this, so it stays put under edits and is zero for most scenes
@@ -21,10 +21,19 @@ class Space:
         return Cast(tuple(replace(person, steps=tuple(map(self._place, person.steps))) for person in cast.people))
 
     def _place(self, step: Step) -> Step:
-        if step.at is None:
-            return step
-        x, y, z = (np.array(step.at) * self.metres - self.origin).tolist()
-        return replace(step, at=(x, y, z))
+        face = step.face if step.face is None or isinstance(step.face, str) else self.point(step.face)
+        return replace(step, at=step.at and self.point(step.at), face=face)
+
+    def point(self, world: Point) -> Point:
+        x, y, z = (np.array(world) * self.metres - self.origin).tolist()
+        return x, y, z
+
+    @property
+    def from_world(self) -> Floats:
+        """(4, 4)"""
+        matrix = np.diag([*[self.metres] * 3, 1.0])
+        matrix[:3, 3] = -self.origin
+        return matrix
 
 
 def middle(vertices: Floats, triangles: Ints) -> Floats:

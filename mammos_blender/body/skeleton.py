@@ -71,6 +71,16 @@ class Skin:
     offsets: Floats  # (P, 4, 3) metres from each of those joints, in that joint's frame
 
 
+@dataclass(frozen=True)
+class Gait:
+    """How a person's walk differs from the usual one for their legs, as factors."""
+
+    pace: float = 1.0
+    step_time: float = 1.0  # at a given speed, so it lengthens the stride too
+    width: float = 1.0  # between the footprints of a walk
+    limp: float = 0.0  # the share of a step's time by which the right foot lands early, or the left if negative
+
+
 @dataclass(frozen=True, eq=False)
 class Body:
     """What the solver knows of one person's shape."""
@@ -80,3 +90,4 @@ class Body:
     heel: float  # metres from the ankle back to where the sole leaves the floor
     toe: float  # metres from the ankle forward to the tip of the shoe
     femininity: float  # 0 to 1; colours the gait
+    gait: Gait = Gait()

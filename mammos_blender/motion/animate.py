@@ -9,8 +9,10 @@ from itertools import starmap
 import numpy as np
 
 from ..body.kinematics import Pose, forward
+from ..body.rotations import to_vector
 from ..body.skeleton import BODY_JOINTS, Body, pair
 from ..numeric import Bools, Floats, ease, runs
+from ..performance import Movement
 from ..plan.types import RECLINE, RISE, Itinerary, Plan
 from ..scene.types import Field, Scene
 from ..settings import Settings
@@ -22,6 +24,7 @@ from .life import enliven
 from .lock import Feet, plant, roll_feet, stand_tall
 from .lying import recline, rise
 from .refine import Actor, refine
+from .routines import play
 
 MOST_THREADS = 4
 BRACING = (-0.6, -0.1)  # depths of sitting between which the hands come to the thighs
@@ -33,6 +36,7 @@ class _Walker:
     actor: Actor
     feet: Feet
     on_foot: Bools  # (T,) false while the feet are off the floor, on a bed
+    movements: tuple[Movement, ...] = ()
 
     def playing(self, motion: Pose) -> "_Walker":
         """The same person in another motion, with the feet planted again."""
@@ -54,7 +58,7 @@ def _manner(body: Body, rng: np.random.Generator) -> Floats:
 
 def _brace_on_seats(itinerary: Itinerary, body: Body, motion: Pose, share: Floats) -> None:
     for visit in stays(itinerary):
-        if visit.anchor.action != "stand":
+        if visit.anchor.sits_down:
             for span in (slice(visit.arrive, visit.start), slice(visit.end, visit.leave)):
                 seated = visit.anchor.grounded.repeated(span.stop - span.start)
                 _paste(motion, span, brace(body.rest, motion[span], seated, share[span]))
@@ -101,7 +105,27 @@ def _move(scene: Scene, plan: Plan, who: int, body: Body, settings: Settings) ->
     _brace_on_seats(itinerary, body, motion, ease(sitting.depth, *BRACING))
     on_foot = _put_to_bed(scene, itinerary, body, motion)
     planted = (1 - strides.freedom) * on_foot[:, None]
-    return _Walker(Actor(body, motion, planted, ease(sitting.depth, -0.5, 0.2), _talking(plan, who)), feet, on_foot)
+    actor = Actor(body, motion, planted, ease(sitting.depth, -0.5, 0.2), _talking(plan, who))
+    return _Walker(actor, feet, on_foot, _play_routines(scene, itinerary, actor, feet))
+
+
+def _play_routines(scene: Scene, itinerary: Itinerary, actor: Actor, feet: Feet) -> tuple[Movement, ...]:
+    """Put each routine into the actor's tracks and the feet. Gives what they do to the furniture."""
+    movements: list[Movement] = []
+    for visit in stays(itinerary):
+        if visit.anchor.routine is None:
+            continue
+        span = slice(visit.arrive, visit.leave + 1)
+        passage = play(visit.anchor.routine, scene, actor.body, visit, actor.motion[span])
+        _paste(actor.motion, span, passage.motion)
+        actor.planted[span], actor.resting[span] = passage.planted, passage.resting
+        joints = forward(actor.body.rest[:BODY_JOINTS], passage.motion)
+        feet.ankles[span] = joints.positions[:, pair("ankle")]
+        feet.orientations[span] = joints.orientations[:, pair("ankle")]
+        feet.toes[span] = -to_vector(passage.motion.rotations[:, pair("foot")])[..., 0]
+        for thing, offsets in passage.moved.items():
+            movements.append(Movement(scene.geometry.things[thing].name, visit.arrive, offsets))
+    return tuple(movements)
 
 
 def _refined(walker: _Walker, field: Field, everyone: Sequence[_Walker]) -> Pose:
@@ -113,12 +137,19 @@ def _refined(walker: _Walker, field: Field, everyone: Sequence[_Walker]) -> Pose
     return replace(walker, feet=replace(walker.feet, ankles=ankles)).playing(motion).actor.motion
 
 
-def animate(scene: Scene, plan: Plan, bodies: Sequence[Body], settings: Settings) -> tuple[list[Pose], list[Floats]]:
-    """Everyone's pose and blink in every frame."""
+@dataclass(frozen=True, eq=False)
+class Animation:
+    motions: list[Pose]  # for each person, T frames
+    blinks: list[Floats]  # for each person, (T,)
+    movements: tuple[Movement, ...]
+
+
+def animate(scene: Scene, plan: Plan, bodies: Sequence[Body], settings: Settings) -> Animation:
     with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:  # NumPy and SciPy let go of the GIL
         walkers = list(pool.map(lambda who: _move(scene, plan, who, bodies[who], settings), range(len(bodies))))
         motions, blinks = enliven(plan, bodies, [walker.actor.motion for walker in walkers], settings)
         walkers = list(pool.map(_Walker.playing, walkers, motions))
-        if not settings.refinement:
-            return [walker.actor.motion for walker in walkers], blinks
-        return list(pool.map(lambda walker: _refined(walker, scene.field, walkers), walkers)), blinks
+        motions = [walker.actor.motion for walker in walkers]
+        if settings.refinement:
+            motions = list(pool.map(lambda walker: _refined(walker, scene.field, walkers), walkers))
+    return Animation(motions, blinks, tuple(movement for walker in walkers for movement in walker.movements))

@@ -49,7 +49,7 @@ def _nearest_pose(visits: list[Visit], now: Ints) -> Pose:
 
 def sitting_of(itinerary: Itinerary, body: Body) -> Sitting:
     now, visits = np.arange(len(itinerary.heading)), stays(itinerary)
-    seated, low = [visit for visit in visits if visit.anchor.action != "stand"], np.zeros(len(now), bool)
+    seated, low = [visit for visit in visits if visit.anchor.sits_down], np.zeros(len(now), bool)
     for visit in seated:
         down = None if visit is visits[0] else visit.arrive + HALFWAY_DOWN
         low[down : None if visit is visits[-1] else visit.leave - HALFWAY_UP] = True
@@ -61,7 +61,7 @@ def _held(visits: list[Visit], now: Ints) -> Floats:
     """(T,) how far the network has handed over to an anchor's pose."""
     total = np.zeros(len(now))
     for visit in visits:
-        entry, exit = (STANDING_ENTRY, STANDING_EXIT) if visit.anchor.action == "stand" else (SEATED_ENTRY, SEATED_EXIT)
+        entry, exit = (SEATED_ENTRY, SEATED_EXIT) if visit.anchor.sits_down else (STANDING_ENTRY, STANDING_EXIT)
         entered = 1.0 if visit is visits[0] else ease(now - visit.arrive, *entry)
         total += entered * (1.0 if visit is visits[-1] else ease(now - visit.leave, *exit))
     return np.minimum(total, 1)

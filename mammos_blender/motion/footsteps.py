@@ -77,15 +77,19 @@ def _steps(track: Floats, start: int, end: int, before: Floats, after: Floats, b
     speed = length(np.gradient(track[:, :2], axis=0)) * FPS
     span = np.arange(start, end + 1)
     period = np.interp(np.interp(span, now, speed) / np.sqrt(scale), *STEP_SECONDS) * np.sqrt(scale) * FPS
+    period *= body.gait.step_time
     phase = np.cumsum(1 / period) - 1 / period[0]
     total = float(np.interp(end - LAST_LANDING, span, phase))
 
     def attempt(count: int, first: int) -> tuple[float, _Steps]:
         marks, sides = total * np.arange(count + 1) / count, (first + np.arange(count + 2)) % 2
+        marks[1:-1] += body.gait.limp * SIDE[sides[2:-1]] * total / count / 2
         landings = np.interp(marks, phase, span)
         overhead = np.interp(marks[1:] + OVERHEAD * total / count, phase, span)
         samples = np.column_stack([np.interp(overhead, now, column) for column in track.T])
-        width = np.interp(np.interp(overhead, now, speed), (0.1, 0.9), (STANDING_WIDTH, WALKING_WIDTH))
+        width = np.interp(
+            np.interp(overhead, now, speed), (0.1, 0.9), (STANDING_WIDTH, WALKING_WIDTH * body.gait.width)
+        )
         ideal = np.concatenate([before[sides[:2]], _beside(samples, sides[2:], width)])
         wished = ideal.copy()
         wished[-2:] = after[sides[-2:]]

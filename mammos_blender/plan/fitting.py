@@ -13,7 +13,7 @@ from ..scene.types import Bed, Field, Scene, Seat
 from .flesh import arm_points, carried_by, touch
 from .lying import lying_pose
 from .occupation import Claim
-from .places import EYE_HEIGHT, OFF_CELL, Places, footprint_of
+from .places import EYE_HEIGHT, OFF_CELL, Access, Places, footprint_of
 from .resting_arms import rest_arms
 from .seated import seated_pose
 from .standing import set_down, standing_pose
@@ -59,14 +59,22 @@ class Fitter:
         self.scene, self.body, self._rng = scene, body, rng
         self._upright: dict[int, Pose] = {}
         self._seated: dict[tuple[Seat, Bed | None, float, Point | None], Anchor | None] = {}
+        self._accessed: dict[Access, Anchor | None] = {}
 
     def fit(self, step: int, place: Places, partners: Floats, pin: Point | None) -> Claim | None:
         """`place` has one row, and `partners` are the heads, (M, 3), of the others in the step's interaction."""
-        anchor = self._stand(step, place, partners) if place.seat[0] is None else self._sit(place, partners, pin)
+        if access := place.access[0]:
+            if access not in self._accessed:
+                self._accessed[access] = access.fit(self.scene, self.body, self._rng)
+            anchor = self._accessed[access]
+        else:
+            anchor = self._stand(step, place, partners) if place.seat[0] is None else self._sit(place, partners, pin)
         if anchor is None:
             return None
         joints = forward(self.body.rest[:BODY_JOINTS], anchor.pose).positions
         head = joints[JOINT["head"]]
+        if anchor.routine:  # its place already has the gaze and the footprint
+            return Claim(anchor, replace(place, spot=anchor.spot[None], head=head[None]))
         if anchor.action != "lie":
             place = replace(place, gaze=np.array([anchor.heading]))
         if anchor.action != "stand":
@@ -77,7 +85,7 @@ class Fitter:
 
     def finish(self, anchor: Anchor, others: Floats) -> Anchor:
         """Rest a sitter's arms, which can wait until the neighbours' pelvises, (M, 3), are known."""
-        if anchor.action != "sit":
+        if anchor.action != "sit" or anchor.routine:
             return anchor
         pose = rest_arms(self.scene.field, self.body, anchor.pose, anchor.heading, others, self._rng)
         return replace(anchor, pose=pose)

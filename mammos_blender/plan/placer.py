@@ -71,7 +71,8 @@ class Placer:
         places = self.offers.places(key, region)
         if action != "stand":
             heights = np.array([seat.edge[2] - seat.floor for seat in places.seat])
-            places = places[heights <= highest_seat(self._fitters[key[0]].body, perch=action == "lie")]
+            highest = highest_seat(self._fitters[key[0]].body, perch=action == "lie")
+            places = places[(heights <= highest) | places.access.astype(bool)]
         if failed := clashes + self._misfits[key[0], action]:
             places = places[(length(places.spot[:, None] - failed) >= MISFIT_RADIUS[action]).all(1)]
 

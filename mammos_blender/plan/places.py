@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from ..body.skeleton import Body
 from ..numeric import UP, Bools, Floats, Ints, direction, ease, length
 from ..scene.floor import nearest_cell, walkable
 from ..scene.types import CELL, Bed, Floor, Scene, Seat
+from .types import Anchor
 
 DISCS = 6  # in a footprint
 EYE_HEIGHT = 1.55  # metres, standing
@@ -25,6 +27,13 @@ HIPS_BEHIND = 0.45  # metres from a sitter's spot, before fitting
 LIES_IN = 0.4  # and from a bed's side to the spine
 
 
+class Access(Protocol):
+    """A way on to a seat that takes a routine."""
+
+    def fit(self, scene: Scene, body: Body, rng: np.random.Generator) -> Anchor | None:
+        """The anchor for one body, or None if it does not fit."""
+
+
 @dataclass(frozen=True, eq=False)
 class Places:
     """A table with one candidate in each row."""
@@ -37,6 +46,7 @@ class Places:
     region: Ints  # (N,)
     seat: NDArray[Any]  # (N,) a Seat or None
     bed: NDArray[Any]  # (N,) a Bed or None
+    access: NDArray[Any]  # (N,) an Access, or None where one just stands or sits down
 
     def __len__(self) -> int:
         return len(self.spot)
@@ -54,9 +64,8 @@ def cells_around(floor: Floor, point: Floats, radius: float) -> Ints:
 def standing_at(spots: Floats, region: Ints, cost: Floats) -> Places:
     nothing = np.full(len(spots), None)
     footprint = np.repeat(spots[:, None], DISCS, 1)
-    return Places(
-        spots, spots + EYE_HEIGHT * UP, np.full(len(spots), np.nan), footprint, cost, region, nothing, nothing
-    )
+    heads, free = spots + EYE_HEIGHT * UP, np.full(len(spots), np.nan)
+    return Places(spots, heads, free, footprint, cost, region, nothing, nothing, nothing)
 
 
 def footprint_of(spot: Floats, ahead: Floats, hips: Floats, lying: tuple[Floats, Floats] | None = None) -> Floats:
@@ -163,7 +172,9 @@ def sitting_places(scene: Scene, seats: Sequence[Seat], bed: Bed | None = None) 
         head = bed.centre + across[:, None] * ahead + (bed.length / 2 - 0.3) * along + 0.15 * UP
         gaze = np.full(len(seats), bed.heading + np.pi)
         footprint = footprint_of(spot, ahead, hips, (head, head - 1.4 * along))
-    return Places(spot, head, gaze, footprint, cost, scene.floor.region[cell], seat, beds)[usable]
+    return Places(spot, head, gaze, footprint, cost, scene.floor.region[cell], seat, beds, np.full(len(seats), None))[
+        usable
+    ]
 
 
 def joined(tables: Sequence[Places]) -> Places:

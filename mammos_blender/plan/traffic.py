@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from ..body.kinematics import Pose, forward
 from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ..numeric import Bools, Floats, Ints
-from .types import LEAVING, SETTLING, Anchor
+from .types import Anchor
 
 UPRIGHT = 0.33  # metres from the centre line to a swinging hand
 RESTING = 0.25  # metres round the middle of a seated or lying body
@@ -83,15 +83,16 @@ def standing_stop(spot: Floats, heading: float) -> Stop:
 
 def anchor_stop(anchor: Anchor, body: Body) -> Stop:
     upright = standing_stop(anchor.spot, anchor.heading)
-    if anchor.action == "stand":
+    if anchor.action == "stand" and not anchor.routine:
         return upright
     held = _spine_to_feet(anchor.pose, body, anchor.spot[2])
     swept = [upright.held, discs(held, RESTING)]
     if anchor.perch is not None:
         perched = _spine_to_feet(anchor.perch, body, anchor.spot[2])
         swept += [discs(perched, RESTING), discs((perched + held) / 2, RESTING)]
-    times = SETTLING[anchor.action], LEAVING[anchor.action]
-    return Stop(anchor.spot, anchor.heading, discs(held, RESTING), join(swept), *times)
+    if anchor.routine:
+        swept.append(discs(anchor.routine.swept, RESTING))
+    return Stop(anchor.spot, anchor.heading, discs(held, RESTING), join(swept), anchor.settling, anchor.leaving)
 
 
 def _spine_to_feet(pose: Pose, body: Body, floor: float) -> Floats:

@@ -15,6 +15,19 @@ LEAVING: dict[Action, int] = {"stand": 0, "sit": STAND_UP, "lie": RISE + STAND_U
 
 
 @dataclass(frozen=True, eq=False)
+class Routine:
+    """A way from standing on an anchor's spot into its pose, and back, that is more than sitting down.
+
+    The timeline needs only what is here. Each kind adds its own data in a subclass, which `motion.routines` plays.
+    """
+
+    upright: Pose  # standing on the spot
+    settling: int  # frames
+    leaving: int
+    swept: Floats  # (N, 3) points on the floor under all that moves on the way
+
+
+@dataclass(frozen=True, eq=False)
 class Anchor:
     """Where and how one step is held. Poses are in world space, fitted to the person's body and to the scene."""
 
@@ -23,10 +36,26 @@ class Anchor:
     spot: Floats  # (3,) on the floor, between the ankles: where one stands, or stands to sit down and after rising
     heading: float  # of the person standing on that spot
     perch: Pose | None = None  # for lying: seated on the side, with the feet at the spot
+    routine: Routine | None = None
+
+    @property
+    def sits_down(self) -> bool:
+        """Whether one sits straight down from the spot, as the completion network does."""
+        return self.action != "stand" and self.routine is None
+
+    @property
+    def settling(self) -> int:
+        return self.routine.settling if self.routine else SETTLING[self.action]
+
+    @property
+    def leaving(self) -> int:
+        return self.routine.leaving if self.routine else LEAVING[self.action]
 
     @property
     def grounded(self) -> Pose:
         """The pose whose feet are flat on the floor, either side of the spot."""
+        if self.routine:
+            return self.routine.upright
         return self.pose if self.perch is None else self.perch
 
 

@@ -3,15 +3,14 @@
 import numpy as np
 
 from ..errors import PopulateError
-from .beds import covers, find_long_sofas, find_mattresses
 from .boxes import build_tree
 from .columns import grid_over, merge, rasterise
 from .field import SurfaceField
 from .floor import lay_floor, walkable
-from .seats import find_seats
+from .furniture import find_furniture
 from .storeys import HEADROOM, find_storeys
 from .triangles import split, touching, window
-from .types import FIELD_RANGE, Bed, Geometry, Scene, Seat
+from .types import FIELD_RANGE, Geometry, Scene
 
 LONGEST_EDGE = 0.8  # metres; longer triangles are cut, so that their boxes stay tight
 NO_FLOOR = (
@@ -22,7 +21,7 @@ NO_FLOOR = (
 
 def survey(geometry: Geometry) -> Scene:
     """Find the floor, the seats and the beds, or raise PopulateError if there is no floor."""
-    corners = np.asarray(geometry.vertices, float)[geometry.triangles].reshape(-1, 3, 3)
+    corners = geometry.corners()
     corners = corners[np.isfinite(corners).all((1, 2))]
     if not len(corners):
         raise PopulateError("The scene has no faces to stand on. Add a floor mesh, or turn a point cloud into a mesh.")
@@ -37,14 +36,4 @@ def survey(geometry: Geometry) -> Scene:
     heights = floor.positions[:, 2]
     low, high = np.append(low, heights.min()), np.append(high, heights.max() + HEADROOM + 1)
     field = SurfaceField(build_tree(split(corners, LONGEST_EDGE, low - FIELD_RANGE, high + FIELD_RANGE)))
-    seats: list[Seat] = []
-    beds: list[Bed] = []
-    first_piece = 0
-    for storey in storeys:
-        mattresses = find_mattresses(storey, field, first_piece)
-        found = find_seats(storey, field, first_piece)
-        found = [seat for seat in found if not any(covers(bed, seat.edge) for bed in mattresses)]
-        seats += found
-        beds += mattresses + find_long_sofas(found, field)
-        first_piece += int(storey.piece.max()) + 1
-    return Scene(floor, field, tuple(seats), tuple(beds))
+    return Scene(floor, field, *find_furniture(storeys, field), geometry)

@@ -1,18 +1,55 @@
 """What reading a scene takes and gives. Metres and radians, Z up, near the origin."""
 
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
 
-from ..numeric import Floats, Ints
+import numpy as np
+
+from ..numeric import Bools, Floats, Ints
 
 CELL = 0.05  # metres between floor cells
 FIELD_RANGE = 0.6  # metres; the distance field sees no further
+
+
+Mark = Literal["obstacle", "seat", "bed", "keep_out"]
+
+
+@dataclass(frozen=True, eq=False)
+class Thing:
+    """One of the artist's objects. Its name is for messages and for casts, and says nothing of what it is."""
+
+    name: str
+    matrix: Floats  # (4, 4) from its own space
+    parent: int = -1  # an index among the things
+    mark: Mark | None = None  # the artist's word, on it or on a parent or a collection of it
+    movable: bool = True  # whether it can be given keyframes
 
 
 @dataclass(frozen=True, eq=False)
 class Geometry:
     vertices: Floats  # (V, 3)
     triangles: Ints  # (F, 3); their winding means nothing
+    things: tuple[Thing, ...] = ()
+    owners: Ints = field(default_factory=lambda: np.zeros(0, int))  # (F,) each triangle's thing; empty without things
+
+    def corners(self, chosen: Bools | slice = slice(None)) -> Floats:
+        """(N, 3, 3) of all triangles, or of those chosen."""
+        return np.asarray(self.vertices, float)[self.triangles[chosen]].reshape(-1, 3, 3)
+
+    def owned_by(self, things: Sequence[int]) -> Bools:
+        """(F,) the triangles of those things."""
+        return np.isin(self.owners, things) if len(things) else np.zeros(len(self.triangles), bool)
+
+    def marked(self, *marks: Mark) -> list[int]:
+        return [index for index, thing in enumerate(self.things) if thing.mark in marks]
+
+    def family(self, root: int) -> list[int]:
+        """A thing and all that moves with it."""
+        family = [root]
+        for member in family:
+            family += [index for index, thing in enumerate(self.things) if thing.parent == member]
+        return family
 
 
 class Field(Protocol):
@@ -72,3 +109,4 @@ class Scene:
     field: Field
     seats: tuple[Seat, ...]  # reachable or not
     beds: tuple[Bed, ...]
+    geometry: Geometry
