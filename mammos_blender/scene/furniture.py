@@ -3,10 +3,12 @@
 from .beds import covers, find_long_sofas, find_mattresses
 from .seats import find_seats
 from .storeys import Storey
-from .types import Bed, Field, Seat
+from .types import Bed, Field, Geometry, Seat
 
 
-def find_furniture(storeys: list[Storey], field: Field) -> tuple[tuple[Seat, ...], tuple[Bed, ...]]:
+def find_furniture(
+    storeys: list[Storey], field: Field, geometry: Geometry | None = None
+) -> tuple[tuple[Seat, ...], tuple[Bed, ...]]:
     seats: list[Seat] = []
     beds: list[Bed] = []
     first_piece = 0
