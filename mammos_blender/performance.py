@@ -22,6 +22,7 @@ class Movement:
     """One of the artist's objects, moved by somebody. It then rests where it was left, until its next movement."""
 
     thing: str  # its name
+    who: int  # an index in the cast
     start: int  # a frame at numeric.FPS
     offsets: Floats  # (N, 4, 4) rigid, in the solver's space: from where the artist put it to where it is
 

@@ -1,8 +1,12 @@
 """Fixtures for the tests that run inside Blender. bpy is imported only by those that ask for it."""
 
+import os
+
 import pytest
 
 import mammos_blender
+
+os.environ.setdefault("MAMMOS_IN_PROCESS", "1")  # spares each test a worker, and lets monkeypatches reach the solver
 
 
 @pytest.fixture

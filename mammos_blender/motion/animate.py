@@ -106,10 +106,10 @@ def _move(scene: Scene, plan: Plan, who: int, body: Body, settings: Settings) ->
     on_foot = _put_to_bed(scene, itinerary, body, motion)
     planted = (1 - strides.freedom) * on_foot[:, None]
     actor = Actor(body, motion, planted, ease(sitting.depth, -0.5, 0.2), _talking(plan, who))
-    return _Walker(actor, feet, on_foot, _play_routines(scene, itinerary, actor, feet))
+    return _Walker(actor, feet, on_foot, _play_routines(scene, who, itinerary, actor, feet))
 
 
-def _play_routines(scene: Scene, itinerary: Itinerary, actor: Actor, feet: Feet) -> tuple[Movement, ...]:
+def _play_routines(scene: Scene, who: int, itinerary: Itinerary, actor: Actor, feet: Feet) -> tuple[Movement, ...]:
     """Put each routine into the actor's tracks and the feet. Gives what they do to the furniture."""
     movements: list[Movement] = []
     for visit in stays(itinerary):
@@ -124,7 +124,7 @@ def _play_routines(scene: Scene, itinerary: Itinerary, actor: Actor, feet: Feet)
         feet.orientations[span] = joints.orientations[:, pair("ankle")]
         feet.toes[span] = -to_vector(passage.motion.rotations[:, pair("foot")])[..., 0]
         for thing, offsets in passage.moved.items():
-            movements.append(Movement(scene.geometry.things[thing].name, visit.arrive, offsets))
+            movements.append(Movement(scene.geometry.things[thing].name, who, visit.arrive, offsets))
     return tuple(movements)
 
 

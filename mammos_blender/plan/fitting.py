@@ -1,12 +1,13 @@
 """Turning a chosen place into an anchor for one body, or finding that the body does not fit there."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ..body.kinematics import Pose, forward
 from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
-from ..cast import Point
+from ..cast import Point, Step
 from ..numeric import UP, Floats, direction, ease, wrap
 from ..scene.floor import nearest_cell, walkable
 from ..scene.types import Bed, Field, Scene, Seat
@@ -55,14 +56,17 @@ def _bearing(place: Places, partners: Floats) -> float:
 class Fitter:
     """Fits one person. What was fitted once is kept, since later attempts ask for much the same."""
 
-    def __init__(self, scene: Scene, body: Body, rng: np.random.Generator) -> None:
+    def __init__(self, scene: Scene, body: Body, rng: np.random.Generator, steps: Sequence[Step] = ()) -> None:
         self.scene, self.body, self._rng = scene, body, rng
+        self._faces = {number: step.face for number, step in enumerate(steps) if isinstance(step.face, tuple)}
         self._upright: dict[int, Pose] = {}
         self._seated: dict[tuple[Seat, Bed | None, float, Point | None], Anchor | None] = {}
         self._accessed: dict[Access, Anchor | None] = {}
 
     def fit(self, step: int, place: Places, partners: Floats, pin: Point | None) -> Claim | None:
         """`place` has one row, and `partners` are the heads, (M, 3), of the others in the step's interaction."""
+        if (face := self._faces.get(step)) is not None:
+            partners = np.array([face])
         if access := place.access[0]:
             if access not in self._accessed:
                 self._accessed[access] = access.fit(self.scene, self.body, self._rng)

@@ -32,6 +32,7 @@ class Geometry:
     triangles: Ints  # (F, 3); their winding means nothing
     things: tuple[Thing, ...] = ()
     owners: Ints = field(default_factory=lambda: np.zeros(0, int))  # (F,) each triangle's thing; empty without things
+    cloud: Ints = field(default_factory=lambda: np.zeros(0, int))  # the vertices that are scanned points, with no faces
 
     def corners(self, chosen: Bools | slice = slice(None)) -> Floats:
         """(N, 3, 3) of all triangles, or of those chosen."""

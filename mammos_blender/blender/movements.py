@@ -1,0 +1,86 @@
+"""What people do to the artist's objects, as keys on their delta transforms.
+
+An object's own location and rotation stay the artist's, so it can be dragged to a new place and populated again.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence, Set
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ..numeric import Floats
+from ..performance import Movement, Performance
+from . import borrowed
+from .clock import Clock
+from .keys import Track
+from .space import Space
+
+_STILL = 1e-6  # between two matrices' elements
+
+
+def is_movable(obj: bpy.types.Object) -> bool:
+    """Blender has no delta for an axis and an angle."""
+    return borrowed.is_free(obj) and not (obj.constraints or obj.rigid_body or obj.rotation_mode == "AXIS_ANGLE")
+
+
+def bake_movements(
+    scene: bpy.types.Scene, performance: Performance, space: Space, clock: Clock, kept: Set[str] = frozenset()
+) -> None:
+    """Replace the keys of the earlier result, apart from those on what the `kept` people moved."""
+    borrowed.take_back(scene, kept)
+    bpy.context.view_layer.update()
+    count = len(performance.roles[0].motion)
+    by_object: dict[bpy.types.Object, list[Movement]] = defaultdict(list)
+    for movement in performance.movements:
+        by_object[scene.objects[movement.thing]].append(movement)
+    offsets = {
+        obj: np.linalg.inv(space.from_world) @ _throughout(movements, count) @ space.from_world
+        for obj, movements in by_object.items()
+    }
+    for obj, movements in by_object.items():
+        tracks = _tracks(obj, np.linalg.inv(_carried(obj.parent, offsets)) @ offsets[obj], clock)
+        values = np.column_stack([track.values for track in tracks])
+        changes = np.abs(np.diff(values, axis=0)).max(1) > _STILL * max(1, np.abs(values).max())
+        needed = np.append(changes, False) | np.append(True, changes)
+        people = {performance.roles[movement.who].person.name for movement in movements}
+        sparse = [Track(track.path, track.group, track.values[needed]) for track in tracks]
+        borrowed.lend(obj, people, clock.frames(count)[needed], sparse)
+
+
+def _throughout(movements: Sequence[Movement], count: int) -> Floats:
+    """(count, 4, 4)"""
+    offsets = np.tile(np.eye(4), (count, 1, 1))
+    for movement in sorted(movements, key=lambda movement: movement.start):
+        reached = np.minimum(np.arange(count - movement.start), len(movement.offsets) - 1)
+        offsets[movement.start :] = movement.offsets[reached]
+    return offsets
+
+
+def _carried(obj: bpy.types.Object | None, offsets: dict[bpy.types.Object, Floats]) -> Floats:
+    """The offset of the nearest moved object, from this one up through its parents."""
+    if obj is None:
+        return np.eye(4)
+    return offsets[obj] if obj in offsets else _carried(obj.parent, offsets)
+
+
+def _tracks(obj: bpy.types.Object, offsets: Floats, clock: Clock) -> list[Track]:
+    """The deltas that displace an object by (T, 4, 4) in the world. Blender applies them in the parent's space."""
+    basis = np.array(obj.matrix_basis)
+    parent = np.array(obj.matrix_world) @ np.linalg.inv(basis)
+    local = clock.resample(np.linalg.inv(parent) @ offsets @ parent)
+    shift = (local @ basis)[:, :3, 3] - np.array(obj.location)
+    left, _, right = np.linalg.svd(local[:, :3, :3])
+    turns, rotations = (Matrix(turn) for turn in left @ right), []
+    if obj.rotation_mode == "QUATERNION":
+        path, last = "delta_rotation_quaternion", obj.delta_rotation_quaternion
+        for turn in turns:
+            rotations.append(rotation := turn.to_quaternion() @ obj.delta_rotation_quaternion)
+            rotation.make_compatible(last)
+            last = rotation
+    else:
+        path, last = "delta_rotation_euler", obj.delta_rotation_euler
+        for turn in turns:
+            rotations.append(last := (turn @ obj.delta_rotation_euler.to_matrix()).to_euler(obj.rotation_mode, last))
+    return [Track("delta_location", "Delta Transform", shift), Track(path, "Delta Transform", np.array(rotations))]
