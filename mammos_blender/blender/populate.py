@@ -1,7 +1,9 @@
-"""The one way through, for the operator, the command line and scripts: read, perform, bake."""
+"""The one way through, for the operators, the command line and scripts: read, solve, bake."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import bpy
 
@@ -9,13 +11,41 @@ from ..cast import Cast
 from ..cast_rules import check_cast, check_options
 from ..errors import PopulateError
 from ..report import Report
+from ..scene.types import Geometry
+from ..settings import Settings
+from ..worker import jobs
 from . import result
 from .characters import read_characters, read_settings
 from .read import read_geometry
+from .space import Space
+
+if TYPE_CHECKING:
+    from ..performance import Performance
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """The scene at the click. Plain data only, since the artist may edit and undo while it is being solved."""
+
+    geometry: Geometry
+    cast: Cast  # with pins in the geometry's space
+    settings: Settings
+    space: Space
+
+    @property
+    def problem(self) -> tuple:
+        """The arguments of `pipeline.perform`."""
+        return self.geometry, self.cast, self.settings
 
 
 def populate_scene(cast: Cast | None = None, seed: int | None = None, idle_amount: float | None = None) -> Report:
-    """Populate the current scene. What is None comes from its character empties and its settings."""
+    """Populate the current scene, and wait for it."""
+    reading = read_scene(cast, seed, idle_amount)
+    return bake_scene(reading, jobs.perform(*reading.problem))
+
+
+def read_scene(cast: Cast | None = None, seed: int | None = None, idle_amount: float | None = None) -> Reading:
+    """What is None comes from the current scene's character empties and its settings. No data is changed."""
     scene = bpy.context.scene
     if scene.library:
         raise PopulateError(f'The scene "{scene.name}" is linked from another file. Populate it there.')
@@ -23,16 +53,17 @@ def populate_scene(cast: Cast | None = None, seed: int | None = None, idle_amoun
     settings = read_settings(scene, seed, idle_amount)
     cast = cast or read_characters(bpy.context.evaluated_depsgraph_get())
     check_cast(cast)
+    jobs.warm_up()
     leave_edit_modes()  # a mesh in Edit Mode reads as empty
     geometry, space = read_geometry(bpy.context.evaluated_depsgraph_get(), result.objects(scene))
+    return Reading(geometry, space.place(cast), settings, space)
 
-    # These load torch and scipy, which takes seconds that bad input should not wait for.
-    from ..pipeline import perform
-    from .bake import bake
 
-    performance = perform(geometry, space.place(cast), settings)
+def bake_scene(reading: Reading, performance: "Performance") -> Report:
+    from .bake import bake  # loads scipy, which enabling the add-on should not wait for
+
     with object_mode():
-        return bake(scene, performance, space, settings.seed)
+        return bake(bpy.context.scene, performance, reading.space, reading.settings.seed)
 
 
 def leave_edit_modes() -> None:

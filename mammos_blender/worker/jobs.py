@@ -1,0 +1,165 @@
+"""Handing a solve to the worker process, which stays warm from one to the next."""
+
+import atexit
+import json
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..errors import PopulateError
+from . import child
+
+if TYPE_CHECKING:
+    from ..performance import Performance
+
+IN_PROCESS = "MAMMOS_IN_PROCESS"  # set to 1, scripts solve in their own process, where a debugger or profiler sees it
+POLL_SECONDS = 0.02
+_PACKAGE = __name__.rsplit(".", 2)[0]
+_STARTING = ("Starting the solver", 0.0)
+
+_process: subprocess.Popen | None = None
+_job: "Job | None" = None
+
+
+def start() -> subprocess.Popen:
+    """The worker, started if need be. It takes seconds to load torch, so call this as early as a solve is likely."""
+    global _process
+    if _process is None or _process.poll() is not None:
+        stop()
+        command = [sys.executable, "-I", child.__file__, _PACKAGE, *map(str, sys.path)]
+        no_console = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+        try:
+            _process = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, creationflags=no_console)
+        except OSError as error:
+            cure = "Free some memory, and check that Blender's Python may run"
+            raise PopulateError(f"Cannot start the solver with {sys.executable}: {error.strerror}. {cure}.") from error
+        atexit.register(stop)
+    return _process
+
+
+def stop() -> None:
+    """End the worker, whatever it is doing."""
+    global _process
+    if _process is not None:
+        with _process:
+            _process.kill()
+        _process = None
+        atexit.unregister(stop)
+
+
+def warm_up() -> None:
+    """Start the worker, if `perform` is going to use it."""
+    if not _in_process():
+        start()
+
+
+def running() -> "Job | None":
+    return _job
+
+
+def perform(*args: Any, **options: Any) -> "Performance":
+    """`pipeline.perform`, in the worker."""
+    if _in_process():
+        from .. import pipeline
+
+        return pipeline.perform(*args, **options)
+    job = Job(*args, **options)
+    try:
+        while (performance := job.poll()) is None:
+            time.sleep(POLL_SECONDS)
+        return performance
+    finally:
+        job.cancel()
+
+
+class Job:
+    """One call of `pipeline.perform`, under way. Poll it until it gives a result or raises, or else cancel it."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        global _job
+        if _job is not None:
+            raise PopulateError("A scene is already being populated. Wait for it, or press Esc.")
+        self._process = start()
+        try:
+            self._scratch = tempfile.TemporaryDirectory(prefix="mammos-", ignore_cleanup_errors=True)
+        except OSError as error:
+            raise _no_room() from error
+        self._folder = Path(self._scratch.name)
+        try:
+            with (self._folder / child.REQUEST).open("wb") as file:
+                pickle.dump((args, options), file, pickle.HIGHEST_PROTOCOL)
+        except OSError as error:
+            self._scratch.cleanup()
+            raise _no_room() from error
+        _job = self
+        assert self._process.stdin
+        with suppress(OSError):  # `poll` reports a worker that has died
+            self._process.stdin.write(f"{json.dumps(self._scratch.name)}\n".encode())
+
+    @property
+    def progress(self) -> tuple[str, float]:
+        """The stage, and the share of the work that is done."""
+        try:
+            stage, share = json.loads((self._folder / child.PROGRESS).read_text(encoding="utf-8").split("\n")[-2])
+        except (OSError, IndexError, ValueError):
+            return _STARTING
+        return stage, share
+
+    def poll(self) -> "Performance | None":
+        """None while the worker is at it. Never waits."""
+        code, reply = self._process.poll(), self._folder / child.REPLY
+        answered = reply.exists()
+        if code is None and not answered:
+            return None
+        try:
+            if not answered:
+                raise _no_room() if code == child.CANNOT_WRITE else _died(code)
+            return _unpacked(reply.read_bytes())
+        finally:
+            self._close()
+
+    def cancel(self) -> None:
+        """Does nothing once the job has ended."""
+        if _job is self:
+            stop()
+            self._close()
+
+    def _close(self) -> None:
+        global _job
+        _job = None
+        self._scratch.cleanup()
+
+
+def _in_process() -> bool:
+    return os.environ.get(IN_PROCESS) == "1"
+
+
+def _unpacked(reply: bytes) -> "Performance":
+    kind, value = pickle.loads(reply)
+    if kind == child.DONE:
+        return value
+    if kind == child.REFUSED:  # made without __init__, whose arguments are not the error's `args`
+        cls, args, attributes = value
+        error = cls.__new__(cls, *args)
+        vars(error).update(attributes)
+        raise error
+    if kind == child.UNFIT:
+        stop()
+        python = "{}.{}".format(*sys.version_info)
+        raise PopulateError(f"The solver cannot load: {value}. Install the zip for this system and Python {python}.")
+    raise RuntimeError(f"The solver failed. This is a fault in MAMMOS for Blender, not in the scene.\n{value}")
+
+
+def _no_room() -> PopulateError:
+    return PopulateError("Cannot write to the folder for temporary files. Free some disk space, and populate again.")
+
+
+def _died(code: int | None) -> PopulateError:
+    cause = "It was killed, or ran out of memory"
+    return PopulateError(f"The solver stopped with exit code {code}. {cause}. Free some memory, and populate again.")
