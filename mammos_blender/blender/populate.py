@@ -14,7 +14,7 @@ from ..report import Report
 from ..scene.types import Geometry
 from ..settings import Settings
 from ..worker import jobs
-from . import result
+from . import borrowed, result
 from .characters import read_characters, read_settings
 from .read import read_geometry
 from .space import Space
@@ -51,19 +51,33 @@ def read_scene(cast: Cast | None = None, seed: int | None = None, idle_amount: f
         raise PopulateError(f'The scene "{scene.name}" is linked from another file. Populate it there.')
     check_options(seed, idle_amount)
     settings = read_settings(scene, seed, idle_amount)
-    cast = cast or read_characters(bpy.context.evaluated_depsgraph_get())
-    check_cast(cast)
-    jobs.warm_up()
-    leave_edit_modes()  # a mesh in Edit Mode reads as empty
-    geometry, space = read_geometry(bpy.context.evaluated_depsgraph_get(), result.objects(scene))
+    with borrowed.at_rest(scene):
+        cast = cast or read_characters(bpy.context.evaluated_depsgraph_get())
+        check_cast(cast)
+        jobs.warm_up()
+        leave_edit_modes()  # a mesh in Edit Mode reads as empty
+        geometry, space = read_geometry(bpy.context.evaluated_depsgraph_get(), result.objects(scene))
     return Reading(geometry, space.place(cast), settings, space)
 
 
 def bake_scene(reading: Reading, performance: "Performance") -> Report:
-    from .bake import bake  # loads scipy, which enabling the add-on should not wait for
+    # These load scipy, which enabling the add-on should not wait for.
+    from .bake import bake
+    from .clock import Clock
+    from .movements import bake_movements
 
+    scene = bpy.context.scene
+    _check_still_there(scene, reading.cast, performance)
     with object_mode():
-        return bake(bpy.context.scene, performance, reading.space, reading.settings.seed)
+        report = bake(scene, performance, reading.space, reading.settings.seed)
+        bake_movements(scene, performance, reading.space, Clock(report.frame_start, report.fps))
+    return report
+
+
+def _check_still_there(scene: bpy.types.Scene, cast: Cast, performance: "Performance") -> None:
+    for name in (*(person.rig for person in cast.people), *(movement.thing for movement in performance.movements)):
+        if name and name not in scene.objects:
+            raise PopulateError(f'"{name}" was removed or renamed while the scene was being solved. Populate again.')
 
 
 def leave_edit_modes() -> None:
