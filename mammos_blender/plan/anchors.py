@@ -32,7 +32,7 @@ def place_anchors(
     wishes = Wishes(cast)
     offers = Offers(scene, wishes, bodies, settings.random("regions"))
     fitters = [
-        Fitter(scene, body, settings.random("poses", person.name))
+        Fitter(scene, body, settings.random("poses", person.name), person.steps)
         for person, body in zip(cast.people, bodies, strict=True)
     ]
     placer = Placer(offers, fitters, settings)
