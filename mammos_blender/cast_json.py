@@ -1,22 +1,28 @@
 """Cast files. Forgiving about how a value is typed, strict about what it means."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import fields as fields_of
+from dataclasses import is_dataclass
 from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
 from typing import Any, get_args
 
-from .cast import Action, Cast, Person, Step
+from .body.appearance import CHOICES, COLOURS, RANGES, Appearance
+from .cast import Action, Cast, Person, Point, Shot, Step
 from .cast_rules import check_cast
 from .errors import PopulateError
+from .styles import STYLES
 
 VERSION = 1
 _ACTIONS: tuple[Action, ...] = get_args(Action)
 _RESERVED_ACTIONS = ("climb",)
 _ALIKE = 0.33  # the least likeness, 0 to 1, for a guess: that of "lay" to "lie"
 _SHOWN = 40  # characters of a faulty value that a message quotes
+
+_Reader = Callable[[Any, str], Any]  # of a value and its key
 
 
 class _Members(tuple[tuple[str, Any], ...]):
@@ -33,6 +39,22 @@ def read_cast(path: str | PathLike[str]) -> Cast:
         cast = _cast(_decode(text))
     check_cast(cast)
     return cast
+
+
+def cast_text(cast: Cast) -> str:
+    """What `read_cast` reads, without the keys that are at their defaults."""
+    return json.dumps({"version": VERSION, **_plain(cast)}, indent=2, ensure_ascii=False) + "\n"
+
+
+def _plain(value: Any) -> Any:
+    if not is_dataclass(value):
+        return [_plain(item) for item in value] if isinstance(value, tuple) else value
+    given = (field.name for field in fields_of(value) if getattr(value, field.name) != field.default)
+    return {key: _plain(getattr(value, key)) for key in given}
+
+
+def _keys(kind: type) -> list[str]:
+    return [field.name for field in fields_of(kind)]
 
 
 def _decode(text: bytes) -> Any:
@@ -53,43 +75,61 @@ def _cast(value: Any) -> Cast:
     version = _peek(value, "version")
     if version is not None and _number(version, "version") != VERSION:
         raise PopulateError(f'version {_show(version)} is unknown. Write "version": {VERSION}, or update the add-on.')
-    people = _list(_fields(value, "people", "version")["people"], "people")
-    return Cast(tuple(_person(person, number) for number, person in enumerate(people, 1)))
+    fields = _fields(value, ["version", *_keys(Cast)], "people")
+    people = tuple(_person(person, number) for number, person in enumerate(_list(fields["people"], "people"), 1))
+    with _within("shot"):
+        shot = _fields(fields.get("shot", _Members()), _keys(Shot))
+        return Cast(people, Shot(**_read(shot, start=_whole, frames=_whole, camera=_text)))
 
 
 def _person(value: Any, number: int) -> Person:
     name = _peek(value, "name")
     label = name if isinstance(name, str) and name.strip() else f"person {number}"
     with _within(label):
-        fields = _fields(value, "steps", "name", "style", "style_strength", "rig")
+        fields = _fields(value, _keys(Person), "steps")
         if not isinstance(name, str):
             raise PopulateError(f'"name" is {_show(name) if "name" in fields else "missing"}. Give a name in quotes.')
         listed = _list(fields["steps"], "steps")
-        style, rig = _fold(_text(fields, "style")), _text(fields, "rig")
-        strength = _number(fields.get("style_strength", 1), "style_strength")
+        manner = _read(fields, style=_style, style_strength=_number, pace=_number, take=_whole)
+        manner |= _read(fields, rig=_text, appearance=_appearance, locked=_flag)
     steps = []
     for count, step in enumerate(listed, 1):
         with _within(f"{label}, step {count}"):
             steps.append(_step(step))
-    return Person(name, tuple(steps), style, strength, rig)
+    return Person(name, tuple(steps), **manner)
+
+
+def _style(value: Any, key: str) -> str | None:
+    if (word := _word(value, key)) and word not in STYLES:
+        raise _unknown(key, value, list(STYLES))
+    return word
+
+
+def _appearance(value: Any, key: str) -> Appearance:
+    readers: dict[str, _Reader] = dict.fromkeys([*CHOICES, *COLOURS], _word)
+    readers |= dict.fromkeys(RANGES, _number)
+    with _within(key):
+        return Appearance(**_read(_fields(value, _keys(Appearance)), **readers, plain=_flag, betas=_numbers))
 
 
 def _step(value: Any) -> Step:
     word = _fold(_peek(value, "action"))
     if word in _RESERVED_ACTIONS:
         raise PopulateError(f'"{word}" is not offered in this version. Use one of {", ".join(_ACTIONS)}.')
-    fields = _fields(value, "action", "interaction", "seconds", "at", "object", "behavior")
+    fields = _fields(value, _keys(Step), "action")
     if word not in _ACTIONS:
         raise _unknown("action", fields["action"], _ACTIONS)
-    interaction, seconds, at = fields.get("interaction"), fields.get("seconds"), fields.get("at")
     return Step(
         word,
-        None if interaction is None else _whole(interaction, "interaction") or None,
-        None if seconds is None else _number(seconds, "seconds"),
-        None if at is None else _point(at),
-        _text(fields, "object"),
-        _text(fields, "behavior"),
+        **_read(fields, interaction=lambda *given: _whole(*given) or None, seconds=_number, at=_point),
+        **_read(fields, object=_text, behavior=_text, face=_target, look_at=_target),
+        **_read(fields, via=_points, arrive_by=_whole, offstage=_flag),
     )
+
+
+def _read(fields: dict[str, Any], /, **readers: _Reader) -> dict[str, Any]:
+    """The members that are given, each through its reader."""
+    return {key: reader(fields[key], key) for key, reader in readers.items() if key in fields}
 
 
 def _peek(value: Any, key: str) -> Any:
@@ -97,27 +137,37 @@ def _peek(value: Any, key: str) -> Any:
     return next((item for name, item in value if _fold(name) == key), None) if isinstance(value, _Members) else None
 
 
-def _fields(value: Any, required: str, *optional: str) -> dict[str, Any]:
+def _fields(value: Any, valid: list[str], required: str | None = None) -> dict[str, Any]:
+    """An optional key that is null counts as left out."""
     if not isinstance(value, _Members):
-        raise PopulateError(f'found {_show(value)} where an object belongs. Write {{"{required}": ...}}.')
+        raise PopulateError(f'found {_show(value)} where an object belongs. Write {{"{required or valid[0]}": ...}}.')
     fields = {}
     for written, item in value:
         key = _fold(written)
-        if key != required and key not in optional:
-            raise _unknown("key", written, (required, *optional))
+        if key not in valid:
+            raise _unknown("key", written, valid)
         if key in fields:
             raise PopulateError(f'"{key}" is given twice. Remove one.')
         fields[key] = item
-    if required not in fields:
+    if required and required not in fields:
         raise PopulateError(f'"{required}" is missing. Add it.')
-    return fields
+    return {key: item for key, item in fields.items() if item is not None or key == required}
 
 
-def _text(fields: dict[str, Any], key: str) -> str | None:
-    value = fields.get(key)
-    if not isinstance(value, str | None):
+def _text(value: Any, key: str) -> str | None:
+    if not isinstance(value, str):
         raise PopulateError(f'"{key}" is {_show(value)}. Give a name in quotes.')
     return value or None
+
+
+def _word(value: Any, key: str) -> str | None:
+    return _fold(_text(value, key)) or None
+
+
+def _flag(value: Any, key: str) -> bool:
+    if (word := _fold(str(value))) not in ("true", "false", "1", "0"):
+        raise PopulateError(f'"{key}" is {_show(value)}. Give true or false.')
+    return word in ("true", "1")
 
 
 def _list(value: Any, key: str) -> list[Any]:
@@ -140,11 +190,25 @@ def _whole(value: Any, key: str) -> int:
     return int(number)
 
 
-def _point(value: Any) -> tuple[float, float, float]:
+def _numbers(value: Any, key: str) -> tuple[float, ...]:
+    return tuple(_number(part, key) for part in _list(value, key))
+
+
+def _point(value: Any, key: str) -> Point:
     if not isinstance(value, list) or len(value) != 3:
-        raise PopulateError(f'"at" is {_show(value)}. Give three numbers, [x, y, z].')
-    x, y, z = (_number(part, "at") for part in value)
+        raise PopulateError(f'"{key}" holds {_show(value)}. Give three numbers, [x, y, z].')
+    x, y, z = _numbers(value, key)
     return x, y, z
+
+
+def _points(value: Any, key: str) -> tuple[Point, ...]:
+    """One point alone needs no list round it."""
+    listed = _list(value, key)
+    return tuple(_point(each, key) for each in ([listed] if listed and not isinstance(listed[0], list) else listed))
+
+
+def _target(value: Any, key: str) -> Point | str | None:
+    return _text(value, key) if isinstance(value, str) else _point(value, key)
 
 
 def _fold(value: Any) -> Any:

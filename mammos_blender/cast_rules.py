@@ -6,17 +6,24 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import get_args
 
-from .cast import Action, Cast, Person, Step
+from .body.appearance import check_appearance
+from .cast import Action, Cast, Person, Point, Shot, Step
 from .errors import PopulateError, StepError
+from .styles import MAX_STRENGTH, STYLES
 
 MAX_PEOPLE = 250
 MAX_STEPS = 200  # for one person
+MAX_ALL_STEPS = 2000  # of everybody together, since each is a walk to plan
+MAX_VIA = 20  # points on one walk
 MAX_GROUP = 6
 MAX_INTERACTION = 2**31 - 1  # the largest whole number that Blender stores
 MAX_SECONDS = 1800  # of one person's held poses
 MAX_PERSON_SECONDS = 15_000  # people times the longest story, since everyone has keys throughout
 MAX_COORDINATE = 1e12  # scene units
 MAX_IDLE_AMOUNT = 2.0
+MAX_FRAME = 1_048_574  # Blender's own
+MAX_TAKE = 1_000_000
+PACES = (0.6, 1.4)  # times the natural speed, within which a walk still looks like one
 
 
 def check_cast(cast: Cast) -> None:
@@ -30,10 +37,22 @@ def check_cast(cast: Cast) -> None:
         raise PopulateError(f'{count} people are named "{name}". Give each a name of their own.')
     for number, person in enumerate(cast.people, 1):
         _check_person(person, number)
+        _check_manner(person)
+        for index, step in enumerate(person.steps):
+            if fault := _step_fault(step) or _wish_fault(cast, person, index):
+                raise StepError(person.name, index, step.action, *fault)
+    if (steps := sum(len(person.steps) for person in cast.people)) > MAX_ALL_STEPS:
+        raise PopulateError(f"The cast has {steps} steps in all, and the limit is {MAX_ALL_STEPS}. Remove some.")
+    _check_shot(cast.shot)
     for interaction, members in cast.interactions().items():
         _check_group(cast, interaction, members)
     _check_order(cast)
     _check_length(cast)
+
+
+def longest_story(cast: Cast) -> int:
+    """The limit for a cast of this size, in seconds."""
+    return min(MAX_SECONDS, MAX_PERSON_SECONDS // len(cast.people))
 
 
 def check_options(seed: int | None, idle_amount: float | None) -> None:
@@ -51,9 +70,25 @@ def _check_person(person: Person, number: int) -> None:
         raise PopulateError(f"{person.name} has no steps. Add at least one, such as stand.")
     if len(person.steps) > MAX_STEPS:
         raise PopulateError(f"{person.name} has {len(person.steps)} steps, and the limit is {MAX_STEPS}. Remove some.")
-    for index, step in enumerate(person.steps):
-        if fault := _step_fault(step):
-            raise StepError(person.name, index, step.action, *fault)
+
+
+def _check_manner(person: Person) -> None:
+    if person.style is not None and person.style not in STYLES:
+        raise PopulateError(f'{person.name}: there is no style "{person.style}". Use one of {", ".join(STYLES)}.')
+    for key, (low, high) in {"style_strength": (0, MAX_STRENGTH), "pace": PACES, "take": (0, MAX_TAKE)}.items():
+        if not low <= (value := getattr(person, key)) <= high:
+            raise PopulateError(f'{person.name}: "{key}" is {value:g}. Give a number from {low} to {high}.')
+    try:
+        check_appearance(person.appearance)
+    except PopulateError as error:
+        raise PopulateError(f"{person.name}: {error}") from error
+
+
+def _check_shot(shot: Shot) -> None:
+    if not 0 <= (shot.start or 0) <= MAX_FRAME:
+        raise PopulateError(f"The shot starts at frame {shot.start}. Give a frame from 0 to {MAX_FRAME}.")
+    if shot.frames is not None and not 2 <= shot.frames <= MAX_FRAME:
+        raise PopulateError(f'The shot\'s "frames" is {shot.frames}. Give a length from 2 to {MAX_FRAME}.')
 
 
 def _step_fault(step: Step) -> tuple[str, str] | None:
@@ -64,8 +99,41 @@ def _step_fault(step: Step) -> tuple[str, str] | None:
         return f"seconds is {step.seconds:g}", f"Give a number from 0 to the limit of {MAX_SECONDS}"
     if not 0 <= (step.interaction or 0) <= MAX_INTERACTION:
         return f"the interaction id is {step.interaction}", f"Give 1 to {MAX_INTERACTION}, or 0 for none"
-    if step.at is not None and not (len(step.at) == 3 and math.hypot(*step.at) < MAX_COORDINATE):
-        return f"the pin {list(step.at)} is not a place", "Give x, y and z in the scene's coordinates"
+    points = [("pin", step.at), ("target", step.face), ("target", step.look_at), *(("point", p) for p in step.via)]
+    for kind, point in points:
+        if not (point is None or (kind == "target" and isinstance(point, str)) or _is_place(point)):
+            return f"the {kind} {list(point)} is not a place", "Give x, y and z in the scene's coordinates"
+    return None
+
+
+def _is_place(point: Point | str) -> bool:
+    return not isinstance(point, str) and len(point) == 3 and math.hypot(*point) < MAX_COORDINATE
+
+
+def _wish_fault(cast: Cast, person: Person, index: int) -> tuple[str, str] | None:
+    step = person.steps[index]
+    if not index and (step.via or step.arrive_by is not None):
+        problem = f"a first step is held from the start, so it cannot have {'via' if step.via else 'arrive_by'}"
+        return problem, "Put a step before it"
+    if len(step.via) > MAX_VIA:
+        return f"it has {len(step.via)} via points, and the limit is {MAX_VIA}", "Remove some"
+    if not 0 <= (step.arrive_by or 0) <= MAX_FRAME:
+        return f"arrive_by is {step.arrive_by}", f"Give a frame from 0 to {MAX_FRAME}"
+    if step.look_at == person.name:
+        return "they cannot look at themselves", "Choose an object or another person"
+    if isinstance(step.face, str) and any(step.face == other.name for other in cast.people):
+        return f"face names the person {step.face}", "Use look_at for a person, or give both steps an interaction"
+    return _offstage_fault(person, index) if step.offstage else None
+
+
+def _offstage_fault(person: Person, index: int) -> tuple[str, str] | None:
+    step = person.steps[index]
+    if len(person.steps) == 1 or 0 < index < len(person.steps) - 1:
+        return "only the first or the last of several steps can be offstage", "Move it there, or turn offstage off"
+    if step.action != "stand" or step.interaction:
+        return "an offstage step is a plain stand", "Make it one, with no interaction"
+    if step.at is None:
+        return "an offstage step needs a pin", "Pin it where they enter or leave"
     return None
 
 
@@ -115,8 +183,7 @@ def _check_length(cast: Cast) -> None:
         )
         for person in cast.people
     )
-    limit = min(MAX_SECONDS, MAX_PERSON_SECONDS // len(cast.people))
-    if seconds > limit:
+    if seconds > (limit := longest_story(cast)):
         raise PopulateError(
             f"{name}'s steps last {seconds:g} seconds, and the limit for a cast of {len(cast.people)} is {limit}. "
             "Shorten the steps, or split the story into shots."

@@ -6,11 +6,13 @@ from dataclasses import replace
 import bpy
 from mathutils import Matrix
 
-from ..cast import Cast, Person, Step
+from ..cast import Cast, Person, Point, Shot, Step
 from ..errors import PopulateError, StepError
 from ..settings import Settings
+from .appearance import read_appearance
 from .properties import FORMAT
 
+POINT = "mammos_point"  # on an empty that stands for a cast file's point to face or look at
 _DIGITS = 4  # Blender stores single precision; rounded, a typed 0.1 equals a cast file's
 
 
@@ -26,14 +28,20 @@ def characters(view_layer: bpy.types.ViewLayer) -> list[bpy.types.Object]:
 
 def read_characters(graph: bpy.types.Depsgraph) -> Cast:
     """The empties as a cast that has yet to be checked, with pins in the world's coordinates."""
-    empties = characters(graph.view_layer)
+    return cast_of(graph.view_layer)
+
+
+def cast_of(view_layer: bpy.types.ViewLayer) -> Cast:
+    """The same without evaluating anything, which a panel must not do."""
+    empties = characters(view_layer)
     if not empties:
         raise PopulateError("The scene has no characters. Add one in the MAMMOS sidebar tab, or give a cast file.")
-    return Cast(tuple(_person(empty, graph) for empty in empties))
+    return Cast(tuple(_person(empty, view_layer) for empty in empties), _read_shot(view_layer.id_data))
 
 
-def read_step(stored: bpy.types.PropertyGroup, at: tuple[float, float, float] | None = None) -> Step:
+def read_step(stored: bpy.types.PropertyGroup, at: Point | None = None) -> Step:
     step = Step(stored.action, stored.interaction or None, round(stored.seconds, _DIGITS) or None, at)
+    step = replace(step, arrive_by=stored.arrive_by or None, offstage=stored.offstage)
     if stored.action == "use":
         step = replace(step, object=stored.object and stored.object.name, behavior=stored.behavior or None)
     return step
@@ -52,27 +60,60 @@ def pin_of(empty: bpy.types.Object, index: int) -> bpy.types.Object | None:
     return empty.mammos.steps[index].pin or (empty if index == 0 and empty.mammos.start_here else None)
 
 
-def _person(empty: bpy.types.Object, graph: bpy.types.Depsgraph) -> Person:
-    if empty.mammos.version > FORMAT:
-        raise PopulateError(f"{empty.name} was made by a newer version of MAMMOS for Blender. Update the add-on.")
-    steps = []
-    for index, stored in enumerate(empty.mammos.steps):
-        pin = pin_of(empty, index)
-        if pin and graph.scene not in pin.users_scene:
-            problem = f'its pin "{pin.name}" is no longer in the scene'
-            raise StepError(empty.name, index, stored.action, problem, "Choose another pin, or clear it")
-        steps.append(read_step(stored, _world_matrix(pin, graph).translation.to_tuple() if pin else None))
+def _read_shot(scene: bpy.types.Scene) -> Shot:
+    own = scene.mammos
+    start, frames = own.start if own.use_start else None, own.frames if own.use_frames else None
+    return Shot(start, frames, own.camera and own.camera.name)
+
+
+def _person(empty: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> Person:
     own = empty.mammos
-    strength = round(own.style_strength, _DIGITS)
-    return Person(empty.name, tuple(steps), own.style or None, strength, own.rig and own.rig.name)
+    if own.version > FORMAT:
+        raise PopulateError(f"{empty.name} was made by a newer version of MAMMOS for Blender. Update the add-on.")
+    return Person(
+        name=empty.name,
+        steps=tuple(_placed_step(empty, index, view_layer) for index in range(len(own.steps))),
+        style=own.style or None,
+        style_strength=round(own.style_strength, _DIGITS),
+        rig=own.rig and own.rig.name,
+        appearance=read_appearance(own.appearance),
+        pace=round(own.pace, _DIGITS),
+        take=own.take,
+        locked=own.locked,
+    )
 
 
-def _world_matrix(obj: bpy.types.Object, graph: bpy.types.Depsgraph) -> Matrix:
+def _placed_step(empty: bpy.types.Object, index: int, view_layer: bpy.types.ViewLayer) -> Step:
+    stored = empty.mammos.steps[index]
+
+    def place(pin: bpy.types.Object, kind: str = "pin") -> Point:
+        if view_layer.id_data not in pin.users_scene:
+            problem = f'its {kind} "{pin.name}" is no longer in the scene'
+            raise StepError(empty.name, index, stored.action, problem, f"Choose another {kind}, or clear it")
+        return _matrix(pin, view_layer).translation.to_tuple()
+
+    def target(obj: bpy.types.Object | None) -> Point | str | None:
+        """An empty made to stand for a point reads as that point again."""
+        return obj and (place(obj, "target") if POINT in obj else obj.name)
+
+    pin, via = pin_of(empty, index), tuple(place(each.pin, "via point") for each in stored.via if each.pin)
+    step = read_step(stored, pin and place(pin))
+    return replace(step, face=target(stored.face), look_at=target(stored.look_at), via=via)
+
+
+def world_matrix(obj: bpy.types.Object, graph: bpy.types.Depsgraph) -> Matrix:
+    return _matrix(obj, graph.view_layer)
+
+
+_world_matrix = world_matrix
+
+
+def _matrix(obj: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> Matrix:
     """Blender does not evaluate an object that is disabled in the viewport, and leaves its `matrix_world` stale."""
-    if obj.visible_get(view_layer=graph.view_layer):
+    if obj.visible_get(view_layer=view_layer):
         return obj.matrix_world
     if obj.parent:
-        return _world_matrix(obj.parent, graph) @ obj.matrix_parent_inverse @ obj.matrix_basis
+        return _matrix(obj.parent, view_layer) @ obj.matrix_parent_inverse @ obj.matrix_basis
     return obj.matrix_basis
 
 

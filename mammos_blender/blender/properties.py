@@ -18,7 +18,9 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..cast_rules import MAX_IDLE_AMOUNT, MAX_SECONDS
+from ..cast_rules import MAX_FRAME, MAX_IDLE_AMOUNT, MAX_SECONDS, MAX_TAKE, PACES
+from ..styles import MAX_STRENGTH, STYLES
+from .appearance import MAMMOS_PG_appearance
 
 FORMAT = 1
 ACTIONS = (
@@ -27,6 +29,12 @@ ACTIONS = (
     ("lie", "Lie", "Lie on a bed or a long sofa", 3),
     ("use", "Use", "Use an object that carries a behaviour", 4),
 )
+
+
+class MAMMOS_PG_via(bpy.types.PropertyGroup):
+    pin: PointerProperty(
+        name="Via", description="An object whose origin is passed on the way to this step", type=bpy.types.Object
+    )
 
 
 class MAMMOS_PG_step(bpy.types.PropertyGroup):
@@ -61,6 +69,27 @@ class MAMMOS_PG_step(bpy.types.PropertyGroup):
     behavior: StringProperty(
         name="Behaviour", description="What is done with it. Left blank, the first that is valid", options=set()
     )
+    face: PointerProperty(
+        name="Face", description="An object to turn to, or to choose a seat that faces it", type=bpy.types.Object
+    )
+    look_at: PointerProperty(
+        name="Look At",
+        description="An object or another character to follow with the head and eyes",
+        type=bpy.types.Object,
+    )
+    via: CollectionProperty(name="Via", description="Points to pass on the way here, in order", type=MAMMOS_PG_via)
+    arrive_by: IntProperty(
+        name="Arrive By",
+        description="The frame by which the pose is held. 0 is whenever",
+        min=0,
+        max=MAX_FRAME,
+        options=set(),
+    )
+    offstage: BoolProperty(
+        name="Offstage",
+        description="Hide the person at this step's pin: they enter from a first step, and leave by a last one",
+        options=set(),
+    )
 
 
 class MAMMOS_PG_character(bpy.types.PropertyGroup):
@@ -76,13 +105,19 @@ class MAMMOS_PG_character(bpy.types.PropertyGroup):
         default=True,
         options=set(),
     )
-    style: StringProperty(name="Style", description="A manner of moving. Left blank, their own", options=set())
+    style: StringProperty(
+        name="Style",
+        description="A manner of moving. Left blank, their own",
+        search=lambda *_: list(STYLES.items()),
+        search_options=set(),
+        options=set(),
+    )
     style_strength: FloatProperty(
         name="Strength",
         description="How much of the style shows",
         default=1,
         min=0,
-        max=1,
+        max=MAX_STRENGTH,
         subtype="FACTOR",
         options=set(),
     )
@@ -91,6 +126,26 @@ class MAMMOS_PG_character(bpy.types.PropertyGroup):
         description="Your own humanoid armature, to play this person instead of a made body",
         type=bpy.types.Object,
         poll=lambda _, obj: obj.type == "ARMATURE",
+    )
+    appearance: PointerProperty(name="Appearance", description="How they look", type=MAMMOS_PG_appearance)
+    pace: FloatProperty(
+        name="Pace",
+        description="Their walking speed, times what is natural for their body",
+        default=1,
+        min=PACES[0],
+        max=PACES[1],
+        subtype="FACTOR",
+        options=set(),
+    )
+    take: IntProperty(
+        name="Take",
+        description="Another number gives other places, routes and gestures, in the same body. Re-roll counts it up",
+        min=0,
+        max=MAX_TAKE,
+        options=set(),
+    )
+    locked: BoolProperty(
+        name="Lock", description="Keep this person's keys when populating again. Others avoid them", options=set()
     )
     steps: CollectionProperty(name="Steps", description="What the character does, in order", type=MAMMOS_PG_step)
     active_step: IntProperty(name="Active Step", description="The step being edited", min=0, options=set())
@@ -112,9 +167,36 @@ class MAMMOS_PG_scene(bpy.types.PropertyGroup):
         subtype="FACTOR",
         options=set(),
     )
+    use_start: BoolProperty(
+        name="Set Start", description="Begin at a given frame, and not at the scene's first", options=set()
+    )
+    start: IntProperty(
+        name="Start", description="The frame at which the story begins", default=1, min=0, max=MAX_FRAME, options=set()
+    )
+    use_frames: BoolProperty(
+        name="Set Length", description="Fit the story to an exact length, and not as long as it takes", options=set()
+    )
+    frames: IntProperty(
+        name="Length", description="How many frames the shot has", default=480, min=2, max=MAX_FRAME, options=set()
+    )
+    camera: PointerProperty(
+        name="Keep in View",
+        description="Hold unpinned steps where this camera sees them, and away from its lens",
+        type=bpy.types.Object,
+        poll=lambda _, obj: obj.type == "CAMERA",
+    )
+    use_markers: BoolProperty(
+        name="Timeline Markers", description="Mark steps and conversations when baking", default=True, options=set()
+    )
+    show_story: BoolProperty(
+        name="Places and Paths",
+        description="Draw each person's places and path, and who meets whom, in the viewport",
+        default=True,
+        options=set(),
+    )
 
 
-CLASSES = (MAMMOS_PG_step, MAMMOS_PG_character, MAMMOS_PG_scene)
+CLASSES = (MAMMOS_PG_appearance, MAMMOS_PG_via, MAMMOS_PG_step, MAMMOS_PG_character, MAMMOS_PG_scene)
 
 
 def register() -> None:

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 
 import bpy
 
+from . import borrowed
+
 COLLECTION_NAME = "MAMMOS People"
 _RECORD = "mammos_result"  # on the scene
 _PERSON = "mammos_person"  # on an armature object: whom it plays
@@ -32,7 +34,13 @@ def objects(scene: bpy.types.Scene) -> set[bpy.types.Object]:
     return {*ours, *(child for obj in ours for child in obj.children_recursive)}
 
 
+def rigs(scene: bpy.types.Scene) -> Rigs:
+    """The armatures that the last populate made."""
+    return {block[_PERSON]: block for block in _recorded(scene) if _PERSON in block}
+
+
 def clear(scene: bpy.types.Scene) -> None:
+    borrowed.take_back(scene)
     collection, blocks = _collection(scene), _recorded(scene)
     _forget(scene, collection)
     _remove(blocks)

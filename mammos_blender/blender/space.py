@@ -17,12 +17,16 @@ class Space:
     origin: Floats  # (3,) metres from the world's origin to the solver's
 
     def place(self, cast: Cast) -> Cast:
-        """The cast with its pins moved from the world into this space."""
-        return Cast(tuple(replace(person, steps=tuple(map(self._place, person.steps))) for person in cast.people))
+        """The cast with its points moved from the world into this space."""
+        people = (replace(person, steps=tuple(map(self._place, person.steps))) for person in cast.people)
+        return replace(cast, people=tuple(people))
 
     def _place(self, step: Step) -> Step:
-        face = step.face if step.face is None or isinstance(step.face, str) else self.point(step.face)
-        return replace(step, at=step.at and self.point(step.at), face=face)
+        face, look_at = (
+            to if to is None or isinstance(to, str) else self.point(to) for to in (step.face, step.look_at)
+        )
+        via = tuple(map(self.point, step.via))
+        return replace(step, at=step.at and self.point(step.at), face=face, look_at=look_at, via=via)
 
     def point(self, world: Point) -> Point:
         x, y, z = (np.array(world) * self.metres - self.origin).tolist()

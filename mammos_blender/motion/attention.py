@@ -17,6 +17,7 @@ STEADY_SECONDS = 0.3  # long enough to average out a stride's sway
 LEAD_SECONDS = 0.75  # a walker looks along the heading of this much later
 MOST_LEAD = np.radians(45)
 WALKING_PITCH = np.radians(-5)
+MOST_LIFT = np.radians(8)  # so that a head which hangs stays down
 LOOK_AROUND = np.radians([26, 6])  # standard deviations of yaw and pitch
 LOOK_AROUND_SECONDS = (1.5, 4.5)
 NOTICE_SECONDS = (3.5, 2.0)  # before arriving: when partners start to look at each other, and when they do so fully
@@ -88,7 +89,8 @@ def look_alone(way: Itinerary, view: View, restless: Floats, rng: np.random.Gene
     ahead = view.angles(direction(later(way.heading, -LEAD_SECONDS)))
     climb = later(way.position[:, 2], -LEAD_SECONDS) - way.position[:, 2]
     ahead[:, 0] = MOST_LEAD * np.tanh(np.unwrap(ahead[:, 0]) / MOST_LEAD)
-    ahead[:, 1] = WALKING_PITCH + smooth(np.minimum(climb, 0.3 * climb), STEADY_SECONDS)
+    ahead[:, 1] = np.minimum(WALKING_PITCH, view.head[:, 1] + MOST_LIFT)
+    ahead[:, 1] += smooth(np.minimum(climb, 0.3 * climb), STEADY_SECONDS)
     return Attention(look + walking_share(way)[:, None] * (ahead - look), np.zeros((count, 2)))
 
 
