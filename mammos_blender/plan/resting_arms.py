@@ -26,7 +26,7 @@ PRESS = 0.003  # metres that a resting hand presses in
 MOST_SINK = 0.012  # metres of a sleeve in a cushion
 
 
-def _lower(
+def lay_hand(
     body: Body, pose: Pose, side: int, wrist: Floats, hand: Floats, pole: Floats, gap: Callable[[Floats], Floats]
 ) -> Pose:
     """Lay the hand with both its heel and its fingers on a surface. `gap` gives the height of points over that."""
@@ -52,7 +52,7 @@ def _on_thigh(body: Body, pose: Pose, joints: Joints, side: int, ahead: Floats, 
     hand = palm_on(side, rotate(about(normal, (-1, 1)[side] * inwards), along), normal)
     wrist = hip + share * (knee - hip) + 0.11 * top + 0.04 * out
     pole = flare * out - ahead - 0.3 * UP
-    return _lower(body, pose, side, wrist, hand, pole, lambda points: thigh_gap(body, joints, side, points))
+    return lay_hand(body, pose, side, wrist, hand, pole, lambda points: thigh_gap(body, joints, side, points))
 
 
 def _on_rest(field: Field, body: Body, pose: Pose, joints: Joints, side: int, ahead: Floats) -> Pose | None:
@@ -71,10 +71,10 @@ def _on_rest(field: Field, body: Body, pose: Pose, joints: Joints, side: int, ah
     top = above[2] - drop[row, level[row]]
     wrist = np.column_stack([wrists[row, level[row], :2], top + 0.03])
     hand, pole = palm_on(side, ahead, UP), 0.3 * out - ahead - 0.3 * UP
-    return _lower(body, pose, side, wrist, hand, pole, lambda points: points[..., 2] - top[:, None])
+    return lay_hand(body, pose, side, wrist, hand, pole, lambda points: points[..., 2] - top[:, None])
 
 
-def _strain(field: Field, body: Body, poses: Pose, side: int, others: Floats) -> tuple[Floats, Floats]:
+def arm_strain(field: Field, body: Body, poses: Pose, side: int, others: Floats) -> tuple[Floats, Floats]:
     """For each pose: the elbow's bend, and a cost for an arm in the ribs, the furniture or a neighbour's room."""
     arm = ARMS[side]
     joints = forward(body.rest, poses)
@@ -100,11 +100,11 @@ def rest_arms(field: Field, body: Body, pose: Pose, heading: float, others: Floa
     for side in (0, 1):
         rests = _on_rest(field, body, pose, joints, side, ahead)
         poses = _on_thigh(body, pose, joints, side, ahead, inwards=rng.uniform(0.25, 0.5))
-        bend, cost = _strain(field, body, poses, side, others)
+        bend, cost = arm_strain(field, body, poses, side, others)
         cost += np.abs(bend - ELBOW_BEND - rng.uniform(-0.2, 0.2)) + 0.3 * np.repeat(FLARES, len(ALONG_THIGH))
         pose = poses[int(cost.argmin())]
         if rests is not None:
-            bend, strain = _strain(field, body, rests, side, others)
+            bend, strain = arm_strain(field, body, rests, side, others)
             strain += 0.3 * np.abs(bend - ELBOW_BEND)
             if strain.min() < cost.min() + rng.uniform(-0.2, 0.3):
                 pose = rests[int(strain.argmin())]
