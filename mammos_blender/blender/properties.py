@@ -108,7 +108,7 @@ class MAMMOS_PG_character(bpy.types.PropertyGroup):
     style: StringProperty(
         name="Style",
         description="A manner of moving. Left blank, their own",
-        search=lambda *_: list(STYLES.items()),
+        search=lambda _self, _context, _text: list(STYLES.items()),
         search_options=set(),
         options=set(),
     )
