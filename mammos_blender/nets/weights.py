@@ -1,15 +1,12 @@
-"""Finding and loading the trained weights."""
+"""Loading the trained weights."""
 
-from pathlib import Path
 from typing import TypeVar
 
 import torch
 
-Net = TypeVar("Net", bound=torch.nn.Module)
+from .folder import FOLDER
 
-_PACKAGE = Path(__file__).parents[1]
-# A wheel or an extension has the weights inside the package; a checkout has them beside it.
-FOLDER = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent / "models"
+Net = TypeVar("Net", bound=torch.nn.Module)
 
 
 def load(net: Net, name: str) -> Net:
