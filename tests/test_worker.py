@@ -18,7 +18,7 @@ from mammos_blender.settings import Settings
 from mammos_blender.worker import jobs
 
 CAST = Cast((Person("Ada", (Step("stand", seconds=0.5),)),))
-PROBLEM = (rooms.room(3, 3), CAST, Settings())
+PROBLEM = ("pipeline.perform", rooms.room(3, 3), CAST, Settings())
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -33,7 +33,7 @@ def worker():
 def room(scene, tmp_path, monkeypatch):
     """A scene that must be left as it is, with no scratch files behind."""
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    add_mesh(PROBLEM[0])
+    add_mesh(PROBLEM[1])
     before = inventory(), scene.frame_end
     yield
     assert (inventory(), bpy.context.scene.frame_end) == before
@@ -48,7 +48,7 @@ def test_the_worker_tells_its_stages_and_gives_what_the_pipeline_gives():
         time.sleep(0.002)
     assert len(set(told)) >= 3
     assert [share for _, share in told] == sorted(share for _, share in told)
-    expected = pipeline.perform(*PROBLEM).roles[0].motion
+    expected = pipeline.perform(*PROBLEM[1:]).roles[0].motion
     np.testing.assert_array_equal(performance.roles[0].motion.rotations, expected.rotations)
 
 
@@ -61,7 +61,7 @@ def test_a_refusal_keeps_its_type_and_the_worker_stays_warm(room):
 
 def test_a_fault_in_the_solver_comes_with_its_traceback():
     with pytest.raises(RuntimeError, match=r"(?s)not in the scene.*Traceback.*TypeError"):
-        jobs.perform()
+        jobs.call("pipeline.perform")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="limits another process's file size")
@@ -92,7 +92,7 @@ def test_a_killed_worker_is_an_error_and_is_replaced(room, monkeypatch):
 
 def test_one_job_runs_at_a_time_and_cancelling_ends_the_process(room):
     process, job = jobs.start(), jobs.Job(*PROBLEM)
-    with pytest.raises(PopulateError, match="already being populated"):
+    with pytest.raises(PopulateError, match="is busy"):
         mammos_blender.populate(CAST)
     job.cancel()
     assert process.poll() is not None

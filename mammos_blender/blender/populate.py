@@ -34,14 +34,14 @@ class Reading:
 
     @property
     def problem(self) -> tuple:
-        """The arguments of `pipeline.perform`."""
-        return self.geometry, self.cast, self.settings
+        """The worker's job: a function and its arguments."""
+        return "pipeline.perform", self.geometry, self.cast, self.settings
 
 
 def populate_scene(cast: Cast | None = None, seed: int | None = None, idle_amount: float | None = None) -> Report:
     """Populate the current scene, and wait for it."""
     reading = read_scene(cast, seed, idle_amount)
-    return bake_scene(reading, jobs.perform(*reading.problem))
+    return bake_scene(reading, jobs.call(*reading.problem))
 
 
 def read_scene(cast: Cast | None = None, seed: int | None = None, idle_amount: float | None = None) -> Reading:

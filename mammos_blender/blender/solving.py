@@ -33,7 +33,7 @@ class Solving:
     def execute(self, context: bpy.types.Context) -> set[str]:
         try:
             reading = self.read(context)
-            return self._bake(reading, jobs.perform(*reading.problem))
+            return self._bake(reading, jobs.call(*reading.problem))
         except PopulateError as error:
             return self._give_up("ERROR", str(error))
 

@@ -6,19 +6,28 @@ never block the other side, as a full pipe would, so neither process needs a thr
 
 import importlib
 import importlib.util
+import inspect
 import json
 import pickle
 import signal
 import sys
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from types import ModuleType
 
+PERFORM = "pipeline.perform"  # importing it loads all that is slow to load
 REQUEST, PROGRESS, REPLY = "request", "progress", "reply"  # file names
 DONE, REFUSED, UNFIT, BROKEN = "done", "refused", "unfit", "broken"  # the kinds of reply
 CANNOT_WRITE = 74  # the exit code when there is no room for a reply
+
+
+def find(package: str, function: str) -> Callable:
+    """A function by its path within the package, such as `pipeline.perform`."""
+    module, _, name = function.rpartition(".")
+    return getattr(importlib.import_module(f"{package}.{module}"), name)
 
 
 def _load_package(name: str) -> None:
@@ -39,12 +48,14 @@ def _tell(folder: Path, stage: str, share: float) -> None:
 
 def _answer(package: str, folder: Path) -> bytes:
     try:
-        pipeline = importlib.import_module(f"{package}.pipeline")
+        find(package, PERFORM)
     except (ImportError, OSError) as error:
         return pickle.dumps((UNFIT, str(error)))
     try:
-        args, options = pickle.loads((folder / REQUEST).read_bytes())
-        return pickle.dumps((DONE, pipeline.perform(*args, **options, progress=partial(_tell, folder))))
+        name, args = pickle.loads((folder / REQUEST).read_bytes())
+        function = find(package, name)
+        options = {"progress": partial(_tell, folder)} if "progress" in inspect.signature(function).parameters else {}
+        return pickle.dumps((DONE, function(*args, **options)))
     except sys.modules[package].PopulateError as error:
         return pickle.dumps((REFUSED, (type(error), error.args, vars(error))))
     except Exception:
@@ -56,7 +67,7 @@ def main() -> None:
     package, *sys.path[:] = sys.argv[1:]
     _load_package(package)
     with suppress(ImportError, OSError):  # the first request reports it
-        importlib.import_module(f"{package}.pipeline")
+        find(package, PERFORM)
     for line in sys.stdin:
         folder = Path(json.loads(line))
         reply, draft = _answer(package, folder), folder / f"{REPLY}.draft"

@@ -10,13 +10,10 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..errors import PopulateError
 from . import child
-
-if TYPE_CHECKING:
-    from ..performance import Performance
 
 IN_PROCESS = "MAMMOS_IN_PROCESS"  # set to 1, scripts solve in their own process, where a debugger or profiler sees it
 POLL_SECONDS = 0.02
@@ -54,7 +51,7 @@ def stop() -> None:
 
 
 def warm_up() -> None:
-    """Start the worker, if `perform` is going to use it."""
+    """Start the worker, if `call` is going to use it."""
     if not _in_process():
         start()
 
@@ -63,28 +60,29 @@ def running() -> "Job | None":
     return _job
 
 
-def perform(*args: Any, **options: Any) -> "Performance":
-    """`pipeline.perform`, in the worker."""
+def call(function: str, *args: Any) -> Any:
+    """Run a `Job`, and wait for it."""
     if _in_process():
-        from .. import pipeline
-
-        return pipeline.perform(*args, **options)
-    job = Job(*args, **options)
+        return child.find(_PACKAGE, function)(*args)
+    job = Job(function, *args)
     try:
-        while (performance := job.poll()) is None:
+        while (value := job.poll()) is None:
             time.sleep(POLL_SECONDS)
-        return performance
+        return value
     finally:
         job.cancel()
 
 
 class Job:
-    """One call of `pipeline.perform`, under way. Poll it until it gives a result or raises, or else cancel it."""
+    """One call in the worker, under way. Poll it until it gives a result or raises, or else cancel it.
 
-    def __init__(self, *args: Any, **options: Any) -> None:
+    The function is named by its path in the package, so that this process need not import it. It must not give None.
+    """
+
+    def __init__(self, function: str, *args: Any) -> None:
         global _job
         if _job is not None:
-            raise PopulateError("A scene is already being populated. Wait for it, or press Esc.")
+            raise PopulateError("The solver is busy. Wait for it, or press Esc.")
         self._process = start()
         try:
             self._scratch = tempfile.TemporaryDirectory(prefix="mammos-", ignore_cleanup_errors=True)
@@ -93,7 +91,7 @@ class Job:
         self._folder = Path(self._scratch.name)
         try:
             with (self._folder / child.REQUEST).open("wb") as file:
-                pickle.dump((args, options), file, pickle.HIGHEST_PROTOCOL)
+                pickle.dump((function, args), file, pickle.HIGHEST_PROTOCOL)
         except OSError as error:
             self._scratch.cleanup()
             raise _no_room() from error
@@ -111,7 +109,7 @@ class Job:
             return _STARTING
         return stage, share
 
-    def poll(self) -> "Performance | None":
+    def poll(self) -> Any:
         """None while the worker is at it. Never waits."""
         code, reply = self._process.poll(), self._folder / child.REPLY
         answered = reply.exists()
@@ -140,7 +138,7 @@ def _in_process() -> bool:
     return os.environ.get(IN_PROCESS) == "1"
 
 
-def _unpacked(reply: bytes) -> "Performance":
+def _unpacked(reply: bytes) -> Any:
     kind, value = pickle.loads(reply)
     if kind == child.DONE:
         return value
