@@ -1,5 +1,7 @@
 """The mesh operations that clothes are made with, and the cache that keeps them."""
 
+import os
+
 import numpy as np
 import pytest
 
@@ -72,11 +74,12 @@ def test_parts_are_built_once(builds):
     assert (builds(), builds()) == (1, 1)
 
 
-def test_changed_code_rebuilds_and_removes_the_old_file(builds, monkeypatch):
-    builds()
-    monkeypatch.setattr(store, "_FINGERPRINT", "other")
-    assert builds() == 2
-    assert [path.name for path in store.cache_folder().iterdir()] == ["test-other.npz"]
+def test_changed_code_rebuilds_and_only_the_latest_versions_are_kept(builds, monkeypatch):
+    for version in range(1, 5):
+        monkeypatch.setattr(store, "_FINGERPRINT", version)
+        assert builds() == version
+        os.utime(store.cache_folder() / f"test-{version}.npz", (version, version))
+    assert sorted(path.stem for path in store.cache_folder().iterdir()) == ["test-2", "test-3", "test-4"]
 
 
 @pytest.mark.parametrize("kept", [0, 10, 2000])

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 
@@ -12,13 +13,14 @@ from .drape import ARM, bolt
 from .hair import hair_styles, head_of, make_hair
 from .piece import Piece, join
 from .shoes import SHOES, make_shoes
-from .store import Part, cached, finished
+from .store import Part, cached, finished, write
 from .template import make_template
 from .tops import TOPS, above_neckline, make_top, past_cuff
 from .trousers import CUTS, belted, trousers, under_top
 
 UNDERLAP = 0.025  # metres of skin kept beneath a collar or a cuff
 KNUCKLE = 0.005  # metres; the shortest edge in a hand
+_NAMES = {True: "women", False: "men"}
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,15 @@ def parts(female: bool, outfit: Outfit) -> list[Part]:
     return [_catalogue(female)[name] for name in names]
 
 
+def pack(folder: Path) -> None:
+    """Write every part, for a zip to carry as `store.PACKED`."""
+    for female, name in _NAMES.items():
+        write(folder / f"{name}.npz", _catalogue(female))
+
+
 @cache
 def _catalogue(female: bool) -> dict[str, Part]:
-    return cached("women" if female else "men", lambda: _tailor(female))
+    return cached(_NAMES[female], lambda: _tailor(female))
 
 
 def _tailor(female: bool) -> dict[str, Part]:

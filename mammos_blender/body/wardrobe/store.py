@@ -9,12 +9,13 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
-from platformdirs import user_cache_path
 
 from ...numeric import Floats, Ints
 from .piece import Piece
 
 INFLUENCES = 4  # joints to a vertex
+PACKED = Path(__file__).parent / "packed"  # only an extension zip has this; it needs neither anny nor a cache
+VERSIONS_KEPT = 3  # in the cache, so that two installations do not keep undoing each other's work
 
 # Taken on import: after an upgrade, a running Blender still holds the old code and must not file it as the new.
 _SOURCES = (*sorted(Path(__file__).parent.glob("*.py")), Path(__file__).parents[1] / "skeleton.py")
@@ -51,18 +52,23 @@ def finished(piece: Piece) -> Part:
 
 
 def cache_folder() -> Path:
+    from platformdirs import user_cache_path  # not in an extension zip
+
     return user_cache_path("mammos_blender", appauthor=False)
 
 
 def cached(name: str, build: Callable[[], dict[str, Part]]) -> dict[str, Part]:
     """The parts that this very code built before, or else new ones. A cache that cannot be used only costs time."""
+    if PACKED.is_dir():
+        return _read(PACKED / f"{name}.npz")
     path = cache_folder() / f"{name}-{_FINGERPRINT}.npz"
     with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile):
         return _read(path)
     parts = build()
     with suppress(OSError):
-        _write(path, parts)
-        for stale in set(path.parent.glob(f"{name}-*.npz")) - {path}:
+        write(path, parts)
+        others = sorted(set(path.parent.glob(f"{name}-*.npz")) - {path}, key=lambda other: -other.stat().st_mtime)
+        for stale in others[VERSIONS_KEPT - 1 :]:
             stale.unlink()
     return parts
 
@@ -73,7 +79,7 @@ def _read(path: Path) -> dict[str, Part]:
         return {name: Part(*(file[f"{name}:{field.name}"] for field in fields(Part))) for name in names}
 
 
-def _write(path: Path, parts: dict[str, Part]) -> None:
+def write(path: Path, parts: dict[str, Part]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     arrays = {f"{name}:{field}": array for name, part in parts.items() for field, array in vars(part).items()}
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
