@@ -4,8 +4,9 @@ import bpy
 import numpy as np
 import pytest
 import rooms
-from stage import add_collection, add_mesh, add_object
+from stage import add_collection, add_mesh, add_object, inventory
 
+from mammos_blender.blender import overlay
 from mammos_blender.blender.read import read_geometry
 
 CUBE = rooms.box((0, 0, 0), (1, 1, 1))
@@ -69,3 +70,17 @@ def test_reading_stores_nothing_on_unmarked_objects():
     cube = add_mesh(CUBE)
     geometry()
     assert not cube.is_property_set("mammos_mark")
+
+
+def test_the_overlay_shows_floor_seats_and_beds_in_the_scenes_own_units(scene):
+    scene.unit_settings.scale_length = 0.01
+    room = add_mesh(rooms.join(rooms.room(), rooms.chair((-2, 1)), rooms.bed((1.95, 0))))
+    room.scale, room.location = (100,) * 3, (10_000, 0, 0)
+    before = inventory()
+    bpy.ops.mammos.overlay_show()
+    floor, seats, beds = ((overlay.shapes()[name] - room.location) / 100 for name in ("floor", "seats", "beds"))
+    assert np.abs(floor).max((0, 1)) == pytest.approx((2.7, 2.2, 0.015), abs=0.12)
+    assert seats[0] == pytest.approx(np.array([(-2.05, 1, 0.465), (-1.7, 1, 0.465)]), abs=0.04)
+    assert np.ptp(beds[:4], axis=(0, 1)) == pytest.approx((2, 1.4, 0), abs=0.15)
+    bpy.ops.mammos.overlay_hide()
+    assert (overlay.shapes(), inventory()) == ({}, before)
