@@ -91,3 +91,5 @@ class Body:
     toe: float  # metres from the ankle forward to the tip of the shoe
     femininity: float  # 0 to 1; colours the gait
     gait: Gait = Gait()
+    style: str | None = None  # a name in `styles.STYLES`
+    style_strength: float = 1.0
