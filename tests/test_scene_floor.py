@@ -121,10 +121,10 @@ def test_a_bare_floor_ends_at_its_edge():
     "geometry",
     [
         Geometry(np.zeros((0, 3)), np.zeros((0, 3), int)),
-        Geometry(np.zeros((3, 3)), np.array([[0, 1, 2]])),
+        Geometry(np.outer(range(3), (1.0, 1, 0)), np.array([[0, 1, 2]])),
         Geometry(np.full((3, 3), np.nan), np.array([[0, 1, 2]])),
         wall(),
-        Geometry(room().vertices / 100, room().triangles),
+        Geometry(room().vertices / (4, 7, 4), room().triangles),
     ],
 )
 def test_no_floor_names_the_cure(geometry):

@@ -34,6 +34,7 @@ class Storey:
     surface: Floats  # of the highest solid that starts below a table's underside
     top: Floats  # of the highest solid that starts below OVERHEAD
     piece: Ints  # shared by cells whose surfaces, at about a seat's height, hang together; zero elsewhere
+    spans: Spans  # all of them, in this grid's cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +135,7 @@ def _storey(grid: Grid, spans: Spans, members: Ints) -> Storey:
     start = spans.low - ground[spans.cell]
     surface, top = (np.maximum(_highest(grid, spans, start < limit) - ground, 0) for limit in (UNDER_TABLE, OVERHEAD))
     piece, _ = ndimage.label(((surface > SEATING[0]) & (surface < SEATING[1])).reshape(grid.shape))
-    return Storey(grid, free, ground, surface, top, piece.ravel())
+    return Storey(grid, free, ground, surface, top, piece.ravel(), spans)
 
 
 def find_storeys(grid: Grid, spans: Spans) -> list[Storey]:

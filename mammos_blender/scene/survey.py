@@ -8,6 +8,8 @@ from .columns import grid_over, merge, rasterise
 from .field import SurfaceField
 from .floor import lay_floor, walkable
 from .furniture import find_furniture
+from .points import meshed
+from .scale import check_scale
 from .storeys import HEADROOM, find_storeys
 from .triangles import split, touching, window
 from .types import FIELD_RANGE, Geometry, Scene
@@ -21,10 +23,12 @@ NO_FLOOR = (
 
 def survey(geometry: Geometry) -> Scene:
     """Find the floor, the seats and the beds, or raise PopulateError if there is no floor."""
+    check_scale(geometry)
+    geometry = meshed(geometry)
     corners = geometry.corners()
     corners = corners[np.isfinite(corners).all((1, 2))]
     if not len(corners):
-        raise PopulateError("The scene has no faces to stand on. Add a floor mesh, or turn a point cloud into a mesh.")
+        raise PopulateError("The scene has no faces to stand on. Add a floor mesh and make it visible.")
     low, high = window(corners)
     corners = corners[touching(corners, low, high)]
     grid = grid_over(low, high)
@@ -36,4 +40,4 @@ def survey(geometry: Geometry) -> Scene:
     heights = floor.positions[:, 2]
     low, high = np.append(low, heights.min()), np.append(high, heights.max() + HEADROOM + 1)
     field = SurfaceField(build_tree(split(corners, LONGEST_EDGE, low - FIELD_RANGE, high + FIELD_RANGE)))
-    return Scene(floor, field, *find_furniture(storeys, field), geometry)
+    return Scene(floor, field, *find_furniture(storeys, field, geometry), geometry)
