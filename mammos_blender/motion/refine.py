@@ -14,13 +14,13 @@ from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ..numeric import Floats, Ints, length
 from ..scene.types import Field
 from .corrections import FREE, STIFFNESS, Rows, corrected, solve
+from .scenery import Scenery
 from .touching import (
     FEET,
     FOREARMS,
     Surface,
     Touches,
     against_person,
-    against_scenery,
     against_self,
     joined,
     surface_of,
@@ -56,10 +56,10 @@ class Actor:
     talking: Floats
 
 
-def _excess(actor: Actor, frames: Ints, surface: Surface, field: Field, others: Sequence[Actor]) -> Touches:
+def _excess(actor: Actor, frames: Ints, surface: Surface, around: Scenery, others: Sequence[Actor]) -> Touches:
     """All touches in those frames, with depths counted from as deep as each may go."""
     resting = actor.resting[frames]
-    scenery, own = against_scenery(surface, field), against_self(surface)
+    scenery, own = around.touches(surface, frames), against_self(surface)
     give = np.where(np.isin(scenery.joint, FOREARMS + FEET), ARM_GIVE, SEAT_GIVE)
     parts = [
         replace(scenery, depth=scenery.depth - UPRIGHT_GIVE - resting[scenery.frame] * (give - UPRIGHT_GIVE)),
@@ -113,11 +113,11 @@ def _costs(actor: Actor, frames: Ints, now: Joints, before: Joints, touches: Tou
     }
 
 
-def refine(actor: Actor, field: Field, others: Sequence[Actor]) -> Pose:
+def refine(actor: Actor, scenery: Scenery | Field, others: Sequence[Actor]) -> Pose:
     """The motion, moved as little and as smoothly as takes it out of the scenery, itself and the others."""
-    count = len(actor.motion)
+    count, around = len(actor.motion), scenery if isinstance(scenery, Scenery) else Scenery(scenery)
     grid = np.arange(0, count, STRIDE)
-    touches = _excess(actor, grid, surface_of(actor.body, actor.motion[grid]), field, others)
+    touches = _excess(actor, grid, surface_of(actor.body, actor.motion[grid]), around, others)
     needy = binary_dilation(np.isin(np.arange(len(grid)), touches.frame[touches.depth > TOLERANCE]), iterations=LEAD)
     if not needy.any():
         return actor.motion
@@ -130,7 +130,7 @@ def refine(actor: Actor, field: Field, others: Sequence[Actor]) -> Pose:
     for attempt in range(ROUNDS):
         if attempt:
             surface = surface_of(actor.body, corrected(start, correction))
-            now, touches = surface.joints, _excess(actor, frames, surface, field, others)
+            now, touches = surface.joints, _excess(actor, frames, surface, around, others)
         # Limits found earlier stay, or a hand that one round freed would spring back in the next.
         wishes = [rows for rows in wishes if rows.at_least]
         for name, rows in _costs(actor, frames, now, before, touches).items():

@@ -31,6 +31,7 @@ class Placer:
         self.offers, self._fitters, self._settings = offers, fitters, settings
         self._misfits: dict[tuple[int, Action], list[Floats]] = defaultdict(list)  # spots at furniture, by person
         self._shunned: dict[Key, list[Floats]] = defaultdict(list)
+        self._refusals: dict[int, list[tuple[Floats, tuple[str, str]]]] = defaultdict(list)  # with spots, by person
 
     def place(self, group: Group, occupation: Occupation, region: int, attempt: int) -> StepError | None:
         """Add the group's anchors to the occupation, or say why not."""
@@ -42,7 +43,7 @@ class Placer:
             members = [self._member(key, occupation, region, clashes[key]) for key in keys]
             places = arrange(self.offers.scene.field, members, rng)
             if len(places) < len(keys):
-                return self._why_not(keys[len(places)], members[len(places)], occupation)
+                return self._why_not(keys[len(places)], members[len(places)], occupation, region)
             claims: list[Claim] = []
             for key, place in zip(keys, places, strict=True):
                 partners = np.array([other.head[0] for other in places if other is not place]).reshape(-1, 3)
@@ -51,13 +52,15 @@ class Placer:
                 if claim is None or not self._agrees(key, claim, claims, occupation):
                     lasting = claim is None and place.seat[0] is not None
                     (self._misfits[key[0], wishes.step(key).action] if lasting else clashes[key]).append(place.spot[0])
+                    if claim is None and (refusal := getattr(place.access[0], "refusal", None)):
+                        self._refusals[key[0]].append((place.spot[0], refusal))
                     break
                 claims.append(claim)
             else:
                 for key, claim in zip(keys, claims, strict=True):
                     occupation.add(key, claim)
                 return None
-        return self._misfit(key)
+        return self._misfit(key, region)
 
     def shun(self, group: Group, occupation: Occupation) -> None:
         """Make the places that the group has now costly for the same steps in later attempts."""
@@ -95,22 +98,33 @@ class Placer:
             return False
         return key in occupation.claims or bool(np.isfinite(occupation.cost(key, place, BODY_GAP - SLACK)[0]))
 
-    def _why_not(self, key: Key, member: Member, occupation: Occupation) -> StepError:
+    def _why_not(self, key: Key, member: Member, occupation: Occupation, region: int) -> StepError:
         wishes, step = self.offers.wishes, self.offers.wishes.step(key)
         things = _THINGS[step.action]
         if not len(member.places):
-            return self._misfit(key)
+            return self._misfit(key, region)
         if np.isfinite(member.cost(member.places)).any():
             problem = f"too few {things} are free, within 3 m and in view of the rest of interaction {step.interaction}"
-            return wishes.error(key, problem, f"Provide more {things} there, move the pins, or change the action")
-        if step.at is not None:
+            cure = f"Provide more {things} there, move the pins, or change the action"
+        elif step.at is not None:
             problem = f"{wishes.name(_nearest(key, member.places, occupation))} needs the place at its pin"
             return wishes.error(key, problem, "Move the pins at least 0.7 m apart, or remove one")
-        problem = f"there are too few {things} within reach for all who may need one at the same time"
-        return wishes.error(key, problem, f"Provide more {things} with free floor beside them, or change the action")
+        else:
+            problem = f"there are too few {things} within reach for all who may need one at the same time"
+            cure = f"Provide more {things} with free floor beside them, or change the action"
+        if refusal := self._refusal(key, region):
+            problem, cure = f"{problem}; {refusal[0]}", refusal[1]
+        return wishes.error(key, problem, cure)
 
-    def _misfit(self, key: Key) -> StepError:
+    def _refusal(self, key: Key, region: int) -> tuple[str, str] | None:
+        """The problem and the cure that one of the step's places gave when it turned this person down."""
+        spots = self.offers.places(key, region).spot
+        return next((why for spot, why in self._refusals[key[0]] if (spots == spot).all(1).any()), None)
+
+    def _misfit(self, key: Key, region: int) -> StepError:
         wishes, step = self.offers.wishes, self.offers.wishes.step(key)
+        if refusal := self._refusal(key, region):
+            return wishes.error(key, *refusal)
         where = "at its pin" if step.at is not None else "within reach"
         if step.action == "stand":
             problem, cure = f"the floor {where} is too cramped or uneven", "Clear it, or pin the step elsewhere"

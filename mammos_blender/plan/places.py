@@ -28,7 +28,7 @@ LIES_IN = 0.4  # and from a bed's side to the spine
 
 
 class Access(Protocol):
-    """A way on to a seat that takes a routine."""
+    """A way on to a seat that takes a routine. After a failed fit, its `refusal` may hold the problem and the cure."""
 
     def fit(self, scene: Scene, body: Body, rng: np.random.Generator) -> Anchor | None:
         """The anchor for one body, or None if it does not fit."""

@@ -1,0 +1,31 @@
+"""Fields of a part of the scene: of something that moves, or of all that stays."""
+
+import numpy as np
+
+from ..numeric import Bools, Floats
+from .boxes import build_tree
+from .field import SurfaceField
+from .triangles import split
+from .types import Field, Geometry
+
+LONGEST_EDGE = 0.8  # metres
+EVERYWHERE = np.full(3, -np.inf), np.full(3, np.inf)
+_SPECK = np.array([[[0, 0, -1e4], [1e-3, 0, -1e4], [0, 1e-3, -1e4]]] * 2, float)  # a tree cannot be empty
+
+
+def coarse(geometry: Geometry, chosen: Bools, grain: float) -> Floats:
+    """(F, 3, 3) those triangles with all vertices in each cube of that size made one. Wires stay, as slivers."""
+    triangles = geometry.triangles[chosen]
+    used = np.flatnonzero(np.bincount(triangles.ravel(), minlength=len(geometry.vertices)))
+    vertices, merged = np.asarray(geometry.vertices[used], float), np.zeros(len(geometry.vertices), np.int64)
+    cubes = np.floor(vertices / grain).astype(np.int64) @ (1 << 21) ** np.arange(3)
+    _, first, merged[used] = np.unique(cubes, return_index=True, return_inverse=True)
+    triangles = np.sort(merged[triangles], axis=1)
+    triangles = triangles[triangles[:, 0] < triangles[:, 2]]
+    return vertices[first][triangles[np.unique(triangles @ (1 << 21) ** np.arange(3), return_index=True)[1]]]
+
+
+def field_of(corners: Floats, bounds: tuple[Floats, Floats] = EVERYWHERE) -> Field:
+    """Of the triangles (F, 3, 3), as far as they lie between a low and a high corner."""
+    corners = split(corners[np.isfinite(corners).all((1, 2))], LONGEST_EDGE, *bounds)
+    return SurfaceField(build_tree(corners if len(corners) > 1 else np.concatenate([corners, _SPECK])))
