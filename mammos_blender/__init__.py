@@ -20,8 +20,10 @@ def register() -> None:
 
 def unregister() -> None:
     from .blender import addon
+    from .worker import jobs
 
     addon.unregister()
+    jobs.stop()
 
 
 def populate(cast: Cast | None = None, *, seed: int | None = None, idle_amount: float | None = None) -> Report:

@@ -12,6 +12,7 @@ from .cast_json import read_cast
 from .cast_rules import MAX_IDLE_AMOUNT, check_options
 from .errors import PopulateError
 from .outputs import check_outputs, written_whole
+from .worker import jobs
 
 BAD_INPUT = 2  # the exit code, as argparse's own
 INTERRUPTED = 130
@@ -41,6 +42,7 @@ def _run(args: argparse.Namespace) -> str:
     check_outputs(outputs, [path for path in (args.scene, args.cast) if path])
     cast = read_cast(args.cast) if args.cast else None
 
+    jobs.warm_up()  # the worker loads torch while Blender opens the file
     from .blender import files
 
     files.open_scene(args.scene)

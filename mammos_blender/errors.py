@@ -10,3 +10,4 @@ class StepError(PopulateError):
 
     def __init__(self, person: str, step: int, action: str, problem: str, cure: str) -> None:
         super().__init__(f"{person}, step {step + 1} ({action}): {problem}. {cure}.")
+        self.person, self.step, self.action, self.problem, self.cure = person, step, action, problem, cure

@@ -9,8 +9,9 @@ import rooms
 from stage import add_mesh, add_object, curves, inventory
 
 from mammos_blender.blender import borrowed
+from mammos_blender.blender.borrowed import is_movable
 from mammos_blender.blender.clock import Clock
-from mammos_blender.blender.movements import bake_movements, is_movable
+from mammos_blender.blender.movements import bake_movements
 from mammos_blender.blender.space import Space
 from mammos_blender.body.rotations import about
 from mammos_blender.performance import Movement, Performance

@@ -25,6 +25,11 @@ def is_free(block: bpy.types.ID) -> bool:
     return block.is_editable and not busy
 
 
+def is_movable(obj: bpy.types.Object) -> bool:
+    """Blender has no delta for an axis and an angle."""
+    return is_free(obj) and not (obj.constraints or obj.rigid_body or obj.rotation_mode == "AXIS_ANGLE")
+
+
 def artists_curves(block: bpy.types.ID) -> list[bpy.types.FCurve]:
     """The channels of its action that play, and that a populate will not take back."""
     rest = _record(block)["rest"]

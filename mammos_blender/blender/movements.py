@@ -20,11 +20,6 @@ from .space import Space
 _STILL = 1e-6  # between two matrices' elements
 
 
-def is_movable(obj: bpy.types.Object) -> bool:
-    """Blender has no delta for an axis and an angle."""
-    return borrowed.is_free(obj) and not (obj.constraints or obj.rigid_body or obj.rotation_mode == "AXIS_ANGLE")
-
-
 def bake_movements(
     scene: bpy.types.Scene, performance: Performance, space: Space, clock: Clock, kept: Set[str] = frozenset()
 ) -> None:

@@ -11,9 +11,9 @@ import numpy as np
 from ..errors import PopulateError
 from ..numeric import Floats, Ints
 from ..scene.types import Geometry, Mark, Thing
-from .characters import _world_matrix
+from .borrowed import is_movable
+from .characters import world_matrix
 from .marks import AUTOMATIC, IGNORE, marks_within
-from .movements import is_movable
 from .space import Space, middle
 
 MAX_TRIANGLES = 10_000_000
@@ -24,7 +24,7 @@ Marks = dict[bpy.types.Object, str]
 
 
 @dataclass(frozen=True, eq=False)
-class _Part:
+class Part:
     owner: bpy.types.Object  # the scene's object that put it there
     mark: str
     matrix: Floats  # (4, 4) to the world
@@ -38,7 +38,7 @@ def read_geometry(graph: bpy.types.Depsgraph, ignored: Set[bpy.types.Object]) ->
     # What is marked may be a stand-in that is kept out of the render.
     shown = {*_rendered(graph.scene.collection), *(obj for obj in marks if marks[obj] != AUTOMATIC)} - ignored
     _check_size(graph, shown, marks)
-    parts = list(_parts(graph, shown, marks))
+    parts = list(parts_of(graph, shown, marks))
     if not any(len(part.vertices) for part in parts):
         raise PopulateError(
             "The scene has no visible geometry. Add a floor, or show it in the viewport and the render."
@@ -59,7 +59,7 @@ def read_geometry(graph: bpy.types.Depsgraph, ignored: Set[bpy.types.Object]) ->
     return Geometry(vertices - space.origin, triangles, things, owners, np.flatnonzero(loose)), space
 
 
-def _things(marks: Marks, parts: list[_Part], space: Space) -> tuple[tuple[Thing, ...], list[int]]:
+def _things(marks: Marks, parts: list[Part], space: Space) -> tuple[tuple[Thing, ...], list[int]]:
     """One for each object, and one more for each other mark within an instanced collection; and each part's."""
     numbers = {key: number for number, key in enumerate(marks.items())}
     owners = [numbers.setdefault((part.owner, part.mark), len(numbers)) for part in parts]
@@ -107,17 +107,18 @@ def _instances(
             yield instance, owner, mark
 
 
-def _parts(graph: bpy.types.Depsgraph, shown: Set[bpy.types.Object], marks: Marks) -> Iterator[_Part]:
+def parts_of(graph: bpy.types.Depsgraph, shown: Set[bpy.types.Object], marks: Marks) -> Iterator[Part]:
+    """The shapes that some objects put into the scene. `marks` is from `marks_within`."""
     shapes: dict[int, tuple[Floats, Ints]] = {}  # each is read once, however often it is instanced
     for instance, owner, mark in _instances(graph, shown, marks):
         data = instance.object.data
         if data.as_pointer() not in shapes:
             shapes[data.as_pointer()] = _arrays(data)
         if len(shapes[data.as_pointer()][0]):
-            yield _Part(owner, mark, np.array(instance.matrix_world), *shapes[data.as_pointer()])
+            yield Part(owner, mark, np.array(instance.matrix_world), *shapes[data.as_pointer()])
 
 
-def _zones(graph: bpy.types.Depsgraph, marks: Marks, read: Set[bpy.types.Object]) -> Iterator[_Part]:
+def _zones(graph: bpy.types.Depsgraph, marks: Marks, read: Set[bpy.types.Object]) -> Iterator[Part]:
     """The boxes of what is marked Keep Out and gave no mesh: an empty, or something hidden."""
     for obj, mark in marks.items():
         if mark == "keep_out" and obj not in read and obj.name in graph.view_layer.objects:
@@ -128,7 +129,7 @@ def _zones(graph: bpy.types.Depsgraph, marks: Marks, read: Set[bpy.types.Object]
             else:
                 continue
             triangles = np.concatenate([_BOX[:, :3], _BOX[:, [0, 2, 3]]])
-            yield _Part(obj, mark, np.array(_world_matrix(obj, graph)), corners, triangles)
+            yield Part(obj, mark, np.array(world_matrix(obj, graph)), corners, triangles)
 
 
 def _check_size(graph: bpy.types.Depsgraph, shown: Set[bpy.types.Object], marks: Marks) -> None:

@@ -14,21 +14,21 @@ from ..body.skeleton import BODY_JOINTS, Body, pair
 from ..numeric import Bools, Floats, ease, runs
 from ..performance import Movement
 from ..plan.types import RECLINE, RISE, Itinerary, Plan
-from ..scene.types import Field, Scene
+from ..scene.types import Scene
 from ..settings import Settings
+from . import chairs  # noqa: F401  (registers its routine)
 from .bracing import brace
-from .completion import complete, sitting_of, stays
-from .contacts import strides_of
-from .footsteps import lay_footsteps
+from .completion import stays
 from .life import enliven
-from .lock import Feet, plant, roll_feet, stand_tall
+from .lock import Feet, plant
 from .lying import recline, rise
 from .refine import Actor, refine
 from .routines import play
+from .scenery import Scenery, scenery_of
+from .stepping import step_through
 
 MOST_THREADS = 4
 BRACING = (-0.6, -0.1)  # depths of sitting between which the hands come to the thighs
-LATE_LIFT = 1.8  # frames; capture is labelled by speed, so the network knows a lift only once the foot is well away
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +48,6 @@ class _Walker:
 
 def _paste(motion: Pose, span: slice, part: Pose) -> None:
     motion.pelvis[span], motion.rotations[span] = part.pelvis, part.rotations
-
-
-def _manner(body: Body, rng: np.random.Generator) -> Floats:
-    """A personal blend of the two clean sources of capture."""
-    share = rng.uniform(0.2, 0.8)
-    return np.array([0, share, 1 - share, body.femininity])
 
 
 def _brace_on_seats(itinerary: Itinerary, body: Body, motion: Pose, share: Floats) -> None:
@@ -94,18 +88,13 @@ def _talking(plan: Plan, who: int) -> Floats:
 
 def _move(scene: Scene, plan: Plan, who: int, body: Body, settings: Settings) -> _Walker:
     itinerary = plan.itineraries[who]
-    count = len(itinerary.heading)
-    prints = lay_footsteps(itinerary, body, scene.field)
-    strides, as_captured = strides_of(prints, count), strides_of(prints, count, LATE_LIFT)
-    manner, sitting = _manner(body, settings.random("manner", who)), sitting_of(itinerary, body)
-    motion = complete(itinerary, body, as_captured, sitting, manner, scene.field if settings.local_field else None)
-    motion = stand_tall(body.rest, motion, strides)
-    feet = roll_feet(body.rest, body.heel, body.toe, motion, strides)
-    motion = plant(body.rest, motion, feet)
-    _brace_on_seats(itinerary, body, motion, ease(sitting.depth, *BRACING))
+    manner = settings.random("manner", who).uniform(0.2, 0.8)
+    stepping = step_through(itinerary, body, scene.field, manner, settings.local_field)
+    motion, feet = stepping.motion, stepping.feet
+    _brace_on_seats(itinerary, body, motion, ease(stepping.depth, *BRACING))
     on_foot = _put_to_bed(scene, itinerary, body, motion)
-    planted = (1 - strides.freedom) * on_foot[:, None]
-    actor = Actor(body, motion, planted, ease(sitting.depth, -0.5, 0.2), _talking(plan, who))
+    planted = stepping.planted * on_foot[:, None]
+    actor = Actor(body, motion, planted, ease(stepping.depth, -0.5, 0.2), _talking(plan, who))
     return _Walker(actor, feet, on_foot, _play_routines(scene, who, itinerary, actor, feet))
 
 
@@ -128,10 +117,10 @@ def _play_routines(scene: Scene, who: int, itinerary: Itinerary, actor: Actor, f
     return tuple(movements)
 
 
-def _refined(walker: _Walker, field: Field, everyone: Sequence[_Walker]) -> Pose:
+def _refined(walker: _Walker, around: Scenery, everyone: Sequence[_Walker]) -> Pose:
     """Refinement keeps planted feet only nearly still, so they are planted once more."""
     actor = walker.actor
-    motion = refine(actor, field, [other.actor for other in everyone if other is not walker])
+    motion = refine(actor, around, [other.actor for other in everyone if other is not walker])
     moved = forward(actor.body.rest[:BODY_JOINTS], motion).positions[:, pair("ankle")] - walker.feet.ankles
     ankles = walker.feet.ankles + (1 - actor.planted[..., None]) * moved * [1, 1, 0]
     return replace(walker, feet=replace(walker.feet, ankles=ankles)).playing(motion).actor.motion
@@ -150,6 +139,8 @@ def animate(scene: Scene, plan: Plan, bodies: Sequence[Body], settings: Settings
         motions, blinks = enliven(plan, bodies, [walker.actor.motion for walker in walkers], settings)
         walkers = list(pool.map(_Walker.playing, walkers, motions))
         motions = [walker.actor.motion for walker in walkers]
+        movements = tuple(movement for walker in walkers for movement in walker.movements)
         if settings.refinement:
-            motions = list(pool.map(lambda walker: _refined(walker, scene.field, walkers), walkers))
-    return Animation(motions, blinks, tuple(movement for walker in walkers for movement in walker.movements))
+            around = scenery_of(scene, movements, len(motions[0]))
+            motions = list(pool.map(lambda walker: _refined(walker, around, walkers), walkers))
+    return Animation(motions, blinks, movements)

@@ -10,6 +10,7 @@ from ..body.skeleton import Body
 from ..numeric import UP, Bools, Floats, direction, length
 from ..scene.floor import walkable
 from ..scene.types import CELL, Scene
+from .chairs import tucked_places
 from .lying import sides_for
 from .places import EYE_HEIGHT, Places, cells_around, joined, sitting_places, standing_at, standing_places, widened
 from .wishes import Key, Wishes
@@ -30,7 +31,7 @@ class Offers:
         self.scene, self.wishes = scene, wishes
         seats = sitting_places(scene, widened(scene.seats))
         bedsides = sitting_places(scene, [side for bed in scene.beds if not bed.sofa for side in bed.sides])
-        self._seats = joined([seats, replace(bedsides, cost=bedsides.cost + BEDSIDE_COST)])
+        self._seats = joined([seats, tucked_places(scene), replace(bedsides, cost=bedsides.cost + BEDSIDE_COST)])
         self._stands = standing_places(scene.floor, self._seats.spot)
         lying = {key[0] for key in wishes.keys if wishes.step(key).action == "lie"}
         self._beds = {who: self._bed_sides(bodies[who]) for who in lying}
@@ -137,7 +138,7 @@ class Offers:
         action = self.wishes.step(key).action
         if key in pins:
             problem = f"no way on foot joins its pin to that of {self.wishes.name(pins[0])}"
-            return problem, "Move the pins into rooms that join on one storey (stairs are not climbed), or open the way"
+            return problem, "Move the pins into rooms that join, or open the way"
         if action == "stand":
             return "there is no floor with room to stand", "Clear about a square metre of floor"
         thing, found = ("seat", self.scene.seats) if action == "sit" else ("bed or long sofa", self.scene.beds)
@@ -149,7 +150,7 @@ class Offers:
             )
         if not elsewhere:
             problem = f"no {thing} has room to stand in front of" + (", and is long enough" if action == "lie" else "")
-            return problem, f"Clear half a metre of floor beside a {thing}, pulling chairs out from their tables"
+            return problem, f"Clear half a metre of floor beside a {thing}"
         origin = f"the pin of {self.wishes.name(pins[0])}" if pins else "the places that the other steps need"
         return f"no {thing} can be reached on foot from {origin}", f"Add a {thing} there, or open the way to one"
 
