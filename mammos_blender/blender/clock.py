@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.interpolate import CubicSpline
 
+from ..body.kinematics import Pose
+from ..body.rotations import from_quaternion, to_quaternion, unflipped
 from ..numeric import FPS, Floats, Ints, unit
 
 
@@ -31,7 +33,10 @@ class Clock:
             return values
         return CubicSpline(np.arange(len(values)) / FPS, values)((self.frames(len(values)) - self.start) / self.fps)
 
+    def resample_pose(self, pose: Pose) -> Pose:
+        quaternions = self.resample(unflipped(to_quaternion(pose.rotations)))
+        return Pose(self.resample(pose.pelvis), from_quaternion(quaternions))
+
     def resample_quaternions(self, quaternions: Floats) -> Floats:
         """(T, ..., 4), each on the same side as the one before it, so that no bone takes the long way round."""
-        flips = np.where((quaternions[1:] * quaternions[:-1]).sum(-1, keepdims=True) < 0, -1.0, 1.0)
-        return unit(self.resample(np.concatenate([quaternions[:1], quaternions[1:] * flips.cumprod(0)])))
+        return unit(self.resample(unflipped(quaternions)))

@@ -26,6 +26,18 @@ def to_quaternion(rotations: Floats) -> Floats:
     return np.where(quaternions[..., :1] < 0, -quaternions, quaternions)
 
 
+def from_quaternion(quaternions: Floats) -> Floats:
+    """From (..., 4) as w, x, y, z, of any length."""
+    matrices = Rotation.from_quat(quaternions.reshape(-1, 4)[:, [1, 2, 3, 0]]).as_matrix()
+    return matrices.reshape(*quaternions.shape[:-1], 3, 3)
+
+
+def unflipped(quaternions: Floats) -> Floats:
+    """(T, ..., 4), each on the same side as the one before it, so that no bone takes the long way round."""
+    flips = np.where((quaternions[1:] * quaternions[:-1]).sum(-1, keepdims=True) < 0, -1.0, 1.0)
+    return np.concatenate([quaternions[:1], quaternions[1:] * flips.cumprod(0)])
+
+
 def to_vector(rotations: Floats) -> Floats:
     """To axis times angle, with the angle at most pi."""
     quaternions = to_quaternion(rotations)

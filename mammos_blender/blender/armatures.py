@@ -1,0 +1,30 @@
+"""Plain facts about an artist's armature. Panels ask for these, so nothing here loads scipy."""
+
+import bpy
+import numpy as np
+
+from ..body.bonemap import BoneMap, Bones
+from ..numeric import Floats
+
+
+def bones_of(rig: bpy.types.Object) -> Bones:
+    bones = rig.data.bones
+    return Bones(
+        {bone.name: bone.parent.name if bone.parent else None for bone in bones},
+        {bone.name: np.array(bone.matrix_local) for bone in bones},
+    )
+
+
+def stored_map(rig: bpy.types.Object) -> BoneMap:
+    """The artist's own bone map; empty without one."""
+    if not (hasattr(bpy.types.Object, "mammos_bones") and rig.is_property_set("mammos_bones")):
+        return {}
+    return {entry.name: entry.bone for entry in rig.mammos_bones if entry.bone}
+
+
+def world_matrix(obj: bpy.types.Object) -> Floats:
+    """`matrix_world` is stale on an object that is new, hidden or in another scene."""
+    if obj.constraints or obj.parent_type != "OBJECT":
+        return np.array(obj.matrix_world)
+    own = np.array(obj.matrix_basis)
+    return world_matrix(obj.parent) @ np.array(obj.matrix_parent_inverse) @ own if obj.parent else own

@@ -1,0 +1,97 @@
+"""Choosing few keys, so that curves through them keep the whole body within a tolerance.
+
+Errors add up along a limb, so a tolerance for each curve would be either wasteful or no promise at all. Instead the
+body is played back from the keys chosen so far, and wherever it strays, the bone most to blame gets another key.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.interpolate import CubicHermiteSpline
+
+from ..numeric import Bools, Floats, Ints, length
+from .channels import Channels
+from .skeleton import BODY_JOINTS, JOINT, pair
+
+FLESH = (0.1, 0.03)  # metres from a joint, in the body and in the face and fingers, to points that are held as well
+CROWN = 0.18  # the same for the head
+PLANTED = 0.1  # metres a second; a slower ankle or toe bears weight
+PLANTED_TOLERANCE = 0.002  # metres
+PLANTED_SLIDE = 0.015  # metres a second that thinning may add to it
+_FEET = pair("ankle") + pair("foot")
+
+
+def thin(channels: Sequence[Channels], tolerance: float, fps: float) -> list[Ints]:
+    """For each bone, the frames to key, as indices. A key keeps its value and its slope."""
+    count = len(channels[0].values)
+    kept = np.zeros((len(channels), count), bool)
+    kept[:, [0, -1]] = True
+    if count > 2:
+        _refine(channels, kept, tolerance, fps)
+    return [np.flatnonzero(row) for row in kept]
+
+
+def _refine(channels: Sequence[Channels], kept: Bools, tolerance: float, fps: float) -> None:
+    chains, marks = _chains(channels), np.array([_marks(each) for each in channels])
+    exact = np.array([each.carrier(each.values) for each in channels])
+    world = _world(chains, exact)
+    wanted = world[..., :3, :] @ marks[:, None]
+    on_foot = np.isin([each.drive.joint for each in channels], _FEET)
+    planted = on_foot[:, None] & (length(np.gradient(wanted[..., 0], axis=1)) * fps < PLANTED)
+    played, changed = exact.copy(), np.ones(len(channels), bool)
+    while changed.any():
+        for bone in np.flatnonzero(changed):
+            played[bone] = channels[bone].carrier(_curve(channels[bone].values, kept[bone]))
+        strays = _world(chains, played)[..., :3, :] @ marks[:, None] - wanted
+        excess = _excess(strays, planted, tolerance, fps)
+        blame = np.zeros(kept.shape)
+        for bone, chain in enumerate(chains):
+            if (now := np.flatnonzero(excess[bone] > 1)).size:
+                # Between straight limbs and bent ones a lever differs little, so it is taken at rest.
+                moved = (played[np.ix_(chain, now)] - exact[np.ix_(chain, now)])[..., :3, :] @ marks[bone]
+                shares = (moved**2).sum(-2).max(-1) * ~kept[np.ix_(chain, now)]
+                np.maximum.at(blame, (np.array(chain)[shares.argmax(0)], now), shares.max(0))
+        added = np.array([_worst_of_each_span(*each) for each in zip(blame, kept, strict=True)])
+        kept |= added
+        changed = added.any(1)
+
+
+def _chains(channels: Sequence[Channels]) -> list[list[int]]:
+    """Each bone after all those that carry it."""
+    chains: dict[int | None, list[int]] = {None: []}
+    for bone, each in enumerate(channels):
+        chains[each.drive.joint] = [*chains[each.drive.parent], bone]
+    return [chains[each.drive.joint] for each in channels]
+
+
+def _marks(channels: Channels) -> Floats:
+    """(4, 4) columns: the joint, and a point along each of the bone's axes."""
+    joint = channels.drive.joint
+    reach = CROWN if joint == JOINT["head"] else FLESH[joint >= BODY_JOINTS]
+    return channels.rest @ np.vstack([np.c_[np.zeros(3), reach * np.eye(3)], np.ones(4)])
+
+
+def _world(chains: list[list[int]], local: Floats) -> Floats:
+    world = local.copy()
+    for bone, chain in enumerate(chains):
+        if len(chain) > 1:
+            world[bone] = world[chain[-2]] @ local[bone]
+    return world
+
+
+def _curve(values: Floats, kept: Bools) -> Floats:
+    keys = np.flatnonzero(kept)
+    return CubicHermiteSpline(keys, values[keys], np.gradient(values, axis=0)[keys])(np.arange(len(values)))
+
+
+def _excess(strays: Floats, planted: Bools, tolerance: float, fps: float) -> Floats:
+    """(bones, T) the error as a multiple of what is allowed. A slide counts against the frames at both its ends."""
+    distances = np.sqrt((strays**2).sum(-2))
+    slides = np.pad(length(np.diff(strays[..., 0], axis=1)) * fps / PLANTED_SLIDE, ((0, 0), (1, 1)))
+    footing = np.maximum(distances[..., 0] / PLANTED_TOLERANCE, np.maximum(slides[:, 1:], slides[:, :-1]))
+    return np.maximum(distances.max(-1) / tolerance, planted * footing)
+
+
+def _worst_of_each_span(blame: Floats, kept: Bools) -> Bools:
+    span = kept.cumsum() - 1
+    return (blame > 0) & (blame == np.maximum.reduceat(blame, np.flatnonzero(kept))[span])
