@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from perches import ball, bench, marked, stool
 from rooms import bed, box, chair, join, lounge, placed, room, sofa, table
 
 from mammos_blender.body.rotations import about
@@ -51,7 +52,17 @@ DECOYS = {
     "box on a table": join(table(length=1.0, height=0.42), box((0, -0.2, 0.42), (0.25, 0.2, 0.8))),
     "television": join(box((1.5, -0.8, 0), (2, 0.8, 0.48)), box((1.9, -0.55, 0.52), (1.94, 0.55, 1.15))),
     "stairs": join(*(box((0.28 * step, -0.5, 0), (2, 0.5, 0.18 * (step + 1))) for step in range(7))),
-    "stool by a table": join(table(), table((-0.85, 0), length=0.4, width=0.4, height=0.45)),
+    "side table": table(length=0.55, width=0.55, height=0.5),
+    "narrow coffee table by a sofa": join(sofa((1.3, 0), np.pi), table((0.2, 0), np.pi / 2, 1.0, 0.42, 0.42)),
+    "box": box((0, 0, 0), (0.4, 0.4, 0.45)),
+    "sill": box((1.7, -1, 0), (2, 1, 0.5)),
+    "open stairs": join(
+        *(box((0.27 * n, -0.5, 0.2 * n + 0.16), (0.27 * n + 0.3, 0.5, 0.2 * n + 0.2)) for n in range(7))
+    ),
+    "open shelves": join(*(table((1.8, 0), np.pi / 2, 1.0, 0.35, z) for z in (0.45, 0.8, 1.15))),
+    "plant on a stand": join(stool(height=0.6), box((-0.08, -0.08, 0.6), (0.08, 0.08, 0.9))),
+    "gym ball": ball(0.32),
+    "desk with a screen": join(table(length=0.7, width=1.2), box((-0.15, -0.27, 0.85), (-0.12, 0.27, 1.2))),
     "box by a counter": join(box((0, -1, 0), (0.6, 1, 0.9)), box((-0.45, -0.25, 0), (0, 0.25, 0.45))),
     "box by a low wall": join(box((0, -1.5, 0), (0.12, 1.5, 1.0)), box((-0.45, -0.25, 0), (0, 0.25, 0.45))),
     "side table behind a sofa": join(sofa((1.3, 0)), table((0.65, 0), length=0.45, width=0.45, height=0.5)),
@@ -67,7 +78,9 @@ DECOYS = {
 def test_decoys_are_neither_seats_nor_beds(name):
     scene = furnished(DECOYS[name])
     on_sofa = name.endswith("sofa")
-    assert [seat.edge for seat in scene.seats if not (on_sofa and seat.edge[0] > 1.6)] == []
+    assert [
+        seat.edge for seat in scene.seats if not (on_sofa and seat.backrest and 0.15 < abs(seat.edge[0] - 1.3) < 0.45)
+    ] == []
     assert len(scene.beds) == on_sofa
 
 
@@ -94,6 +107,72 @@ def test_only_a_long_sofa_is_a_bed():
     (found,) = furnished(sofa()).beds
     assert found.sofa and (found.length, found.width) == pytest.approx((2, 0.6), abs=0.03)
     assert furnished(sofa(length=1.3)).beds == ()
+
+
+@pytest.mark.parametrize("heading", [0, TURN, 2.4])
+@pytest.mark.parametrize(("height", "gap"), [(0.45, 0.25), (0.66, 0.08)])
+def test_a_chair_hidden_under_a_desk_is_found(heading, height, gap):
+    desk = table((0.22 + (gap < 0.1) * 0.1, 0), length=0.8, width=1.4, height=height + gap + 0.04)
+    (seat,) = furnished(placed(join(chair(height=height), desk), heading=heading)).seats
+    assert seat.backrest and abs(wrap(seat.heading - heading)) < np.radians(8)
+    assert length(seat.edge - (0, 0, height) - 0.23 * direction(heading)) < 0.04
+
+
+def test_an_oversized_sofa_gives_a_row():
+    backs = [box((-0.4, -1, 0), (-0.2 - 0.02 * n, 1, 0.86 + 0.11 * n)) for n in range(4)]
+    seats = furnished(placed(join(box((-0.2, -1, 0), (0.4, 1, 0.74)), *backs), heading=TURN)).seats
+    assert len(seats) > 12
+    assert [(seat.heading, seat.edge[2]) for seat in seats] == [pytest.approx((TURN, 0.74), abs=0.04)] * len(seats)
+
+
+@pytest.mark.parametrize("heading", [0, TURN, -2.0])
+@pytest.mark.parametrize("height", [0.45, 0.76])
+def test_a_stool_faces_its_table(heading, height):
+    bar = table((1.15, 0.2), length=0.6, width=1.6, height=height + 0.3)
+    (seat,) = furnished(placed(join(stool(height=height), bar), heading=heading)).seats
+    assert not seat.backrest and abs(wrap(seat.heading - heading)) < np.radians(8)
+    assert length(seat.edge - (0, 0, height) - 0.18 * direction(heading)) < 0.04
+
+
+def test_a_bench_is_sat_on_from_its_free_long_sides():
+    both = furnished(bench(heading=TURN)).seats
+    assert {round(float(wrap(seat.heading - TURN)), 1) for seat in both} == {-1.6, 1.6}
+    assert not any(seat.backrest for seat in both)
+    one = furnished(bench((0, 1.8))).seats
+    assert len(one) == len(both) / 2 >= 10
+    assert [seat.heading for seat in one] == pytest.approx([-np.pi / 2] * len(one), abs=0.03)
+
+
+@pytest.mark.parametrize("name", ["box", "sill", "gym ball", "coffee table", "platform"])
+def test_what_is_marked_as_a_seat_gives_one_on_its_top(name):
+    thing = DECOYS[name]
+    seats = survey(marked(room(4, 4), (thing, "seat"))).seats
+    assert seats and all(abs(seat.edge[2] - thing.vertices[:, 2].max()) < 0.05 and seat.floor == 0 for seat in seats)
+    assert all(np.abs(seat.edge + 0.3 * direction(seat.heading))[:2].max() < 2 for seat in seats)
+
+
+def test_marked_parts_make_one_seat_that_faces_away_from_their_back():
+    parts = box((-0.2, -0.22, 0), (0.2, 0.22, 0.45)), box((-0.26, -0.22, 0), (-0.2, 0.22, 0.63))
+    assert furnished(*parts).seats == ()
+    (seat,) = survey(marked(room(4, 4), *((placed(part, heading=TURN), "seat") for part in parts))).seats
+    assert seat.backrest and abs(wrap(seat.heading - TURN)) < 0.15
+
+
+def test_marking_a_chair_as_a_seat_changes_nothing():
+    (seat,), (plain,) = survey(marked(room(4, 4), (chair(), "seat"))).seats, furnished(chair()).seats
+    assert seat.edge == pytest.approx(plain.edge)
+
+
+def test_a_box_marked_as_a_bed_has_its_head_at_the_wall():
+    (found,) = survey(marked(room(4, 4), (DECOYS["platform"], "bed"))).beds
+    assert (*found.centre, found.length, found.width) == pytest.approx((1, 0, 0.5, 2, 1.6), abs=0.05)
+    assert abs(found.heading) < 0.03 and len(found.sides) > 20
+
+
+def test_what_is_marked_as_an_obstacle_is_neither():
+    things = (sofa((-1.2, -2.05), np.pi / 2), "obstacle"), (bed((1.95, 0.8)), "obstacle"), (chair((-1, 1)), None)
+    scene = survey(marked(room(), *things))
+    assert scene.beds == () and [seat.edge[1] for seat in scene.seats] == pytest.approx([1], abs=0.02)
 
 
 def test_winding_and_order_mean_nothing():

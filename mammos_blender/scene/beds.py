@@ -6,8 +6,9 @@ import numpy as np
 from scipy import ndimage
 
 from ..numeric import UP, Floats, direction, length, wrap
-from .probes import Probe, middle_of
-from .seats import EVEN, SPACING
+from .pads import SPACING, Pad
+from .probes import Probe, middle_of, tightest
+from .seats import EVEN
 from .storeys import Storey
 from .types import CELL, Bed, Field, Seat
 
@@ -17,6 +18,7 @@ WIDTHS = (0.72, 2.6)
 CORE = 0.3  # metres; a mattress holds discs of this radius, which a bedside table does not
 BEDDING = 0.35  # metres; pillows and covers rise no more above the mattress
 THICKNESS = 0.13  # metres; a table's top and apron are thinner
+DESK = 0.68  # metres from the floor to the lowest desk
 SOFA_LENGTH, SOFA_DEPTH = 1.6, 0.5  # metres, the least that can be lain on
 MARCH = 0.02  # metres between the rays that look for an end
 
@@ -32,13 +34,6 @@ def _plateaus(storey: Storey) -> Iterator[Floats]:
         yield np.column_stack([storey.grid.centres(cells), storey.ground[cells] + storey.top[cells]])
 
 
-def _tightest(cells: Floats) -> float:
-    """The heading, within a quarter turn, of the smallest rectangle round some cells."""
-    headings = np.radians(np.arange(180))
-    extents = np.ptp(cells @ direction(headings).T, axis=0)
-    return float(headings[(extents[:90] * extents[90:]).argmin()])
-
-
 def _extents(field: Field, probe: Probe, aside: Floats, rise: float, limit: float) -> Floats:
     """(N,) how far ahead a surface goes before it drops, or something stands on it that is over `rise` high."""
     heights = probe.heights(field, np.arange(MARCH / 2, limit, MARCH), aside, rise + 0.02)
@@ -51,7 +46,7 @@ def _extents(field: Field, probe: Probe, aside: Floats, rise: float, limit: floa
 def _outline(field: Field, cells: Floats) -> tuple[Probe, Floats]:
     """Four frames in the middle of a plateau that look at its sides, and the distance (4,) to each side."""
     centre = np.append(cells[:, :2].mean(0), np.median(cells[:, 2]))
-    compass = Probe(np.tile(centre, (4, 1)), _tightest(cells) + np.arange(4) * np.pi / 2)
+    compass = Probe(np.tile(centre, (4, 1)), tightest(cells) + np.arange(4) * np.pi / 2)
     for _ in range(2):
         reach = _extents(field, compass, np.linspace(-0.25, 0.25, 3), BEDDING, LENGTHS[1] / 2 + 0.3)
         compass = Probe(compass.origin + reach @ direction(compass.heading) / 2, compass.heading)
@@ -78,11 +73,21 @@ def _is_thick(field: Field, compass: Probe, reach: Floats) -> bool:
     return bool(np.isfinite(field.cast(starts, starts - 0.22 * direction(compass.heading)[:, None])).mean() > 0.6)
 
 
+def _is_a_desk(storey: Storey, field: Field, cells: Floats) -> bool:
+    """A quick look that spares an office the measuring: a high, thin top with nothing under it."""
+    tops = cells[:: max(len(cells) // 24, 1)]
+    high = tops[:, 2] - storey.ground[storey.grid.cells(tops)] > DESK
+    thin = np.isfinite(field.cast(tops - 0.004 * UP, tops - THICKNESS * UP))
+    return bool((high & thin & np.isinf(field.cast(tops - THICKNESS * UP, tops - 0.55 * UP))).mean() > 0.5)
+
+
 def _sides(
     storey: Storey, field: Field, centre: Floats, heading: float, size: tuple[float, float], piece: int
 ) -> list[Seat]:
     """Level places on the long sides, with floor in front of them."""
     along = np.arange(-size[0] / 2 + 0.3, size[0] / 2 - 0.3, SPACING)
+    if not len(along):
+        return []
     origins = np.tile(centre + along[:, None] * direction(heading), (2, 1))
     probe = Probe(origins, heading + np.repeat([np.pi / 2, -np.pi / 2], len(along))).moved(ahead=size[1] / 2)
     probe = probe.settled(field).settled(field)
@@ -100,6 +105,8 @@ def find_mattresses(storey: Storey, field: Field, first_piece: int) -> list[Bed]
     """A top of a bed's size is a bed if it is thick and has a head end. Tables and plain boxes have none."""
     beds = []
     for cells in _plateaus(storey):
+        if _is_a_desk(storey, field, cells):
+            continue
         compass, reach = _outline(field, cells)
         scores = _headship(field, compass, reach)
         head = int(np.where((2 * reach >= LENGTHS[0]) & (2 * reach <= LENGTHS[1]), scores, 0).argmax())
@@ -116,10 +123,22 @@ def find_mattresses(storey: Storey, field: Field, first_piece: int) -> list[Bed]
     return beds
 
 
+def mattress_on(storey: Storey, field: Field, pad: Pad) -> Bed:
+    """A top that is known to be a bed. With no pillow or headboard, the head is at the end nearer a wall."""
+    compass = Probe(np.tile(pad.centre, (4, 1)), pad.axis + np.arange(4) * np.pi / 2)
+    reach = np.array([pad.length, pad.width] * 2) / 2
+    eye = pad.centre + 0.6 * UP
+    wall = np.minimum(field.cast(eye, eye + 4 * direction(compass.heading)) - reach, 2.0)
+    long_enough = 2 * reach >= min(LENGTHS[0], pad.length)
+    head = int(np.where(long_enough, _headship(field, compass, reach) - 0.05 * wall + 0.1 * reach, -np.inf).argmax())
+    heading, size = float(wrap(compass.heading[head])), (float(2 * reach[head]), float(2 * reach[head - 1]))
+    return Bed(pad.centre, heading, *size, False, tuple(_sides(storey, field, pad.centre, heading, size, pad.piece)))
+
+
 def covers(bed: Bed, point: Floats) -> bool:
     offset = point - bed.centre
     along, across = offset @ direction(bed.heading), offset @ direction(bed.heading + np.pi / 2)
-    return bool(abs(along) < bed.length / 2 + 0.2 and abs(across) < bed.width / 2 + 0.2)
+    return bool(abs(along) < bed.length / 2 + 0.2 and abs(across) < bed.width / 2 + 0.2 and abs(offset[2]) < 0.6)
 
 
 def _rows(seats: list[Seat]) -> Iterator[list[Seat]]:

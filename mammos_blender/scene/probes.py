@@ -1,12 +1,13 @@
 """Feeling the shape of furniture with rays, in many local frames at once."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..numeric import UP, Floats, direction
-from .types import Field
+from ..numeric import UP, Bools, Floats, Ints, direction
+from .types import Field, Seat
 
 EDGE_STEPS = (0.036 * np.arange(1, 9), 0.009 * np.arange(1, 4))  # metres; an edge is looked for coarsely, then finely
 EDGE_DROP = 0.07  # metres below the surface at which a rounded edge ends
@@ -18,6 +19,9 @@ class Probe:
 
     origin: Floats  # (N, 3)
     heading: Floats  # (N,)
+
+    def __getitem__(self, rows: Bools | Ints) -> "Probe":
+        return Probe(self.origin[rows], self.heading[rows])
 
     def moved(self, ahead: ArrayLike = 0.0, aside: ArrayLike = 0.0, up: ArrayLike = 0.0) -> "Probe":
         axes = direction(self.heading), direction(self.heading + np.pi / 2), UP
@@ -35,13 +39,13 @@ class Probe:
         points = self.points(ahead, aside)
         return start - field.cast(points + start * UP, points - 0.2 * UP)
 
-    def edges(self, field: Field, aside: ArrayLike) -> Floats:
+    def edges(self, field: Field, aside: ArrayLike, start: float = 0.12) -> Floats:
         """(N, S) how far ahead the surface ends, along each line. Gaps between slats do not end it."""
         lines = self.points([0], aside)[:, 0]
         reach = np.full(lines.shape[:2], -0.18)
         for steps in EDGE_STEPS:
             points = lines[:, :, None] + (reach[..., None] + steps)[..., None] * direction(self.heading)[:, None, None]
-            reach += (np.isfinite(field.cast(points + 0.12 * UP, points - EDGE_DROP * UP)) * steps).max(-1)
+            reach += (np.isfinite(field.cast(points + start * UP, points - EDGE_DROP * UP)) * steps).max(-1)
         return reach + EDGE_STEPS[-1][0] / 2
 
     def settled(self, field: Field) -> "Probe":
@@ -53,5 +57,17 @@ class Probe:
 
 def middle_of(values: Floats, limit: float) -> Floats:
     """(N,) the median of those of each row's values (N, ...) whose size is under `limit`; infinite with none."""
-    rows = np.where(np.abs(values) < limit, values, np.inf).reshape(len(values), -1)
+    rows = np.where(np.abs(values) < limit, values, np.inf).reshape(len(values), np.prod(values.shape[1:]))
     return np.sort(rows, axis=1)[np.arange(len(rows)), np.isfinite(rows).sum(1) // 2]
+
+
+def middles_of(seats: Sequence[Seat]) -> Floats:
+    """(N, 3) halfway from each edge to its back."""
+    return np.reshape([seat.edge - seat.depth / 2 * direction(seat.heading) for seat in seats], (-1, 3))
+
+
+def tightest(points: Floats) -> float:
+    """The heading, within a quarter turn, of the smallest rectangle round some points (N, 3)."""
+    headings = np.radians(np.arange(180))
+    extents = np.ptp(points @ direction(headings).T, axis=0)
+    return float(headings[(extents[:90] * extents[90:]).argmin()])

@@ -1,4 +1,4 @@
-"""Finds seats: the height maps propose front edges, and rays measure and test each one."""
+"""Finds sofas and chairs by their front edges: the height maps propose, and rays measure and test."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -6,41 +6,38 @@ from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from ..numeric import UP, Bools, Floats, Ints, direction, length, wrap
-from .probes import Probe, middle_of
+from .backrests import DEEPEST, back_depths, back_skew, backrests, borrows_its_back
+from .pads import CHAIR_WIDTH, SPACING
+from .probes import Probe, middle_of, middles_of
 from .storeys import Storey
 from .triangles import groups
 from .types import Field, Seat
 
-LOWEST, HIGHEST = 0.27, 0.6  # metres from the floor to a seat
-SHALLOWEST, DEEPEST = 0.31, 0.9  # metres from the edge to the backrest
-SPACING = 0.1  # metres between the seats of a row
+LOWEST, HIGHEST = 0.27, 0.88  # metres from the floor to a seat
+LOW = 0.6  # metres; a higher seat could as well be a desk, and must give more proof
 CHAIR_EDGE = 0.35  # metres; a shorter run of edge is tried at its middle alone
-CHAIR_WIDTH = 0.78  # metres; a narrower seat has one place, in its middle
 EVEN = 0.065  # metres by which the surface under a sitter may vary
-SOLID_BACK = 0.25  # the least share of the rays at a backrest that meet it
-BACK_HEIGHTS = np.linspace(0.12, 0.4, 8)  # metres above the seat at which a backrest is felt for
-BACK_ASIDE = np.linspace(-0.14, 0.14, 8)
 
 
-def _front_edges(storey: Storey) -> tuple[Floats, Floats]:
+def _front_edges(storey: Storey, surface: Floats, lowest: float, highest: float) -> tuple[Floats, Floats]:
     """Cells (N, 3) and headings with a drop ahead, a level seat behind, and something higher behind that."""
     grid = storey.grid
-    raised = (storey.surface > LOWEST - 0.04).reshape(grid.shape)
-    cells = np.flatnonzero((raised & ~ndimage.binary_erosion(raised)).ravel() & (storey.surface < HIGHEST + 0.1))
+    raised = (surface > lowest - 0.04).reshape(grid.shape)
+    cells = np.flatnonzero((raised & ~ndimage.binary_erosion(raised)).ravel() & (surface < highest + 0.1))
     slope_x, slope_y = (ndimage.gaussian_filter(raised * 1.0, 1.4, order).flat[cells] for order in ((1, 0), (0, 1)))
     probe = Probe(np.column_stack([grid.centres(cells), storey.ground[cells]]), np.arctan2(-slope_y, -slope_x))
 
     def read(heights: Floats, ahead: ArrayLike) -> Floats:
         return heights[grid.cells(probe.points(ahead, (-0.06, 0, 0.06)))]
 
-    seat = read(storey.surface, (-0.1, -0.15, -0.2))
+    seat = read(surface, (-0.1, -0.15, -0.2))
     height = np.median(seat.reshape(-1, 9), axis=1)
     level = height[:, None, None]
     likely = (
-        (height > LOWEST)
-        & (height < HIGHEST + 0.02)
+        (height > lowest)
+        & (height <= highest)
         & ((np.abs(seat - level) < EVEN + 0.02).mean((1, 2)) > 0.75)
-        & (read(storey.surface, (0.1, 0.15)) < level - 0.15).all((1, 2))
+        & (read(surface, (0.1, 0.15)) < level - 0.15).all((1, 2))
         & (read(storey.top, -np.arange(0.3, DEEPEST + 0.1, 0.035)) > level + 0.2).any(1).all(1)
     )
     return (probe.origin + height[:, None] * UP)[likely], probe.heading[likely]
@@ -52,7 +49,11 @@ def _mean_heading(headings: Floats) -> float:
 
 def _propose(storey: Storey) -> tuple[Probe, Ints]:
     """Frames at even spaces along each run of front edge, looking the sitter's way, and the run of each."""
-    points, headings = _front_edges(storey)
+    low, high = (
+        _front_edges(storey, storey.surface, LOWEST, LOW + 0.02),
+        _front_edges(storey, storey.top, LOW + 0.02, HIGHEST),
+    )
+    points, headings = map(np.concatenate, zip(low, high, strict=True))
     first, second = cKDTree(points).query_pairs(0.16, output_type="ndarray").T
     alike = np.abs(wrap(headings[first] - headings[second])) < np.radians(25)
     labels = groups(len(points), first[alike], second[alike])
@@ -68,13 +69,6 @@ def _propose(storey: Storey) -> tuple[Probe, Ints]:
             rows.append((*origin, _mean_heading(looks[near]), label))
     table = np.reshape(rows, (-1, 5))
     return Probe(table[:, :3], table[:, 3]), table[:, 4].astype(int)
-
-
-def _back_depths(field: Field, probe: Probe, aside: ArrayLike = BACK_ASIDE, up: ArrayLike = BACK_HEIGHTS) -> Floats:
-    """(N, heights, asides) from the edge back to the first thing behind a sitter's hips, or infinity."""
-    start = 0.2
-    starts = probe.points([-start], aside) + np.reshape(up, (-1, 1, 1)) * UP
-    return start + field.cast(starts, starts - (DEEPEST + 0.2 - start) * direction(probe.heading)[:, None, None])
 
 
 def _centred(field: Field, probe: Probe) -> tuple[Probe, Bools]:
@@ -93,10 +87,8 @@ def _centred(field: Field, probe: Probe) -> tuple[Probe, Bools]:
 def _skews(field: Field, probe: Probe) -> tuple[Floats, Floats]:
     """The turn that would square each frame to its front edge, and that to its backrest."""
     right, left = probe.edges(field, (-0.13, 0.13)).T
-    depths = _back_depths(field, probe, BACK_ASIDE[[0, 1, -2, -1]])
-    skew = middle_of(np.minimum(depths[..., :2], 9) - np.minimum(depths[..., :1:-1], 18), limit=0.25)
-    by_edge = np.arctan2(right - left, 0.26)
-    return by_edge, np.where(np.isfinite(skew), -np.arctan2(skew, BACK_ASIDE[-1] - BACK_ASIDE[1]), by_edge)
+    by_edge, by_back = np.arctan2(right - left, 0.26), back_skew(field, probe)
+    return by_edge, np.where(np.isnan(by_back), by_edge, by_back)
 
 
 def _straightened(probe: Probe, run: Ints) -> Floats:
@@ -139,33 +131,31 @@ def _holds_a_sitter(field: Field, probe: Probe, single: Bools, depth: Floats) ->
     return supported & (support.max((1, 2)) < EVEN) & roomy & uncovered
 
 
-def _is_backrest(field: Field, probe: Probe, felt: Bools, depth: Floats) -> Bools:
-    """Whether what stands behind the seat was made to lean on: no wall, counter, screen or ornament."""
-    right, left = felt[..., :3].any(2).sum(1), felt[..., -3:].any(2).sum(1)
-    broad = (np.minimum(left, right) > 0.6 * np.maximum(left, right)) & felt[..., 2:-2].any((1, 2))
-    tall = (felt.any(2).sum(1) >= 3) & felt[:, BACK_HEIGHTS > 0.22].any((1, 2))
-    wall = (_back_depths(field, probe, up=(0.95, 1.1, 1.25)) < depth[:, None, None] + 0.02).mean((1, 2)) > 0.3
-
-    back = probe.moved(ahead=-depth)
-    behind = back.heights(field, -np.arange(0.03, 0.55, 0.04), (-0.1, 0, 0.1), 0.9)
-    usual = np.median(np.maximum(behind, 0), axis=(1, 2), keepdims=True)
-    counter = ((usual > 0.1) & (np.abs(behind - usual) < 0.004)).mean((1, 2)) > 0.6
-    stands_on_top = (np.abs(behind) < 0.004).all(2).any(1)
-
-    # A screen is wide, tall and dead upright, where a chair's back is narrow and a sofa's leans or is low.
-    face = _back_depths(field, probe, (-0.1, 0.1), (0.25, 0.38, 0.52))
-    upright = (np.abs(face - depth[:, None, None]) < 0.012).all((1, 2))
-    wide = (np.abs(_back_depths(field, probe, (-0.36, 0.36), [0.38]) - depth[:, None, None]) < 0.03).any((1, 2))
-    return broad & tall & ~wall & ~counter & ~stands_on_top & ~(upright & wide)
+def _is_upholstered(field: Field, probe: Probe) -> Bools:
+    """A thick front and a broad back that leans, which a desk with a screen or a chest with a mirror does not have."""
+    starts = probe.moved(ahead=0.08, up=-0.16).points([0], (-0.1, 0.1))[:, 0]
+    thick = np.isfinite(field.cast(starts, starts - 0.16 * direction(probe.heading)[:, None])).all(1)
+    face = np.minimum(back_depths(field, probe, (-0.14, 0, 0.14), (0.08, 0.2, 0.32)), 9)
+    return thick & (face < DEEPEST + 0.2).all((1, 2)) & (np.median(np.diff(face, axis=1), axis=2) > 0.005).all(1)
 
 
-def _borrows_its_back(field: Field, probe: Probe, run: Ints) -> Bools:
-    """Whether the back goes on well past the end of the seat, as when a low table stands behind a sofa."""
-    aside = np.array([0, -0.45, -0.6, -0.75, 0.45, 0.6, 0.75])
-    depths = np.minimum(_back_depths(field, probe, aside, (0.15, 0.25)), 9)
-    same = (np.abs(depths[..., 1:] - depths[..., :1]) < 0.02) & (depths[..., :1] < DEEPEST)
-    bare = same.all(1) & np.isinf(probe.heights(field, [-0.2], aside[1:], 0.4)[:, 0])
-    return np.isin(run, run[bare.reshape(-1, 2, 3).all(2).any(1)])
+def _is_promising(storey: Storey, field: Field, probe: Probe) -> Bools:
+    """A few rays, to spare the many of a fit: something stands behind, and what is high is upholstered."""
+    rise = middle_of(probe.heights(field, (-0.12, -0.2), (-0.05, 0.05), 0.15), limit=0.15)
+    probe = probe.moved(up=np.where(np.isfinite(rise), rise, 0))
+    likely = probe.origin[:, 2] - storey.ground[storey.grid.cells(probe.origin)] <= LOW + 0.02
+    likely[~likely] = _is_upholstered(field, probe[~likely])
+    behind = back_depths(field, probe[likely], (-0.09, -0.03, 0.03, 0.09), (0.23, 0.3), (-0.015, 0.015))
+    likely[likely] = np.isfinite(behind).any((1, 2))
+    return likely
+
+
+def _contradicts(probe: Probe, run: Ints, chairs: list[Seat]) -> Bools:
+    """Short runs on the side or the back of a known chair, or on one that is too high to be measured by its edge."""
+    near = length(probe.moved(ahead=-0.2).origin[:, None] - middles_of(chairs)) < 0.3
+    askew = np.abs(wrap(probe.heading[:, None] - [chair.heading for chair in chairs])) > 0.6
+    high = np.array([chair.edge[2] - chair.floor > LOW for chair in chairs], bool)
+    return (near & (askew | high)).any(1) & (np.bincount(run)[run] * SPACING < CHAIR_WIDTH)
 
 
 def _without_rivals(middles: Floats, run: Ints, merit: Floats) -> Bools:
@@ -176,25 +166,27 @@ def _without_rivals(middles: Floats, run: Ints, merit: Floats) -> Bools:
     return kept
 
 
-def find_seats(storey: Storey, field: Field, first_piece: int) -> list[Seat]:
-    """Every place on a storey where one can sit against a backrest. Pieces are numbered from `first_piece` up."""
+def find_seats(storey: Storey, field: Field, first_piece: int, chairs: list[Seat]) -> list[Seat]:
+    """The places with a front edge in view and a backrest. Pieces are numbered from `first_piece` up.
+
+    `chairs` are known already. They are measured again, more finely, but never from another side.
+    """
     probe, run = _propose(storey)
+    likely = ~_contradicts(probe, run, chairs)
+    likely[likely] = _is_promising(storey, field, probe[likely])
+    probe, run = probe[likely], run[likely]
     if not len(run):
         return []
     probe, single = _fit(field, probe, run)
-    depths = _back_depths(field, probe)
-    depth = np.minimum(middle_of(depths[:, :5, 1:-1], limit=DEEPEST + 0.2), DEEPEST + 0.2)
-    felt = np.abs(depths - depth[:, None, None]) < 0.14
+    depth, solid = backrests(field, probe)
     floor = storey.ground[storey.grid.cells(probe.moved(ahead=0.2).origin)]
     height = probe.origin[:, 2] - floor
-    good = (height >= LOWEST) & (height <= HIGHEST) & (depth >= SHALLOWEST) & (depth <= DEEPEST)
-    good &= _holds_a_sitter(field, probe, single, depth) & _is_backrest(field, probe, felt, depth)
-    good &= (felt.mean((1, 2)) >= SOLID_BACK) & _is_square(field, probe, single)
-    good &= ~_borrows_its_back(field, probe, run)
+    good = (height >= LOWEST) & (height <= HIGHEST) & (solid > 0)
+    good &= _holds_a_sitter(field, probe, single, depth) & _is_square(field, probe, single)
+    good &= (height <= LOW) | _is_upholstered(field, probe)
+    good &= ~np.isin(run, run[borrows_its_back(field, probe)])
     middles = probe.moved(ahead=-0.22).origin
-    good = _without_rivals(
-        middles, np.where(single, -1 - np.arange(len(run)), run), np.where(good, felt.mean((1, 2)) + ~single, 0)
-    )
+    good = _without_rivals(middles, np.where(single, -1 - np.arange(len(run)), run), np.where(good, solid + ~single, 0))
     piece = first_piece + storey.piece[storey.grid.cells(middles)]
     return [
         Seat(probe.origin[i], float(wrap(probe.heading[i])), float(depth[i]), True, float(floor[i]), int(piece[i]))
