@@ -24,6 +24,7 @@ class Thing:
     parent: int = -1  # an index among the things
     mark: Mark | None = None  # the artist's word, on it or on a parent or a collection of it
     movable: bool = True  # whether it can be given keyframes
+    behaviors: str = ""  # JSON, as `behavior.format` reads it
 
 
 @dataclass(frozen=True, eq=False)
