@@ -4,6 +4,7 @@ The steps and the sitting down come from the completion network. The chair, the 
 which runs backwards on the way out.
 """
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -18,7 +19,7 @@ from ..plan.types import SIT_DOWN, STAND_UP, Anchor, Itinerary, Visit
 from ..scene.types import Scene
 from .bracing import brace
 from .chair_hands import hold_back, hold_seat
-from .curves import SPINE, turned
+from .curves import SPINE, soft_positive, turned
 from .lock import Feet, plant
 from .routines import Passage, play
 from .stepping import Stepping, step_through
@@ -29,6 +30,9 @@ FIRST_FOOT, SECOND_FOOT, HIPS = (-0.08, 0.3), (0.14, 0.52), (0.42, 1.0)
 FOOT_LIFT = 0.028  # metres
 HIP_LIFT = 0.014  # metres; the weight comes off the seat
 HITCH_LEAN = np.radians([3, 7, 5])  # of the pelvis and the two lower joints of the spine
+SHORT_STEPS = 0.8  # of the usual time and length, between chairs
+FREE_BOW = np.radians(18)
+LESS_BOW = (0.2, 0.25, 0.15)  # of any more, the shares that pelvis, spine and neck take back
 BRACING = (-0.6, -0.1)  # depths of sitting between which the hands come to the thighs
 _TRUNK = [*SPINE, JOINT["neck"], JOINT["head"]]
 
@@ -54,7 +58,17 @@ def _on_foot(seating: Seating, body: Body, clock: Floats) -> Stepping:
         Visit(seating.landing, there, there + SIT_DOWN, total - there - STAND_UP, total - there),
         Visit(stand, total - still, total - still, total, total),
     )
-    return step_through(Itinerary(visits, track[:, :3], track[:, 3]), body, seating.ground)
+    careful = replace(body, gait=replace(body.gait, step_time=SHORT_STEPS))
+    return step_through(Itinerary(visits, track[:, :3], track[:, 3]), careful, seating.ground)
+
+
+def _bow_less(body: Body, stepping: Stepping) -> Pose:
+    """The capture sits down with nothing in front, and would dip its face among the cups."""
+    motion = stepping.motion
+    trunk = forward(body.rest[:BODY_JOINTS], motion).positions[:, JOINT["neck"]] - motion.pelvis
+    bow = soft_positive(np.arctan2(length(trunk[:, :2]), trunk[:, 2]) - FREE_BOW, 0.15)
+    motion = turned(motion, [0, JOINT["spine1"], JOINT["neck"]], np.outer(bow, LESS_BOW)[..., None] * [-1.0, 0, 0])
+    return plant(body.rest, motion, stepping.feet)
 
 
 def _hitch(seating: Seating, body: Body, progress: Floats) -> tuple[Pose, Floats, Floats]:
@@ -93,7 +107,7 @@ def _hitch(seating: Seating, body: Body, progress: Floats) -> tuple[Pose, Floats
 def _(routine: Seating, scene: Scene, body: Body, visit: Visit, standing: Pose) -> Passage:
     clock, landed, pull = _clock(routine), len(routine.track) - 1 + SIT_DOWN, routine.pull
     stepping = _on_foot(routine, body, clock)
-    motion, planted = stepping.motion, stepping.planted
+    motion, planted = _bow_less(body, stepping), stepping.planted
     if pull is None:
         motion = brace(body.rest, motion, routine.landing.pose.repeated(len(clock)), ease(stepping.depth, *BRACING))
     else:

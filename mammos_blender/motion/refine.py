@@ -12,7 +12,6 @@ from ..body.nudges import MOVED_BY, point_slopes, turn_slopes
 from ..body.rotations import inverse, to_vector
 from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ..numeric import Floats, Ints, length
-from ..scene.types import Field
 from .corrections import FREE, STIFFNESS, Rows, corrected, solve
 from .scenery import Scenery
 from .touching import (
@@ -113,9 +112,9 @@ def _costs(actor: Actor, frames: Ints, now: Joints, before: Joints, touches: Tou
     }
 
 
-def refine(actor: Actor, scenery: Scenery | Field, others: Sequence[Actor]) -> Pose:
+def refine(actor: Actor, around: Scenery, others: Sequence[Actor]) -> Pose:
     """The motion, moved as little and as smoothly as takes it out of the scenery, itself and the others."""
-    count, around = len(actor.motion), scenery if isinstance(scenery, Scenery) else Scenery(scenery)
+    count = len(actor.motion)
     grid = np.arange(0, count, STRIDE)
     touches = _excess(actor, grid, surface_of(actor.body, actor.motion[grid]), around, others)
     needy = binary_dilation(np.isin(np.arange(len(grid)), touches.frame[touches.depth > TOLERANCE]), iterations=LEAD)

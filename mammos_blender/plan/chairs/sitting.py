@@ -11,6 +11,7 @@ from ...body.rotations import about
 from ...body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ...numeric import Bools, Floats, direction, ease, frames, length
 from ...scene.floor import nearest_cell
+from ...scene.patches import field_of
 from ...scene.types import Field, Scene, Seat
 from ..flesh import arm_points, carried_by, touch
 from ..resting_arms import rest_arms
@@ -26,7 +27,8 @@ BELLY_ROOM = 0.12  # metres to the table, where the chair can be moved
 LONGEST_HITCH = 0.27  # metres
 WIDEST_HITCH = np.radians(42)
 TUCKS = (0.1, 0.05, 0.0)  # metres by which the feet end nearer the chair than they were to sit down
-STEP_PACE = 0.62  # m/s round a chair, beside the time to start and stop
+STEP_PACE = 0.56  # m/s round a chair
+GATHERING = 0.5  # seconds to reach that pace, or to stop
 SWIVELS = np.radians([60, 75, 90, 105])  # from facing the table, of somebody who sits down from the side
 LANDINGS = list(product((0.04, 0.1), (0.0, 0.06)))  # metres to that side, and forwards, of where the hips end
 SQUEEZE = 0.033  # metres that flesh may press in on the way, which refinement then eases
@@ -76,8 +78,10 @@ def _at_table(field: Field, body: Body, pose: Pose, table: Table, rng: np.random
 
 def _walk(curve: Floats) -> Floats:
     steps = np.diff(through(curve, np.linspace(0, 1, 20)), axis=0)
-    seconds = 0.6 + (length(steps[:, :2]).sum() + 0.12 * np.abs(steps[:, 3]).sum()) / STEP_PACE
-    return through(curve, ease(np.linspace(0, 1, frames(seconds))))
+    seconds = GATHERING + 0.15 + (length(steps[:, :2]).sum() + 0.12 * np.abs(steps[:, 3]).sum()) / STEP_PACE
+    moments = np.linspace(0, seconds, frames(seconds))
+    gone = np.cumsum(ease(moments, 0, GATHERING) * ease(moments, seconds, seconds - GATHERING))
+    return through(curve, gone / gone[-1])
 
 
 def _hitches(start: Floats, end: Floats) -> Floats:
@@ -161,7 +165,7 @@ def slide_in(
             continue
         if _depth(field, body, carried(sitter, hips, np.linspace(landed, hips, 7)[:-1])).max() > SQUEEZE:
             continue
-        on_lap = rest_arms(field, body, sitter, seat.heading, NOBODY, rng)
+        on_lap = rest_arms(field_of(np.zeros((0, 3, 3))), body, sitter, seat.heading, NOBODY, rng)  # on no armrest
         pose = _at_table(field, body, sitter, table, rng)
         stands = _hitches(landed, hips)
         landing = Anchor("sit", carried(on_lap, hips, landed), spot[:3], float(spot[3]))

@@ -19,12 +19,13 @@ SURROUNDINGS = 1.7  # metres each way from a chair
 ANKLES_AHEAD = 0.17  # metres from the seat's edge to where one stands to sit down
 # Choices for the chair. Lengths are in metres and angles in radians; sideways is towards the side one comes from.
 PULLS, SHIFTS, SWINGS = np.arange(0.12, 0.9, 0.055), (0.0, -0.1), (0.0, 0.3, 0.6, 0.9)
-# For the person: behind the grip, beside the chair, turned towards it, and stepping back with it.
-BEHIND, BESIDE, FACING, RETREATS = (0.32, 0.16, 0.0), (0.23, 0.32), (0.45, 1.0), (0.0, 0.25)
+TAKING_HOLD = (0.32, 0.16, 0.0), (0.23, 0.32), (0.5, 1.0)  # for the person: behind the grip, aside, turned inwards
+FOLLOWING = (0.0, 0.2, 0.4), (0.0, 0.18), (0.0, 0.6)  # and as the chair comes: back, inwards, turning on
 # For the middle of the way: how far from the chair's front corner, in which direction, and facing how far outwards.
 ROUND_BY, ROUND_AT, SIDLING = (0.16, 0.22, 0.3), (0.45, 1.0, 1.5), (-0.7, -0.3, 0.1, 0.6)
 SHOULDER = 0.18  # metres to the side
-REACHES = (0.3, 0.5)  # metres, level, from shoulder to grip: easy, and the most
+REACHES = (0.3, 0.58)  # metres, level, from shoulder to grip: easy, and the most
+SIDEWAYS = (0.7, 1.8), (1.0, 2.2)  # bearings of the grip, and how much further it then feels
 ROOMY, TIGHT = 0.08, -0.005  # metres of air round the stander
 TABLE_ROOM = 0.21  # metres from the ankles to the table, for the knees to bend in
 NEIGHBOUR = 1.05  # metres within which another seat makes its side the second choice
@@ -99,24 +100,26 @@ class Surroundings:
         """For each way out, the best two places to pull from: cost, side, the chair's end, the person's two."""
         outs, costs = self._outs(side)
         grip = back_grip(self.chair.points, side)
-        behind, beside, facing, retreat = np.array(list(product(BEHIND, BESIDE, FACING, RETREATS))).T
-        foot = shifted(self.home, grip[0], 0, self.square[3] - self.home[3])
-        starts = shifted(foot, -behind, side * (self.half_width + beside), -side * facing)
-        ends = shifted(foot, -behind - retreat, side * (self.half_width + beside), -side * facing)
+        behind, beside, facing, retreat, closing, turn = np.array(list(product(*TAKING_HOLD, *FOLLOWING))).T
+        foot, aside = shifted(self.home, grip[0], 0, self.square[3] - self.home[3]), side * (self.half_width + beside)
+        starts = shifted(foot, -behind, aside, -side * facing)
+        ends = shifted(foot, -behind - retreat, aside - side * closing, -side * (facing + turn))
         cells, off = nearest_cell(self.scene.floor, starts[:, :3], self.scene.floor.region == region)
-        level = np.abs(self.scene.floor.positions[cells, 2] - self.home[2]) < 0.03
         starts[:, 2] = ends[:, 2] = self.scene.floor.positions[cells, 2]
 
         share = np.linspace(0, 1, 4)
-        chairs = sliding(self.home, outs, share)[:, None]  # (outs, 1, moments, 4)
+        chairs = sliding(self.home, outs, share)  # (outs, moments, 4)
         standers = starts[:, None] + share[:, None] * (ends - starts)[:, None]
-        room = self.room(chairs, standers).min(-1)
-        hand = within(shifted(standers, 0, -side * SHOULDER), point_of(chairs, grip))
-        reach = length(hand[..., :2] * np.where(hand[..., :2] < 0, (1.7, 1.0), 1.0)).max(-1)  # backwards is harder
-        cost = costs[:, None] + 1.5 * ease(room, ROOMY, 0) + 1.5 * ease(reach, *REACHES) + retreat + 0.4 * facing
-        cost[(room < 0.01) | (reach > REACHES[1]) | (off > OFF_CELL) | ~level] = np.inf
-        cost += self._side_cost(side)
-        best = [(out, row) for out in range(len(outs)) for row in np.argsort(cost[out])[:2]]
+        hand = within(standers, point_of(chairs, grip)[:, None])
+        reach = length(hand[..., :2] + (0, side * SHOULDER))
+        reach = (reach * np.interp(np.abs(np.arctan2(hand[..., 1], hand[..., 0])), *SIDEWAYS)).max(-1)
+        tried = np.nonzero((reach < REACHES[1]) & (off < OFF_CELL) & (np.abs(starts[:, 2] - self.home[2]) < 0.03))
+        room = np.zeros_like(reach)
+        room[tried] = self.room(chairs[tried[0]], standers[tried[1]]).min(-1, initial=1.0)
+        stepping = 0.3 * (retreat + closing + turn > 0) + 0.8 * (retreat + closing) + 0.3 * (facing + turn)
+        cost = costs[:, None] + 1.5 * ease(room, ROOMY, 0) + 2 * ease(reach, *REACHES) + stepping
+        cost = np.where(room > 0.01, cost + self._side_cost(side), np.inf)
+        best = [(out, row) for out in range(len(outs)) for row in np.argsort(cost[out])[:3]]
         return [(cost[out, row], side, outs[out], starts[row], ends[row]) for out, row in best]
 
     def _side_cost(self, side: int) -> float:
