@@ -38,7 +38,7 @@ def test_limits_bound_the_size_of_a_value_of_either_sign():
 def test_repeats_stay_within_their_limits_and_around_the_theme():
     rng, repeats = np.random.default_rng(0), [THEME]
     for _ in range(2000):
-        repeats.append(iterate(THEME, repeats[-1], Variation((0.2, 1.8), 0.8, 1.2), rng))
+        repeats.append(iterate(THEME, repeats[-1], Variation((0.5, 1.5), 0.8, 1.2), rng))
     first = np.array(repeats)[:, 0]
     assert ((first[1:] / first[:-1]).min(), (first[1:] / first[:-1]).max()) == pytest.approx((0.8, 1.2))
     assert np.mean(repeats[1000:], axis=0) == pytest.approx(THEME, rel=0.08)

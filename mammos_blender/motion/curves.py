@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 
 from ..body.kinematics import Pose
 from ..body.rotations import from_vector
@@ -16,6 +16,11 @@ SPINE = [JOINT["spine1"], JOINT["spine2"], JOINT["spine3"]]
 def smooth(curve: Floats, seconds: float) -> Floats:
     """A Gaussian blur with that standard deviation."""
     return gaussian_filter1d(curve, seconds * FPS, axis=0, mode="nearest")
+
+
+def gradual(share: Floats, seconds: float) -> Floats:
+    """A smooth curve that is nowhere much above `share`: it falls ahead of each dip, and rises after it."""
+    return smooth(minimum_filter1d(share, 2 * frames(1.8 * seconds) + 1, axis=0, mode="nearest"), 0.8 * seconds)
 
 
 def later(curve: Floats, seconds: float) -> Floats:

@@ -24,8 +24,8 @@ FINGER_FIDGET = np.array(
     [[4.5, 0.05, 0.05], [0.35, 1.0, 0.4], [0.3, 0.2, 1.0], [0.35, 0.9, 0.3], [0.3, 0.2, 0.8], [0.7, 0.05, 0.05]]
 )  # index side, little finger's side
 FOOT_STIR = np.array([[4.0, 0.1, 0.1], [1.0, 1.0, 0.6], [1.8, 0.6, 1.0], [1.3, 0.2, -0.5]])  # toes up, toes out
-STEADY = Variation(scale=(0.6, 1.4), lower=0.8, upper=1.2)
-LOOSE = Variation(scale=(0.1, 1.9), lower=0.6, upper=1.6)
+STEADY = Variation(scale=(0.77, 1.23), lower=0.8, upper=1.2)
+LOOSE = Variation(scale=(0.47, 1.53), lower=0.6, upper=1.6)
 
 # Radians for one unit of a channel.
 CHEST_BREATH = np.radians([0.45, -0.9, -0.5, 0.95])  # spine1, 2, 3 and neck: the ribs open under a level head

@@ -1,0 +1,115 @@
+"""A style: the statistics of an example. They hold no frames, so none of the example can be played back from them."""
+
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass, fields
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+
+from ...body.kinematics import Pose
+from ...errors import PopulateError
+from ...nets.folder import FOLDER
+from ...numeric import FPS, Floats, ease
+from ...styles import PARTS, STYLES
+from ..curves import smooth
+from .channels import PART, encode, figuring_of
+from .network import SAMPLES_PER_STEP, features, gram
+from .stepping import USUAL_STEP, Reading, Timing, read, timing_of
+
+FILE = FOLDER / "styles.npz"
+SHORTEST = 0.9  # seconds: about one stride
+LEAST_SPREAD = 0.01  # of a part's channels; a stiller part's noise is not worth magnifying
+SLOW_STEPS = 0.9  # change that takes longer than this many steps is a wandering of the posture
+SLOW_SHARE = 0.85  # of it is kept: the rest is mostly what the performer did, rather than how
+WANDERS = 3  # directions
+
+
+@dataclass(frozen=True, eq=False)
+class PartStyle:
+    posture: Floats  # (channels,) the mean
+    spread: Floats  # () of the channels about it: the unit of the network's input
+    gram: Floats  # (FEATURES, FEATURES)
+    at_rest: Floats  # (channels,) a posture of its own for standing and sitting; empty to derive it from the mean
+    wander: Floats  # (WANDERS, channels) one standard deviation along each main direction of slow change
+
+
+@dataclass(frozen=True, eq=False)
+class Style:
+    parts: Mapping[str, PartStyle]
+    timing: Timing | None  # None for an example that takes no steps
+
+
+def check_length(pose: Pose, what: str) -> None:
+    if (seconds := len(pose) / FPS) < SHORTEST:
+        raise PopulateError(
+            f"{what} lasts {seconds:.2f} s, which is too short. Give at least {SHORTEST:g} s of motion."
+        )
+
+
+def sample_times(count: int, timing: Timing | None) -> Floats:
+    """The frames, in fractions, at which the networks see a motion."""
+    step = (timing.step_seconds if timing else USUAL_STEP) * FPS
+    return np.linspace(0, count - 1, max(round((count - 1) / step * SAMPLES_PER_STEP), 3) + 1)
+
+
+def sampled(curve: Floats, times: Floats) -> Floats:
+    return CubicSpline(np.arange(len(curve)), smooth(curve, 0.4 * times[1] / FPS))(times)
+
+
+def _in_character(motion: Reading, timing: Timing | None) -> Floats:
+    """(T,) how much each frame tells of the style. A walker's is in walking on, not in waiting or turning round."""
+    if timing is None or motion.stepping.mean() < 0.2:
+        return np.ones(len(motion.pose))
+    usual, turning = np.percentile(motion.speed, 80), np.abs(np.gradient(motion.heading)) * FPS
+    onwards = ease(motion.speed, 0.3 * usual, 0.7 * usual) if usual > 0.15 else 1.0
+    return 1e-3 + motion.stepping * onwards * (0.1 + ease(turning, 1.0, 0.5))
+
+
+def style_of(rest: Floats, pose: Pose) -> Style:
+    """The style of a motion of any length from SHORTEST up, on any build."""
+    check_length(pose, "The example")
+    motion = read(rest, pose)
+    timing, figuring = timing_of(motion), figuring_of(motion)
+    times = sample_times(len(pose), timing)
+    shares = np.interp(times, np.arange(len(pose)), _in_character(motion, timing))
+    parts = {
+        name: _part_style(sampled(encode(figuring, part), times), shares / shares.sum()) for name, part in PART.items()
+    }
+    return Style(parts, timing if motion.stepping.mean() >= 0.2 else None)
+
+
+def _part_style(channels: Floats, shares: Floats) -> PartStyle:
+    posture, blur = shares @ channels, SLOW_STEPS * SAMPLES_PER_STEP / FPS
+    slow = smooth((channels - posture) * shares[:, None], blur) / smooth(shares, blur)[:, None]
+    signal = channels - posture - (1 - SLOW_SHARE) * slow
+    spread = np.hypot(np.sqrt(shares @ (signal**2).mean(1)), LEAST_SPREAD)
+    _, sizes, directions = np.linalg.svd(SLOW_SHARE * slow * np.sqrt(shares)[:, None], full_matrices=False)
+    wander = (sizes[:, None] * directions)[:WANDERS]
+    return PartStyle(posture, np.array(spread), gram(features(signal / spread), shares), np.zeros(0), wander)
+
+
+def save(styles: Mapping[str, Style], path: Path) -> None:
+    arrays = {}
+    for name, style in styles.items():
+        arrays[f"{name}.timing"] = np.array(astuple(style.timing) if style.timing else ())
+        for part, stats in style.parts.items():
+            for field in fields(stats):
+                arrays[f"{name}.{part}.{field.name}"] = getattr(stats, field.name).astype(
+                    "f2" if field.name == "gram" else "f4"
+                )
+    np.savez_compressed(path, **arrays)
+
+
+@cache
+def shipped(name: str) -> Style:
+    if name not in STYLES:
+        raise PopulateError(f'There is no style "{name}". Use one of {", ".join(STYLES)}.')
+    with np.load(FILE) as stored:
+        parts = {
+            part: PartStyle(*(stored[f"{name}.{part}.{field.name}"].astype("f4") for field in fields(PartStyle)))
+            for part in PARTS
+        }
+        timing = stored[f"{name}.timing"].tolist()
+    return Style(parts, Timing(*timing) if timing else None)

@@ -1,0 +1,65 @@
+"""What sets people with no style apart: a gait, a posture, and strides that never quite repeat."""
+
+import numpy as np
+
+from ...body.kinematics import Pose
+from ...body.rotations import from_vector, inverse, to_vector
+from ...body.skeleton import JOINT, Gait, pair
+from ...numeric import FPS, Floats
+from ..curves import SPINE, smooth
+from ..ifs import Variation, repeats
+from .stepping import Reading, bouts
+
+PACE, STEP_TIME, WIDTH = (0.93, 1.08), (0.94, 1.04), (0.95, 1.35)
+# Degrees, the least and the most.
+SLOUCH = (-4, 8)  # over the spine; the neck lifts the head again
+SHOULDERS_FORWARD, SHOULDERS_UP = (-4, 7), (-3, 3)
+ARMS_OUT, ELBOWS_BENT = (0, 4), (0, 16)
+# Factors on the swing of each group of joints.
+SWINGS = [
+    ([JOINT["left_shoulder"], JOINT["left_elbow"]], (0.85, 1.15)),
+    ([JOINT["right_shoulder"], JOINT["right_elbow"]], (0.85, 1.15)),
+    (SPINE, (0.7, 1.4)),
+]
+BOTH_ARMS = (0.75, 1.3)
+STRIDE_TO_STRIDE = Variation(scale=(0.7, 1.3), lower=0.85, upper=1.15)
+SWING_SECONDS = 0.45  # slower change than this is not swing
+
+
+def own_gait(rng: np.random.Generator) -> Gait:
+    return Gait(*(rng.uniform(*span) for span in (PACE, STEP_TIME, WIDTH)))
+
+
+def _posture(rng: np.random.Generator) -> dict[int, Floats]:
+    """A rotation vector for each joint, on its parent's side."""
+    slouch, forward, up, out, bent = (
+        np.radians(rng.uniform(*span)) for span in (SLOUCH, SHOULDERS_FORWARD, SHOULDERS_UP, ARMS_OUT, ELBOWS_BENT)
+    )
+    shares = {"spine1": 0.15, "spine2": 0.35, "spine3": 0.5, "neck": 0.3, "head": -1.1}
+    turns = {JOINT[name]: np.array([share * slouch, 0, 0]) for name, share in shares.items()}
+    left = {"collar": (0, -up, -forward), "shoulder": (bent / 4 - slouch, up - out, forward), "elbow": (0, 0, -bent)}
+    for name, vector in left.items():
+        turns |= dict(zip(pair(name), np.array(vector) * [[1, 1, 1], [1, -1, -1]], strict=True))
+    return turns
+
+
+def _stride_gains(motion: Reading, rng: np.random.Generator) -> Floats:
+    """(T, groups): the person's own size of each swing is the theme, and each stride is one repeat of it."""
+    theme = np.array([rng.uniform(*span) for _, span in SWINGS])
+    theme[:2] *= rng.uniform(*BOTH_ARMS)
+    strides = [0, *(frame for bout in bouts(motion) for frame in bout.landings[1::2])]
+    gains = np.array([gain for gain, _ in zip(repeats(theme, STRIDE_TO_STRIDE, rng), strides, strict=False)])
+    now = np.arange(len(motion.pose))
+    return smooth(np.column_stack([np.interp(now, strides, column) for column in gains.T]), 6 / FPS)
+
+
+def with_habits(motion: Reading, allowed: Floats, rng: np.random.Generator) -> Pose:
+    """Only the upper body of someone on their feet changes, so every contact stays."""
+    rotations, posture, gains = motion.pose.rotations.copy(), _posture(rng), _stride_gains(motion, rng)
+    for (joints, _), gain in zip(SWINGS, gains.T, strict=True):
+        steady = from_vector(smooth(to_vector(rotations[:, joints]), SWING_SECONDS))
+        swing = to_vector(rotations[:, joints] @ inverse(steady))
+        rotations[:, joints] = from_vector(swing * (1 + (gain - 1) * motion.stepping * allowed)[:, None, None]) @ steady
+    joints, vectors = list(posture), np.array(list(posture.values()))
+    rotations[:, joints] = from_vector((motion.standing * allowed)[:, None, None] * vectors) @ rotations[:, joints]
+    return Pose(motion.pose.pelvis, rotations)

@@ -1,0 +1,94 @@
+"""What a style must not spoil: planted feet, resting hands and the gaze."""
+
+import numpy as np
+from scipy.ndimage import binary_opening
+
+from ...body.ik import ARMS, LEGS, reach
+from ...body.kinematics import Pose, forward
+from ...body.rotations import about, from_vector, inverse, mix, rotate, to_vector
+from ...body.skeleton import BODY_JOINTS, JOINT, pair
+from ...numeric import FPS, UP, Floats, ease, frames, length, unit, wrap
+from ..curves import gradual, smooth
+from ..lock import STRAIGHTEST_PLANTED, Feet, plant
+from .stepping import Reading
+
+LOWEST_SWING, MOST_LIFT = 0.55, 0.12  # of a foot's own clearance; metres above it
+RESTING_SPEED = 0.06  # m/s of a wrist
+HANGING = (0.8, 0.6)  # the downward share of the line from shoulder to wrist: a free arm, and one that is put somewhere
+REACHING = 0.25  # seconds in which a hand leaves its style for where it is put
+ELBOW_SHARE = 0.6
+GLANCE_SECONDS = 1.5  # a style may turn the head for about this long
+NECK_SHARE = 0.45
+
+
+def keep_feet(motion: Reading, styled: Pose, lifts: tuple[bool, bool]) -> Pose:
+    """Every foot goes where it went, but swings as high as the style has it. `lifts` says which legs are styled."""
+    before, after = motion.joints, forward(motion.rest[:BODY_JOINTS], styled)
+    ankles = before.positions[:, pair("ankle")].copy()
+    higher = after.positions[:, pair("ankle"), 2] - ankles[..., 2]
+    soles = np.minimum(
+        ankles[..., 2], before.positions[:, pair("foot"), 2] + np.subtract(*_ankle_and_ball(motion.rest))
+    )
+    clearance = np.maximum(soles - soles[:, ::-1], 0) * motion.level[:, None]
+    lift = np.clip(higher - higher[:, ::-1], (LOWEST_SWING - 1) * clearance, MOST_LIFT) * motion.swinging
+    ankles[..., 2] += smooth(lift, 0.05) * motion.swinging * lifts
+    orientations = before.orientations[:, pair("ankle")]
+    if all(lifts):
+        bends = length(to_vector(motion.pose.rotations[:, pair("knee")]))
+        feet = Feet(ankles, orientations, np.zeros_like(bends), np.minimum(bends, 2 * STRAIGHTEST_PLANTED))
+        styled = plant(motion.rest, styled, feet)
+        styled.rotations[:, pair("foot")] = motion.pose.rotations[:, pair("foot")]
+        return styled
+    for side in np.flatnonzero(lifts):
+        styled = reach(motion.rest, styled, LEGS[side], ankles[:, side], orientations[:, side])
+    return styled
+
+
+def _ankle_and_ball(rest: Floats) -> Floats:
+    return rest[[JOINT["left_ankle"], JOINT["left_foot"]], 2]
+
+
+def resting_hands(motion: Reading) -> Floats:
+    """(T, 2) 1 for a hand that lies on or holds something: it is still, and does not simply hang."""
+    wrists, shoulders = (motion.joints.positions[:, pair(name)] for name in ("wrist", "shoulder"))
+    still = length(np.gradient(smooth(wrists, 0.05), axis=0)) * FPS < RESTING_SPEED
+    still = binary_opening(np.pad(still, ((FPS, FPS), (0, 0)), "edge"), np.ones((frames(0.25), 1)))[FPS:-FPS]
+    placed = ease(unit(shoulders - wrists)[..., 2], *HANGING) * still
+    return 1 - gradual(1 - placed, REACHING)
+
+
+def seated_hands(motion: Reading) -> Floats:
+    """(T,) 1 from the start of sitting down, when the hands go to the thighs, until standing again."""
+    return 1 - gradual(1 - motion.seated, REACHING)
+
+
+def keep_hand(motion: Reading, styled: Pose, side: int, share: Floats) -> Pose:
+    """Put a hand back where it was. Its elbow still points part of the way that the style has it."""
+    arm, before = ARMS[side], motion.joints
+    joints, rotations = [arm.root, arm.middle, arm.end], styled.rotations.copy()
+    rotations[:, joints] = motion.pose.rotations[:, joints]
+    rotations[:, arm.root] = mix(rotations[:, arm.root], styled.rotations[:, arm.root], ELBOW_SHARE)
+    held = Pose(styled.pelvis, rotations)
+    held = reach(motion.rest, held, arm, before.positions[:, arm.end], before.orientations[:, arm.end])
+    rotations[:, joints] = mix(styled.rotations[:, joints], held.rotations[:, joints], share[:, None])
+    return Pose(styled.pelvis, rotations)
+
+
+def keep_gaze(motion: Reading, styled: Pose, share: Floats | float) -> Pose:
+    """Bring the head's bearing back, but for glances; and by `share`, exactly where it pointed."""
+    neck, head = JOINT["neck"], JOINT["head"]
+    world = forward(motion.rest[:BODY_JOINTS], styled).orientations
+    was, now = -motion.joints.orientations[:, head, :, 1], -world[:, head, :, 1]
+    (was_yaw, now_yaw) = (
+        np.arctan2(each[:, head, 1, 0], each[:, head, 0, 0]) for each in (motion.joints.orientations, world)
+    )
+    astray = wrap(was_yaw - now_yaw)
+    yaw = share * smooth(astray, 0.15) + (1 - share) * smooth(astray, GLANCE_SECONDS)
+    yaw *= motion.standing + motion.seated
+    pitch = smooth(np.arcsin(was[:, 2].clip(-1, 1)) - np.arcsin(now[:, 2].clip(-1, 1)), 0.15) * share
+    missing = to_vector(about(UP, yaw) @ about(-world[:, head, :, 0], pitch))
+    rotations = styled.rotations.copy()
+    part = from_vector(NECK_SHARE * rotate(inverse(world[:, neck]), missing))
+    rotations[:, neck] = rotations[:, neck] @ part
+    rotations[:, head] = inverse(world[:, neck] @ part) @ from_vector(missing) @ world[:, head]
+    return Pose(styled.pelvis, rotations)

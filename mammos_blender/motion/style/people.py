@@ -1,0 +1,94 @@
+"""Styles for the people whom we animate: a gait for the planner, then the transfer on what was planned."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...body.kinematics import Pose, forward
+from ...body.skeleton import BODY_JOINTS, Body, Gait, pair
+from ...cast import Person
+from ...numeric import UP, Floats, Ints, length, onto_segment
+from ...plan.types import Plan
+from ...scene.types import Field
+from ...styles import PARTS
+from ..curves import gradual
+from ..features import LEG
+from ..footsteps import STEP_SECONDS, WALKING_WIDTH
+from ..lock import Feet
+from .example import shipped
+from .habits import own_gait, with_habits
+from .restyle import Keep, restyle
+from .stepping import Timing, read
+from .transfer import Styling
+
+# Examples are captured in a few square metres, and slower than anyone would cross a house.
+PACES, STEP_TIMES, WIDTHS, LIMPS = (0.48, 1.2), (0.8, 1.45), (0.9, 2.2), (-0.3, 0.3)
+EASY_SPEED = 1.14  # m/s at which the planner walks legs of scale 1
+EVEN_STEPS = 0.06  # a smaller limp is an error of measurement
+PERSON_RADIUS, PERSON_HEIGHT = 0.27, 1.6  # metres round and above someone else's track
+YIELD_SECONDS = 0.35
+
+
+def gait_of(timing: Timing) -> Gait:
+    """The factors by which the planner and the footsteps would give that rhythm, within what they can do."""
+    pace = float(np.clip(timing.step_length * LEG / timing.step_seconds / EASY_SPEED, *PACES))
+    return Gait(
+        pace,
+        float(np.clip(timing.step_seconds / np.interp(pace * EASY_SPEED, *STEP_SECONDS), *STEP_TIMES)),
+        float(np.clip(timing.width * LEG / WALKING_WIDTH, *WIDTHS)),
+        float(np.clip(timing.limp, *LIMPS)) * (abs(timing.limp) > EVEN_STEPS),
+    )
+
+
+def styled_body(body: Body, person: Person, rng: np.random.Generator) -> Body:
+    """The body with a gait of its own, and with its person's style."""
+    gait, strength = own_gait(rng), person.style_strength
+    if person.style is None or strength == 0:
+        return replace(body, gait=gait)
+    if timing := shipped(person.style).timing:
+        wanted, share = gait_of(timing), min(strength, 1.0)
+        gait = Gait(
+            gait.pace * wanted.pace**share,
+            gait.step_time * wanted.step_time**share,
+            gait.width * wanted.width**share,
+            wanted.limp * strength,
+        )
+    return replace(body, gait=gait, style=person.style, style_strength=strength)
+
+
+def in_style(
+    field: Field, plan: Plan, who: int, body: Body, motion: Pose, feet: Feet, talking: Floats, rng: np.random.Generator
+) -> tuple[Pose, Feet]:
+    """A planted motion with the person's habits and style, and where its feet now go. Prints and seats stay."""
+    allowed, (habits, wandering) = _allowed(plan, who), rng.spawn(2)
+    motion = with_habits(read(body.rest, motion), allowed, habits)
+    if body.style is None:
+        return motion, feet
+    others = np.array([way.position for number, way in enumerate(plan.itineraries) if number != who])
+
+    def room(points: Floats, when: Ints) -> Floats:
+        distances = field.distance(points)
+        for track in others:
+            under = track[when, None]
+            axis = onto_segment(points, under, under + PERSON_HEIGHT * UP)
+            distances = np.minimum(distances, length(points - axis) - PERSON_RADIUS)
+        return distances
+
+    keep = Keep(room, allowed=allowed, talking=1 - gradual(1 - talking, YIELD_SECONDS), laps=False)
+    styled = restyle(
+        body.rest, motion, dict.fromkeys(PARTS, Styling(shipped(body.style), body.style_strength)), keep, wandering
+    )
+    before, after = (forward(body.rest[:BODY_JOINTS], each).positions[:, pair("ankle")] for each in (motion, styled))
+    return styled, replace(feet, ankles=feet.ankles + after - before)
+
+
+def _allowed(plan: Plan, who: int) -> Floats:
+    """(T,) 0 while a person handles something or lies down: those poses are fitted to the thing."""
+    itinerary = plan.itineraries[who]
+    allowed = np.ones(len(itinerary.heading))
+    for visit in itinerary.visits:
+        if visit.anchor.action not in ("stand", "sit"):
+            allowed[visit.arrive : visit.leave + 1] = 0
+        elif visit.anchor.routine:
+            allowed[visit.arrive : visit.start] = allowed[visit.end + 1 : visit.leave + 1] = 0
+    return gradual(allowed, YIELD_SECONDS)
