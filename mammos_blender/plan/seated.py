@@ -28,7 +28,7 @@ FURTHER = np.radians(np.linspace(0, 18, 8))  # reclines beyond that, to find a b
 
 
 @dataclass(frozen=True, eq=False)
-class _Sitter:
+class Sitter:
     """What stays the same throughout one fit."""
 
     field: Field
@@ -46,6 +46,10 @@ class _Sitter:
         rotations[:, 0] = about(LEFT, np.arctan2(trunk[1], trunk[2]) - recline) @ rotations[:, 0]
         hips = height[:, None] * UP - behind[:, None] * AHEAD
         return plant(self.body, Pose(hips, rotations), hips, self.width)
+
+    def footed(self, ankles: Floats) -> Bools:
+        """Whether the legs were long enough to put both ankles (N, 2, 3) where they belong."""
+        return ankles[..., 2].max(-1) < self.body.rest[LEGS[0].end, 2] + 1e-4
 
     def touch(self, pose: Pose, which: Bools) -> Touch:
         return touch(self.field, self.body, set_down(pose, self.spot, self.heading), which)
@@ -70,7 +74,7 @@ class _Sitter:
         weight = np.where((buttocks < 0.19) & (found.outward[..., 2] < -0.4), found.depth, -1.0).max(-1)
         borne = weight > -MOST_HOVER
         thighs = unit(joints[:, pair("hip")] - joints[:, pair("knee")])[..., 2]
-        planted = joints[:, pair("ankle"), 2].max(-1) < body.rest[LEGS[0].end, 2] + 1e-4
+        planted = self.footed(joints[:, pair("ankle")])
         sound = (found.depth < allowed).all(-1) & borne & planted & (thighs.max(-1) < np.cos(self.least_thigh))
         return sound, weight, found.depth[:, carried_by(body, "spine2", "spine3", "collar")[which]].max(-1)
 
@@ -80,6 +84,22 @@ class _Sitter:
         sound, weight, pressure = self.assess(poses)
         met = sound & (weight > min(weight[0], 0) - 0.004) & (pressure > -0.015)
         return poses[int(np.where(met, np.abs(pressure - 0.008), np.inf).argmin())] if met.any() else None
+
+    def fit(self, behind: Floats, surface: float, leaning: bool) -> Pose | None:
+        """In the scene, at the first of the places `behind` that bears the buttocks best. `surface` is its height."""
+        for recline in (AT_EASE, UPRIGHT)[0 if leaning else 1 :] if len(behind) else ():
+            reclines = np.full(len(behind), recline)
+            height = self.settle(behind, np.full(len(behind), surface + 0.09), reclines, rounds=3)
+            poses = self.pose(behind, height, reclines)
+            sound, weight, pressure = self.assess(poses)
+            if sound.any():
+                best = int(np.where(sound, np.minimum(weight, 0), -np.inf).argmax())
+                pose = poses[best]
+                if leaning and pressure[best] < 0:
+                    reclined = self.meet_backrest(behind[best], height[best], recline + FURTHER)
+                    pose = pose if reclined is None else reclined
+                return set_down(level_head(self.body, pose), self.spot, self.heading)
+        return None
 
 
 def highest_seat(body: Body, perch: bool) -> float:
@@ -95,28 +115,18 @@ def seated_pose(
 
     The feet are either side of `spot`. A `perch`, on a bed's side, is upright. The arms are left as drawn.
     """
-    style = draw_pose(body, "sit", rng)
-    width = float(np.clip(length(np.subtract(*body.rest[pair("hip")])) + rng.uniform(0.0, 0.06), 0.19, 0.29))
-    sitter = _Sitter(field, body, _squared(style), width, spot, heading, LEAST_PERCHED_THIGH if perch else LEAST_THIGH)
-
+    least_thigh = LEAST_PERCHED_THIGH if perch else LEAST_THIGH
+    sitter = Sitter(field, body, *draw_sitter(body, rng), spot, heading, least_thigh)
     onto = HIPS_BEHIND - float((spot - seat.edge) @ direction(seat.heading))
     behind = HIPS_BEHIND[(onto > 0.0) & (onto < min(seat.depth - 0.06, LEGS[0].lengths(body.rest)[0] - 0.05))]
-    leaning = seat.backrest and not perch
-    for recline in (AT_EASE, UPRIGHT)[0 if leaning else 1 :] if len(behind) else ():
-        reclines = np.full(len(behind), recline)
-        height = sitter.settle(behind, np.full(len(behind), seat.edge[2] - spot[2] + 0.09), reclines, rounds=3)
-        poses = sitter.pose(behind, height, reclines)
-        sound, weight, pressure = sitter.assess(poses)
-        if sound.any():
-            best = int(np.where(sound, np.minimum(weight, 0), -np.inf).argmax())
-            pose = poses[best]
-            if leaning and pressure[best] < 0:
-                reclined = sitter.meet_backrest(behind[best], height[best], recline + FURTHER)
-                pose = pose if reclined is None else reclined
-            return set_down(level_head(body, pose), spot, heading)
-    return None
+    return sitter.fit(behind, seat.edge[2] - spot[2], seat.backrest and not perch)
 
 
-def _squared(style: Pose) -> Pose:
-    """Halfway to its mirror image, so that both buttocks and both shoulder blades bear alike."""
-    return Pose(style.pelvis, mix(style.rotations, style.mirrored().rotations, 0.5))
+def draw_sitter(body: Body, rng: np.random.Generator) -> tuple[Pose, float]:
+    """A style, and the metres between the ankles.
+
+    The style is halfway to its mirror image, so that both buttocks and both shoulder blades bear alike.
+    """
+    style = draw_pose(body, "sit", rng)
+    width = float(np.clip(length(np.subtract(*body.rest[pair("hip")])) + rng.uniform(0.0, 0.06), 0.19, 0.29))
+    return Pose(style.pelvis, mix(style.rotations, style.mirrored().rotations, 0.5)), width

@@ -1,0 +1,160 @@
+"""Stools and other high seats: where one stands to get on, and which way one ends up facing.
+
+One stands with one's back to the seat and hitches up on to it. Where a table leaves no room to stand in front, one
+gets on from the side and swivels round.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..body.ik import LEGS
+from ..body.kinematics import Pose
+from ..body.rotations import about
+from ..body.skeleton import Body
+from ..numeric import UP, Bools, Floats, direction, ease, frames, length, wrap
+from ..scene.floor import nearest_cell, walkable
+from ..scene.pads import GAP
+from ..scene.probes import Probe, middles_of
+from ..scene.types import Field, Scene, Seat
+from .fitting import _stands_clear as stands_clear
+from .flesh import carried_by, touch
+from .high_pose import Perch, high_pose
+from .places import DISCS, OFF_CELL, ROW_SPACING, Places
+from .resting_arms import rest_arms
+from .seated import draw_sitter, highest_seat, seated_pose
+from .standing import set_down, standing_pose
+from .types import Anchor, Routine
+
+HIGH = 0.58  # metres from the floor; a higher seat is climbed on to
+OVER_HIPS = 0.02  # metres by which a seat may be higher than the standing hip joints
+ANKLES_AHEAD = np.arange(0.17, 0.34, 0.02)  # metres from the edge at which the feet are tried
+# Degrees from a seat's own facing: the sides from which one gets on and swivels to it, and those at which one stays.
+SWIVELS, STAYS = (45, -45, 90, -90, 113, -113), (68, -68, 135, -135, 180)
+SWIVEL_DEPTH = 0.6  # metres; a deeper seat is no stool
+HITCH, SWIVEL = 2.3, 1.2  # seconds
+GETTING_DOWN = 0.88  # of the time that getting up takes
+BRUSH = 0.035  # metres that a body may press into something while it swivels
+COST = 3.0  # beside 0 for an easy chair
+ASIDE_COST = 2.5  # more, for not facing the table
+
+
+@dataclass(frozen=True, eq=False)
+class Hitch(Routine):
+    side: Seat  # the edge over which one gets on
+    mounted: Perch  # just got on
+    held: Perch
+    pivot: Floats  # (3,) about which one swivels from the first to the second
+    swivel: float  # radians
+
+
+def is_high(seat: Seat) -> bool:
+    return bool(seat.edge[2] - seat.floor > HIGH)
+
+
+def swivelled(pose: Pose, pivot: Floats, angle: Floats | float) -> Pose:
+    turn = about(UP, angle)
+    return pose.moved(turn, pivot - turn @ pivot)
+
+
+@dataclass(frozen=True, eq=False)
+class _Mount:
+    """The `Access` of one way on to one seat."""
+
+    side: Seat
+    facing: Seat
+    pivot: Floats
+    spot: Floats
+    refusal: tuple[str, str] = (
+        "the high seats leave no room for this person's legs, or are higher than their hips",
+        "Move a stool out from its table, or lower it",
+    )
+
+    def fit(self, scene: Scene, body: Body, rng: np.random.Generator) -> Anchor | None:
+        field, side, height = scene.field, self.side, self.side.edge[2] - self.side.floor
+        upright = set_down(standing_pose(body, rng), self.spot, side.heading)
+        if height > body.rest[LEGS[0].root, 2] + OVER_HIPS or not stands_clear(field, body, upright, 0.0):
+            return None
+        long_legs = side is self.facing and height < highest_seat(body, perch=False) - 0.07
+        if long_legs and (pose := seated_pose(field, body, side, self.spot, side.heading, rng)) is not None:
+            return Anchor("sit", pose, self.spot, side.heading)
+
+        style, swivel = draw_sitter(body, rng), float(wrap(self.facing.heading - side.heading))
+        if (held := high_pose(field, body, self.facing, *style)) is None:
+            return None
+        mounted = held if side is self.facing else high_pose(field, body, side, *style)
+        if mounted is None or not self._can_swivel(field, body, held.pose, swivel):
+            return None
+        held = replace(held, pose=rest_arms(field, body, held.pose, self.facing.heading, np.zeros((0, 3)), rng))
+        seconds = HITCH + (side is not self.facing) * SWIVEL * (0.5 + abs(swivel) / np.pi)
+        swept = _footprints(self.spot, self.pivot, side.heading, self.facing.heading)
+        times = frames(seconds), frames(GETTING_DOWN * seconds)
+        hitch = Hitch(upright, *times, swept, side, held if side is self.facing else mounted, held, self.pivot, swivel)
+        return Anchor("sit", held.pose, self.spot, side.heading, routine=hitch)
+
+    def _can_swivel(self, field: Field, body: Body, held: Pose, swivel: float) -> bool:
+        """The feet are left out, since they are lifted round the stool's legs."""
+        turns = np.linspace(0, -swivel, 6)[1:-1]
+        poses = swivelled(held.repeated(len(turns)), self.pivot, turns)
+        return bool(touch(field, body, poses, carried_by(body, "pelvis", "spine", "hip")).depth.max() < BRUSH)
+
+
+def _footprints(spot: Floats, pivot: Floats, start: Floats | float, end: Floats | float) -> Floats:
+    """(..., DISCS, 3) under the standing place, the seat, and the way of the knees."""
+    ways = np.add(start, np.multiply.outer(np.linspace(0, 1, DISCS - 2), wrap(np.subtract(end, start))))
+    points = np.stack([spot, pivot, *(pivot + 0.3 * direction(ways))], -2)
+    points[..., 2] = spot[..., None, 2]
+    return points
+
+
+def _has_knee_room(field: Field, edges: Probe) -> Bools:
+    """A first look, before any body is fitted: over the thighs and the knees, and ahead of the shins."""
+    laps = edges.moved(up=GAP).points((-0.05, 0.15), (-0.1, 0.1))
+    shins = edges.moved(ahead=0.08, up=-0.15).origin
+    over = field.cast(laps, laps + np.reshape([0.12, 0.035], (2, 1, 1)) * UP)
+    return np.isinf(over).all((1, 2)) & np.isinf(field.cast(shins, shins + 0.17 * direction(edges.heading)))
+
+
+def _ways(seats: list[Seat]) -> Floats:
+    """Rows of a seat's index, the turn from its facing at which one gets on, and whether one then stays so."""
+    edges, rows = np.reshape([seat.edge for seat in seats], (-1, 3)), []
+    for index, seat in enumerate(seats):
+        rows.append((index, 0, True))
+        if seat.depth < SWIVEL_DEPTH and (length(edges - seat.edge) < 1.5 * ROW_SPACING).sum() == 1:
+            rows += [(index, turn, False) for turn in np.radians(SWIVELS[: 4 if seat.backrest else None])]
+            rows += [(index, turn, True) for turn in np.radians(STAYS) if not seat.backrest]
+    return np.reshape(rows, (-1, 3))
+
+
+def stool_places(scene: Scene) -> Places:
+    """One row for each way on to each high seat that has floor to stand on and room for the knees."""
+    field, seats = scene.field, [seat for seat in scene.seats if is_high(seat)]
+    index, turn, stays = _ways(seats).T
+    seats, stays = [seats[int(number)] for number in index], stays > 0
+    heading, depth, level = (
+        np.array([getattr(seat, name) for seat in seats], float) for name in ("heading", "depth", "floor")
+    )
+    pivot = middles_of(seats)
+    fronts, sides = (Probe(pivot, way).moved(ahead=depth / 2) for way in (heading, heading + turn))
+    sides = sides.moved(ahead=(turn != 0) * np.clip(sides.edges(field, (-0.06, 0.06), GAP).mean(1), -0.06, 0.1))
+
+    tried = sides.points(ANKLES_AHEAD, [0])[:, :, 0]
+    tried[..., 2] = level[:, None]
+    cells, distances = nearest_cell(scene.floor, tried, walkable(scene.floor))
+    first = np.arange(len(seats)), (distances < OFF_CELL / 2 + 0.01).argmax(1)
+    spot, cell = tried[first], cells[first]
+    spot[:, 2] = scene.floor.positions[cell, 2]
+    usable = (distances[first] < OFF_CELL / 2 + 0.01) & _has_knee_room(field, sides)
+    usable &= stays | _has_knee_room(field, fronts)
+    usable[usable] = field.distance((spot + 0.25 * direction(sides.heading) + 1.2 * UP)[usable]) > 0.13
+
+    access = np.full(len(seats), None)
+    for row in np.flatnonzero(usable):
+        seat, way = seats[row], float(wrap(sides.heading[row]))
+        turned = Seat(sides.origin[row], way, seat.depth, False, seat.floor, seat.piece) if turn[row] else seat
+        access[row] = _Mount(turned, turned if stays[row] else seat, pivot[row], spot[row])
+    gaze = np.where(stays, sides.heading, heading)
+    cost = COST + np.where(stays, ASIDE_COST * (turn != 0), np.abs(turn) / 2) + ease(ANKLES_AHEAD[first[1]], 0.22, 0.34)
+    footprint, region = _footprints(spot, pivot, sides.heading, gaze), scene.floor.region[cell]
+    chosen, beds = np.array(seats, object), np.full(len(seats), None)
+    return Places(spot, pivot + 0.72 * UP, gaze, footprint, cost, region, chosen, beds, access)[usable]
