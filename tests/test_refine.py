@@ -11,6 +11,7 @@ from mammos_blender.body.ik import ARMS, reach
 from mammos_blender.body.kinematics import forward, skin_points
 from mammos_blender.body.skeleton import JOINT, pair
 from mammos_blender.motion.refine import Actor, refine
+from mammos_blender.motion.scenery import Scenery
 from mammos_blender.numeric import FPS, ease, length
 from mammos_blender.scene.survey import survey
 
@@ -29,19 +30,19 @@ def reaching(target):
     return Actor(BODY, reach(BODY.rest, motion, ARMS[1], right), np.ones((COUNT, 2)), np.zeros(COUNT), np.ones(COUNT))
 
 
-def field_with(*things):
-    return survey(rooms.join(rooms.room(), *things)).field
+def room_with(*things):
+    return Scenery(survey(rooms.join(rooms.room(), *things)).field)
 
 
 def test_a_motion_that_touches_nothing_is_returned_as_it_was():
     actor = reaching((0.3, 0.3, 1.1))
-    assert refine(actor, field_with(), []) is actor.motion
+    assert refine(actor, room_with(), []) is actor.motion
 
 
 def test_a_hand_leaves_a_wall_smoothly_while_feet_gaze_and_other_frames_stay():
     actor = reaching((0.1, 0.48, 1.0))
     before = forward(BODY.rest, actor.motion)
-    after = forward(BODY.rest, refine(actor, field_with(rooms.box((-1, 0.42, 0), (1, 0.7, 2))), []))
+    after = forward(BODY.rest, refine(actor, room_with(rooms.box((-1, 0.42, 0), (1, 0.7, 2))), []))
     assert skin_points(BODY.skin, before)[..., 1].max() > 0.49
     assert skin_points(BODY.skin, after)[..., 1].max() < 0.425
     assert after.positions[:20] == pytest.approx(before.positions[:20], abs=1e-5)
@@ -53,7 +54,7 @@ def test_a_hand_leaves_a_wall_smoothly_while_feet_gaze_and_other_frames_stay():
 def test_a_hand_leaves_its_owners_hip():
     hip = BODY.rest[JOINT["left_hip"]]
     actor = reaching((0, hip[0] + 0.04, hip[2]))
-    joints = forward(BODY.rest, refine(actor, field_with(), [])).positions[75]
+    joints = forward(BODY.rest, refine(actor, room_with(), [])).positions[75]
     assert length(joints[WRIST] - joints[JOINT["left_hip"]]) > 0.065
 
 
@@ -64,14 +65,14 @@ def test_a_hand_leaves_a_partners_chest():
     def gap(motion):
         return length(forward(BODY.rest, motion).positions[75, WRIST, :2] - [0.55, 0])
 
-    assert gap(refine(actor, field_with(), [partner])) > gap(actor.motion) + 0.02
+    assert gap(refine(actor, room_with(), [partner])) > gap(actor.motion) + 0.02
 
 
 def test_an_elbow_pushed_through_a_backrest_comes_out_on_the_near_side():
     actor = reaching((0.05, 0.25, 1.12))
     elbow = forward(BODY.rest, actor.motion).positions[75, JOINT["left_elbow"]]
     wall = elbow[0] + 0.03
-    field = field_with(rooms.box((-1, 0.2, 1.0), (wall, 1, 2)))
-    after = forward(BODY.rest, refine(actor, field, [])).positions
+    room = room_with(rooms.box((-1, 0.2, 1.0), (wall, 1, 2)))
+    after = forward(BODY.rest, refine(actor, room, [])).positions
     assert after[75, JOINT["left_elbow"], 0] > wall or after[75, JOINT["left_elbow"], 1] < 0.2
     assert length(after[75, WRIST] - [0.05, 0.25, 1.12]) < 0.15

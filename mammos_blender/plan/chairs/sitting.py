@@ -27,7 +27,8 @@ BELLY_ROOM = 0.12  # metres to the table, where the chair can be moved
 LONGEST_HITCH = 0.27  # metres
 WIDEST_HITCH = np.radians(42)
 TUCKS = (0.1, 0.05, 0.0)  # metres by which the feet end nearer the chair than they were to sit down
-STEP_PACE = 0.56  # m/s round a chair
+STEP_PACE = 0.62  # m/s round a chair
+EFFORTS = (1.0, 1.6, 0.4)  # of a metre ahead, a metre aside and a radian
 GATHERING = 0.5  # seconds to reach that pace, or to stop
 SWIVELS = np.radians([60, 75, 90, 105])  # from facing the table, of somebody who sits down from the side
 LANDINGS = list(product((0.04, 0.1), (0.0, 0.06)))  # metres to that side, and forwards, of where the hips end
@@ -77,11 +78,15 @@ def _at_table(field: Field, body: Body, pose: Pose, table: Table, rng: np.random
 
 
 def _walk(curve: Floats) -> Floats:
-    steps = np.diff(through(curve, np.linspace(0, 1, 20)), axis=0)
-    seconds = GATHERING + 0.15 + (length(steps[:, :2]).sum() + 0.12 * np.abs(steps[:, 3]).sum()) / STEP_PACE
+    """The stander in each frame. Going sideways and turning take longer, or the steps would straddle."""
+    shares = np.linspace(0, 1, 40)
+    way = through(curve, shares)
+    steps = np.column_stack([within(way[:-1], way[1:, :3])[:, :2], np.diff(way[:, 3])])
+    effort = np.append(0, np.cumsum(length(steps * EFFORTS)))
+    seconds = GATHERING + effort[-1] / STEP_PACE
     moments = np.linspace(0, seconds, frames(seconds))
     gone = np.cumsum(ease(moments, 0, GATHERING) * ease(moments, seconds, seconds - GATHERING))
-    return through(curve, gone / gone[-1])
+    return through(curve, np.interp(gone / gone[-1], effort / effort[-1], shares))
 
 
 def _hitches(start: Floats, end: Floats) -> Floats:

@@ -7,7 +7,7 @@ from ...numeric import Floats, frames
 from ...scene.types import Field
 from ..types import Anchor, Routine
 
-REACH = frames(0.7)  # for the chair's back
+REACH = frames(0.8)  # for the chair's back
 HITCH = frames(0.95)  # the feet move on, and then the hips
 HANDS_UP = frames(1.1)  # from the seat to the table
 
