@@ -51,6 +51,8 @@ def _run(args: argparse.Namespace) -> str:
         files.save_copy(drafts[args.out])
         if args.report:
             drafts[args.report].write_text(json.dumps(asdict(report), indent=2) + "\n", encoding="utf-8")
+    for warning in report.warnings:
+        print(f"warning: {warning}", file=sys.stderr)
     return f"Wrote {args.out}: a cast of {len(report.people)}, frames {report.frame_start} to {report.frame_end}."
 
 

@@ -95,6 +95,10 @@ def _step_fault(step: Step) -> tuple[str, str] | None:
     """The problem and its cure."""
     if step.action not in get_args(Action):
         return "there is no such action", f"Use one of {', '.join(get_args(Action))}"
+    if step.action == "use" and not step.object:
+        return "it names no object", "Give the object that is used"
+    if step.action != "use" and (step.object or step.behavior):
+        return "only a use step has an object or a behavior", "Remove it, or use face or look_at"
     if not 0 <= step.least_seconds <= MAX_SECONDS:
         return f"seconds is {step.seconds:g}", f"Give a number from 0 to the limit of {MAX_SECONDS}"
     if not 0 <= (step.interaction or 0) <= MAX_INTERACTION:

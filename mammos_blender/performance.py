@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from .body.figure import Figure
 from .body.kinematics import Pose
+from .brief import Memo
 from .cast import Person
 from .numeric import Floats
 
@@ -28,6 +29,17 @@ class Movement:
 
 
 @dataclass(frozen=True, eq=False)
+class Change:
+    """One of the artist's objects, switched by somebody."""
+
+    thing: str  # its name
+    levels: Floats  # (T,) 0 off, 1 on
+
+
+@dataclass(frozen=True, eq=False)
 class Performance:
     roles: tuple[Role, ...]  # in the cast's order, all of the same length
     movements: tuple[Movement, ...] = ()
+    changes: tuple[Change, ...] = ()
+    memos: tuple[Memo, ...] = ()  # one for each role
+    warnings: tuple[str, ...] = ()  # wishes that are not met

@@ -27,3 +27,4 @@ class Report:
     frame_end: int
     fps: float
     seed: int
+    warnings: tuple[str, ...] = ()  # wishes that are not met, and hand edits that were replaced

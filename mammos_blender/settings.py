@@ -1,15 +1,19 @@
 """What steers one run, apart from the scene and the cast."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+
+from .brief import Brief
+from .cast import Cast
 
 
 @dataclass(frozen=True)
 class Settings:
     seed: int = 0
     idle_amount: float = 1.0  # 0 only breathes, 2 is restless
+    brief: Brief = field(default_factory=Brief)
 
     # Parts that the benchmark turns off, one at a time, to show what each is worth.
     gestures: bool = True
@@ -18,6 +22,11 @@ class Settings:
     local_field: bool = True
     mapper: bool = True
     refinement: bool = True
+
+    def retaken(self, cast: Cast) -> "Settings":
+        """With another seed where somebody is not on their first take."""
+        takes = [part for person in cast.people if person.take for part in (person.name, person.take)]
+        return replace(self, seed=int(self.random("takes", *takes).integers(2**31))) if takes else self
 
     def random(self, *purpose: str | int) -> np.random.Generator:
         """A stream of its own for each purpose and person, so that one draw never shifts another."""

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 import bpy
 
-from . import marks, operators, overlay, panels, properties
+from . import marks, operators, overlay, panels, properties, solving
 
 # Each has CLASSES, and may have `register` and `unregister` for what it adds to Blender besides.
-_MODULES = (properties, operators, panels, marks, overlay)
+_MODULES = (properties, solving, operators, panels, marks, overlay)
 
 
 def register() -> None:

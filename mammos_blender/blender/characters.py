@@ -105,9 +105,6 @@ def world_matrix(obj: bpy.types.Object, graph: bpy.types.Depsgraph) -> Matrix:
     return _matrix(obj, graph.view_layer)
 
 
-_world_matrix = world_matrix
-
-
 def _matrix(obj: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> Matrix:
     """Blender does not evaluate an object that is disabled in the viewport, and leaves its `matrix_world` stale."""
     if obj.visible_get(view_layer=view_layer):

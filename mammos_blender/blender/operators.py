@@ -9,10 +9,9 @@ from typing import ClassVar
 import bpy
 from mathutils import Vector
 
-from ..errors import PopulateError
 from . import result
 from .characters import characters, is_character
-from .populate import leave_edit_modes, object_mode, populate_scene
+from .populate import leave_edit_modes, object_mode
 from .properties import FORMAT
 
 CHARACTER_SIZE = 1.7  # metres: the empty's arrow is as tall as a person
@@ -162,23 +161,6 @@ class MAMMOS_OT_pin_add(_StepEdit):
         return {"FINISHED"}
 
 
-class MAMMOS_OT_populate(bpy.types.Operator):
-    """Play the characters' steps in this scene and bake them to keyframes, replacing the earlier result"""
-
-    bl_idname = "mammos.populate"
-    bl_label = "Populate Scene"
-    bl_options: ClassVar = {"UNDO"}
-
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        try:
-            baked = populate_scene()
-        except PopulateError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        self.report({"INFO"}, f"Baked a cast of {len(baked.people)}, frames {baked.frame_start} to {baked.frame_end}")
-        return {"FINISHED"}
-
-
 class MAMMOS_OT_clear(_Edit):
     """Remove the baked people and their keyframes. The characters and their steps stay"""
 
@@ -237,6 +219,5 @@ CLASSES = (
     MAMMOS_OT_step_remove,
     MAMMOS_OT_step_move,
     MAMMOS_OT_pin_add,
-    MAMMOS_OT_populate,
     MAMMOS_OT_clear,
 )

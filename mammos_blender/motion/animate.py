@@ -28,6 +28,7 @@ from .scenery import Scenery, scenery_of
 from .stepping import step_through
 
 MOST_THREADS = 4
+OFFSTAGE = 1000.0  # metres
 BRACING = (-0.6, -0.1)  # depths of sitting between which the hands come to the thighs
 
 
@@ -36,7 +37,14 @@ class _Walker:
     actor: Actor
     feet: Feet
     on_foot: Bools  # (T,) false while the feet are off the floor, on a bed
+    shown: tuple[int, int]  # frames
     movements: tuple[Movement, ...] = ()
+
+    def seen(self) -> Actor:
+        """As others meet them: far underground while they are offstage."""
+        motion, time = self.actor.motion, np.arange(len(self.on_foot))
+        sunk = OFFSTAGE * ((time < self.shown[0]) | (time > self.shown[1]))
+        return replace(self.actor, motion=Pose(motion.pelvis - np.outer(sunk, (0, 0, 1)), motion.rotations))
 
     def playing(self, motion: Pose) -> "_Walker":
         """The same person in another motion, with the feet planted again."""
@@ -95,7 +103,7 @@ def _move(scene: Scene, plan: Plan, who: int, body: Body, settings: Settings) ->
     on_foot = _put_to_bed(scene, itinerary, body, motion)
     planted = stepping.planted * on_foot[:, None]
     actor = Actor(body, motion, planted, ease(stepping.depth, -0.5, 0.2), _talking(plan, who))
-    return _Walker(actor, feet, on_foot, _play_routines(scene, who, itinerary, actor, feet))
+    return _Walker(actor, feet, on_foot, itinerary.shown, _play_routines(scene, who, itinerary, actor, feet))
 
 
 def _play_routines(scene: Scene, who: int, itinerary: Itinerary, actor: Actor, feet: Feet) -> tuple[Movement, ...]:
@@ -120,7 +128,7 @@ def _play_routines(scene: Scene, who: int, itinerary: Itinerary, actor: Actor, f
 def _refined(walker: _Walker, around: Scenery, everyone: Sequence[_Walker]) -> Pose:
     """Refinement keeps planted feet only nearly still, so they are planted once more."""
     actor = walker.actor
-    motion = refine(actor, around, [other.actor for other in everyone if other is not walker])
+    motion = refine(actor, around, [other.seen() for other in everyone if other is not walker])
     moved = forward(actor.body.rest[:BODY_JOINTS], motion).positions[:, pair("ankle")] - walker.feet.ankles
     ankles = walker.feet.ankles + (1 - actor.planted[..., None]) * moved * [1, 1, 0]
     return replace(walker, feet=replace(walker.feet, ankles=ankles)).playing(motion).actor.motion

@@ -1,6 +1,6 @@
 """What a person looks at: the way ahead, the room, or whoever they talk to."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,8 @@ import numpy as np
 from ..body.kinematics import Joints
 from ..body.rotations import facing, from_six, heading_of, inverse, mix, rotate, to_six
 from ..body.skeleton import JOINT
+from ..brief import Brief
+from ..cast import Point
 from ..numeric import FPS, Floats, Ints, direction, ease, frames, length
 from ..plan.types import Itinerary
 from .curves import later, smooth, spells
@@ -25,6 +27,7 @@ PART_SECONDS = (0.5, 2.0)  # after the last word: when they start to look away, 
 WALKER_LOSES_SIGHT = np.radians([50, 85])  # of a partner this far to the side
 ONLOOKER_LOSES_SIGHT = np.radians([85, 120])
 TALKER_LOSES_SIGHT = np.radians([140, 175])
+TOLD_SECONDS = (1.0, 0.2)  # before and after a hold, between which a look that is wished for comes and goes
 STOOP = np.radians([-32, -16])  # of the chest: bent over to sit down or rise, one stops looking at a partner
 REACTION_SECONDS = (0.0, 0.45)
 ADDRESS_SECONDS = (1.3, 2.6)  # for which a speaker looks at one listener
@@ -125,6 +128,29 @@ def look_at_partners(
         attention.look + share * (towards - attention.look),
         attention.glance + share * _glances(who, talk, towards[:, 0], rng),
     )
+
+
+def target_of(target: Point | str, heads: Mapping[str, Floats], brief: Brief, count: int) -> Floats:
+    """(count, 3) where a point, a person's head or an animated object is."""
+    if not isinstance(target, str):
+        return np.tile(target, (count, 1))
+    if target in heads:
+        return heads[target]
+    return smooth(next(mover for mover in brief.movers if mover.name == target).middle(count), STEADY_SECONDS)
+
+
+def look_as_told(
+    attention: Attention, way: Itinerary, view: View, heads: Mapping[str, Floats], brief: Brief
+) -> Attention:
+    """Follow each step's `look_at` while it is held, even in a conversation. `heads` are (T, 3), by name."""
+    look, glance, time = attention.look, attention.glance, np.arange(len(view.lying))
+    for visit in way.visits:
+        if visit.step and visit.step.look_at:
+            towards = view.angles(target_of(visit.step.look_at, heads, brief, len(time)) - heads[way.name])
+            share = ease(np.maximum(visit.start - time, time - visit.end) / FPS, *TOLD_SECONDS)
+            share = (share * ease(np.abs(towards[:, 0]), *TALKER_LOSES_SIGHT[::-1]))[:, None]
+            look, glance = look + share * (towards - look), (1 - share) * glance
+    return Attention(look, glance)
 
 
 def _partners(who: int, talk: Conversation, count: int, rng: np.random.Generator) -> Ints:

@@ -11,21 +11,24 @@ from ..numeric import Floats
 from ..plan.types import Itinerary, Plan
 from ..settings import Settings
 from . import face, idle
-from .attention import look_alone, look_at_partners, view_of
+from .attention import look_alone, look_as_told, look_at_partners, view_of
 from .gaze import aim_eyes, aim_head
 from .gestures import gesture
 from .rests import find_rests, keep_hands, resting
-from .turns import Conversation, converse
+from .turns import Conversation, conversations
 
 
 def enliven(
     plan: Plan, bodies: Sequence[Body], motions: Sequence[Pose], settings: Settings
 ) -> tuple[list[Pose], list[Floats]]:
     """Each person's layered motion, and their (T,) blinks. A standing pelvis moves, so feet need planting again."""
-    talks = [converse(plan, meeting, settings.random("turns", number)) for number, meeting in enumerate(plan.meetings)]
+    talks = conversations(plan, settings)
     everyone = [forward(body.rest[:BODY_JOINTS], motion) for body, motion in zip(bodies, motions, strict=True)]
+    names = [way.name for way in plan.itineraries] + [memo.name for memo in settings.brief.kept]
     people = [
-        _enliven_one(who, way, bodies[who], motions[who], [t for t in talks if who in t.visits], everyone, settings)
+        _enliven_one(
+            who, way, bodies[who], motions[who], [t for t in talks if who in t.visits], everyone, names, settings
+        )
         for who, way in enumerate(plan.itineraries)
     ]
     return [motion for motion, _ in people], [lids for _, lids in people]
@@ -38,6 +41,7 @@ def _enliven_one(
     base: Pose,
     talks: Sequence[Conversation],
     everyone: Sequence[Joints],
+    names: Sequence[str],
     settings: Settings,
 ) -> tuple[Pose, Floats]:
     """From the trunk outwards, since each layer has to allow for those under it."""
@@ -46,13 +50,18 @@ def _enliven_one(
     standing, seated, lying = (resting(rests, count, action) for action in ("stand", "sit", "lie"))
     restless = amount * (standing + seated + lying)
     turns = [turn for talk in talks for turn in talk.turns]
-    heads, chests = ([joints.positions[:, JOINT[name]] for joints in everyone] for name in ("head", "spine3"))
+    heads, chests = (
+        [joints.positions[:, JOINT[name]] for joints in everyone]
+        + [memo.joint(name, count) for memo in settings.brief.kept]
+        for name in ("head", "spine3")
+    )
     view = view_of(everyone[who])
 
     attention = look_alone(way, view, restless, random("looks"))
     if settings.eye_contact:
         for number, talk in enumerate(sorted(talks, key=lambda talk: talk.end(who))):
             attention = look_at_partners(attention, who, talk, way, view, heads, random("partners", number))
+    attention = look_as_told(attention, way, view, dict(zip(names, heads, strict=True)), settings.brief)
 
     motion = idle.breathe(base, view.lying, random("breath"))
     motion = idle.shift_weight(body, motion, amount * standing, random("weight"))

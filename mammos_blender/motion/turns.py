@@ -1,11 +1,14 @@
 """Who speaks when. Times are frames, and ends are exclusive."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..brief import Brief, Said
 from ..numeric import frames
 from ..plan.types import Meeting, Plan, Visit
+from ..settings import Settings
 from .curves import spells
 
 TURN_SECONDS = (2.8, 7.0)
@@ -14,6 +17,7 @@ PAUSE_SECONDS = (0.15, 0.8)  # between turns
 PHRASE_SECONDS = (1.0, 2.3)
 BREATH_SECONDS = (0.2, 0.45)  # between phrases
 SHORTEST_PHRASE = frames(0.6)
+LATE_START = frames(0.5)  # by which somebody may still be settling when their turn begins
 STRESS_SECONDS = (0.45, 0.95)  # from one stressed word to the next
 
 
@@ -41,6 +45,51 @@ class Conversation:
     def end(self, who: int) -> int:
         """When that member leaves, or is left alone."""
         return min(self.visits[who].end, sorted(visit.end for visit in self.visits.values())[-2])
+
+
+def conversations(plan: Plan, settings: Settings) -> list[Conversation]:
+    """One for each meeting. Locked people are numbered on from the last of the cast."""
+    return [
+        _resumed(plan, meeting, settings.brief) or converse(plan, meeting, settings.random("turns", number))
+        for number, meeting in enumerate(plan.meetings)
+    ]
+
+
+def script_of(talk: Conversation, names: Sequence[str]) -> list[Said]:
+    return [
+        (
+            names[turn.speaker],
+            [names[who] for who in turn.listeners],
+            [(int(start), int(end)) for start, end in turn.phrases],
+            [int(frame) for frame in turn.stresses],
+        )
+        for turn in talk.turns
+    ]
+
+
+def _resumed(plan: Plan, meeting: Meeting, brief: Brief) -> Conversation | None:
+    """The turns that locked members have in their keys already, as far as everybody is there to take them."""
+    guests = {
+        who: memo for who, memo in enumerate(brief.kept, len(plan.itineraries)) if meeting.interaction in memo.talks
+    }
+    if not guests:
+        return None
+    visits = {
+        who: visit
+        for who in meeting.members
+        for visit in plan.itineraries[who].visits
+        if visit.step and visit.step.interaction == meeting.interaction
+    }
+    for who, memo in guests.items():  # of a partner's visit, only the frames are ever read
+        if stay := memo.stay_in(meeting.interaction):
+            visits[who] = replace(visits[meeting.members[0]], arrive=stay.arrive, start=stay.start, end=stay.end)
+    names = [way.name for way in plan.itineraries] + [memo.name for memo in brief.kept]
+    turns = []
+    for speaker, listeners, phrases, stresses in next(iter(guests.values())).talks[meeting.interaction]:
+        present = {names[who]: who for who, visit in visits.items() if visit.start - LATE_START <= phrases[0][0]}
+        if speaker in present and (hearing := tuple(present[name] for name in listeners if name in present)):
+            turns.append(Turn(present[speaker], hearing, tuple((a, b) for a, b in phrases), tuple(stresses)))
+    return Conversation(visits, tuple(turns))
 
 
 def converse(plan: Plan, meeting: Meeting, rng: np.random.Generator) -> Conversation:

@@ -1,15 +1,42 @@
 """The cast as the timeline sees it: each person's stops in order, and how far everybody has got."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
+import numpy as np
+
 from ..body.skeleton import Body
+from ..brief import Brief
 from ..cast import Cast
-from ..numeric import FPS
-from .traffic import Stop, anchor_stop
+from ..numeric import FPS, Floats
+from .traffic import Stop, anchor_stop, discs, join
 from .types import Anchor
+
+OCCUPIED = 0.1  # metres round each point that a cue occupies
+
+
+@dataclass(frozen=True, eq=False)
+class Cue:
+    """What a step asks of the timeline because of the things that it uses."""
+
+    after: tuple[tuple[int, int, int], ...] = ()  # (who, step, frames): one sets off so long after that hold began
+    barred: Floats = field(default_factory=lambda: np.zeros((0, 3)))  # floor points that the walk to it keeps from
+    occupies: Floats = field(default_factory=lambda: np.zeros((0, 3)))  # that others keep off while it is held
+    brisk: bool = False  # one moves on as soon as the hold is over
+
+
+Cues = Mapping[tuple[int, int], Cue]  # by person and step
+
+
+@dataclass(frozen=True)
+class Times:
+    """What one step asks of the clock, in frames."""
+
+    hold: int  # the least; in an interaction the longest among its members, from when the last has settled
+    due: float = math.inf  # by when the pose should be reached
+    until: int = 0  # the hold ends no sooner
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,27 +46,49 @@ class Call:
     who: int
     step: int | None  # None for standing aside
     stop: Stop
-    hold: int  # the least frames; in an interaction the longest among its members, from when the last has settled
-    interaction: int | None
+    times: Times = Times(0)
+    interaction: int | None = None
+    cue: Cue = field(default_factory=Cue)
+    via: tuple[Floats, ...] = ()  # points that the walk to it passes
+    waypoint: bool = False  # only a place to turn about, on the way to its step
 
 
 Rounds = tuple[tuple[Call, ...], ...]
 
 
-def list_rounds(cast: Cast, bodies: Sequence[Body], anchors: Sequence[Sequence[Anchor]]) -> Rounds:
-    together = {
-        interaction: max(cast.people[who].steps[step].least_seconds for who, step in members)
-        for interaction, members in cast.interactions().items()
-    }
+def times_of(cast: Cast, who: int, brief: Brief) -> list[Times]:
+    """For each step. The shot's length, or else that of the locked people's keys, is the last one's deadline."""
+    person, groups, times = cast.people[who], cast.interactions(), []
+    for step in person.steps:
+        party = [cast.people[other].steps[number] for other, number in groups.get(step.interaction or 0, ())]
+        hold = math.ceil(max(each.least_seconds for each in party or [step]) * FPS)
+        due = math.inf if step.arrive_by is None else math.floor(brief.frame(step.arrive_by))
+        kept = brief.appointments.get((person.name, step.interaction or 0))
+        times.append(Times(0, min(due, kept.start), kept.end) if kept else Times(hold, due))
+    if (last := wished_end(cast, brief)) is not None:
+        times[-1] = replace(times[-1], due=min(times[-1].due, last - times[-1].hold))
+    return times
+
+
+def wished_end(cast: Cast, brief: Brief) -> int | None:
+    if cast.shot.frames:
+        return brief.last_frame(cast.shot.frames)
+    return max((memo.last for memo in brief.kept), default=None)
+
+
+def list_rounds(
+    cast: Cast, bodies: Sequence[Body], anchors: Sequence[Sequence[Anchor]], brief: Brief, cues: Cues
+) -> Rounds:
     rounds = []
     for who, person in enumerate(cast.people):
-        stops: list[Stop] = []
-        for anchor, same in groupby(anchors[who]):
-            stops += [anchor_stop(anchor, bodies[who])] * len(list(same))
+        own, times = [cues.get((who, number), Cue()) for number in range(len(person.steps))], times_of(cast, who, brief)
         calls = []
-        for number, (step, stop) in enumerate(zip(person.steps, stops, strict=True)):
-            seconds = together[step.interaction] if step.interaction else step.least_seconds
-            calls.append(Call(who, number, stop, math.ceil(seconds * FPS), step.interaction or None))
+        for anchor, same in groupby(range(len(person.steps)), anchors[who].__getitem__):
+            numbers, stop = list(same), anchor_stop(anchor, bodies[who])
+            more = discs(np.concatenate([own[number].occupies for number in numbers]), OCCUPIED)
+            held = [] if person.steps[numbers[0]].offstage else [stop.held, more]
+            stop = replace(stop, held=join(held), swept=join([stop.swept, more]))
+            calls += [Call(who, n, stop, times[n], person.steps[n].interaction or None, own[n]) for n in numbers]
         rounds.append(tuple(calls))
     return tuple(rounds)
 
@@ -51,6 +100,7 @@ class Progress:
         self.rounds = rounds
         self.starts = {calls[0]: 0 for calls in rounds}
         self.parties: dict[int, list[Call]] = {}
+        self._steps = {(call.who, call.step): call for calls in rounds for call in calls if not call.waypoint}
         self._reached = [0] * len(rounds)
         for calls in rounds:
             for call in calls:
@@ -71,16 +121,22 @@ class Progress:
 
     def done_at(self, call: Call) -> int:
         """The frame by which a call, whose whole party has been reached, is held for long enough."""
-        return max(self.starts[member] for member in self.party(call)) + call.hold
+        return max(max(self.starts[member] for member in self.party(call)) + call.times.hold, call.times.until)
+
+    def free_at(self, who: int) -> int:
+        """The frame from which somebody who is ready to move may do so."""
+        cued = [self.starts[self._steps[other, step]] + wait for other, step, wait in self.upcoming(who).cue.after]
+        return max([self.done_at(self.current(who)), *cued])
 
     def ready_to_move(self) -> list[tuple[int, int]]:
-        """(frame, who), soonest first, of all who have somewhere to go and no partner still to come."""
-        calls = [self.current(who) for who in range(len(self.rounds))]
-        return sorted(
-            (self.done_at(call), call.who)
-            for call in calls
-            if call is not self.rounds[call.who][-1] and all(member in self.starts for member in self.party(call))
-        )
+        """(frame, who), soonest first, of all who have somewhere to go, and no partner or cue still to come."""
+        return sorted((self.free_at(who), who) for who in range(len(self.rounds)) if self._is_ready(who))
+
+    def _is_ready(self, who: int) -> bool:
+        if (call := self.current(who)) is self.rounds[who][-1]:
+            return False
+        cues = [self._steps[other, step] for other, step, _ in self.upcoming(who).cue.after]
+        return all(awaited in self.starts for awaited in self.party(call) + cues)
 
     def finished(self) -> bool:
         return all(calls[-1] in self.starts for calls in self.rounds)

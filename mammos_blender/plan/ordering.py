@@ -47,6 +47,8 @@ class Jam:
     origin: Call
     call: Call
     blockers: tuple[Call, ...]  # empty when the scenery alone is in the way
+    obstacle: str | None = None  # or what moves, or is locked, in the way instead
+    frame: int | None = None  # at which that runs into `call` while it is held
 
 
 def find_order(ways: Walkways, rounds: Rounds, paces: list[float], slack: float) -> Order | Jam:
@@ -191,7 +193,7 @@ def _stand_aside(atlas: Atlas, rounds: Rounds, jam: Jam, jams: list[Jam], occupi
         return None
     spot = ways.points[cost.argmin()]
     ahead = goal.spot - spot
-    aside = Call(jam.call.who, None, standing_stop(spot, float(np.arctan2(ahead[1], ahead[0]))), 0, None)
+    aside = Call(jam.call.who, None, standing_stop(spot, float(np.arctan2(ahead[1], ahead[0]))))
     atlas.add(aside.stop)
     calls = rounds[aside.who]
     place = calls.index(jam.call)

@@ -1,7 +1,6 @@
 """Anchors and a timeline that can be played together."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..body.skeleton import Body
@@ -10,21 +9,36 @@ from ..errors import StepError
 from ..scene.types import Scene
 from ..settings import Settings
 from .anchors import place_anchors
+from .calls import Cues
 from .timeline import schedule
-from .types import Plan
+from .types import Anchor, Plan
 
 RETRIES = 3
 
+Anchors = Sequence[Sequence[Anchor]]
+Revise = Callable[[Anchors], tuple[Cast, Anchors, Cues]]  # puts in the steps that the places chosen call for
 
-def make_plan(scene: Scene, cast: Cast, bodies: Sequence[Body], settings: Settings) -> Plan:
-    """Where the places chosen turn out to block someone, others are chosen before the artist is troubled."""
-    anchors = place_anchors(scene, cast, bodies, settings)
-    try:
-        return schedule(scene, cast, bodies, anchors, settings)
-    except StepError:
-        if any(step.at is None for person in cast.people for step in person.steps):
-            for seed in settings.random("retries").integers(2**31, size=RETRIES).tolist():
-                with suppress(StepError):
-                    anchors = place_anchors(scene, cast, bodies, replace(settings, seed=seed))
-                    return schedule(scene, cast, bodies, anchors, settings)
-        raise
+
+def make_plan(
+    scene: Scene, cast: Cast, bodies: Sequence[Body], settings: Settings, revise: Revise | None = None
+) -> Plan:
+    """Where the places chosen turn out to block someone or to make them late, others are tried before giving up."""
+    free = any(step.at is None for person in cast.people for step in person.steps)
+    seeds = settings.random("retries").integers(2**31, size=RETRIES if free else 0).tolist()
+    plans: list[Plan] = []
+    errors: list[StepError] = []
+    for seed in (settings.seed, *seeds):
+        anchors = None
+        try:
+            anchors = place_anchors(scene, cast, bodies, replace(settings, seed=seed))
+            revised, places, cues = revise(anchors) if revise else (cast, anchors, {})
+            plans.append(schedule(scene, revised, bodies, places, settings, cues))
+        except StepError as error:
+            if anchors is None and not (plans or errors):  # placing makes many attempts of its own
+                raise
+            errors.append(error)
+        if plans and not plans[-1].late:
+            break
+    if not plans:
+        raise errors[0]
+    return min(plans, key=lambda plan: plan.late)

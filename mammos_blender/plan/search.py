@@ -2,6 +2,7 @@
 
 import heapq
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -32,7 +33,9 @@ class Errand:
     pace: float  # m/s
     parked: Discs  # those with no further move planned, who have to be walked round
     passing: Discs  # all who will be gone again, and can be waited for
-    conversations: Discs  # the floor between people who talk
+    conversations: Discs  # the floor between people who talk, and round the lens
+    vacant: float = 0  # the frame from which those who pass leave the goal free
+    via: tuple[Floats, ...] = ()  # points to go through
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,18 +73,18 @@ def search(ways: Walkways, errand: Errand, costs: Floats) -> Route | None:
     """The cheapest route and departure, or None if those who stay put shut every way."""
     start, goal = ways.gateway(errand.start.spot), ways.gateway(errand.goal.spot)
     remaining, onward = ways.towards(goal, costs)
-    if np.isinf(remaining[start]):
+    direct = _through(ways, errand, costs) if errand.via else follow(onward, start)
+    if np.isinf(remaining[start]) or direct is None:
         return None
-    direct = follow(onward, start)
     ahead = ways.points[direct[:5][-1]] - errand.start.spot
     turn = float(wrap(np.arctan2(ahead[1], ahead[0]) - errand.start.heading))
     lag = frames(lead_seconds(turn) + 0.8)  # lost to turning and gathering speed
     slowness = FPS / speed_in(ways.room, errand.pace)  # frames a metre
     duration = lag + np.diff(distances_along(ways.points[direct])) @ slowness[direct[1:]]
-    passing = errand.passing.thinned()
-    in_the_way = passing[errand.goal.swept.gap(passing.centres, passing.radii) < 0]
-    earliest = int(max(errand.earliest, in_the_way.last.max(initial=0) - duration + LATENESS))
-    nodes, waits = _a_star(ways, passing, costs, remaining, slowness, start, earliest + lag) or (direct, 0)
+    earliest = int(max(errand.earliest, errand.vacant - duration + LATENESS))
+    passing, clock = errand.passing.thinned(), earliest + lag
+    found = None if errand.via else _a_star(ways, passing, costs, remaining, slowness, start, clock)
+    nodes, waits = found or (direct, 0)
 
     points = ways.points[nodes]
     between = np.minimum(length(points - errand.start.spot), length(points - errand.goal.spot)) > DOORSTEP
@@ -89,6 +92,18 @@ def search(ways: Walkways, errand: Errand, costs: Floats) -> Route | None:
     taken = np.diff(distances_along(points)) * slowness[[*nodes[between], goal]]
     departure = earliest + waits * WAIT
     return Route(points, departure + lag + np.concatenate([[0], np.cumsum(taken)]), departure)
+
+
+def _through(ways: Walkways, errand: Errand, costs: Floats) -> Ints | None:
+    """The cheapest nodes from point to point. On a route that the artist has given, only waiting avoids passers-by."""
+    gates = [ways.gateway(point) for point in (errand.start.spot, *errand.via, errand.goal.spot)]
+    nodes = gates[:1]
+    for start, goal in pairwise(gates):
+        remaining, onward = ways.towards(goal, costs)
+        if np.isinf(remaining[start]):
+            return None
+        nodes += follow(onward, start)[1:].tolist()
+    return np.array(nodes)
 
 
 def _a_star(

@@ -41,7 +41,7 @@ class Discs:
     def pairs(self, points: Floats, radii: ArrayLike, gap: float) -> tuple[Ints, Ints]:
         """Indices of each point and disc with less than `gap` of air between them, without comparing them all."""
         radii = np.broadcast_to(radii, len(points))
-        reach = radii.max() + self.radii.max(initial=0) + gap
+        reach = radii.max(initial=0) + self.radii.max(initial=0) + gap
         tree = cKDTree(self.centres, balanced_tree=False)
         near = cKDTree(points).sparse_distance_matrix(tree, reach, output_type="ndarray")
         near = near[near["v"] - radii[near["i"]] - self.radii[near["j"]] < gap]
@@ -85,7 +85,9 @@ def anchor_stop(anchor: Anchor, body: Body) -> Stop:
     upright = standing_stop(anchor.spot, anchor.heading)
     if anchor.action == "stand" and not anchor.routine:
         return upright
-    held = _spine_to_feet(anchor.pose, body, anchor.spot[2])
+    held = getattr(anchor.routine, "held", None)
+    if held is None:
+        held = _spine_to_feet(anchor.pose, body, anchor.spot[2])
     swept = [upright.held, discs(held, RESTING)]
     if anchor.perch is not None:
         perched = _spine_to_feet(anchor.perch, body, anchor.spot[2])
@@ -103,15 +105,18 @@ def _spine_to_feet(pose: Pose, body: Body, floor: float) -> Floats:
     return points
 
 
+def clashes(move: Discs, others: Discs) -> Floats:
+    """(S, 2) the spans of frames in which a move, timed from zero, cannot begin: one for two discs that overlap."""
+    mine, theirs = others.pairs(move.centres, move.radii, 0)
+    return np.stack([others.first[theirs] - move.last[mine], others.last[theirs] - move.first[mine]], -1)
+
+
 def first_free(move: Discs, others: Discs, earliest: int, shunned: Floats) -> int | None:
     """The first frame at which a move, timed from zero, can begin and touch nobody; None if it never can.
 
-    Two discs that overlap on the floor rule out one span of beginnings, so the answer is exact. `shunned` (S, 2) holds
-    more such spans.
+    The answer is exact. `shunned` (S, 2) holds more spans in which it cannot begin.
     """
-    mine, theirs = others.pairs(move.centres, move.radii, 0)
-    firsts = np.concatenate([others.first[theirs] - move.last[mine], shunned[:, 0]])
-    lasts = np.concatenate([others.last[theirs] - move.first[mine], shunned[:, 1]])
+    firsts, lasts = np.concatenate([clashes(move, others), shunned]).T
     frame = float(earliest)
     while (ruled_out := (firsts <= frame) & (frame <= lasts)).any():
         frame = lasts[ruled_out].max() + 1

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..body.kinematics import Pose
-from ..cast import Action
+from ..cast import Action, Step
 from ..numeric import Floats, frames
 
 SIT_DOWN = frames(1.9)
@@ -72,6 +72,7 @@ class Visit:
     start: int  # has sat or lain down
     end: int  # starts to get up
     leave: int  # stands on the spot again, and may walk on
+    step: Step | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +82,14 @@ class Itinerary:
     visits: tuple[Visit, ...]  # one for each step
     position: Floats  # (T, 3) on the floor
     heading: Floats  # (T,) unwrapped
+    name: str = ""  # the person's
+
+    @property
+    def shown(self) -> tuple[int, int]:
+        """The first and the last frame in which they are not offstage."""
+        first, last = self.visits[0], self.visits[-1]
+        enters, leaves = (visit.step is not None and visit.step.offstage for visit in (first, last))
+        return int(first.leave if enters else 0), int(last.arrive if leaves else len(self.heading) - 1)
 
 
 @dataclass(frozen=True)
@@ -90,9 +99,11 @@ class Meeting:
     members: tuple[int, ...]  # indices of people
     start: int
     end: int
+    interaction: int = 0
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
     itineraries: tuple[Itinerary, ...]  # one for each person, all of the same length
     meetings: tuple[Meeting, ...]
+    late: float = 0  # frames by which deadlines are missed, summed

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..cast import Cast
 from ..numeric import frames
 from .calls import Call, Progress, Rounds
 from .pacing import Track
@@ -44,17 +45,35 @@ class Walk:
         )
 
 
-def assemble(rounds: Rounds, walks: list[Walk], anchors: Sequence[Sequence[Anchor]]) -> Plan:
+def lateness(walks: list[Walk]) -> dict[int, float]:
+    """For each person who misses a deadline, the frames by which they do, summed."""
+    late: dict[int, float] = {}
+    for walk in walks:
+        if (over := walk.start - walk.call.times.due) > 0:
+            late[walk.call.who] = late.get(walk.call.who, 0) + over
+    return late
+
+
+def last_frame(progress: Progress, wished: int | None) -> int:
+    """Of a finished story. One that is too short is filled by holding the last poses."""
+    done = max(progress.done_at(calls[-1]) for calls in progress.rounds)
+    return wished if wished is not None and done <= wished else done + CLOSING
+
+
+def assemble(
+    cast: Cast, rounds: Rounds, walks: list[Walk], anchors: Sequence[Sequence[Anchor]], wished: int | None
+) -> Plan:
     progress = Progress(rounds)
     progress.starts |= {walk.call: walk.start for walk in walks}
-    last = max(progress.done_at(calls[-1]) for calls in rounds) + CLOSING
+    last = last_frame(progress, wished)
     into, out_of = {walk.call: walk for walk in walks}, {walk.origin: walk for walk in walks}
     visits, itineraries = {}, []
-    for who, calls in enumerate(rounds):
-        for call, anchor in zip(calls, anchors[who], strict=True):
+    for who, person in enumerate(cast.people):
+        calls = [call for call in rounds[who] if not call.waypoint]
+        for call, anchor, step in zip(calls, anchors[who], person.steps, strict=True):
             coming = (into[call].arrive, into[call].start) if call in into else (0, 0)
             going = (out_of[call].end, out_of[call].leave) if call in out_of else (last, last)
-            visits[call] = Visit(anchor, *coming, *going)
+            visits[call] = Visit(anchor, *coming, *going, step=step)
         position, heading = np.tile(calls[0].stop.spot, (last + 1, 1)), np.full(last + 1, calls[0].stop.heading, float)
         for walk in walks:
             if walk.call.who == who and walk.track:
@@ -62,13 +81,14 @@ def assemble(rounds: Rounds, walks: list[Walk], anchors: Sequence[Sequence[Ancho
                 position[walk.leave + 1 : walk.arrive] = walk.track.position[1:-1]
                 heading[walk.leave : walk.arrive] = turned[:-1]
                 position[walk.arrive :], heading[walk.arrive :] = walk.call.stop.spot, turned[-1]
-        itineraries.append(Itinerary(tuple(visits[call] for call in calls), position, heading))
+        itineraries.append(Itinerary(tuple(visits[call] for call in calls), position, heading, name=person.name))
     meetings = [
         Meeting(
             tuple(call.who for call in party),
             max(visits[call].start for call in party),
             min(visits[call].end for call in party),
+            interaction=interaction,
         )
-        for _, party in sorted(progress.parties.items())
+        for interaction, party in sorted(progress.parties.items())
     ]
-    return Plan(tuple(itineraries), tuple(meetings))
+    return Plan(tuple(itineraries), tuple(meetings), late=sum(lateness(walks).values()))

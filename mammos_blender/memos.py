@@ -1,0 +1,98 @@
+"""Making the memo of a person, and holding a locked person's against the scene as it is now."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.ndimage import binary_dilation
+
+from .body.kinematics import forward
+from .body.skeleton import BODY_JOINTS, JOINT
+from .brief import STRIDE, TRACED, Brief, Memo, Stay
+from .motion.turns import Conversation, script_of
+from .numeric import UP, Bools, Floats, length, unit
+from .performance import Role
+from .plan.obstacles import find_obstacles, person_discs
+from .plan.types import Plan, Visit
+from .scene.types import Field, Geometry, Scene
+
+BONES = np.array([(0, 1), (1, 2), (0, 3), (0, 4), (3, 5), (4, 6)])  # among TRACED
+SEAT_DEPTH = 0.35  # metres under a sitter's pelvis within which there is a seat
+GIVE = 0.12  # metres off a person's discs, which leaves their trunk
+NAMING = 0.03  # metres round a triangle's box within which a crossing is put down to it
+
+
+def remember(scene: Scene, plan: Plan, who: int, role: Role, talks: Sequence[Conversation], brief: Brief) -> Memo:
+    way, name = plan.itineraries[who], role.person.name
+    names = [each.name for each in plan.itineraries] + [memo.name for memo in brief.kept]
+    # A conversation with locked people keeps its first staging, so that it does not drift from re-roll to re-roll.
+    stays = [_stay(visit) for visit in way.visits]
+    stays = [brief.appointments.get((name, stay.interaction or 0), stay) for stay in stays]
+    scripts = {_stay(talk.visits[who]).interaction or 0: script_of(talk, names) for talk in talks if who in talk.visits}
+    joints = forward(role.figure.body.rest[:BODY_JOINTS], role.motion[::STRIDE]).positions
+    joints = joints[:, [JOINT[joint] for joint in TRACED]]
+    amiss = np.isfinite(_crossings(scene.field, joints)).all(1) | _unseated(scene.field, joints, stays)
+    return Memo(name, tuple(stays), scripts, way.shown, len(role.motion) - 1, way.position[::STRIDE], joints, amiss)
+
+
+def _stay(visit: Visit) -> Stay:
+    anchor, step = visit.anchor, visit.step
+    x, y, z = (anchor.spot if anchor.action == "stand" else anchor.pose.pelvis).tolist()
+    frames = int(visit.arrive), int(visit.start), int(visit.end)
+    return Stay(anchor.action, step.interaction if step else None, (x, y, z), float(anchor.heading), *frames)
+
+
+def locked_faults(scene: Scene, brief: Brief) -> Iterator[str]:
+    """What each locked person now runs into, or no longer sits on."""
+    movers = tuple(mover for mover in brief.movers if not mover.lent)
+    lent = np.concatenate([np.zeros((0, 3)), *(mover.stills[0] for mover in brief.movers if mover.lent)])
+    for number, memo in enumerate(brief.kept):
+        clock = STRIDE * np.arange(len(memo.joints))
+        new = ~binary_dilation(memo.amiss) & (clock >= memo.shown[0]) & (clock <= memo.shown[1])
+        crossings, faults = _crossings(scene.field, memo.joints), []
+        if len(crossed := np.flatnonzero(np.isfinite(crossings).all(1) & new)):
+            faults.append((clock[crossed[0]], f"collides with {_thing_at(scene.geometry, crossings[crossed[0]])}"))
+        if len(floating := np.flatnonzero(_unseated(scene.field, memo.joints, memo.stays) & new)):
+            on_own_chair = length(lent - memo.joints[floating[0], 0]).min(initial=np.inf) < 2 * SEAT_DEPTH
+            faults += [] if on_own_chair else [(clock[floating[0]], "has nothing to sit or lie on")]
+        others = find_obstacles(scene.floor, replace(brief, movers=movers, kept=brief.kept[number + 1 :]))
+        if hit := others.loosened(GIVE).first_hit(person_discs(memo).grown(-GIVE)):
+            faults.append((max(hit[0], 0), f"collides with {hit[1]}"))
+        for frame, fault in faults:
+            yield f"{memo.name} is locked, and now {fault} at frame {brief.scene_frame(frame)}. Unlock them to replan."
+
+
+def _crossings(field: Field, joints: Floats) -> Floats:
+    """(S, 3) where a bone passes through scenery at each sample, or the trunk does on its way to the next; or NaN."""
+    onward = np.concatenate([joints[1:], joints[-1:]])
+    starts = np.concatenate([joints[:, BONES[:, 0]], joints[:, :3]], 1)
+    ends = np.concatenate([joints[:, BONES[:, 1]], onward[:, :3]], 1)
+    metres = np.full(starts.shape[:2], np.inf)
+    spans = length(ends - starts)
+    near = (field.distance((starts + ends) / 2) < spans / 2 + 0.05) & (spans > 1e-3)
+    if near.any():
+        metres[near] = field.cast(starts[near], ends[near])
+    first = np.arange(len(joints)), metres.argmin(1)
+    return (
+        starts[first] + unit(ends - starts)[first] * np.where(np.isinf(metres[first]), np.nan, metres[first])[:, None]
+    )
+
+
+def _unseated(field: Field, joints: Floats, stays: Sequence[Stay]) -> Bools:
+    """(S,) asked once in the middle of each stay on a seat or a bed."""
+    middles = [(stay.start + stay.end) // (2 * STRIDE) for stay in stays if stay.action != "stand"]
+    unseated, pelvises = np.zeros(len(joints), bool), joints[middles, 0]
+    if middles:
+        unseated[middles] = np.isinf(field.cast(pelvises, pelvises - SEAT_DEPTH * UP))
+    return unseated
+
+
+def _thing_at(geometry: Geometry, point: Floats) -> str:
+    if len(geometry.owners):
+        corners = geometry.corners()
+        around = ((corners.min(1) - NAMING <= point) & (point <= corners.max(1) + NAMING)).all(1)
+        if around.any():
+            a, b, c = corners[around].swapaxes(0, 1)
+            off_plane = np.abs((unit(np.cross(b - a, c - a)) * (point - a)).sum(1))
+            return f'"{geometry.things[geometry.owners[around][off_plane.argmin()]].name}"'
+    return "the scenery"

@@ -1,0 +1,105 @@
+"""After the solve: which of the artist's wishes the motion does not meet. The bodies decide, not the plan."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from .body.kinematics import forward
+from .body.skeleton import BODY_JOINTS, JOINT
+from .brief import Brief
+from .cast import Cast
+from .memos import locked_faults, remember
+from .motion.attention import target_of
+from .motion.turns import conversations
+from .numeric import FPS, Floats, frames, length, unit
+from .performance import Performance, Role
+from .plan.preferences import TOO_NEAR, in_view
+from .plan.types import Plan
+from .scene.types import Scene
+from .settings import Settings
+
+MISSED = 0.4  # metres, level, from the pelvis to a via point
+TURNED_AWAY = np.radians(45)  # between the chest or the head, and what they should be turned to
+TARDY = frames(0.5)  # at a conversation with somebody locked, which nobody would notice
+
+
+def reviewed(performance: Performance, scene: Scene, cast: Cast, plan: Plan, settings: Settings) -> Performance:
+    """With a memo of each person, and a warning for each wish that is not met."""
+    brief, talks = settings.brief, conversations(plan, settings)
+    memos = tuple(remember(scene, plan, who, role, talks, brief) for who, role in enumerate(performance.roles))
+    warnings = list(locked_faults(scene, brief))
+    if memos:
+        count = memos[0].last + 1
+        heads = {memo.name: memo.joint("head", count) for memo in (*memos, *brief.kept)}
+        for role in performance.roles:
+            for number, step in enumerate(role.person.steps):
+                where = f"{role.person.name}, step {number + 1} ({step.action})"
+                faults = (*_timing(role, number, brief), *_staging(scene, role, number, heads, brief))
+                warnings += [f"{where}: {fault}." for fault in faults]
+        warnings += _length(cast, count - 1, brief)
+    return replace(performance, memos=memos, warnings=(*performance.warnings, *warnings))
+
+
+def _timing(role: Role, number: int, brief: Brief) -> Iterator[str]:
+    step, start = role.person.steps[number], frames(role.holds[number][0])
+    if step.arrive_by is not None and (frame := brief.scene_frame(start)) > step.arrive_by:
+        yield (
+            f"arrives at frame {frame}, not by {step.arrive_by}, even in a hurry. "
+            "Allow more time, shorten the steps before, or pin them nearer"
+        )
+    if (kept := brief.appointments.get((role.person.name, step.interaction or 0))) and start > kept.start + TARDY:
+        yield (
+            f"joins a locked partner at frame {brief.scene_frame(start)}, who expects them at frame "
+            f"{brief.scene_frame(kept.start)}. Re-roll, or unlock the partner"
+        )
+    walk = role.motion.pelvis[frames(role.holds[number - 1][1]) : start + 1]
+    for count, point in enumerate(step.via, 1):
+        if (miss := length((walk - point)[:, :2]).min()) > MISSED:
+            yield f"passes {miss:.1f} m from via point {count}. Move it further from the scenery and from other people"
+
+
+def _staging(scene: Scene, role: Role, number: int, heads: dict[str, Floats], brief: Brief) -> Iterator[str]:
+    step = role.person.steps[number]
+    if step.offstage or not (step.face or step.look_at or brief.lens):
+        return
+    held = np.linspace(*map(frames, role.holds[number]), 7).round().astype(int)[2:-1]
+    joints = forward(role.figure.body.rest[:BODY_JOINTS], role.motion[held])
+    head, ahead = joints.positions[:, JOINT["head"]], -joints.orientations[..., 1]
+    if step.face and step.action != "lie":
+        angle = _angle(ahead[:, JOINT["spine3"], :2], (np.array(step.face) - head)[:, :2])
+        if angle > TURNED_AWAY:
+            yield f"is turned {np.degrees(angle):.0f} degrees from what they should face. Pin another place or seat"
+    if step.look_at:
+        target = target_of(step.look_at, heads, brief, len(role.motion))[held]
+        if (angle := _angle(ahead[:, JOINT["head"]], target - head)) > TURNED_AWAY:
+            yield f"looks {np.degrees(angle):.0f} degrees past their target, which is too far round. Have them face it"
+    if brief.lens and step.at is None and step.action != "use":
+        if not in_view(scene.field, brief.lens, head).any():
+            yield f'no fitting place was found in the view of "{brief.lens.name}". Widen the view, or pin the step'
+        elif (metres := length(head - brief.lens.position).min()) < TOO_NEAR[0]:
+            yield f'is {metres:.1f} m from the lens of "{brief.lens.name}". Move the camera back, or pin the step'
+
+
+def _angle(directions: Floats, others: Floats) -> float:
+    return float(np.median(np.arccos(np.clip((unit(directions) * unit(others)).sum(-1), -1, 1))))
+
+
+def _length(cast: Cast, last: int, brief: Brief) -> Iterator[str]:
+    if cast.shot.frames and last > brief.last_frame(cast.shot.frames):
+        yield (
+            f"The story takes {brief.scene_frame(last) - brief.start + 1} frames even in a hurry, and the shot has "
+            f"{cast.shot.frames}. Lengthen the shot, or shorten or remove steps."
+        )
+    frozen = [memo for memo in brief.kept if memo.last + FPS < last and memo.shown[1] == memo.last]
+    if frozen:
+        yield (
+            f"The story now ends at frame {brief.scene_frame(last)}, and the keys of "
+            f"{', '.join(memo.name for memo in frozen)} (locked) end at {brief.scene_frame(frozen[0].last)}. "
+            "Unlock them, re-roll, or shorten the steps."
+        )
+    if brief.movers and last > brief.horizon:
+        yield (
+            f"Animated objects were followed to frame {brief.scene_frame(brief.horizon)} only, and the story goes on. "
+            "Set the shot's length to have them followed further."
+        )
