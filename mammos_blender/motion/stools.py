@@ -27,9 +27,8 @@ from .routines import Passage, play
 # Seconds, from the start of the way up, between which each thing happens.
 LEAN_BACK, SLIDE = (0.05, 0.85), (0.95, 1.8)
 HANDS_DOWN, HANDS_UP = (0.0, 0.75), (1.6, 2.3)
-RUNG_FOOT, HANGING_FOOT, HEEL, LAST_FOOT = (0.5, 1.1), (0.7, 1.6), (0.7, 1.3), (1.2, 1.95)
+RUNG_FOOT, HANGING_FOOT, HEEL, LAST_FOOT = (0.5, 1.1), (0.7, 1.6), (0.7, 1.3), (1.3, 2.0)
 ON_EDGE = 0.06  # metres that the hip joints are short of the edge when the buttocks rest on it
-HEAVE = 0.025  # metres that the hips are lifted in the slide
 TIPTOE = 0.055  # metres that the hips can rise over the floor
 PUSH = 0.6  # radians that the last foot's heel lifts
 STOOP = np.radians(17)  # of the trunk, which keeps the weight over the feet and then the hands
@@ -71,7 +70,7 @@ class _Climb:
     def seated(self) -> Pose:
         """(T,) the pose that is made for, as it would be before the swivel."""
         hitch = self.hitch
-        return hitch.mounted.pose.towards(swivelled(hitch.held.pose, hitch.pivot, -hitch.swivel), self.turning)
+        return hitch.mounted.pose.towards(swivelled(hitch.settled.pose, hitch.pivot, -hitch.swivel), self.turning)
 
     def stepping(self, side: int) -> tuple[float, float]:
         """The foot on the side of the turn goes up first."""
@@ -97,9 +96,9 @@ def _reached(climb: _Climb, poses: Pose, limb: Limb, wish: Aim, slack: Floats) -
 def _trunk(climb: _Climb) -> Pose:
     time, seated, edge = climb.time, climb.seated, climb.hitch.side.edge
     start, end, slide = climb.hips(climb.standing), climb.hips(seated), ease(time, *SLIDE)[:, None]
-    perched = np.append((edge + ON_EDGE * climb.ahead)[:2], min(end[0, 2] + 0.03, start[-1, 2] + TIPTOE / 2))
+    perched = np.append((edge + ON_EDGE * climb.ahead)[:2], min(end[0, 2] + 0.01, start[-1, 2] + TIPTOE / 2))
     hips = start + ease(time, *LEAN_BACK)[:, None] * (perched - start)
-    hips += slide * (end - hips) + 4 * slide * (1 - slide) * HEAVE * UP
+    hips += slide * (end - hips)
 
     poses = climb.standing.towards(seated, ease(time, 0.2, HITCH - 0.3))
     stoop = STOOP * (0.6 * ease(time, 0.0, 0.7) + 0.4 * ease(time, 0.8, 1.3)) * ease(time, HITCH, 1.4)
@@ -146,14 +145,17 @@ def _hold(climb: _Climb, side: int) -> Aim:
 
 def _arms(climb: _Climb, poses: Pose) -> Pose:
     time, hitch = climb.time, climb.hitch
-    resting = swivelled(hitch.held.pose, hitch.pivot, -hitch.swivel)
+    resting = swivelled(hitch.settled.pose, hitch.pivot, -hitch.swivel)
     down, up = ease(time, *HANDS_DOWN), ease(time, *HANDS_UP)
     for side, arm in enumerate(ARMS):
         out = np.cross(UP, climb.ahead) * (1, -1)[side]
-        start, end = climb.aim(climb.standing, arm), climb.aim(resting, arm)
+        start, end = climb.aim(climb.standing, arm), climb.aim(hitch.mounted.pose, arm)
+        final = climb.aim(resting, arm)
+        rise = max(float(final.target[2] - end.target[2]), 0.0)  # a hand is over its table before it swings there
+        end = _between(end, final, ease(climb.turning, 0.0, 0.9), min(rise, 0.12) * (0.7 * UP - 0.5 * climb.ahead))
         carried = climb.hips(poses) - climb.hips(climb.standing)
         start = Aim(start.target + carried, start.pole, start.orientation)
-        end = Aim(end.target + climb.hips(poses) - climb.hips(resting), end.pole, end.orientation)
+        end = Aim(end.target + climb.hips(poses) - climb.hips(climb.seated), end.pole, end.orientation)
         wish = _between(_between(start, _hold(climb, side), down, 0.02 * out), end, up, 0.06 * UP + 0.03 * out)
         poses = _reached(climb, poses, arm, wish, down * (1 - up))
     return poses
@@ -171,15 +173,17 @@ def _way_up(climb: _Climb) -> Pose:
         trunk = Pose(trunk.pelvis + smooth(push, 0.12) * free[:, None], trunk.rotations)
     poses = swivelled(_arms(climb, _legs(climb, trunk)), hitch.pivot, hitch.swivel * climb.turning)
     poses = poses.towards(climb.standing, ease(time, 0.25, 0.0))
-    return poses.towards(hitch.held.pose, ease(time, time[-1] - 0.25, time[-1]))
+    return poses.towards(hitch.settled.pose, ease(time, time[-1] - 0.25, time[-1]))
 
 
 def _planted(climb: _Climb) -> Floats:
     """(T, 2) on the floor, and then on the rung if there is one."""
     hitch, time = climb.hitch, climb.time
     lift, land = np.transpose([climb.stepping(side) for side in (0, 1)])
-    on_rung = hitch.mounted.on_rung * ease(climb.turning, 0.1, 0.0) + hitch.held.on_rung * ease(climb.turning, 0.9, 1.0)
-    on_rung = on_rung if hitch.swivel else np.full(len(time), float(hitch.held.on_rung))
+    on_rung = hitch.mounted.on_rung * ease(climb.turning, 0.1, 0.0) + hitch.settled.on_rung * ease(
+        climb.turning, 0.9, 1.0
+    )
+    on_rung = on_rung if hitch.swivel else np.full(len(time), float(hitch.settled.on_rung))
     return ease(time[:, None], lift + 0.1, lift) + ease(time[:, None], land - 0.1, land) * on_rung[:, None]
 
 
@@ -190,7 +194,7 @@ def _dangling(pose: Pose, count: int, rng: np.random.Generator) -> Pose:
 
 @play.register
 def _(routine: Hitch, scene: Scene, body: Body, visit: Visit, standing: Pose) -> Passage:
-    count, held = len(standing), routine.held
+    count, held = len(standing), routine.settled
     motion, planted, resting = held.pose.repeated(count), np.full((count, 2), float(held.on_rung)), np.ones(count)
     start, end = visit.start - visit.arrive, visit.end - visit.arrive
     if not held.on_rung and end > start:

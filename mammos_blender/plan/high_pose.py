@@ -26,7 +26,7 @@ RUNG_WIDTHS = (0.22, 0.16)  # metres between the feet on it
 # How a sole lies on a rung: the metres from under the ankle forwards to it, and the radians that the toes point down.
 SOLES = ((0.03, 0.2), (0.09, 0.3), (-0.02, 0.3))
 # How legs hang: the radians of the thighs below level, and of each shin behind the vertical.
-HANGS = ((0.2, (0.3, 0.12)), (0.12, (0.1, -0.02)), (0.08, (-0.12, -0.2)))
+HANGS = ((0.14, (0.3, 0.12)), (0.25, (0.25, 0.1)), (0.08, (-0.02, -0.12)))
 DROOP = 0.35  # radians that a hanging foot points down
 SPLAY = 0.13  # radians that each thigh and foot turns out
 

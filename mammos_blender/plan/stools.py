@@ -17,6 +17,8 @@ from ..scene.floor import nearest_cell, walkable
 from ..scene.pads import GAP
 from ..scene.probes import Probe, middles_of
 from ..scene.types import Field, Scene, Seat
+from .chairs.hands import on_table
+from .chairs.types import Table
 from .fitting import _stands_clear as stands_clear
 from .flesh import carried_by, touch
 from .high_pose import Perch, high_pose
@@ -34,6 +36,8 @@ SWIVELS, STAYS = (45, -45, 90, -90, 113, -113), (68, -68, 135, -135, 180)
 SWIVEL_DEPTH = 0.6  # metres; a deeper seat is no stool
 HITCH, SWIVEL = 2.3, 1.2  # seconds
 GETTING_DOWN = 0.88  # of the time that getting up takes
+TABLE_AHEAD = np.arange(0.12, 0.46, 0.015)  # metres from the pelvis at which a table is in reach
+TABLE_TOP = (0.12, 0.42)  # metres above the seat
 BRUSH = 0.035  # metres that a body may press into something while it swivels
 COST = 3.0  # beside 0 for an easy chair
 ASIDE_COST = 2.5  # more, for not facing the table
@@ -43,7 +47,7 @@ ASIDE_COST = 2.5  # more, for not facing the table
 class Hitch(Routine):
     side: Seat  # the edge over which one gets on
     mounted: Perch  # just got on
-    held: Perch
+    settled: Perch
     pivot: Floats  # (3,) about which one swivels from the first to the second
     swivel: float  # radians
 
@@ -85,11 +89,15 @@ class _Mount:
         mounted = held if side is self.facing else high_pose(field, body, side, *style)
         if mounted is None or not self._can_swivel(field, body, held.pose, swivel):
             return None
-        held = replace(held, pose=rest_arms(field, body, held.pose, self.facing.heading, np.zeros((0, 3)), rng))
+        mounted = replace(mounted, pose=rest_arms(field, body, mounted.pose, side.heading, np.zeros((0, 3)), rng))
+        if side is self.facing:
+            held = mounted
+        else:
+            held = replace(held, pose=_at_table(field, body, held.pose, self.facing, rng))
         seconds = HITCH + (side is not self.facing) * SWIVEL * (0.5 + abs(swivel) / np.pi)
         swept = _footprints(self.spot, self.pivot, side.heading, self.facing.heading)
         times = frames(seconds), frames(GETTING_DOWN * seconds)
-        hitch = Hitch(upright, *times, swept, side, held if side is self.facing else mounted, held, self.pivot, swivel)
+        hitch = Hitch(upright, *times, swept, side, mounted, held, self.pivot, swivel)
         return Anchor("sit", held.pose, self.spot, side.heading, routine=hitch)
 
     def _can_swivel(self, field: Field, body: Body, held: Pose, swivel: float) -> bool:
@@ -97,6 +105,17 @@ class _Mount:
         turns = np.linspace(0, -swivel, 6)[1:-1]
         poses = swivelled(held.repeated(len(turns)), self.pivot, turns)
         return bool(touch(field, body, poses, carried_by(body, "pelvis", "spine", "hip")).depth.max() < BRUSH)
+
+
+def _at_table(field: Field, body: Body, pose: Pose, seat: Seat, rng: np.random.Generator) -> Pose:
+    """With the hands on the table if it is in reach and clear, and else in the lap."""
+    starts = np.append(pose.pelvis[:2], seat.edge[2] + TABLE_TOP[1]) + np.outer(TABLE_AHEAD, direction(seat.heading))
+    drops = field.cast(starts, starts - np.subtract(*TABLE_TOP[::-1]) * UP)
+    if np.isfinite(drops[first := int(np.isfinite(drops).argmax())]):
+        edge = np.append(starts[first] - drops[first] * UP, seat.heading)
+        if (leaning := on_table(field, body, pose, Table(edge), rng)) is not None:
+            return leaning
+    return rest_arms(field, body, pose, seat.heading, np.zeros((0, 3)), rng)
 
 
 def _footprints(spot: Floats, pivot: Floats, start: Floats | float, end: Floats | float) -> Floats:
