@@ -1,14 +1,27 @@
 """What touches the ground and the seat, and when: the plan that the completion network fills in."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 from scipy.ndimage import gaussian_filter1d
 
 from ..numeric import FPS, Bools, Floats, ease, runs
 
 ROOT_SMOOTHING = 0.22  # seconds; enough to take the rhythm of the steps out
+HIP_SMOOTHING = 0.17  # seconds; on stairs the hips still rise and fall a tread at a time
+SLOPE_SAG = 0.4  # of the way from the middle of the feet down to the lower one
+HEEL_RISE, HEEL_FALL = 0.36, 0.22  # seconds before leaving a tread, and after landing on one
 SEAT_HORIZON = 1.2  # seconds either side of the halfway point of sitting down or standing up
+
+
+@dataclass(frozen=True, eq=False)
+class Swing:
+    """A foot's way over one riser or two, at even times from its lift to its plant."""
+
+    position: Floats  # (K, 3) as in Footprints
+    pitch: Floats  # (K,) radians, toes down
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +32,8 @@ class Footprints:
     heading: Floats  # (S,) unwrapped
     plant: Floats  # (S,) frames, fractional
     lift: Floats  # (S,)
+    slope: Floats | None = None  # (S,) radians by which the ground falls along the foot; None on level ground
+    swings: Mapping[int, Swing] = field(default_factory=dict)  # over stairs, by the print that each leaves
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +45,10 @@ class Strides:
     swing: Floats  # (T, 2) 0 on the ground, and rising from 0 to 1 through each swing
     since_plant: Floats  # (T, 2) seconds; in a swing, minus the time until the next plant
     until_lift: Floats  # (T, 2) seconds; in a swing, minus the time since the lift
+    slope: Floats  # (T, 2) as in Footprints
+    climbing: Floats  # (T, 2) 1 in a swing over stairs, and 0 away from them
+    detour: Floats  # (T, 2, 3) from the glide to such a swing
+    pitch: Floats  # (T, 2) through such a swing, and in rolling on to the treads and off them
 
     @property
     def freedom(self) -> Floats:
@@ -42,6 +61,31 @@ class Strides:
         smooth = gaussian_filter1d(both, ROOT_SMOOTHING * FPS, axis=0, mode="nearest")
         return smooth[:, :3], smooth[:, 3]
 
+    def sag(self) -> Floats:
+        """(T,) metres by which the hips are lower than the root would have them, since the lower foot must reach."""
+        heights = self.position[..., 2]
+        share = np.maximum(self.climbing.max(1), SLOPE_SAG * ease(np.abs(self.slope).max(1), 0, 0.03))
+        carried = heights.mean(1) + share * (heights.min(1) - heights.mean(1))
+        return self.root()[0][:, 2] - gaussian_filter1d(carried, HIP_SMOOTHING * FPS, mode="nearest")
+
+
+def _over_stairs(prints: Footprints, glide: Floats) -> tuple[Floats, Floats, Floats]:
+    """One foot's `climbing`, `detour` and `pitch`."""
+    now, climbing, pitch = np.arange(len(glide)), np.zeros(len(glide)), np.zeros(len(glide))
+    detour = np.zeros_like(glide)
+    for index, swing in prints.swings.items():
+        lift, plant = prints.lift[index], prints.plant[index + 1]
+        before, after = (lift - now) / FPS, (now - plant) / FPS
+        airborne = (before < 0) & (after < 0)
+        way = CubicSpline(np.linspace(lift, plant, len(swing.pitch)), np.column_stack([swing.position, swing.pitch]))
+        flight = way(now[airborne])
+        detour[airborne] = flight[:, :3] - glide[airborne]
+        pitch[airborne] += flight[:, 3]
+        pitch += swing.pitch[0] * (before >= 0) * np.maximum(1 - before / HEEL_RISE, 0) ** 2
+        pitch += swing.pitch[-1] * (after >= 0) * ease(after, HEEL_FALL, 0)
+        climbing += ease(before, 0.45, 0.25) * ease(after, 0.45, 0.25)
+    return np.minimum(climbing, 1), detour, pitch
+
 
 def _glide(prints: Footprints, count: int, late: float) -> tuple[Floats, ...]:
     now = np.arange(count)
@@ -51,10 +95,12 @@ def _glide(prints: Footprints, count: int, late: float) -> tuple[Floats, ...]:
     airborne = now > lift
     swing = np.zeros(count)
     swing[airborne] = (now - lift)[airborne] / (plant - lift)[airborne]
-    places = np.column_stack([prints.position, prints.heading])
+    slope = np.zeros(len(prints.plant)) if prints.slope is None else prints.slope
+    places = np.column_stack([prints.position, prints.heading, slope])
     place = places[last] + ease(swing)[:, None] * (places[coming] - places[last])
     since_plant = now - np.where(airborne, plant, prints.plant[last])
-    return place[:, :3], place[:, 3], swing, since_plant / FPS, (lift - now) / FPS
+    timing = swing, since_plant / FPS, (lift - now) / FPS
+    return place[:, :3], place[:, 3], *timing, place[:, 4], *_over_stairs(prints, place[:, :3])
 
 
 def strides_of(feet: tuple[Footprints, Footprints], count: int, late: float = 0.0) -> Strides:

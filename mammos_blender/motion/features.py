@@ -71,10 +71,13 @@ class RootFrame:
 
 
 def contact_features(root: RootFrame, strides: Strides, sitting: Sitting) -> Floats:
-    """(T, CONTACT_SIZE): the root's velocity and turn rate, each foot's place and phase, and the seat."""
+    """(T, CONTACT_SIZE): the root's velocity and turn rate, each foot's place and phase, and the seat.
+
+    The network knows level ground only. Heights are left to the root, and stairs to `climbing` and `lock`.
+    """
     back = inverse(root.turn)
-    velocity = rotate(back, np.gradient(root.origin, axis=0)) * FPS / root.scale
-    places = rotate(back[:, None], strides.position - root.origin[:, None]) / root.scale
+    velocity = rotate(back, np.gradient(root.origin, axis=0) * (1 - UP)) * FPS / root.scale
+    places = rotate(back[:, None], (strides.position - root.origin[:, None]) * (1 - UP)) / root.scale
     near_seat = ease(sitting.depth, -1, -0.7)
     going = np.sign(np.gradient(sitting.depth)) * (1 - np.abs(sitting.depth))
     seat = (root.hips(sitting.hips) - LEG * UP) * near_seat[:, None]

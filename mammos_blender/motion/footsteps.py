@@ -2,8 +2,10 @@
 
 One rule serves walking, starting, stopping, sidling and turning on the spot. Feet land in turn at a cadence that suits
 the speed, each where the track will be when the body passes over it. The prints are then nudged until no two cross.
+On stairs the cadence is stretched or squeezed so that the body passes over each tread on a whole step.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise, product
 
@@ -12,11 +14,13 @@ import numpy as np
 from ..body.kinematics import forward
 from ..body.rotations import heading_of
 from ..body.skeleton import BODY_JOINTS, Body, pair
-from ..numeric import FPS, UP, Floats, Ints, direction, ease, frames, length, runs, unit, wrap
+from ..numeric import FPS, UP, Bools, Floats, Ints, direction, ease, frames, length, runs, unit, wrap
 from ..plan.types import Anchor, Itinerary
 from ..scene.types import Field
+from .climbing import stair_swings
 from .contacts import Footprints
 from .features import leg_scale
+from .treads import SHOE_HALF_WIDTH, Holds, find_holds, on_treads
 
 STEP_SECONDS = ((0.0, 0.5, 0.9, 1.3), (0.53, 0.62, 0.605, 0.535))  # m/s, and seconds a step, for legs of scale 1
 SWING = 0.82  # of a step's time
@@ -27,7 +31,9 @@ PAUSE = frames(0.5)  # a shorter halt is stepped through
 TOE_OUT = np.radians(6)
 STANDING_WIDTH, WALKING_WIDTH = 0.2, 0.125  # metres between the ankles
 SPLAY = np.radians((-8, 75))  # the least and most angle between two feet on the ground
-SHOE_HALF_WIDTH, SHOE_HEIGHT, SHOE_ROOM = 0.05, 0.06, 0.015  # metres
+SHOE_HEIGHT, SHOE_ROOM = 0.06, 0.015  # metres
+GROUND_NEAR = 0.08  # metres over and under a print within which its ground is looked for
+LEAST_SLOPE = 0.01  # metres in each metre
 SIDE = np.array([1.0, -1.0])  # left, right
 
 
@@ -71,7 +77,23 @@ def _uncross(places: Floats, sides: Ints, heel: float) -> Floats:
     return places
 
 
-def _steps(track: Floats, start: int, end: int, before: Floats, after: Floats, body: Body) -> _Steps:
+def _schedules(holds: Floats, next_tread: Bools, total: float) -> Iterator[tuple[Floats, Floats]]:
+    """Ways to fit whole steps to a walk of `total` natural ones, so that the body is over a print at each hold.
+
+    Each is the natural phase at some step numbers. The last but one of those is the count of steps.
+    """
+    numbers, phases = [0.0], [0.0]
+    for hold, single in zip(holds, next_tread, strict=True):
+        ahead = hold - phases[-1] - (OVERHEAD if len(numbers) == 1 else 0)
+        numbers.append(np.floor(numbers[-1]) + OVERHEAD + (1 if single else max(round(ahead + 0.1), 1)))
+        phases.append(hold)
+    done, left = int(numbers[-1]), int(total - phases[-1] + numbers[-1] % 1)
+    for count in sorted({done + max(2, left + more) for more in (0, 1)}):
+        step = (total - phases[-1]) / (count - numbers[-1])
+        yield np.array([*numbers, count, count + 1]), np.array([*phases, total, total + step])
+
+
+def _steps(track: Floats, start: int, end: int, before: Floats, after: Floats, body: Body, holds: Holds) -> _Steps:
     """Steps that carry the feet from one stance to another while the track moves, between those frames."""
     scale, now = leg_scale(body.rest), np.arange(len(track))
     speed = length(np.gradient(track[:, :2], axis=0)) * FPS
@@ -81,11 +103,13 @@ def _steps(track: Floats, start: int, end: int, before: Floats, after: Floats, b
     phase = np.cumsum(1 / period) - 1 / period[0]
     total = float(np.interp(end - LAST_LANDING, span, phase))
 
-    def attempt(count: int, first: int) -> tuple[float, _Steps]:
-        marks, sides = total * np.arange(count + 1) / count, (first + np.arange(count + 2)) % 2
-        marks[1:-1] += body.gait.limp * SIDE[sides[2:-1]] * total / count / 2
-        landings = np.interp(marks, phase, span)
-        overhead = np.interp(marks[1:] + OVERHEAD * total / count, phase, span)
+    def attempt(schedule: tuple[Floats, Floats], first: int) -> tuple[float, _Steps]:
+        count = int(schedule[0][-2])
+        numbers, sides = np.arange(count + 1.0), (first + np.arange(count + 2)) % 2
+        numbers[1:-1] += body.gait.limp * SIDE[sides[2:-1]] / 2
+        landings = np.interp(np.interp(numbers, *schedule), phase, span)
+        overhead = np.interp(np.interp(numbers[1:] + OVERHEAD, *schedule), phase, span)
+        overhead[schedule[0][1:-2].astype(int) - 1] = holds.frame
         samples = np.column_stack([np.interp(overhead, now, column) for column in track.T])
         width = np.interp(
             np.interp(overhead, now, speed), (0.1, 0.9), (STANDING_WIDTH, WALKING_WIDTH * body.gait.width)
@@ -99,10 +123,11 @@ def _steps(track: Floats, start: int, end: int, before: Floats, after: Floats, b
             (np.clip(splay, *SPLAY) - splay) ** 2
         ).sum()
         swing = np.minimum(SWING * np.diff(landings), LONGEST_SWING)
-        return awkward + 0.6 * np.log(total / count) ** 2, _Steps(sides, places, landings[1:], landings[1:] - swing)
+        haste = np.log(schedule[1][-1] - total) ** 2
+        return awkward + 0.6 * haste, _Steps(sides, places, landings[1:], landings[1:] - swing)
 
-    counts = {max(2, int(total) + more) for more in (0, 1)}
-    return min((attempt(*choice) for choice in product(sorted(counts), (0, 1))), key=lambda each: each[0])[1]
+    schedules = _schedules(np.interp(holds.frame, span, phase), holds.next_tread, total)
+    return min((attempt(*choice) for choice in product(schedules, (0, 1))), key=lambda each: each[0])[1]
 
 
 def _moves(track: Floats, leave: int, arrive: int) -> list[tuple[int, int]]:
@@ -132,19 +157,29 @@ def _off_scenery(places: Floats, body: Body, field: Field) -> Floats:
     return places - np.pad(unit(outline[worst]) * over[worst][:, None], ((0, 0), (0, 1)))
 
 
-def _on_ground(places: Floats, body: Body, field: Field) -> Floats:
-    """Each shoe on the highest ground under it: a rug's edge, a threshold."""
-    sole = places[:, None, :3] + np.array([-body.heel, 0.6 * body.toe])[:, None] * direction(places[:, 3:])
-    rise = (0.08 - field.cast(sole + 0.08 * UP, sole - 0.08 * UP)).max(1)
-    return places + np.where(np.isfinite(rise), rise, 0)[:, None] * [0, 0, 1, 0]
+def _on_ground(places: Floats, body: Body, field: Field) -> tuple[Floats, Floats]:
+    """The height under each ankle and the slope along each shoe: on a ramp, or level on a rug's edge or a threshold."""
+    along = np.linspace(-body.heel, 0.6 * body.toe, 3)
+    sole = places[:, None, :3] + along[:, None] * direction(places[:, 3:])
+    rise = GROUND_NEAR - field.cast(sole + GROUND_NEAR * UP, sole - GROUND_NEAR * UP)
+    heel, middle, ball = np.where(np.isfinite(rise), rise, np.nan).T
+    fall = (heel - ball) / np.ptp(along)
+    even = (np.abs(heel + ball - 2 * middle) < 0.3 * np.abs(heel - ball)) & (np.abs(fall) > LEAST_SLOPE)
+    highest = np.where(np.isfinite(rise).any(1), rise.max(1), 0)
+    return places[:, 2] + np.where(even, heel - fall * body.heel, highest), np.where(even, np.arctan(fall), 0)
 
 
-def _in_scene(steps: _Steps, body: Body, field: Field) -> Floats:
+def _in_scene(steps: _Steps, holds: Holds, body: Body, field: Field) -> Floats:
     """The places fitted to the scenery, but for the stances at each end, which are given."""
-    places, free = steps.places.copy(), slice(2, -2)
-    places[free] = _off_scenery(places[free], body, field)
+    places, free = steps.places.copy(), np.arange(2, len(steps.places) - 2)
+    stairs = free[holds.near(places[free])]
+    level = np.setdiff1d(free, stairs)
+    places[stairs, 2] = holds.height_at(places[stairs])
+    places[level] = _off_scenery(places[level], body, field)
     places = _uncross(places, steps.sides, body.heel)
-    places[free] = _on_ground(_off_scenery(places[free], body, field), body, field)
+    places[level] = _off_scenery(places[level], body, field)
+    places[level, 2] = _on_ground(places[level], body, field)[0]
+    places[stairs] = on_treads(places[stairs], SIDE[steps.sides[stairs]], body, field)
     return places
 
 
@@ -161,8 +196,9 @@ def lay_footsteps(itinerary: Itinerary, body: Body, field: Field) -> tuple[Footp
                 after = _stance_at(coming.anchor, body, track[coming.arrive, 3])
             else:
                 after = _beside(track[[end, end]], np.arange(2), STANDING_WIDTH)
-            steps = _steps(track, start, end, stance, after, body)
-            grounded = _in_scene(steps, body, field)[2:]
+            holds = find_holds(track, start, end, body, field)
+            steps = _steps(track, start, end, stance, after, body, holds)
+            grounded = _in_scene(steps, holds, body, field)[2:]
             for side, place, plant, lift in zip(steps.sides[2:], grounded, steps.plant, steps.lift, strict=True):
                 places[side].append(place)
                 plants[side].append(plant)
@@ -171,6 +207,9 @@ def lay_footsteps(itinerary: Itinerary, body: Body, field: Field) -> tuple[Footp
 
     def prints(side: int) -> Footprints:
         both = np.array(places[side])
-        return Footprints(both[:, :3], both[:, 3], np.array(plants[side]), np.array([*lifts[side], np.inf]))
+        height, slope = _on_ground(both, body, field)
+        both[:, 2] = np.where(slope == 0, both[:, 2], height)
+        times = np.array(plants[side]), np.array([*lifts[side], np.inf])
+        return Footprints(both[:, :3], both[:, 3], *times, slope, stair_swings(both, slope, body, field))
 
     return prints(0), prints(1)

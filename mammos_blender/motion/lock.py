@@ -21,6 +21,7 @@ PASSING_GAP = 0.125  # metres between the ankles as one passes the other
 # The pelvis comes down before a knee gets straighter than this. A swinging knee arrives fast, and would snap.
 STRAIGHTEST_PLANTED, STRAIGHTEST_SWINGING = np.radians([7, 14])
 BEARING_BEND = np.radians(8)  # of the knee that a walker passes over
+PUSHING_BEND = np.radians(16)  # of the knee that leaves a tread
 MOST_RISE = 0.02  # metres that a walker is raised to reach it
 HEEL_LEVER = 0.1  # metres that a trailing ankle nears the hip for each radian of heel lift
 SPAN_TOLERANCE = 0.008  # metres by which a leaving leg may be longer than the network had it
@@ -46,6 +47,11 @@ def ankle_over_print(rest: Floats, heel: float, heading: Floats, pitch: Floats) 
     ankle, ball = (rest[pair(part)[0]] * [0, 1, 1] for part in ("ankle", "foot"))
     pivot = np.where(pitch[..., None] > 0, ball, [0, ankle[1] + heel, 0])
     return rotate(facing(heading), pivot + rotate(about((1, 0, 0), pitch), ankle - pivot) - ankle * [0, 1, 0])
+
+
+def stair_toes(swing: Floats) -> Floats:
+    """The share of a foot's pitch by which the toes bend up, through a swing over stairs."""
+    return 1 - 0.6 * ease(swing, 0, 0.4) * ease(swing, 1, 0.6)
 
 
 def pitch_of(orientations: Floats) -> Floats:
@@ -75,7 +81,7 @@ def stand_tall(rest: Floats, pose: Pose, strides: Strides) -> Pose:
     slack = _span(rest, BEARING_BEND) - length(hips - strides.position - rest[pair("ankle"), 2:] * UP)
     slack = np.where(np.abs(strides.swing[:, ::-1] - 0.5) < 0.3, slack, np.inf).min(1)  # while the other foot passes
     slack = minimum_filter1d(slack, frames(0.6))
-    rise = smooth(np.clip(slack, 0, MOST_RISE) * (slack < 3 * MOST_RISE), 0.25)
+    rise = smooth(np.clip(slack, 0, MOST_RISE) * (slack < 3 * MOST_RISE) * (1 - strides.climbing.max(1)), 0.25)
     return Pose(pose.pelvis + rise[:, None] * UP, pose.rotations)
 
 
@@ -86,31 +92,37 @@ def roll_feet(rest: Floats, heel: float, toe: float, pose: Pose, strides: Stride
     heading, pitch = heading_of(orientations), pitch_of(orientations)
     flat = ankles - ankle_over_print(rest, heel, heading, pitch)
 
-    freedom = strides.freedom
-    flat = _pass_wide(strides.position + freedom[..., None] * (flat - strides.position), strides.heading, freedom)
-    height = np.maximum(flat[..., 2] - strides.position[..., 2], SWING_CLEARANCE * np.sin(np.pi * strides.swing) ** 2)
-    height = freedom * gaussian_filter1d(height, 1.0, axis=0)
+    freedom, level = strides.freedom, 1 - strides.climbing
+    height = freedom * (flat[..., 2] - (strides.root()[0][:, 2] - strides.sag())[:, None])
+    flat = strides.position + (level * freedom)[..., None] * (flat - strides.position)
+    flat = _pass_wide(flat, strides.heading, freedom)
+    height = np.maximum(height, SWING_CLEARANCE * np.sin(np.pi * strides.swing) ** 2)
+    height = level * freedom * gaussian_filter1d(height, 1.0, axis=0)
     flat[..., 2] = strides.position[..., 2] + height
+    flat += strides.detour
     heading = strides.heading + 0.5 * freedom * wrap(heading - strides.heading)
 
     allowed = np.where(pitch > 0, ease(strides.until_lift, ROLL_OFF, 0.15), ease(strides.since_plant, ROLL_ON, 0.05))
-    pitch = pitch * allowed * ease(np.abs(pitch), 0, 2 * FLAT)
+    pitch = level * pitch * allowed * ease(np.abs(pitch), 0, 2 * FLAT) + strides.pitch
     hips = joints.positions[:, pair("hip")]
-    own_span = length(hips - ankles)
+    own_span = level * length(hips - ankles) + strides.climbing * _span(rest, PUSHING_BEND)
     legs = hips - flat - ankle_over_print(rest, heel, heading, pitch)
     trailing = ease((legs * direction(heading)).sum(-1), 0.05, 0.2)  # such a leg keeps its bend by lifting the heel
+    trailing = np.maximum(trailing, strides.climbing)
     heel_lift = np.clip((length(legs) - own_span) / HEEL_LEVER, 0, MOST_HEEL_LIFT)
     pitch += heel_lift * trailing * ease(strides.until_lift, ROLL_OFF, 0.1)
     pitch = gaussian_filter1d(pitch, 0.9, axis=0)
     toe_length = toe - abs(rest[pair("foot")[0], 1] - rest[pair("ankle")[0], 1])
     toes = np.maximum(pitch - np.arcsin(np.clip(height / toe_length, 0, 1)), 0)
-    ankles = flat + ankle_over_print(rest, heel, heading, pitch)
+    toes *= 1 - strides.climbing * (1 - stair_toes(strides.swing))
+    tilt = about(direction(heading + np.pi / 2), strides.slope)
+    ankles = flat + rotate(tilt, ankle_over_print(rest, heel, heading, pitch))
     # Where the heel can rise no further, the leg draws the foot off the floor a moment early, and its knee bends on.
     leaving = ease(strides.until_lift, 0.1, 0.03) * ease(strides.swing, 0.6, 0.3)
     drawn = smooth(leaving * np.maximum(length(hips - ankles) - own_span - SPAN_TOLERANCE, 0), 0.025)
     ankles += drawn[..., None] * unit(hips - ankles)
     least_bend = np.where(strides.swing > 0.5, STRAIGHTEST_SWINGING, STRAIGHTEST_PLANTED)
-    return Feet(ankles, facing(heading) @ about((1, 0, 0), pitch), toes, least_bend)
+    return Feet(ankles, tilt @ facing(heading) @ about((1, 0, 0), pitch), toes, least_bend)
 
 
 def plant(rest: Floats, pose: Pose, feet: Feet) -> Pose:

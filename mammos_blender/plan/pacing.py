@@ -7,7 +7,8 @@ from scipy.interpolate import CubicHermiteSpline, CubicSpline
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d
 
 from ..body.skeleton import JOINT, Body
-from ..numeric import FPS, Floats, ease, frames, length, runs, wrap
+from ..numeric import FPS, Bools, Floats, ease, frames, length, runs, wrap
+from ..scene.types import CELL, STEP
 from .walkways import NARROW, Ground
 
 SPACING = 0.02  # metres between the samples of a curve
@@ -26,6 +27,11 @@ CREEP = 0.13  # m/s on reaching it
 CLOSING = 0.95  # m/s more for each metre still to go
 STRIDING = 0.45  # m/s, above which one faces the way one goes
 TURN_ONSET = 0.25  # seconds at the start of a turn in which it hardly shows
+TREAD_SECONDS = (0.6, 0.54)  # for each tread, going up and going down, at USUAL_PACE
+USUAL_PACE = 1.15  # m/s
+LONGEST_TREAD = 0.45  # metres; a single step is taken as a tread this long
+STAIR_SPEED = 0.45  # of one's pace, roughly
+SLOPE_DRAG = 1.0  # more time for each metre, for each metre of rise or fall in it
 SOFTENING = frames(0.4)  # over which a change of acceleration is spread
 
 
@@ -43,8 +49,28 @@ def cruising_pace(body: Body, rng: np.random.Generator) -> float:
     return float(easy * body.gait.pace)
 
 
-def speed_in(room: Floats, pace: float) -> Floats:
-    return np.interp(room, [NARROW - 0.02, NARROW + 0.02, 0.36], [SHUFFLE, 0.65 * pace, pace])
+def speed_in(room: Floats, pace: float, stairs: Bools | bool = False) -> Floats:
+    level = np.interp(room, [NARROW - 0.02, NARROW + 0.02, 0.36], [SHUFFLE, 0.65 * pace, pace])
+    return np.where(stairs, np.minimum(level, STAIR_SPEED * pace), level)
+
+
+def _climbing_speed(along: Floats, heights: Floats, pace: float) -> Floats:
+    """The limit that the ground's heights set: a tread for each step on stairs, and a little less haste on a slope."""
+    limit = pace / (
+        1 + SLOPE_DRAG * np.abs(gaussian_filter1d(heights, 0.5 / SPACING, order=1, mode="nearest")) / SPACING
+    )
+    rise = np.diff(heights)
+    steps = np.flatnonzero(np.abs(rise) > STEP)
+    steps = steps[np.diff(along[steps], prepend=-np.inf) > 2 * CELL]  # a curve may graze the cells of one riser twice
+    gaps = np.diff(along[steps], prepend=-np.inf, append=np.inf)
+    treads = np.stack([gaps[:-1], gaps[1:]]) if len(steps) else np.zeros((2, 0))
+    for index, step in enumerate(steps):
+        near = treads[:, max(index - 1, 0) : index + 2]  # cells are coarse, so treads are averaged
+        going = near[near < LONGEST_TREAD].mean() if treads[:, index].min() < LONGEST_TREAD else LONGEST_TREAD
+        seconds = TREAD_SECONDS[int(rise[step] < 0)] * np.sqrt(USUAL_PACE / pace)
+        on = np.abs(along - along[step]) < 0.7 * going
+        limit[on] = np.minimum(limit[on], going / seconds)
+    return limit
 
 
 def turn_seconds(angle: float) -> float:
@@ -76,6 +102,7 @@ def pace_curve(curve: Floats, ground: Ground, headings: tuple[float, float], pac
     limit = np.minimum.reduce(
         [
             np.where(np.abs(sidling) > 0.1, SHUFFLE, speed_in(np.maximum(room, NARROW + 0.02), pace)),
+            _climbing_speed(along, ground.nearest(spline(along))[1], pace),
             np.sqrt(SIDEWAYS / np.maximum(bend, 1e-6)),
             CURVE_RATE / np.maximum(np.abs(np.gradient(facing, along)), 1e-6),
         ]

@@ -1,6 +1,7 @@
 """The floor as a walker sees it: a coarse graph to search, and the room at any point."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -18,6 +19,8 @@ NARROW = 0.19  # metres of room under which one has to go sideways
 BRUSHING = 12.0  # added to the cost of a metre, for each square metre of comfort lacking
 SQUEEZING = 16.0  # and in a gap that has to be sidled, which takes seconds however short it is
 OPEN = 0.3  # metres of room in which a knight's move cannot cut a corner
+CLIMBING = 2.0  # added to the cost of a metre on stairs, so that people go round a platform if they can
+KEY = np.array([1 << 31, 1], np.int64)  # from a column's two indices to one number
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,14 +28,16 @@ class Ground:
     """The floor's cells by their place, so that any point can be looked up."""
 
     origin: Floats  # (2,) the centre of column (0, 0)
-    heights: Floats  # (X, Y, layers) infinite where there is no cell
-    rooms: Floats  # (X, Y, layers) metres from a walker's centre line to what they would brush
+    keys: Ints  # (C,) of the columns that have floor, sorted
+    heights: Floats  # (C, layers) infinite where there is no cell
+    rooms: Floats  # (C, layers) metres from a walker's centre line to what they would brush
 
     def _lookup(self, columns: Ints, heights: Floats) -> tuple[Floats, Floats]:
-        x, y = (np.clip(columns[..., axis], 0, self.heights.shape[axis] - 1) for axis in (0, 1))
-        layer = np.abs(self.heights[x, y] - heights[..., None]).argmin(-1)
-        found = np.abs(self.heights[x, y, layer] - heights) < STOREY
-        return np.where(found, self.rooms[x, y, layer], 0.0), np.where(found, self.heights[x, y, layer], heights)
+        keys = columns @ KEY
+        row = np.searchsorted(self.keys[:-1], keys)
+        layer = np.abs(self.heights[row] - heights[..., None]).argmin(-1)
+        found = (self.keys[row] == keys) & (np.abs(self.heights[row, layer] - heights) < STOREY)
+        return np.where(found, self.rooms[row, layer], 0.0), np.where(found, self.heights[row, layer], heights)
 
     def nearest(self, points: Floats) -> tuple[Floats, Floats]:
         """The room and the floor's height in the cell under each point. Off the floor there is no room."""
@@ -55,6 +60,7 @@ class Walkways:
     ground: Ground
     points: Floats  # (N, 3)
     room: Floats  # (N,) metres
+    stairs: Bools  # (N,) as in Floor: no place to wait
     toll: Floats  # (N,) the cost of a metre: 1 in the open, more near scenery
     island: Ints  # (N,) how many nodes each is connected to
     first_edge: Ints  # (N + 1,)
@@ -88,9 +94,10 @@ def follow(onward: Ints, start: int) -> Ints:
     return np.array(nodes)
 
 
+@lru_cache(maxsize=1)
 def lay_walkways(floor: Floor) -> Walkways:
     room = np.minimum(floor.clearance, floor.upper_clearance - HAND_REACH)
-    origin = floor.positions[:, :2].min(0) - CELL  # leaves an empty border for points beyond the floor
+    origin = floor.positions[:, :2].min(0)
     columns = np.rint((floor.positions[:, :2] - origin) / CELL).astype(int)
     cells, links = _coarsen(floor, columns, room)
     points, node_room = floor.positions[cells], room[cells]
@@ -103,7 +110,8 @@ def lay_walkways(floor: Floor) -> Walkways:
         ground=_ground(origin, columns, floor.positions[:, 2], room),
         points=points,
         room=node_room,
-        toll=toll,
+        stairs=floor.stairs[cells],
+        toll=toll + CLIMBING * floor.stairs[cells],
         island=np.bincount(islands)[islands],
         first_edge=edges.indptr,
         tails=tails,
@@ -115,15 +123,13 @@ def lay_walkways(floor: Floor) -> Walkways:
 
 
 def _ground(origin: Floats, columns: Ints, heights: Floats, room: Floats) -> Ground:
-    size = columns.max(0) + 2
-    keys = columns[:, 0] * size[1] + columns[:, 1]
-    order = np.argsort(keys, kind="stable")
+    keys, row = np.unique(columns @ KEY, return_inverse=True)
+    order = np.argsort(row, kind="stable")
     layers = np.empty_like(order)
-    layers[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
-    shape = (*size, layers.max() + 1)
-    ground = Ground(origin, np.full(shape, np.inf), np.zeros(shape))
-    ground.heights[columns[:, 0], columns[:, 1], layers] = heights
-    ground.rooms[columns[:, 0], columns[:, 1], layers] = room
+    layers[order] = np.arange(len(row)) - np.searchsorted(row[order], row[order])
+    shape = len(keys), layers.max() + 1
+    ground = Ground(origin, keys, np.full(shape, np.inf), np.zeros(shape))
+    ground.heights[row, layers], ground.rooms[row, layers] = heights, room
     return ground
 
 

@@ -3,24 +3,24 @@
 from functools import lru_cache
 
 import numpy as np
-from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from ..numeric import Bools, Floats, Ints, length
-from .columns import Fragments
-from .storeys import HEADROOM, STEP, Storey
-from .triangles import thinned
+from .clearance import clearances
+from .columns import Fragments, Grid, Spans
+from .ground import Tops, components
+from .stairs import Terrain
 from .types import CELL, Floor
 
 LEAST_CLEARANCE = 0.16  # metres; legs sidle through twice this
 LEAST_UPPER_CLEARANCE = 0.22  # metres; and shoulders through twice this
-UPPER = 0.65  # metres above the ground, where hands and shoulders begin
-FARTHEST = 3.0  # metres; clearances go no higher
 ROOM_CLEARANCE = 0.38  # metres; a region with nowhere wider is the inside of a wall or a wardrobe
 ROOM_AREA = 0.8  # m² of walkable cells; and so is a smaller one
 BELOW = 0.3  # metres by which a point may lie under its floor
 ABOVE = 2.0  # and over it
-HEADINGS = ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1))
+EYE_LEVEL = (1.1, 1.85)  # metres above the floor between which walls are looked for
+WALL_BAND = 0.5  # metres of floor height that share their walls
+WALLED_ROOM = 6.0  # m² with walls on every side, without which a scene has no outside
 
 
 def walkable(floor: Floor) -> Bools:
@@ -55,49 +55,42 @@ def _layers(floor: Floor, among: bytes | None) -> list[tuple[Ints, cKDTree]]:
     return [(members, cKDTree(floor.positions[members, :2], balanced_tree=False)) for members in layers]
 
 
-def _distance(points: Floats, obstacles: Floats) -> Floats:
-    tree = cKDTree(obstacles[thinned(obstacles, 0.02)], balanced_tree=False)
-    return np.minimum(tree.query(points, eps=0.02, distance_upper_bound=FARTHEST)[0], FARTHEST)
-
-
-def _clearances(storey: Storey, fragments: Fragments, points: Floats) -> tuple[Floats, Floats]:
-    """Measured to the fragments' spots and not to whole cells, which would be a few centimetres out."""
-    grid, ground = storey.grid, storey.ground[fragments.cell]
-    height = np.where(fragments.low < ground + HEADROOM, fragments.high - ground, 0)
-    solid = (height > STEP) & ~storey.free[fragments.cell]
-    drop = ~storey.free
-    drop[fragments.cell[solid]] = False
-    brink = ndimage.binary_dilation(drop.reshape(grid.shape)).ravel() & storey.free
-    rim = ndimage.maximum_filter(storey.free.reshape(grid.shape), 3).ravel()
-    obstacles = np.concatenate([fragments.spot[solid & rim[fragments.cell]], grid.centres(np.flatnonzero(brink))])
-    upper = _distance(points, fragments.spot[solid & (height > UPPER)])
-    return np.minimum(_distance(points, obstacles), upper), upper
-
-
-def _regions(storey: Storey, clearance: Floats, upper: Floats) -> Ints:
+def _regions(tops: Tops, clearance: Floats, upper: Floats) -> Ints:
     """Numbered from zero, or -1."""
-    fits = np.zeros_like(storey.free)
-    fits[storey.free] = (clearance >= LEAST_CLEARANCE) & (upper >= LEAST_UPPER_CLEARANCE)
-    labels, count = ndimage.label(fits.reshape(storey.grid.shape), np.ones((3, 3)))
-    labels = labels.ravel()[storey.free]
-    widest = np.zeros(count + 1)
-    np.maximum.at(widest, labels, clearance)
-    room = (widest >= ROOM_CLEARANCE) & (np.bincount(labels, minlength=count + 1) * CELL**2 >= ROOM_AREA)
-    room[0] = False
+    fits = np.append((clearance >= LEAST_CLEARANCE) & (upper >= LEAST_UPPER_CLEARANCE), False)
+    labels = components(*(np.where(fits[:-1] & fits[heads], heads, -1) for heads in tops.neighbours.T[:4]))
+    roomy = np.bincount(labels, clearance >= ROOM_CLEARANCE) > 0
+    room = roomy & (np.bincount(labels) * CELL**2 >= ROOM_AREA)
     return np.where(room, np.cumsum(room) - 1, -1)[labels]
 
 
-def lay_floor(storeys: list[Storey], fragments: Fragments) -> Floor:
-    parts, cell_count, region_count = [], 0, 0
-    for storey in storeys:
-        cells = np.flatnonzero(storey.free)
-        points = storey.grid.centres(cells)
-        index = np.full(len(storey.free), -1)
-        index[cells] = cell_count + np.arange(len(cells))
-        neighbours = index[cells[:, None] + np.array(HEADINGS) @ (storey.grid.shape[1], 1)]
-        clearance, upper = _clearances(storey, fragments, points)
-        region = _regions(storey, clearance, upper)
-        positions = np.column_stack([points, storey.ground[cells]])
-        parts.append((positions, neighbours, clearance, upper, np.where(region < 0, -1, region + region_count)))
-        cell_count, region_count = cell_count + len(cells), region_count + int(region.max()) + 1
-    return Floor(*map(np.concatenate, zip(*parts, strict=True)))
+def _outdoors(grid: Grid, spans: Spans, tops: Tops) -> Bools:
+    """Outside a building, both a cell's row and its column run out at one end without meeting a wall."""
+    place, band = np.divmod(tops.cell, grid.shape[1]), np.floor(tops.height / WALL_BAND)
+    open_axes = np.zeros(len(band), int)
+    for number in np.unique(band):
+        members = np.flatnonzero(band == number)
+        low, high = tops.height[members].max() + EYE_LEVEL[0], tops.height[members].max() + EYE_LEVEL[1]
+        walls = np.divmod(spans.cell[(spans.high > low) & (spans.low < high)], grid.shape[1])
+        for axis in (0, 1):
+            first, last = np.full(grid.shape[axis], grid.shape[1 - axis]), np.zeros(grid.shape[axis], int)
+            np.minimum.at(first, walls[axis], walls[1 - axis])
+            np.maximum.at(last, walls[axis], walls[1 - axis])
+            line, along = place[axis][members], place[1 - axis][members]
+            open_axes[members] += (along < first[line]) | (along > last[line])
+    return (open_axes == 2) & ((open_axes == 0).sum() * CELL**2 >= WALLED_ROOM)
+
+
+def lay_floor(grid: Grid, fragments: Fragments, spans: Spans, terrain: Terrain, allowed: Bools) -> Floor:
+    """Of the `allowed` cells of the terrain, at least one."""
+    tops = terrain.tops[allowed]
+    clearance, upper = clearances(grid, fragments, tops)
+    return Floor(
+        positions=np.column_stack([grid.centres(tops.cell), tops.height]),
+        neighbours=tops.neighbours,
+        clearance=clearance,
+        upper_clearance=upper,
+        region=_regions(tops, clearance, upper),
+        stairs=terrain.stairs[allowed],
+        outdoors=_outdoors(grid, spans, tops),
+    )

@@ -1,78 +1,95 @@
-"""Tells the floors of rooms from table tops and roofs, and maps what stands on each."""
+"""Maps of what stands on each storey, in which seats and beds are looked for."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import ndimage
 
 from ..numeric import Bools, Floats, Ints
-from .columns import Grid, Spans
-from .triangles import groups
-from .types import CELL
+from .columns import Fragments, Grid, Spans
+from .stairs import Terrain
+from .types import CELL, STEP
 
-STEP = 0.05  # metres; rugs and thresholds up to this are walked over
-HEADROOM = 1.9  # metres
-SMALLEST_FLOOR = 1.5  # m²
-LARGEST_FURNITURE = 10.0  # m², for a top of any height
-LARGEST_TABLE = 40.0  # m², for a top at least TABLE_HEIGHT up with no walls on it
-TABLE_HEIGHT = 0.5  # metres
-SKY = 12.0  # metres; anything higher overhead is a backdrop and no ceiling
-LEDGE = 0.55  # metres
-WALL_HEIGHT = 1.5  # metres
 UNDER_TABLE = 0.58  # metres; a solid that starts higher hangs over a seat and is no part of it
 SEATING = (0.2, 0.8)  # metres between which seats and mattresses lie
 OVERHEAD = 1.4  # metres; a solid that starts higher is no part of a seat or a bed
+SPREAD = 0.9  # metres over and under its commonest height that a storey takes in; twice this is less than headroom
+BORDER = 3.0  # metres mapped beyond the floor, which holds any bed
+WASTE = 1500.0  # m² of a map that may lie off the floor, beyond as much as lies on it
+FLUSH = 0.015  # metres within which a surface under furniture is the floor going on
 
 
 @dataclass(frozen=True, eq=False)
 class Storey:
-    """Maps over the grid, flattened. `surface` and `top` are heights above the ground, and zero on bare floor."""
+    """Maps over the grid, flattened. `surface` and `top` are heights above the ground, and zero on bare floor.
+
+    Stairs, ramps and other storeys are left blank. A sprawling storey comes as several maps, which overlap.
+    """
 
     grid: Grid
     free: Bools  # has ground and headroom
-    ground: Floats  # world height of the nearest free cell
+    ground: Floats  # world height of the floor that is there, or that things there stand on
     surface: Floats  # of the highest solid that starts below a table's underside
     top: Floats  # of the highest solid that starts below OVERHEAD
     piece: Ints  # shared by cells whose surfaces, at about a seat's height, hang together; zero elsewhere
-    spans: Spans  # all of them, in this grid's cells
+    spans: Spans  # in this grid's cells
+    core: Floats  # (2, 2) the low and the high corner of the part that no other map of the storey answers for
+
+    def holds(self, points: Floats) -> Bools:
+        """(...,) in plan."""
+        return ((points[..., :2] >= self.core[0]) & (points[..., :2] < self.core[1])).all(-1)
 
 
-@dataclass(frozen=True, eq=False)
-class _Sheet:
-    """Ground with headroom that hangs together without a step."""
+def _cores(points: Floats, core: Floats) -> Iterator[Floats]:
+    """Rectangles (2, 2) that hold the points and their surroundings, halved until each is reasonably full."""
+    low, high = points.min(0), points.max(0)
+    if np.prod(high - low) <= 2 * len(points) * CELL**2 + WASTE:
+        yield np.stack([np.maximum(core[0], low - BORDER), np.minimum(core[1], high + BORDER)])
+        return
+    axis = (high - low).argmax()
+    middle = (low[axis] + high[axis]) / 2
+    for side, half in ((1, points[:, axis] < middle), (0, points[:, axis] >= middle)):
+        part = core.copy()
+        part[side, axis] = middle
+        yield from _cores(points[half], part)
 
-    spans: Ints
-    cells: Ints
-    height: float
-    low: Floats  # (2,) its bounds in plan
-    high: Floats
 
-    @property
-    def area(self) -> float:
-        return len(self.cells) * CELL**2
+def _nearest(grid: Grid, cells: Ints) -> tuple[Floats, Ints]:
+    """For every cell, metres to the nearest of those cells, and its index among them."""
+    index = np.full(grid.shape, -1)
+    index.flat[cells] = np.arange(len(cells))
+    distance, nearest = ndimage.distance_transform_edt(index < 0, return_indices=True)
+    return CELL * distance.ravel(), index[tuple(nearest)].ravel()
 
 
-def _sheets(grid: Grid, spans: Spans) -> list[_Sheet]:
-    """The largest first."""
-    chosen = np.flatnonzero((spans.headroom >= HEADROOM) & (spans.high - spans.level <= STEP))
-    if not len(chosen):
-        return []
-    cell, height = spans.cell[chosen], spans.high[chosen]
-    stride = np.ptp(height) + 1
-    stacked = cell * stride + height
-    first, second = [], []
-    for shift in (1, grid.shape[1]):
-        beside = np.minimum(np.searchsorted(stacked, stacked + shift * stride - STEP), len(cell) - 1)
-        linked = (cell[beside] == cell + shift) & (np.abs(height[beside] - height) <= STEP)
-        first.append(np.flatnonzero(linked))
-        second.append(beside[linked])
-    labels = groups(len(cell), np.concatenate(first), np.concatenate(second))
-    parts = np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
-    sheets = []
-    for part in sorted((part for part in parts if len(part) >= 4), key=len, reverse=True):
-        centres = grid.centres(cell[part])
-        sheets.append(_Sheet(chosen[part], cell[part], float(np.median(height[part])), centres.min(0), centres.max(0)))
-    return sheets
+def _levels(level: Ints, height: Floats, own: Bools) -> list[Ints]:
+    """The cells of each floor. Floors at one height count as one, unless they belong to different storeys."""
+    _, label = np.unique(2 * level + own, return_inverse=True)
+    mean = np.bincount(label, height + 100 * own) / np.bincount(label)
+    order = np.argsort(mean)
+    rank = np.empty(len(mean), int)
+    rank[order] = np.cumsum(np.diff(mean[order], prepend=mean.min()) > STEP)
+    return [np.flatnonzero(rank[label] == number) for number in range(rank.max() + 1)]
+
+
+def _footing(grid: Grid, cells: Ints, height: Floats, levels: list[Ints], surfaces: tuple[Ints, Floats]) -> Ints:
+    """For every cell, the floor cell that gives its ground: on the highest floor that runs on under it, or the nearest.
+
+    So a sofa against the side of a platform stands below it, and one at its edge stands on it.
+    """
+    best, footing = np.full(np.prod(grid.shape), -np.inf), np.zeros(np.prod(grid.shape), int)
+    for members in levels:
+        distance, nearest = _nearest(grid, cells[members])
+        ground, under = height[members[nearest]], np.zeros(grid.shape, bool)
+        under.flat[surfaces[0][np.abs(surfaces[1] - ground[surfaces[0]]) < FLUSH]] = True
+        parts = ndimage.label(under)[0].ravel()
+        runs_on = np.isin(parts, parts[cells[members]]) & (parts > 0)
+        merit = np.where(runs_on, 1e4 + 100 * (ground - height.min()), 0) - distance
+        merit[cells[members]] = np.inf
+        footing = np.where(merit > best, members[nearest], footing)
+        best = np.maximum(best, merit)
+    return footing
 
 
 def _highest(grid: Grid, spans: Spans, chosen: Bools) -> Floats:
@@ -81,72 +98,38 @@ def _highest(grid: Grid, spans: Spans, chosen: Bools) -> Floats:
     return tops
 
 
-def _plan(sheet: _Sheet, grid: Grid) -> tuple[Bools, Ints]:
-    """A sheet's mask over its own bounds and a little more, and the grid's cell at each place in the mask."""
-    x, y = (np.arange(low - 3 * CELL, high + 3.5 * CELL, CELL) for low, high in zip(sheet.low, sheet.high, strict=True))
-    cells = grid.cells(np.stack(np.meshgrid(x, y, indexing="ij"), -1))
-    return np.isin(cells, sheet.cells), cells
+def _storey(whole: Grid, fragments: Fragments, spans: Spans, terrain: Terrain, own: Bools, core: Floats) -> Storey:
+    """The map of one rectangle, for the terrain's cells that are the storey's `own`."""
+    grid = whole.part(whole.indices(core[0] - BORDER), whole.indices(core[1] + BORDER) + 1)
+    near, cells = grid.within(whole, terrain.tops.cell)
+    height, level, own = terrain.tops.height[near], terrain.level[near], own[near]
+    beside = (height > height[own].min() - OVERHEAD) & (height < height[own].max() + OVERHEAD)
+    treads, floors = cells[beside & (level < 0)], beside & (level >= 0)
+    cells, height, level, own = cells[floors], height[floors], level[floors], own[floors]
+    if len(levels := _levels(level, height, own)) == 1:
+        footing = _nearest(grid, cells)[1]
+    else:
+        chosen, places = grid.within(whole, fragments.cell)
+        footing = _footing(grid, cells, height, levels, (places, fragments.level[chosen]))
+    footing[cells[own]] = np.flatnonzero(own)
+    free, blank, ground = np.zeros(len(footing), bool), ~own[footing], height[footing]
+    free[cells[own]], blank[treads] = True, True
 
-
-def _is_broad(sheet: _Sheet, grid: Grid) -> bool:
-    """Whether it is anywhere wider than a ledge or the top of a wall."""
-    return bool(ndimage.minimum_filter(_plan(sheet, grid)[0], round(LEDGE / CELL)).any())
-
-
-def _walled(sheet: _Sheet, grid: Grid, spans: Spans) -> float:
-    """The share of a sheet's outline along which something as tall as a wall stands."""
-    inside, cells = _plan(sheet, grid)
-    inside = ndimage.binary_fill_holes(inside)
-    outline = ndimage.binary_dilation(inside) & ~inside
-    height = sheet.height + WALL_HEIGHT
-    tall = np.isin(cells, spans.cell[(spans.low < height) & (spans.high > height)])
-    return float(ndimage.maximum_filter(tall, 5)[outline].mean())
-
-
-def _is_floor(sheet: _Sheet, others: list[_Sheet], grid: Grid, spans: Spans) -> bool:
-    """Furniture rises a little from a larger floor. A roof lies over a floor, with no walls and under the sky."""
-    lower = [
-        other
-        for other in others
-        if other.height < sheet.height - STEP
-        and (other.low < sheet.high + 0.5).all()
-        and (other.high > sheet.low - 0.5).all()
-    ]
-    if not lower:
-        return True
-    walled = _walled(sheet, grid, spans)
-    rises = [sheet.height - other.height for other in lower if other.area > sheet.area]
-    if rises and min(rises) < HEADROOM + 0.4:
-        if sheet.area < LARGEST_FURNITURE and walled < 0.85:
-            return False
-        if sheet.area < LARGEST_TABLE and walled < 0.3 and min(rises) > TABLE_HEIGHT:
-            return False
-    covers = np.isin(sheet.cells, np.concatenate([other.cells for other in lower])).mean() > 0.2
-    under_sky = (spans.headroom[sheet.spans] > SKY).mean() > 0.5
-    return not (covers and under_sky and walled < 0.3)
-
-
-def _storey(grid: Grid, spans: Spans, members: Ints) -> Storey:
-    free, ground = np.zeros(np.prod(grid.shape), bool), np.zeros(np.prod(grid.shape))
-    members = members[::-1]  # where two sheets share a column, the larger one wins
-    free[spans.cell[members]], ground[spans.cell[members]] = True, spans.high[members]
-    nearest = ndimage.distance_transform_edt(~free.reshape(grid.shape), return_distances=False, return_indices=True)
-    ground = ground.reshape(grid.shape)[tuple(nearest)].ravel()
+    chosen, places = grid.within(whole, spans.cell)
+    spans = replace(spans[chosen], cell=places)[free[places] | ~blank[places]]
     start = spans.low - ground[spans.cell]
     surface, top = (np.maximum(_highest(grid, spans, start < limit) - ground, 0) for limit in (UNDER_TABLE, OVERHEAD))
     piece, _ = ndimage.label(((surface > SEATING[0]) & (surface < SEATING[1])).reshape(grid.shape))
-    return Storey(grid, free, ground, surface, top, piece.ravel(), spans)
+    return Storey(grid, free, ground, surface, top, piece.ravel(), spans, core)
 
 
-def find_storeys(grid: Grid, spans: Spans) -> list[Storey]:
-    """One for each height at which there is floor, the largest first. Pockets of floor join the storey at theirs."""
-    sheets = _sheets(grid, spans)
-    large = [sheet for sheet in sheets if sheet.area >= SMALLEST_FLOOR and _is_broad(sheet, grid)]
-    storeys: list[list[_Sheet]] = []
-    for sheet in sheets:
-        level = [storey for storey in storeys if abs(storey[0].height - sheet.height) <= STEP]
-        if level:
-            level[0].append(sheet)
-        elif any(sheet is other for other in large) and _is_floor(sheet, large, grid, spans):
-            storeys.append([sheet])
-    return [_storey(grid, spans, np.concatenate([sheet.spans for sheet in storey])) for storey in storeys]
+def map_storeys(grid: Grid, fragments: Fragments, spans: Spans, terrain: Terrain) -> list[Storey]:
+    """Those of the commonest height first."""
+    storeys, height, left = [], terrain.tops.height, terrain.level >= 0
+    while left.any():
+        heights, counts = np.unique(np.round(height[left], 1), return_counts=True)
+        own = left & (np.abs(height - heights[counts.argmax()]) < SPREAD)
+        cores = _cores(grid.centres(terrain.tops.cell[own]), np.array([[-np.inf] * 2, [np.inf] * 2]))
+        storeys += [_storey(grid, fragments, spans, terrain, own, core) for core in cores]
+        left &= ~own
+    return storeys

@@ -1,18 +1,14 @@
-"""Triangles as (F, 3, 3) corners: which of them matter, and how to cut, sample and measure them."""
+"""Triangles as (F, 3, 3) corners: how to cut, sample and measure them."""
+
+from collections.abc import Callable
 
 import numpy as np
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
-from scipy.spatial import cKDTree
 
 from ..numeric import Bools, Floats, Ints, length, unit
 
-WHOLE_AREA = 1200.0  # m²; a scene that covers less is read whole
-LARGEST_AREA = 4000.0  # m²; no more than this is ever read
-MARGIN = 4.0  # metres of open ground kept around the buildings of a larger scene
-APART = 15.0  # metres of open ground beyond which a thing is no part of the main building
-BARE_SIDE = 30.0  # metres read of a vast ground with nothing on it
-BACKDROP = (100.0, 100.0, 20.0)  # metres; an upright triangle larger than this is no wall
+LEVEL = np.cos(np.radians(20))  # a steeper triangle is no ground
 
 
 def count_up(counts: Ints) -> tuple[Ints, Ints]:
@@ -38,9 +34,17 @@ def bounds(corners: Floats) -> tuple[Floats, Floats]:
     return np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
 
 
+def _normals(corners: Floats) -> Floats:
+    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+
+
+def areas(corners: Floats) -> Floats:
+    return length(_normals(corners)) / 2
+
+
 def levelness(corners: Floats) -> Floats:
     """The cosine of each triangle's slope, whichever way it faces."""
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normals = _normals(corners)
     return np.abs(normals[:, 2]) / np.maximum(length(normals), 1e-30)
 
 
@@ -50,31 +54,6 @@ def touching(corners: Floats, low: Floats, high: Floats) -> Bools:
     return ((most >= low) & (least <= high)).all(1)
 
 
-def window(corners: Floats) -> tuple[Floats, Floats]:
-    """The rectangle in plan that is worth reading, so that strays and endless ground cost nothing."""
-    least, most = bounds(corners)
-    low, high = least[:, :2].min(0), most[:, :2].max(0)
-    if np.prod(high - low + 1) <= WHOLE_AREA:
-        return low, high
-    upright = (levelness(corners) < 0.5) & (most - least < BACKDROP).all(1)
-    if not upright.any():
-        middle = (low + high) / 2
-        return np.maximum(low, middle - BARE_SIDE / 2), np.minimum(high, middle + BARE_SIDE / 2)
-
-    # Space taken, not triangle count, says where the building is: a stray statue may have most of the triangles.
-    points = split(corners[upright], APART / 2, low, high).reshape(-1, 3)
-    points = points[thinned(points, 0.5)][:, :2]
-    sites = points[thinned(points, 3.0)]
-    busiest = cKDTree(points).query_ball_point(sites, APART / 2, return_length=True).argmax()
-    estate = groups(len(sites), *cKDTree(sites).query_pairs(APART, output_type="ndarray").T)
-    points = points[estate[cKDTree(sites).query(points)[1]] == estate[busiest]]
-    reach = np.abs(points - sites[busiest]).max(1)
-    points = points[np.argsort(reach)]
-    lows, highs = np.minimum.accumulate(points) - MARGIN, np.maximum.accumulate(points) + MARGIN
-    last = np.flatnonzero(np.prod(highs - lows, axis=1) <= LARGEST_AREA)[-1]
-    return np.maximum(low, lows[last]), np.minimum(high, highs[last])
-
-
 def _longest_first(corners: Floats) -> tuple[Floats, Floats]:
     """The corners rolled so that the first two span the longest edge, and its length."""
     edges = length(corners[:, [1, 2, 0]] - corners)
@@ -82,13 +61,16 @@ def _longest_first(corners: Floats) -> tuple[Floats, Floats]:
     return corners[np.arange(len(corners))[:, None], order], edges.max(1)
 
 
-def split(corners: Floats, longest: float, low: Floats, high: Floats) -> Floats:
-    """Halve triangles until no edge is over `longest`, dropping the parts outside a box."""
-    done = [corners[:0]]
+def split(corners: Floats, longest: float, wanted: Callable[[Floats], Bools]) -> Floats:
+    """Halve triangles until no edge is over `longest`. Long ones, and long parts, are dropped unless `wanted`."""
+    low, high = bounds(corners)
+    short = length(high - low) <= longest
+    done, corners = [corners[short]], corners[~short]
     while len(corners):
-        corners, edge = _longest_first(corners[touching(corners, low, high)])
+        corners, edge = _longest_first(corners)
         done.append(corners[edge <= longest])
-        a, b, c = corners[edge > longest].swapaxes(0, 1)
+        corners = corners[edge > longest]
+        a, b, c = corners[wanted(corners)].swapaxes(0, 1)
         middle = (a + b) / 2
         corners = np.concatenate([np.stack([a, middle, c], 1), np.stack([middle, b, c], 1)])
     return np.concatenate(done)

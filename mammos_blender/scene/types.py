@@ -10,6 +10,10 @@ from ..numeric import Bools, Floats, Ints
 
 CELL = 0.05  # metres between floor cells
 FIELD_RANGE = 0.6  # metres; the distance field sees no further
+HEADROOM = 1.9  # metres
+STEP = 0.05  # metres; rugs and thresholds up to this are walked over
+RISER = 0.25  # metres; the highest step that is climbed
+HEADINGS = ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1))  # to a cell's neighbours
 
 
 Mark = Literal["obstacle", "seat", "bed", "keep_out"]
@@ -75,10 +79,12 @@ class Floor:
     """Every cell of every storey that has ground below and headroom above."""
 
     positions: Floats  # (N, 3) cell centres, on the ground
-    neighbours: Ints  # (N, 8) the cell towards heading k * 45 degrees, or -1
+    neighbours: Ints  # (N, 8) the cell towards heading k * 45 degrees, which may be a step up or down, or -1
     clearance: Floats  # (N,) to the nearest obstacle at any height of a standing body, or to the floor's edge
     upper_clearance: Floats  # (N,) the same for obstacles above 0.65 m, which hands and shoulders meet
     region: Ints  # (N,) shared by cells that a person can walk between; -1 where nobody fits
+    stairs: Bools  # (N,) on a tread, a landing or a ramp, or at a step's edge: for passing, not for staying
+    outdoors: Bools  # (N,) outside the walls, in a scene that has walled rooms
 
 
 @dataclass(frozen=True, eq=False)

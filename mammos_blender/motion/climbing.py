@@ -1,0 +1,89 @@
+"""Going up and down stairs: each foot's way over the nosings, and how the body is carried.
+
+The network knows level ground only, so it gives the rhythm of the trunk and the arms, and this gives the rest.
+"""
+
+import numpy as np
+from scipy.interpolate import PchipInterpolator
+from scipy.optimize import nnls
+
+from ..body.kinematics import Pose
+from ..body.rotations import about
+from ..body.skeleton import JOINT, Body, pair
+from ..numeric import FPS, UP, Floats, direction, ease, length
+from ..scene.types import RISER, STEP, Field
+from .contacts import Strides, Swing
+from .curves import SPINE, smooth, turned
+from .lock import stair_toes
+from .treads import SHOE_HALF_WIDTH, ground_under
+
+SHARES = np.linspace(0, 1, 25)  # of a swing's time
+# Shares of the time between which the foot goes forward; and its pitch in radians, at some shares.
+UP_ADVANCE, UP_PITCH = (0.1, 1.0), PchipInterpolator((0, 0.12, 0.45, 0.8, 1), (0.45, 0.55, 0.3, 0.06, 0.1))
+DOWN_ADVANCE, DOWN_PITCH = (0.0, 0.88), PchipInterpolator((0, 0.1, 0.5, 0.85, 1), (0.62, 0.7, 0.3, 0.42, 0.4))
+USUAL_RISER = 0.18  # metres, for which pitches and leans are given
+NOSING_ROOM = 0.02  # metres between a swinging sole and any tread, both over it and in plan
+CLIMB_RATE = 0.3  # m/s up or down, at which the whole of a lean is reached
+PELVIS_LEAN, SPINE_LEAN = np.radians([6, 7])  # forwards, going up
+LEAN_BACK = 0.15  # of those, going down
+ELBOW_BEND = np.radians(16)
+
+
+def _least_heights(places: Floats, pitch: Floats, body: Body, field: Field) -> Floats:
+    """(K,) for a foot along places (K, 4), so that its sole, pitched about the ball, clears the ground."""
+    ball = float(length((body.rest[JOINT["left_foot"]] - body.rest[JOINT["left_ankle"]])[:2]))
+    room = NOSING_ROOM * ease(SHARES, 0, 0.15) * ease(SHARES, 1, 0.85)
+    from_ball = np.linspace(-body.heel - room, body.toe + room, 14, axis=1) - ball
+    angle = np.where(from_ball < 0, pitch[:, None], (pitch * (1 - stair_toes(SHARES)))[:, None])
+    along, drop = ball + from_ball * np.cos(angle), from_ball * np.sin(angle)
+    aside = SHOE_HALF_WIDTH * np.array([-0.8, 0.8])[:, None, None, None] * direction(places[:, 3:] + np.pi / 2)
+    soles = places[:, None, :3] + along[..., None] * direction(places[:, 3:]) + aside
+    soles[..., 2] = places[[0, -1], 2].mean()
+    ground = ground_under(soles, field, np.ptp(places[:, 2]) / 2 + STEP)
+    return (ground + drop).max((0, 2)) + room
+
+
+def _smoothest_over(plain: Floats, least: Floats) -> Floats:
+    """`plain` (K,), raised to `least` by the gentlest curve that leaves both ends where they are and at rest."""
+    free = np.eye(len(plain) + 2)[:, 2:-2]
+    bend, jolt = np.diff(free, 2, axis=0), np.diff(free, 3, axis=0)
+    give = np.linalg.inv(bend.T @ bend + 2 * jolt.T @ jolt)
+    # The dual problem: the pushes from below, none of them negative.
+    root = np.linalg.cholesky(give)
+    pushes = nnls(root.T, np.linalg.solve(root, np.maximum(least - plain, -RISER)[1:-1]), maxiter=1000)[0]
+    return plain + np.pad(give @ pushes, 1)
+
+
+def _swing(start: Floats, end: Floats, body: Body, field: Field) -> Swing:
+    rise = end[2] - start[2]
+    advance, pitches = (UP_ADVANCE, UP_PITCH) if rise > -STEP else (DOWN_ADVANCE, DOWN_PITCH)
+    pitch = pitches(SHARES) * np.clip(abs(rise) / USUAL_RISER, 0.6, 1)
+    places = start + ease(SHARES, *advance)[:, None] * (end - start)
+    places[:, 2] = _smoothest_over(start[2] + rise * ease(SHARES), _least_heights(places, pitch, body, field))
+    return Swing(places[:, :3], pitch)
+
+
+def stair_swings(places: Floats, slope: Floats, body: Body, field: Field) -> dict[int, Swing]:
+    """For one foot's prints (S, 4) on ground that falls by `slope`: each swing that crosses a riser, by its start."""
+    start, stride = places[:-1, :3], np.diff(places[:, :3], axis=0)
+    between = start[:, None] + np.linspace(0, 1, 13)[:, None] * stride[:, None]
+    heights = np.concatenate([start[:, 2:], ground_under(between, field)[:, 1:-1], places[1:, 2:3]], 1)
+    heights = np.where(np.isfinite(heights), heights, between[..., 2])
+    stepped = np.abs(np.diff(heights)).max(1, initial=0) > STEP + np.abs(np.tan(slope[1:])) * length(stride) / 12
+    return {int(index): _swing(places[index], places[index + 1], body, field) for index in np.flatnonzero(stepped)}
+
+
+def lean_on_stairs(pose: Pose, strides: Strides) -> Pose:
+    """Carry the hips on the lower foot, lean into a climb, stay upright going down, and bend the arms a little."""
+    rate = np.clip(smooth(np.gradient(strides.root()[0][:, 2]) * FPS, 0.25) / CLIMB_RATE, -1, 1)
+    lean = np.maximum(rate, LEAN_BACK * rate)
+    spine = np.outer(lean * SPINE_LEAN, (0.5, 0.3, 0.2))
+    # The legs, the neck and the upper arms turn back, so that they hang and look as before.
+    back = np.outer(-lean, [PELVIS_LEAN] * 2 + [0.6 * (PELVIS_LEAN + SPINE_LEAN)] * 3)
+    joints = [JOINT["pelvis"], *SPINE, *pair("hip"), JOINT["neck"], *pair("shoulder")]
+    rotations = pose.rotations.copy()
+    turns = about((1, 0, 0), np.column_stack([lean * PELVIS_LEAN, spine, back]))
+    rotations[:, joints[:4]] = rotations[:, joints[:4]] @ turns[:, :4]
+    rotations[:, joints[4:]] = turns[:, 4:] @ rotations[:, joints[4:]]
+    pose = Pose(pose.pelvis - strides.sag()[:, None] * UP, rotations)
+    return turned(pose, pair("elbow"), ELBOW_BEND * np.abs(rate)[:, None, None] * [(0, 0, -1), (0, 0, 1)])
