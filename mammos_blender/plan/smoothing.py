@@ -16,11 +16,13 @@ from .walkways import COMFORT, Ground
 SAMPLE = 0.06  # metres between the points at which costs are taken
 KNOT = 0.25  # metres between the spline's control points
 SAFE_ROOM = 0.27  # metres, under which feet and hands begin to meet scenery
+VIA_REACH = 0.2  # metres round a point to be passed, in which the curve is held
 SAFE_GAP = 0.04  # metres kept beyond the least gap between people, since the costs are not hard bounds
 
 # Weights, for each metre of the curve.
 BENDING = 0.25
 TETHER = 1.0  # to the searched route, whose broad shape is kept
+VIA = 80.0  # times that, at a point that the artist wants passed
 TAUTNESS = 0.3
 ELBOW_ROOM = 12.0
 SCRAPING = 500.0
@@ -76,8 +78,10 @@ def _relax(guide: Floats, along: Floats, errand: Errand, ground: Ground, pairs: 
     flat = guide[:, :2]
 
     # The quadratic costs, as trace(C' H C) - 2 trace(C' pull) over the control points C.
-    hessian = step * (BENDING * bend.T @ bend + TAUTNESS * slope.T @ slope + TETHER * firmness * value.T @ value)
-    pull = step * TETHER * firmness * value.T @ flat
+    near = length(guide[:, None] - np.reshape(errand.via, (-1, 3))).min(1, initial=np.inf)
+    tether = (TETHER * firmness * (1 + VIA * ease(near, VIA_REACH, 0.0)))[:, None]
+    hessian = step * (BENDING * bend.T @ bend + TAUTNESS * slope.T @ slope + value.T @ (tether * value))
+    pull = step * value.T @ (tether * flat)
     for end, stop, way in ((0, errand.start, flat[7] - flat[0]), (-1, errand.goal, flat[-1] - flat[-8])):
         turn = abs(wrap(stop.heading - np.arctan2(way[1], way[0])))
         weight = ALIGNMENT * ease(turn, 2.2, 1.5) * ease(total, 0.8, 2.0) * (end == 0 or not stop.settling)

@@ -35,6 +35,10 @@ class Extent:
     def _tree(self) -> cKDTree:
         return cKDTree(self.centres)
 
+    @property
+    def bounds(self) -> tuple[Floats, Floats]:
+        return self.centres.min(0) - 0.5, self.centres.max(0) + 0.5
+
     def holds(self, points: Floats) -> Bools:
         """(N,) for points (N, 2)."""
         return np.isin(_square(points), _square(self.centres))
@@ -105,7 +109,7 @@ def _grounds(points: Floats) -> Floats:
 
 def _floor_area(level: Floats, extent: Extent) -> float:
     """Square metres, counting each once for every storey: a gap with headroom between two level surfaces."""
-    points = _spread(split(level, SITE, extent.meets))
+    points = _spread(split(level, SITE, *extent.bounds, extent.meets))
     points = points[extent.holds(points[:, :2])]
     squares = _square(points[:, :2])
     order = np.lexsort((points[:, 2], squares))

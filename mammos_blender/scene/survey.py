@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..errors import PopulateError
-from ..numeric import Bools, Floats
+from ..numeric import Floats
 from .boxes import build_tree
 from .columns import grid_over, rasterise
 from .extent import Extent, find_extent
@@ -15,7 +15,7 @@ from .points import meshed
 from .scale import check_scale
 from .stairs import find_terrain
 from .storeys import map_storeys
-from .triangles import bounds, split, touching
+from .triangles import bounds, split
 from .types import FIELD_RANGE, HEADROOM, Geometry, Scene
 
 LONGEST_EDGE = 0.8  # metres; longer triangles are cut, so that their boxes stay tight
@@ -29,13 +29,9 @@ ALL_KEPT_OUT = "Things marked Keep Out leave no room on the floor. Make them sma
 
 
 def _field(corners: Floats, extent: Extent, heights: Floats) -> SurfaceField:
-    low = np.append(extent.centres.min(0) - 0.5, heights.min()) - FIELD_RANGE
-    high = np.append(extent.centres.max(0) + 0.5, heights.max() + HEADROOM + 1) + FIELD_RANGE
-
-    def wanted(parts: Floats) -> Bools:
-        return touching(parts, low, high) & extent.meets(parts)
-
-    return SurfaceField(build_tree(split(corners[touching(corners, low, high)], LONGEST_EDGE, wanted)))
+    low = np.append(extent.bounds[0], heights.min()) - FIELD_RANGE
+    high = np.append(extent.bounds[1], heights.max() + HEADROOM + 1) + FIELD_RANGE
+    return SurfaceField(build_tree(split(corners, LONGEST_EDGE, low, high, extent.meets)))
 
 
 def survey(geometry: Geometry) -> Scene:
@@ -50,9 +46,7 @@ def survey(geometry: Geometry) -> Scene:
     corners, barred = geometry.corners(solid), geometry.owned_by(geometry.marked("obstacle", "seat", "bed"))[solid]
     extent = find_extent(corners)
     low, high = bounds(corners[..., :2])
-    grid = grid_over(
-        np.maximum(low.min(0), extent.centres.min(0) - 0.5), np.minimum(high.max(0), extent.centres.max(0) + 0.5)
-    )
+    grid = grid_over(np.maximum(low.min(0), extent.bounds[0]), np.minimum(high.max(0), extent.bounds[1]))
     if not (cut := rasterise(corners, barred, grid, extent)) or not (terrain := find_terrain(grid, cut[1])):
         raise PopulateError(no_floor)
     closed = kept_out(geometry, grid, extent, terrain.tops)

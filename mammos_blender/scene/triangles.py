@@ -61,16 +61,18 @@ def _longest_first(corners: Floats) -> tuple[Floats, Floats]:
     return corners[np.arange(len(corners))[:, None], order], edges.max(1)
 
 
-def split(corners: Floats, longest: float, wanted: Callable[[Floats], Bools]) -> Floats:
-    """Halve triangles until no edge is over `longest`. Long ones, and long parts, are dropped unless `wanted`."""
-    low, high = bounds(corners)
-    short = length(high - low) <= longest
+def split(
+    corners: Floats, longest: float, low: Floats, high: Floats, wanted: Callable[[Floats], Bools] | None = None
+) -> Floats:
+    """Halve triangles until no edge is over `longest`, dropping the parts outside a box, and long ones not `wanted`."""
+    corners = corners[touching(corners, low, high)]
+    short = length(np.subtract(*bounds(corners))) <= longest
     done, corners = [corners[short]], corners[~short]
     while len(corners):
-        corners, edge = _longest_first(corners)
+        corners, edge = _longest_first(corners[touching(corners, low, high)])
         done.append(corners[edge <= longest])
         corners = corners[edge > longest]
-        a, b, c = corners[wanted(corners)].swapaxes(0, 1)
+        a, b, c = (corners[wanted(corners)] if wanted else corners).swapaxes(0, 1)
         middle = (a + b) / 2
         corners = np.concatenate([np.stack([a, middle, c], 1), np.stack([middle, b, c], 1)])
     return np.concatenate(done)
