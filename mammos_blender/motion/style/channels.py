@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...body.rotations import from_vector, inverse, to_quaternion
+from ...body.rotations import from_quaternion, inverse, to_quaternion, unflipped
 from ...body.skeleton import BODY_JOINTS, JOINT, SIDES, pair
-from ...numeric import Floats, length, unit
+from ...numeric import Floats, unit
 from ...styles import PARTS
-from .stepping import Reading
+from .reading import Reading
 
 HIPS_GAIN = 2.0  # the hips' place is in leg lengths times this, so that a bounce counts beside a swing
 
@@ -56,8 +56,7 @@ def figuring_of(motion: Reading) -> Figuring:
 
 def continuous(quaternions: Floats) -> Floats:
     """(T, ..., 4) with q replaced by -q wherever it jumps, and on the whole on the side of no rotation."""
-    flips = np.where((quaternions[1:] * quaternions[:-1]).sum(-1, keepdims=True) < 0, -1.0, 1.0)
-    joined = np.concatenate([quaternions[:1], quaternions[1:] * flips.cumprod(0)])
+    joined = unflipped(quaternions)
     return joined * np.where(joined[..., :1].mean(0) < 0, -1.0, 1.0)
 
 
@@ -71,6 +70,4 @@ def decode(channels: Floats, part: Part) -> tuple[Floats, Floats]:
     """The part's (..., joints, 3, 3) rotations, and its axes of the hips' place."""
     split = 4 * len(part.joints)
     quaternions = channels[..., :split].reshape(*channels.shape[:-1], -1, 4)
-    axis = quaternions[..., 1:]
-    vectors = unit(axis) * 2 * np.arctan2(length(axis), quaternions[..., 0])[..., None]
-    return from_vector(vectors), channels[..., split:] / HIPS_GAIN
+    return from_quaternion(unit(quaternions)), channels[..., split:] / HIPS_GAIN

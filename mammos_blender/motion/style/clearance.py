@@ -10,7 +10,7 @@ from ...body.rotations import from_vector, inverse, rotate
 from ...body.skeleton import BODY_JOINTS, JOINT
 from ...numeric import Floats, Ints, length, onto_segment, unit
 from ..curves import gradual, smooth
-from .stepping import Reading
+from .reading import Reading
 
 Room = Callable[[Floats, Ints], Floats]  # from points (N, P, 3) in N frames to their distances from anything solid
 Probes = list[tuple[str, tuple[float, float, float], float]]

@@ -16,7 +16,7 @@ from ...styles import PARTS, STYLES
 from ..curves import smooth
 from .channels import PART, encode, figuring_of
 from .network import SAMPLES_PER_STEP, features, gram
-from .stepping import USUAL_STEP, Reading, Timing, read, timing_of
+from .reading import USUAL_STEP, Reading, Timing, read, timing_of
 
 FILE = FOLDER / "styles.npz"
 SHORTEST = 0.9  # seconds: about one stride

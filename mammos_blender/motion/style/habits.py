@@ -8,7 +8,7 @@ from ...body.skeleton import JOINT, Gait, pair
 from ...numeric import FPS, Floats
 from ..curves import SPINE, smooth
 from ..ifs import Variation, repeats
-from .stepping import Reading, bouts
+from .reading import Reading, bouts
 
 PACE, STEP_TIME, WIDTH = (0.93, 1.08), (0.94, 1.04), (0.95, 1.35)
 # Degrees, the least and the most.

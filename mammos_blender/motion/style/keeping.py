@@ -10,7 +10,7 @@ from ...body.skeleton import BODY_JOINTS, JOINT, pair
 from ...numeric import FPS, UP, Floats, ease, frames, length, unit, wrap
 from ..curves import gradual, smooth
 from ..lock import STRAIGHTEST_PLANTED, Feet, plant
-from .stepping import Reading
+from .reading import Reading
 
 LOWEST_SWING, MOST_LIFT = 0.55, 0.12  # of a foot's own clearance; metres above it
 RESTING_SPEED = 0.06  # m/s of a wrist

@@ -17,8 +17,8 @@ from ..footsteps import STEP_SECONDS, WALKING_WIDTH
 from ..lock import Feet
 from .example import shipped
 from .habits import own_gait, with_habits
+from .reading import Timing, read
 from .restyle import Keep, restyle
-from .stepping import Timing, read
 from .transfer import Styling
 
 # Examples are captured in a few square metres, and slower than anyone would cross a house.

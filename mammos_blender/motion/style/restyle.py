@@ -16,7 +16,7 @@ from . import keeping
 from .channels import PART, ROOTED, figuring_of
 from .clearance import ARM_PROBES, TRUNK_PROBES, Room, fitting, hand_off_body
 from .example import check_length
-from .stepping import Reading, read
+from .reading import Reading, read
 from .transfer import Change, Styling, carried, transfer
 
 TALKING_STOOP = np.radians(13)  # the most that a chest is bowed in conversation

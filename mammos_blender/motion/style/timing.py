@@ -14,7 +14,7 @@ from ...body.skeleton import pair
 from ...numeric import UP, Bools, Floats, ease, length, runs
 from ..curves import smooth
 from ..lock import STRAIGHTEST_PLANTED, Feet, plant
-from .stepping import Bout, Reading, Timing, bouts, read, timing_of
+from .reading import Bout, Reading, Timing, bouts, read, timing_of
 
 STRIDES = (0.35, 1.25)  # the least and the most that a step's length is multiplied by
 PACES = (0.35, 1.5)  # and a walk's speed

@@ -13,7 +13,7 @@ from ..curves import noise, soft_positive
 from .channels import PART, Figuring, Part, decode, encode, figuring_of
 from .example import SHORTEST, PartStyle, Style, sample_times, sampled
 from .network import synthesise
-from .stepping import Reading, timing_of
+from .reading import Reading, timing_of
 
 WANDER_SECONDS = 0.5
 MOST_WANDER = 1.8  # standard deviations
