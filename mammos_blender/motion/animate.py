@@ -16,7 +16,7 @@ from ..performance import Movement
 from ..plan.types import RECLINE, RISE, Itinerary, Plan
 from ..scene.types import Scene
 from ..settings import Settings
-from . import chairs  # noqa: F401  (registers its routine)
+from . import chairs, stools  # noqa: F401  (they register their routines)
 from .bracing import brace
 from .completion import stays
 from .life import enliven

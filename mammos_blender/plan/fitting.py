@@ -39,7 +39,7 @@ def _views(field: Field, spot: Floats, rng: np.random.Generator) -> Floats:
     return headings[np.argsort(-score - rng.uniform(0, 0.5, HEADINGS))]
 
 
-def _stands_clear(field: Field, body: Body, pose: Pose, arm_room: float) -> bool:
+def stands_clear(field: Field, body: Body, pose: Pose, arm_room: float) -> bool:
     found = touch(field, body, pose, np.ones(len(body.skin.joints), bool))
     allowed = np.where(arm_points(body), -arm_room, np.where(carried_by(body, "ankle", "foot"), SOLE_GIVE, 0.0))
     feet = forward(body.rest[:BODY_JOINTS], pose).positions[pair("ankle") + pair("foot")]
@@ -102,7 +102,7 @@ class Fitter:
     def _stand(self, step: int, place: Places, partners: Floats) -> Anchor | None:
         spot, field = place.spot[0], self.scene.field
         for heading in [_bearing(place, partners)] if len(partners) else _views(field, spot, self._rng)[:6].tolist():
-            if _stands_clear(field, self.body, pose := self._standing(step, spot, heading), ARM_ROOM):
+            if stands_clear(field, self.body, pose := self._standing(step, spot, heading), ARM_ROOM):
                 return Anchor("stand", pose, spot, heading)
         return None
 
@@ -125,7 +125,7 @@ class Fitter:
         pose, ahead = None, direction(seat.heading)
         for spot in nearest + FEET_FURTHER[:, None] * ahead:
             on_floor = nearest_cell(self.scene.floor, spot, walkable(self.scene.floor))[1] < OFF_CELL
-            if on_floor and _stands_clear(field, body, self._standing(0, spot, heading), arm_room=0.0):
+            if on_floor and stands_clear(field, body, self._standing(0, spot, heading), arm_room=0.0):
                 pose = seated_pose(field, body, seat, spot, heading, self._rng, perch=bed is not None)
             if pose is not None:
                 break

@@ -13,6 +13,7 @@ from ..scene.types import CELL, Scene
 from .chairs import tucked_places
 from .lying import sides_for
 from .places import EYE_HEIGHT, Places, cells_around, joined, sitting_places, standing_at, standing_places, widened
+from .stools import is_high, stool_places
 from .wishes import Key, Wishes
 
 PIN_ABOVE = 1.15  # metres that a pin may float over the surface meant
@@ -29,9 +30,11 @@ class Offers:
 
     def __init__(self, scene: Scene, wishes: Wishes, bodies: Sequence[Body], rng: np.random.Generator) -> None:
         self.scene, self.wishes = scene, wishes
-        seats = sitting_places(scene, widened(scene.seats))
+        seats = sitting_places(scene, widened([seat for seat in scene.seats if not is_high(seat)]))
         bedsides = sitting_places(scene, [side for bed in scene.beds if not bed.sofa for side in bed.sides])
-        self._seats = joined([seats, tucked_places(scene), replace(bedsides, cost=bedsides.cost + BEDSIDE_COST)])
+        self._seats = joined(
+            [seats, tucked_places(scene), stool_places(scene), replace(bedsides, cost=bedsides.cost + BEDSIDE_COST)]
+        )
         self._stands = standing_places(scene.floor, self._seats.spot)
         lying = {key[0] for key in wishes.keys if wishes.step(key).action == "lie"}
         self._beds = {who: self._bed_sides(bodies[who]) for who in lying}
@@ -143,10 +146,12 @@ class Offers:
             return "there is no floor with room to stand", "Clear about a square metre of floor"
         thing, found = ("seat", self.scene.seats) if action == "sit" else ("bed or long sofa", self.scene.beds)
         if not found:
-            recognised = "a chair or sofa with a backrest" if action == "sit" else "a bed with a pillow or headboard"
+            recognised = (
+                "a chair, a sofa, a stool or a bench" if action == "sit" else "a bed with a pillow or headboard"
+            )
             return (
                 f"the scene has no {thing}",
-                f"Add {recognised} (other kinds are not recognised), or change the action",
+                f"Add {recognised}, mark an object as one, or change the action",
             )
         if not elsewhere:
             problem = f"no {thing} has room to stand in front of" + (", and is long enough" if action == "lie" else "")

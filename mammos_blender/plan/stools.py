@@ -19,7 +19,7 @@ from ..scene.probes import Probe, middles_of
 from ..scene.types import Field, Scene, Seat
 from .chairs.hands import on_table
 from .chairs.types import Table
-from .fitting import _stands_clear as stands_clear
+from .fitting import stands_clear as stands_clear
 from .flesh import carried_by, touch
 from .high_pose import Perch, high_pose
 from .places import DISCS, OFF_CELL, ROW_SPACING, Places
