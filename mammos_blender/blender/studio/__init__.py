@@ -1,0 +1,1 @@
+"""From a populated scene to pictures: a camera, lights and the render."""
