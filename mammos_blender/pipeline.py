@@ -5,6 +5,7 @@ from collections.abc import Callable
 from .body.figure import make_figure
 from .cast import Cast
 from .motion.animate import animate
+from .motion.style.people import styled_body
 from .numeric import FPS
 from .performance import Performance, Role
 from .plan.planner import make_plan
@@ -25,7 +26,10 @@ def perform(geometry: Geometry, cast: Cast, settings: Settings, *, progress: Pro
         return reviewed(Performance(()), scene, cast, Plan((), ()), settings)
     progress("Dressing people", 0.25)
     figures = [make_figure(settings.random("figure", person.name)) for person in cast.people]
-    bodies = [figure.body for figure in figures]
+    bodies = [
+        styled_body(figure.body, person, settings.random("gait", person.name))
+        for figure, person in zip(figures, cast.people, strict=True)
+    ]
     settings = settings.retaken(cast)
     progress("Planning places and routes", 0.3)
     plan = make_plan(scene, cast, bodies, settings)

@@ -26,6 +26,7 @@ from .refine import Actor, refine
 from .routines import play
 from .scenery import Scenery, scenery_of
 from .stepping import step_through
+from .style.people import in_style
 
 MOST_THREADS = 4
 OFFSTAGE = 1000.0  # metres
@@ -103,7 +104,9 @@ def _move(scene: Scene, plan: Plan, who: int, body: Body, settings: Settings) ->
     on_foot = _put_to_bed(scene, itinerary, body, motion)
     planted = stepping.planted * on_foot[:, None]
     actor = Actor(body, motion, planted, ease(stepping.depth, -0.5, 0.2), _talking(plan, who))
-    return _Walker(actor, feet, on_foot, itinerary.shown, _play_routines(scene, who, itinerary, actor, feet))
+    movements = _play_routines(scene, who, itinerary, actor, feet)
+    motion, feet = in_style(scene.field, plan, who, body, motion, feet, actor.talking, settings.random("style", who))
+    return _Walker(replace(actor, motion=motion), feet, on_foot, itinerary.shown, movements)
 
 
 def _play_routines(scene: Scene, who: int, itinerary: Itinerary, actor: Actor, feet: Feet) -> tuple[Movement, ...]:
