@@ -4,7 +4,7 @@ One leans back on to the edge with the hands on the seat, puts a foot on the run
 slides back. Then one may swivel to the table.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ..body.aim import Aim, aim, aim_of
 from ..body.ik import ARMS, LEGS, Limb
 from ..body.kinematics import Joints, Pose, forward
 from ..body.rotations import about, heading_of, mix
-from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
+from ..body.skeleton import BODY_JOINTS, FINGER_JOINTS, JOINT, Body, pair
 from ..numeric import FPS, UP, Floats, direction, ease, length, unit
 from ..plan.flesh import carried_by, touch
 from ..plan.lying import palm_on
@@ -33,6 +33,8 @@ TIPTOE = 0.055  # metres that the hips can rise over the floor
 PUSH = 0.6  # radians that the last foot's heel lifts
 STOOP = np.radians(17)  # of the trunk, which keeps the weight over the feet and then the hands
 HANDS_ASIDE = 0.25  # metres from the hips
+PALM = 0.035  # metres from a wrist to the rim that the hand holds
+UNCURL = 0.7  # of the fingers' curl that a bearing hand loses
 STRAIGHTEST = 0.985  # of a limb's length
 ROUND_LEGS = np.array([0.09, 0.035])  # metres out and up that the feet go in a swivel
 DANGLE = 0.05  # radians by which hanging shins sway
@@ -139,8 +141,11 @@ def _hold(climb: _Climb, side: int) -> Aim:
     drops = climb.field.cast(above, above - 0.35 * UP)
     if np.isfinite(drops).all():
         return Aim(wrist + (0.335 - drops.min()) * UP, pole, palm_on(side, unit(ahead + 0.5 * out), UP))
-    fingers = unit(0.35 * ahead + 0.25 * out - UP)
-    return Aim(wrist - 0.025 * out + 0.09 * UP, pole, palm_on(side, fingers, unit(out + 0.25 * UP)))
+    beside = wrist + np.outer([0, 0.05, 0.1], ahead) + 0.1 * out - 0.015 * UP
+    rim = 0.1 - climb.field.cast(beside, beside - 0.2 * out).min()
+    fingers = unit(0.7 * ahead + 0.2 * out - UP)
+    wrist += np.clip(rim + PALM, -0.03, 0.1) * out + 0.11 * UP - 0.05 * ahead
+    return Aim(wrist, pole, palm_on(side, fingers, unit(out + 0.15 * UP)))
 
 
 def _arms(climb: _Climb, poses: Pose) -> Pose:
@@ -156,8 +161,12 @@ def _arms(climb: _Climb, poses: Pose) -> Pose:
         carried = climb.hips(poses) - climb.hips(climb.standing)
         start = Aim(start.target + carried, start.pole, start.orientation)
         end = Aim(end.target + climb.hips(poses) - climb.hips(climb.seated), end.pole, end.orientation)
-        wish = _between(_between(start, _hold(climb, side), down, 0.02 * out), end, up, 0.06 * UP + 0.03 * out)
+        hold = _hold(climb, side)
+        hold = replace(hold, target=hold.target + 0.1 * ease(time, HANDS_UP[0] - 0.1, HANDS_UP[0] + 0.3)[:, None] * UP)
+        wish = _between(_between(start, hold, down, 0.02 * out), end, up, 0.02 * UP + 0.03 * out)
         poses = _reached(climb, poses, arm, wish, down * (1 - up))
+    fingers = poses.rotations[:, FINGER_JOINTS]
+    poses.rotations[:, FINGER_JOINTS] = mix(fingers, np.eye(3), UNCURL * (down * (1 - up))[:, None])
     return poses
 
 

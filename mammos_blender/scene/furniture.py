@@ -36,9 +36,7 @@ def _on_storey(storey: Storey, field: Field, pads: list[Pad], first_piece: int) 
     return seats + find_backless(_vacant(pads, seats, mattresses), pads, field, seats + sides), beds
 
 
-def find_furniture(
-    storeys: list[Storey], field: Field, geometry: Geometry | None = None
-) -> tuple[tuple[Seat, ...], tuple[Bed, ...]]:
+def find_furniture(storeys: list[Storey], field: Field, geometry: Geometry) -> tuple[tuple[Seat, ...], tuple[Bed, ...]]:
     seats: list[Seat] = []
     beds: list[Bed] = []
     tables: list[Pad] = []
@@ -47,10 +45,9 @@ def find_furniture(
         first_pad = first_piece + int(storey.piece.max()) + 1
         pads = find_pads(storey, first_pad)
         own_seats, own_beds = _on_storey(storey, field, pads, first_piece)
-        seats += own_seats
-        beds += own_beds
+        seats += [seat for seat in own_seats if storey.holds(seat.edge)]
+        beds += [bed for bed in own_beds if storey.holds(bed.centre)]
         tables += tables_among(pads)
         first_piece = first_pad + len(pads)
-    if geometry is not None:
-        seats, beds = as_marked(geometry, storeys, field, (seats, beds), tables, first_piece)
+    seats, beds = as_marked(geometry, storeys, field, (seats, beds), tables, first_piece)
     return tuple(seats), tuple(beds)
