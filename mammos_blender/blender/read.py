@@ -11,6 +11,7 @@ import numpy as np
 from ..errors import PopulateError
 from ..numeric import Floats, Ints
 from ..scene.types import Geometry, Mark, Thing
+from .behaviors import moves_as_one, stored_text
 from .borrowed import is_movable
 from .characters import world_matrix
 from .marks import AUTOMATIC, IGNORE, marks_within
@@ -73,7 +74,8 @@ def _things(marks: Marks, parts: list[Part], space: Space) -> tuple[tuple[Thing,
                 matrix=space.from_world @ np.array(obj.matrix_world),
                 parent=numbers[parent, marks[parent]] if parent in marks else -1,
                 mark=None if mark in (AUTOMATIC, IGNORE) else cast(Mark, mark),
-                movable=whole and is_movable(obj),
+                movable=whole and is_movable(obj) and moves_as_one(obj),
+                behaviors=stored_text(obj) if whole else "",
             )
         )
     return tuple(things), owners
