@@ -26,7 +26,7 @@ from .stepping import Stepping, step_through
 
 JOINING = frames(0.6)  # over which the routine takes over from the walk
 # Shares of a hitch between which each foot and the hips move.
-FIRST_FOOT, SECOND_FOOT, HIPS = (-0.08, 0.3), (0.14, 0.52), (0.42, 1.0)
+FIRST_FOOT, SECOND_FOOT, HIPS = (-0.1, 0.24), (0.2, 0.54), (0.46, 1.0)
 FOOT_LIFT = 0.028  # metres
 HIP_LIFT = 0.014  # metres; the weight comes off the seat
 HITCH_LEAN = np.radians([3, 7, 5])  # of the pelvis and the two lower joints of the spine

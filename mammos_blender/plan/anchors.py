@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
 from ..body.skeleton import Body
 from ..cast import Cast
@@ -69,6 +70,7 @@ def _attempt(
     for group in order:
         party, errors = wishes.party_of(group), []
         regions = [settled[party]] if party in settled else placer.offers.regions[party]
+        regions = placer.preferences.seen_first(regions, partial(placer.offers.places, group[0]))
         first = failures[party] // PATIENCE % len(regions)
         for region in (regions[first:] + regions[:first])[:REGIONS_TRIED]:
             if (error := placer.place(group, occupation, region, attempt)) is None:

@@ -43,6 +43,11 @@ def gaps(places: Places, other: Places) -> Floats:
     return result
 
 
+def _body_spot(anchor: Anchor) -> Floats:
+    """A routine leaves its spot free, and takes the person somewhere else."""
+    return np.append(anchor.pose.pelvis[:2], anchor.spot[2]) if anchor.routine else anchor.spot
+
+
 class Occupation:
     def __init__(self, wishes: Wishes) -> None:
         self.wishes = wishes
@@ -57,13 +62,13 @@ class Occupation:
     def cost(self, key: Key, places: Places, least_gap: float = BODY_GAP) -> Floats:
         """(N,) infinite where the step cannot go. Its partners are not counted."""
         cost, stay = np.zeros(len(places)), self.wishes.stay(key)
-        if not len(places):
+        if not len(places) or self.wishes.step(key).offstage:
             return cost
         taken, unpinned = np.zeros(len(places), bool), self.wishes.step(key).at is None
         low, high = places.spot.min(0) - 4.5, places.spot.max(0) + 4.5
         for other, claim in self.claims.items():
             apart = (claim.anchor.spot < low).any() or (claim.anchor.spot > high).any()
-            if apart or other[0] == key[0] or other in self.wishes.group[key]:
+            if apart or not self._rivals(key, other):
                 continue
             gap = gaps(places, claim.place)
             if (overlap := gap < least_gap).any():
@@ -125,8 +130,14 @@ class Occupation:
             return onward, coming
         return None
 
+    def _rivals(self, key: Key, other: Key) -> bool:
+        """Whether two steps may want one place. Partners are arranged together, and somebody offstage takes no room."""
+        wishes = self.wishes
+        offstage = wishes.step(key).offstage or wishes.step(other).offstage
+        return other[0] != key[0] and other not in wishes.group[key] and not offstage
+
     def _overlapping(self, key: Key) -> list[Key]:
-        others = [other for other in self.claims if other[0] != key[0] and other not in self.wishes.group[key]]
+        others = [other for other in self.claims if self._rivals(key, other)]
         place = self.claims[key].place
         near = [other for other in others if length(self.claims[other].anchor.spot - place.spot[0]) < 4.0]
         return [other for other in near if gaps(place, self.claims[other].place)[0] < BODY_GAP - SLACK]
@@ -161,7 +172,8 @@ class Occupation:
         free = walkable(floor)
         for key in still:
             anchor = self.claims[key].anchor
-            free[cells_around(floor, anchor.spot, BLOCKS[anchor.action])] = False
+            if not self.wishes.step(key).offstage:
+                free[cells_around(floor, _body_spot(anchor), BLOCKS[anchor.action])] = False
         cells, ways = np.nonzero(free[:, None] & (floor.neighbours[:, :4] >= 0) & free[floor.neighbours[:, :4]])
         links = csr_array((np.ones(len(cells), bool), (cells, floor.neighbours[cells, ways])), (len(free), len(free)))
         parts = connected_components(links, directed=False)[1]

@@ -14,6 +14,7 @@ from .groups import Member, arrange
 from .occupation import BODY_GAP, SLACK, Claim, Occupation, gaps
 from .offers import SIT_NEAR_PIN, Offers
 from .places import Places
+from .preferences import Preferences
 from .seated import highest_seat
 from .wishes import Group, Key
 
@@ -29,6 +30,7 @@ _THINGS: dict[Action, str] = {"stand": "places to stand", "sit": "seats", "lie":
 class Placer:
     def __init__(self, offers: Offers, fitters: Sequence[Fitter], settings: Settings) -> None:
         self.offers, self._fitters, self._settings = offers, fitters, settings
+        self.preferences = Preferences(offers.scene, offers.wishes.cast, settings.brief)
         self._misfits: dict[tuple[int, Action], list[Floats]] = defaultdict(list)  # spots at furniture, by person
         self._shunned: dict[Key, list[Floats]] = defaultdict(list)
         self._refusals: dict[int, list[tuple[Floats, tuple[str, str]]]] = defaultdict(list)  # with spots, by person
@@ -81,7 +83,8 @@ class Placer:
 
         def cost(some: Places) -> Floats:
             shunned = sum(ease(length(some.spot - spot), SHUN_RADIUS, 0) for spot in self._shunned[key])
-            return some.cost + occupation.cost(key, some) + SHUN_COST * shunned
+            preferred = self.preferences.cost(key, some, occupation.claims)
+            return some.cost + occupation.cost(key, some) + preferred + SHUN_COST * shunned
 
         return Member(action, places, cost)
 

@@ -20,6 +20,7 @@ FOOT_ROOM = 0.25  # metres of clearance that a chosen standing place has at leas
 HAND_ROOM = 0.36  # and above 0.65 m
 PASSAGE_WIDTH = 1.5  # metres; a way that is narrower is kept clear
 OPENING_WIDTH = 3.3  # and so, if possible, is an archway up to this wide
+OUTDOORS_COST = 8.0  # so that an open door draws nobody on to the ground outside
 ANKLES_AHEAD = np.arange(0.14, 0.42, 0.02)  # metres from a seat's edge at which the feet are tried
 ROW_SPACING = 0.1  # metres between the seats of a sofa
 OFF_CELL = 0.05  # metres that a spot may lie from a walkable cell
@@ -117,13 +118,15 @@ def standing_places(floor: Floor, seat_spots: Floats) -> Places:
     grid = np.rint((floor.positions[cells, :2] - floor.positions[0, :2]) / CELL).astype(int)
     cells = cells[(grid % 2 == 0).all(1)]
     narrow, openings = (floor.positions[cells[found]] for found in _passages(floor, cells))
-    cells = cells[(floor.clearance[cells] >= FOOT_ROOM) & (floor.upper_clearance[cells] >= HAND_ROOM)]
+    narrow = np.concatenate([narrow, floor.positions[cells[floor.stairs[cells]]]])
+    roomy = (floor.clearance[cells] >= FOOT_ROOM) & (floor.upper_clearance[cells] >= HAND_ROOM)
+    cells = cells[roomy & ~floor.stairs[cells]]
     spots = floor.positions[cells]
     cost = 2 * ease(floor.clearance[cells], 0.55, FOOT_ROOM) + 2 * ease(floor.upper_clearance[cells], 0.6, HAND_ROOM)
     cost += 4 * ease(_distance_to(narrow, spots, 1.0), 1.0, 0.1)
     cost += 1.5 * ease(_distance_to(openings, spots, 1.0), 1.0, 0.3)
     cost += 2 * ease(_distance_to(seat_spots, spots, 1.2), 1.2, 0.4)
-    return standing_at(spots, floor.region[cells], cost)
+    return standing_at(spots, floor.region[cells], cost + OUTDOORS_COST * floor.outdoors[cells])
 
 
 def widened(seats: Sequence[Seat]) -> list[Seat]:

@@ -31,7 +31,8 @@ STEP_PACE = 0.62  # m/s round a chair
 EFFORTS = (1.0, 1.6, 0.4)  # of a metre ahead, a metre aside and a radian
 GATHERING = 0.5  # seconds to reach that pace, or to stop
 SWIVELS = np.radians([60, 75, 90, 105])  # from facing the table, of somebody who sits down from the side
-LANDINGS = list(product((0.04, 0.1), (0.0, 0.06)))  # metres to that side, and forwards, of where the hips end
+# Metres that the hips end forward of their furthest back, and that they land to one side and ahead of that.
+LANDINGS = ((0.0, 0.06, 0.04), (0.05, 0.08, 0.03), (0.09, 0.1, 0.03), (0.04, 0.14, 0.0))
 SQUEEZE = 0.033  # metres that flesh may press in on the way, which refinement then eases
 GRAZE = 0.012  # and a thigh under the table's rail, for good
 SOLE = 0.025  # metres
@@ -156,10 +157,12 @@ def slide_in(
     """Sit down on one side of the seat, and swing the legs under the table. Raises NoRoom."""
     field, floor = scene.field, scene.floor
     sitter, front = _upright_sitter(field, body, seat, home, rng)
-    hips, upright = _under(sitter, home), standing_pose(body, rng)
-    for swivel, (aside, ahead), side in product(SWIVELS, LANDINGS, (1, -1)):
-        landed = shifted(hips, ahead, side * aside, side * swivel)
-        spot = shifted(landed, *within(hips, front[:3])[:2])
+    back, upright = _under(sitter, home), standing_pose(body, rng)
+    feet, against_back = within(back, front[:3])[:2], sitter
+    for (forwards, aside, ahead), swivel, side in product(LANDINGS, SWIVELS, (1, -1)):
+        hips = shifted(back, forwards)
+        landed, sitter = shifted(hips, ahead, side * aside, side * swivel), carried(against_back, back, hips)
+        spot = shifted(landed, *feet)
         wished = spot[:3] + 0.3 * direction(home[3] + side * 2.3)
         cell, off = nearest_cell(floor, wished, floor.region == region)
         if off > 0.2 or abs(floor.positions[cell, 2] - home[2]) > 0.03:
@@ -168,7 +171,7 @@ def slide_in(
         curve = np.linspace(start, spot, 3)
         if _depth(field, body, carried(set_down(upright, spot[:3], spot[3]), spot, curve[1:])).max() > -0.01:
             continue
-        if _depth(field, body, carried(sitter, hips, np.linspace(landed, hips, 7)[:-1])).max() > SQUEEZE:
+        if _depth(field, body, carried(sitter, hips, np.linspace(landed, hips, 7))).max() > SQUEEZE:
             continue
         on_lap = rest_arms(field_of(np.zeros((0, 3, 3))), body, sitter, seat.heading, NOBODY, rng)  # on no armrest
         pose = _at_table(field, body, sitter, table, rng)
