@@ -3,12 +3,27 @@
 Importing this package loads neither bpy nor torch, so each function here imports what it needs.
 """
 
+from collections.abc import Sequence
+from pathlib import Path
+
 from .cast import Cast, Person, Step
 from .cast_json import read_cast
 from .errors import PopulateError
 from .report import Report
 
-__all__ = ["Cast", "Person", "PopulateError", "Report", "Step", "populate", "read_cast", "register", "unregister"]
+__all__ = [
+    "Cast",
+    "Person",
+    "PopulateError",
+    "Report",
+    "Step",
+    "check_render",
+    "populate",
+    "read_cast",
+    "register",
+    "render",
+    "unregister",
+]
 
 
 def register() -> None:
@@ -37,3 +52,30 @@ def populate(cast: Cast | None = None, *, seed: int | None = None, idle_amount: 
 
     with addon.registered():
         return populate_scene(cast, seed, idle_amount)
+
+
+def render(
+    path: Path | str,
+    frames: Sequence[int] | None = None,
+    *,
+    engine: str | None = None,
+    size: tuple[int, int] | None = None,
+    new_camera: bool = False,
+) -> list[Path]:
+    """Render the current scene to a film (.mp4) or to stills (.png, .jpg, .exr), and give the files written.
+
+    `frames` are a film's first and last, or one for each still. `engine` is "workbench", "eevee" or "cycles". A scene
+    without a camera or without light gets them, and keeps them. Its render settings stay as they were.
+    """
+    from .blender import addon
+    from .blender.studio import filming
+
+    with addon.registered():
+        return filming.render(Path(path), frames, engine, size, new_camera)
+
+
+def check_render(path: Path | str, *, engine: str | None = None, size: tuple[int, int] | None = None) -> None:
+    """Raise PopulateError for what `render` would refuse, before time is spent on populating."""
+    from .blender.studio import output
+
+    output.check_render(Path(path), engine, size)

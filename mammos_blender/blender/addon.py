@@ -6,9 +6,10 @@ from contextlib import contextmanager
 import bpy
 
 from . import marks, operators, overlay, panels, properties, solving
+from .studio import filming
 
 # Each has CLASSES, and may have `register` and `unregister` for what it adds to Blender besides.
-_MODULES = (properties, solving, operators, panels, marks, overlay)
+_MODULES = (properties, solving, operators, panels, marks, overlay, filming)
 
 
 def register() -> None:
