@@ -1,19 +1,22 @@
 """The anchors placed so far, and what they make every other place cost."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import cdist
 
-from ..numeric import Bools, Floats, ease, length
+from ..numeric import Bools, Floats, Ints, ease, length
 from ..scene.floor import nearest_cell, walkable
 from ..scene.types import Floor
-from .places import Places, cells_around
+from .places import DISCS, Places, cells_around
 from .types import Anchor
 from .wishes import Key, Wishes
 
 BODY_GAP = 0.62  # metres between footprints, below which two people would touch
+FAR = 2.0  # metres between footprints, beyond which people do not mind each other
 SLACK = 0.05  # metres by which fitted poses may come nearer than their places were
 WALK = (2.2, 7.0)  # metres between one person's successive anchors that cost nothing
 SHORT_WALK = 1.5  # below this it is worth another attempt
@@ -32,14 +35,19 @@ class Claim:
     place: Places  # one row, measured from the fitted pose
 
 
+def _near(places: Places, others: Sequence[Places]) -> tuple[Ints, Ints, Floats]:
+    """Each pair of a row and one of `others`, which have one row each, that may be nearer than FAR; and its gap."""
+    mine, theirs = places.footprint, np.reshape([other.footprint[0] for other in others], (-1, DISCS, 3))
+    radii = [length(each - each[:, :1]).max(1) for each in (mine, theirs)]
+    row, column = np.nonzero(cdist(mine[:, 0], theirs[:, 0]) < FAR + radii[0][:, None] + radii[1])
+    mine, theirs = (each if radius.any() else each[:, :1] for each, radius in zip((mine, theirs), radii, strict=True))
+    return row, column, length(mine[row, :, None] - theirs[column, None]).min((1, 2))
+
+
 def gaps(places: Places, other: Places) -> Floats:
-    """(N,) metres from each footprint to the one footprint of `other`; 2 or more is not measured exactly."""
-    result = np.full(len(places), 2.0)
-    near = length(places.spot - other.spot) < 2.0 + sum(
-        length(table.footprint[:1] - table.spot[:1, None]).max(initial=0) for table in (places, other)
-    )
-    offsets = places.footprint[near][:, :, None] - np.unique(other.footprint[0], axis=0)
-    result[near] = length(offsets).min((1, 2), initial=2.0)
+    """(N,) metres from each footprint to the one footprint of `other`, or FAR if that is less."""
+    result, (row, _, gap) = np.full(len(places), FAR), _near(places, [other])
+    result[row] = np.minimum(gap, FAR)
     return result
 
 
@@ -65,17 +73,15 @@ class Occupation:
         if not len(places) or self.wishes.step(key).offstage:
             return cost
         taken, unpinned = np.zeros(len(places), bool), self.wishes.step(key).at is None
-        low, high = places.spot.min(0) - 4.5, places.spot.max(0) + 4.5
-        for other, claim in self.claims.items():
-            apart = (claim.anchor.spot < low).any() or (claim.anchor.spot > high).any()
-            if apart or not self._rivals(key, other):
-                continue
-            gap = gaps(places, claim.place)
-            if (overlap := gap < least_gap).any():
-                cost[overlap] += SHARING_COST * unpinned if self._turns(stay, self._stay(other)) else np.inf
-                taken |= overlap
-            both_ends = key[1] == other[1] == 0 or (self.wishes.is_last(key) and self.wishes.is_last(other))
-            cost += 2.5 * ease(gap, 1.3, BODY_GAP) + 3 * both_ends * ease(gap, 2.0, BODY_GAP)
+        others = [other for other in self.claims if self._rivals(key, other)]
+        row, column, gap = _near(places, [self.claims[other].place for other in others])
+        for number in np.unique(column[gap < least_gap]):
+            overlap = row[(column == number) & (gap < least_gap)]
+            cost[overlap] += SHARING_COST * unpinned if self._turns(stay, self._stay(others[number])) else np.inf
+            taken[overlap] = True
+        is_last = self.wishes.is_last
+        both_ends = np.array([key[1] == other[1] == 0 or (is_last(key) and is_last(other)) for other in others], bool)
+        np.add.at(cost, row, 2.5 * ease(gap, 1.3, BODY_GAP) + 3 * both_ends[column] * ease(gap, FAR, BODY_GAP))
         if unpinned:
             for other in self.wishes.beside(key):
                 if other in self.claims:
@@ -139,8 +145,8 @@ class Occupation:
     def _overlapping(self, key: Key) -> list[Key]:
         others = [other for other in self.claims if self._rivals(key, other)]
         place = self.claims[key].place
-        near = [other for other in others if length(self.claims[other].anchor.spot - place.spot[0]) < 4.0]
-        return [other for other in near if gaps(place, self.claims[other].place)[0] < BODY_GAP - SLACK]
+        _, column, gap = _near(place, [self.claims[other].place for other in others])
+        return [others[number] for number in column[gap < BODY_GAP - SLACK]]
 
     def flaws(self, floor: Floor) -> dict[Key, float]:
         """What is amiss with each step of a finished arrangement, by weight. Steps with no flaw are left out."""
@@ -178,9 +184,11 @@ class Occupation:
         links = csr_array((np.ones(len(cells), bool), (cells, floor.neighbours[cells, ways])), (len(free), len(free)))
         parts = connected_components(links, directed=False)[1]
 
+        spots = np.array([claim.anchor.spot for claim in self.claims.values()])
+        nearest = dict(zip(self.claims, nearest_cell(floor, spots, walkable(floor))[0], strict=True))
+
         def exits(key: Key) -> set[int]:
-            spot, action = self.claims[key].anchor.spot, self.claims[key].anchor.action
-            cell = nearest_cell(floor, spot, walkable(floor))[0]
+            spot, action, cell = self.claims[key].anchor.spot, self.claims[key].anchor.action, nearest[key]
             around = np.atleast_1d(cell) if free[cell] else cells_around(floor, spot, BLOCKS[action] + 0.08)
             return set(parts[around[free[around]]].tolist())
 

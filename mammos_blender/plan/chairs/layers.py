@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from ...numeric import Floats
-from .stands import point_of, within
+from ...numeric import Bools, Floats, Ints
+from .stands import within
 
 CELL = 0.02  # metres
 LAYER = 0.03  # metres; the lowest is the floor and its rugs, and 64 of them clear a head
@@ -36,10 +36,17 @@ class Layers:
 
     taken: NDArray[np.uint64]  # (N, N) one bit for each layer
 
-    def _cells(self, local: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    def cells(self, x: Floats, y: Floats) -> Ints:
+        """Flat indices, for metres ahead and aside."""
         size = len(self.taken)
-        cells = np.clip((local[..., :2] / CELL + size / 2).astype(int), 0, size - 1)
-        return cells[..., 0], cells[..., 1]
+        row, column = (np.clip((each * (1 / CELL) + size / 2).astype(np.int32), 0, size - 1) for each in (x, y))
+        return row * size + column
+
+    def _under(self, stand: Floats, others: Floats, ahead: Floats, aside: Floats) -> Ints:
+        """(..., P) the cells under P points that go with each of the stands `others`, with these layers at `stand`."""
+        local, turn = within(stand, others[..., :3]).astype(np.float32), (others - stand)[..., 3:].astype(np.float32)
+        cos, sin, ahead, aside = np.cos(turn), np.sin(turn), ahead.astype(np.float32), aside.astype(np.float32)
+        return self.cells(local[..., :1] + cos * ahead - sin * aside, local[..., 1:2] + sin * ahead + cos * aside)
 
     @cached_property
     def _distances(self) -> Floats:
@@ -54,15 +61,16 @@ class Layers:
 
     def room(self, stand: Floats, standers: Floats) -> Floats:
         """(...,) metres of air round people at the stands (..., 4), with these layers at `stand`."""
-        centres = within(stand[..., None, :], point_of(standers[..., None, :], _DISCS[:, [1, 2, 0]] * (1, 1, 0)))
-        return (self._distances[(_DISCS[:, 0].astype(int), *self._cells(centres))] - _DISCS[:, 3]).min(-1)
+        band, ahead, aside, radius = _DISCS.T
+        cells = self._under(stand, standers, ahead, aside) + band.astype(int) * self.taken.size
+        return (self._distances.take(cells) - radius).min(-1)
 
-    def lets_pass(self, stand: Floats, chair: "Layers", way: Floats) -> NDArray[np.bool_]:
+    def lets_pass(self, stand: Floats, chair: "Layers", way: Floats) -> Bools:
         """(..., K) how far a chair gets along the stands (..., K, 4). It may leave what it touches at the start."""
         taken = chair.taken >> np.uint64(1)
         cells = np.argwhere((taken > 0) & (taken != ndimage.minimum_filter(taken, 3)))  # the rest follows in their wake
-        local = np.pad((cells + 0.5 - len(chair.taken) / 2) * CELL, ((0, 0), (0, 1)))
-        met = self.taken[self._cells(within(stand, point_of(way[..., None, :], local)))] & chair.taken[tuple(cells.T)]
+        ahead, aside = (cells.T + 0.5 - len(taken) / 2) * CELL
+        met = self.taken.take(self._under(stand, way, ahead, aside)) & chair.taken[tuple(cells.T)]
         count = (met > 1).sum(-1)
         return np.logical_and.accumulate(count <= np.minimum.accumulate(count, -1) + GRAZE, -1)
 
@@ -73,7 +81,7 @@ def layers_of(points: Floats, reach: float, floored: bool = False) -> Layers:
     points = points[(np.abs(points[:, :2]) < reach).all(1) & (points[:, 2] > -LAYER) & (points[:, 2] < 64 * LAYER)]
     layers = Layers(np.zeros((size, size), np.uint64))
     bits = np.uint64(1) << np.maximum(points[:, 2] / LAYER, 0).astype(np.uint64)
-    np.bitwise_or.at(layers.taken, layers._cells(points), bits)
+    np.bitwise_or.at(layers.taken.ravel(), layers.cells(points[:, 0], points[:, 1]), bits)
     if floored:
         layers.taken[~ndimage.binary_closing(layers.taken & np.uint64(1) > 0, np.ones((3, 3)))] = ~np.uint64(0)
     return layers

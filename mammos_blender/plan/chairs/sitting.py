@@ -24,6 +24,7 @@ from .types import HANDS_UP, HITCH, REACH, NoRoom, Pull, Seating, Table
 from .way_in import ANKLES_AHEAD, Surroundings, WayIn, sliding, through
 
 BELLY_ROOM = 0.12  # metres to the table, where the chair can be moved
+FURTHEST_IN = 0.34  # metres past where the artist put the chair, which keeps the sitter near a pin on it
 LONGEST_HITCH = 0.27  # metres
 WIDEST_HITCH = np.radians(42)
 TUCKS = (0.1, 0.05, 0.0)  # metres by which the feet end nearer the chair than they were to sit down
@@ -115,7 +116,7 @@ def _drawn_in(around: Surroundings, fixed: Field, body: Body, pose: Pose, out: F
     home, square, edge = around.home, around.square, around.table.edge
     skin = skin_points(body.skin, forward(body.rest, carried(pose, home, square)))[~arm_points(body)]
     local = within(edge, skin)
-    nearest = -BELLY_ROOM - local[local[:, 2] > -0.04, 0].max()
+    nearest = min(-BELLY_ROOM - local[local[:, 2] > -0.04, 0].max(), FURTHEST_IN)
     furthest = within(square, out[:3])[0]
     stands = shifted(square, np.linspace(furthest, max(nearest, furthest), 12))
     free = around.lets_pass(np.vstack([out, stands]))[1:]

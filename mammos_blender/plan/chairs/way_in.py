@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from ...numeric import Floats, ease, length
+from ...numeric import Bools, Floats, ease, length
 from ...scene.floor import nearest_cell
 from ...scene.types import Scene, Seat
 from ..places import OFF_CELL
@@ -60,7 +60,7 @@ class Surroundings:
         self.square = np.append(home[:3], table.edge[3] if chair.turns else home[3])  # at home, facing the table
         self.half_width = float(np.abs(chair.points[:, 1]).max())
 
-    def lets_pass(self, way: Floats) -> np.ndarray:
+    def lets_pass(self, way: Floats) -> Bools:
         return self.fixed.lets_pass(self.home, self.own, way)
 
     def room(self, chair: Floats, standers: Floats) -> Floats:
