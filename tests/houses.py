@@ -82,3 +82,9 @@ def tilted():
 def turned(house, heading):
     geometry, *points = house
     return placed(geometry, heading=heading), *(about((0, 0, 1), heading) @ point for point in points)
+
+
+def low_ceiling():
+    """A beam across the flight, 1.75 m over the sixth tread."""
+    geometry, below, above = straight()
+    return join(geometry, box((-1.3, -1.5, 2.83), (-0.95, 1.5, 3.1))), below, above

@@ -5,12 +5,13 @@ The network knows level ground only, so it gives the rhythm of the trunk and the
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
+from scipy.ndimage import maximum_filter1d
 from scipy.optimize import nnls
 
-from ..body.kinematics import Pose
+from ..body.kinematics import Pose, forward
 from ..body.rotations import about
-from ..body.skeleton import JOINT, Body, pair
-from ..numeric import FPS, UP, Floats, direction, ease, length
+from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
+from ..numeric import FPS, UP, Floats, direction, ease, frames, length
 from ..scene.types import RISER, STEP, Field
 from .contacts import Strides, Swing
 from .curves import SPINE, smooth, turned
@@ -19,18 +20,26 @@ from .treads import SHOE_HALF_WIDTH, ground_under
 
 SHARES = np.linspace(0, 1, 25)  # of a swing's time
 # Shares of the time between which the foot goes forward; and its pitch in radians, at some shares.
-UP_ADVANCE, UP_PITCH = (0.1, 1.0), PchipInterpolator((0, 0.12, 0.45, 0.8, 1), (0.45, 0.55, 0.3, 0.06, 0.1))
+UP_ADVANCE, UP_PITCH = (0.1, 1.0), PchipInterpolator((0, 0.12, 0.45, 0.8, 1), (0.55, 0.68, 0.38, 0.06, 0.1))
 DOWN_ADVANCE, DOWN_PITCH = (0.0, 0.88), PchipInterpolator((0, 0.1, 0.5, 0.85, 1), (0.62, 0.7, 0.3, 0.42, 0.4))
+STRIDE_RAYS = 25  # that feel the ground between two prints
+RISER_NEAR = 0.9  # metres from the middle of a stride that may cross it
 USUAL_RISER = 0.18  # metres, for which pitches and leans are given
 NOSING_ROOM = 0.02  # metres between a swinging sole and any tread, both over it and in plan
+JERKIEST = 7.0  # metres of rise for the square of the share; a foot with no room grazes a nosing and does not snap
 CLIMB_RATE = 0.3  # m/s up or down, at which the whole of a lean is reached
 PELVIS_LEAN, SPINE_LEAN = np.radians([6, 7])  # forwards, going up
 LEAN_BACK = 0.15  # of those, going down
 ELBOW_BEND = np.radians(16)
+CROWN, HEAD_REACH = 0.23, 0.16  # metres over the head joint and round it that are kept from a ceiling, hair included
+STOOP, STOOP_GAIN = (
+    np.radians(28),
+    0.12,
+)  # the most that the back bends under a low one, and the metres that call for it
 
 
-def _least_heights(places: Floats, pitch: Floats, body: Body, field: Field) -> Floats:
-    """(K,) for a foot along places (K, 4), so that its sole, pitched about the ball, clears the ground."""
+def _least_heights(places: Floats, pitch: Floats, treads: Floats, body: Body, field: Field) -> Floats:
+    """(K,) for a foot along places (K, 4), so that its sole, pitched about the ball, clears ground at the heights of the `treads`."""
     ball = float(length((body.rest[JOINT["left_foot"]] - body.rest[JOINT["left_ankle"]])[:2]))
     room = NOSING_ROOM * ease(SHARES, 0, 0.15) * ease(SHARES, 1, 0.85)
     from_ball = np.linspace(-body.heel - room, body.toe + room, 14, axis=1) - ball
@@ -38,9 +47,10 @@ def _least_heights(places: Floats, pitch: Floats, body: Body, field: Field) -> F
     along, drop = ball + from_ball * np.cos(angle), from_ball * np.sin(angle)
     aside = SHOE_HALF_WIDTH * np.array([-0.8, 0.8])[:, None, None, None] * direction(places[:, 3:] + np.pi / 2)
     soles = places[:, None, :3] + along[..., None] * direction(places[:, 3:]) + aside
-    soles[..., 2] = places[[0, -1], 2].mean()
-    ground = ground_under(soles, field, np.ptp(places[:, 2]) / 2 + STEP)
-    return (ground + drop).max((0, 2)) + room
+    soles[..., 2] = (treads.min() + treads.max()) / 2
+    ground = ground_under(soles, field, np.ptp(treads) / 2 + STEP)
+    reachable = np.minimum(places[0, 2] + JERKIEST * SHARES**2, places[-1, 2] + JERKIEST * (1 - SHARES) ** 2)
+    return np.minimum((ground + drop).max((0, 2)) + room, reachable)
 
 
 def _smoothest_over(plain: Floats, least: Floats) -> Floats:
@@ -54,23 +64,32 @@ def _smoothest_over(plain: Floats, least: Floats) -> Floats:
     return plain + np.pad(give @ pushes, 1)
 
 
-def _swing(start: Floats, end: Floats, body: Body, field: Field) -> Swing:
+def _swing(start: Floats, end: Floats, treads: Floats, body: Body, field: Field) -> Swing:
     rise = end[2] - start[2]
     advance, pitches = (UP_ADVANCE, UP_PITCH) if rise > -STEP else (DOWN_ADVANCE, DOWN_PITCH)
     pitch = pitches(SHARES) * np.clip(abs(rise) / USUAL_RISER, 0.6, 1)
     places = start + ease(SHARES, *advance)[:, None] * (end - start)
-    places[:, 2] = _smoothest_over(start[2] + rise * ease(SHARES), _least_heights(places, pitch, body, field))
+    places[:, 2] = _smoothest_over(start[2] + rise * ease(SHARES), _least_heights(places, pitch, treads, body, field))
     return Swing(places[:, :3], pitch)
 
 
-def stair_swings(places: Floats, slope: Floats, body: Body, field: Field) -> dict[int, Swing]:
-    """For one foot's prints (S, 4) on ground that falls by `slope`: each swing that crosses a riser, by its start."""
+def over_ground(
+    places: Floats, slope: Floats, risers: Floats, body: Body, field: Field
+) -> tuple[Floats, dict[int, Swing]]:
+    """`Relief.hump` and `Relief.swings` for one foot's prints (S, 4), given the `risers` (R, 3) that its walks cross."""
     start, stride = places[:-1, :3], np.diff(places[:, :3], axis=0)
-    between = start[:, None] + np.linspace(0, 1, 13)[:, None] * stride[:, None]
-    heights = np.concatenate([start[:, 2:], ground_under(between, field)[:, 1:-1], places[1:, 2:3]], 1)
-    heights = np.where(np.isfinite(heights), heights, between[..., 2])
-    stepped = np.abs(np.diff(heights)).max(1, initial=0) > STEP + np.abs(np.tan(slope[1:])) * length(stride) / 12
-    return {int(index): _swing(places[index], places[index + 1], body, field) for index in np.flatnonzero(stepped)}
+    chord = start[:, None] + np.linspace(0, 1, STRIDE_RAYS)[:, None] * stride[:, None]
+    heights = np.concatenate([start[:, 2:], ground_under(chord[:, 1:-1], field), places[1:, 2:3]], 1)
+    heights = np.where(np.isfinite(heights), heights, chord[..., 2])
+    allowed = STEP + np.abs(np.tan(slope[1:])) * length(stride) / (STRIDE_RAYS - 1)
+    stepped = np.abs(np.diff(heights)).max(1) > allowed
+    # Away from the risers, what a ray meets is furniture that a foot passes under.
+    climbs = stepped & (length(chord[:, None, STRIDE_RAYS // 2] - risers) < RISER_NEAR).any(1)
+    swings = {
+        int(index): _swing(places[index], places[index + 1], heights[index], body, field)
+        for index in np.flatnonzero(climbs)
+    }
+    return np.append((heights - chord[..., 2]).max(1) * ~stepped, 0), swings
 
 
 def lean_on_stairs(pose: Pose, strides: Strides) -> Pose:
@@ -87,3 +106,22 @@ def lean_on_stairs(pose: Pose, strides: Strides) -> Pose:
     rotations[:, joints[4:]] = turns[:, 4:] @ rotations[:, joints[4:]]
     pose = Pose(pose.pelvis - strides.sag()[:, None] * UP, rotations)
     return turned(pose, pair("elbow"), ELBOW_BEND * np.abs(rate)[:, None, None] * [(0, 0, -1), (0, 0, 1)])
+
+
+def _lacking_headroom(rest: Floats, pose: Pose, near: Floats, field: Field) -> Floats:
+    """(T,) metres, growing in good time before a low place."""
+    heads = forward(rest[:BODY_JOINTS], pose).positions[near > 0, JOINT["head"], None]
+    starts = heads + HEAD_REACH * direction(np.arange(8) * np.pi / 4) - CROWN * UP
+    lack = np.zeros(len(near))
+    lack[near > 0] = np.maximum(2 * CROWN - field.cast(starts, starts + 2 * CROWN * UP), 0).max(1)
+    return near * smooth(maximum_filter1d(lack, frames(0.9)), 0.2)
+
+
+def duck(rest: Floats, pose: Pose, strides: Strides, field: Field) -> Pose:
+    """Under a low ceiling on stairs, bend the back, and then the knees by what is still lacking."""
+    if not strides.climbing.any():
+        return pose
+    near = ease(smooth(strides.climbing.max(1), 0.3), 0.02, 0.5)
+    stoop = STOOP * np.minimum(_lacking_headroom(rest, pose, near, field) / STOOP_GAIN, 1)
+    pose = turned(pose, [*SPINE, JOINT["neck"]], stoop[:, None, None] * np.outer((0.2, 0.25, 0.3, 0.25), (1, 0, 0)))
+    return Pose(pose.pelvis - _lacking_headroom(rest, pose, near, field)[:, None] * UP, pose.rotations)

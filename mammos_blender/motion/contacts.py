@@ -1,7 +1,7 @@
 """What touches the ground and the seat, and when: the plan that the completion network fills in."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -11,7 +11,7 @@ from ..numeric import FPS, Bools, Floats, ease, runs
 
 ROOT_SMOOTHING = 0.22  # seconds; enough to take the rhythm of the steps out
 HIP_SMOOTHING = 0.17  # seconds; on stairs the hips still rise and fall a tread at a time
-SLOPE_SAG = 0.4  # of the way from the middle of the feet down to the lower one
+SLOPE_SAG, RISING_SAG = 0.4, 0.7  # of the way from the middle of the feet to the lower one; all of it, going downstairs
 HEEL_RISE, HEEL_FALL = 0.36, 0.22  # seconds before leaving a tread, and after landing on one
 SEAT_HORIZON = 1.2  # seconds either side of the halfway point of sitting down or standing up
 
@@ -25,6 +25,15 @@ class Swing:
 
 
 @dataclass(frozen=True, eq=False)
+class Relief:
+    """The ground under one foot's prints and between them."""
+
+    slope: Floats  # (S,) radians by which it falls along the foot
+    hump: Floats  # (S,) metres by which it rises over the straight way to the next print: a threshold, a ramp's crest
+    swings: Mapping[int, Swing]  # over stairs, by the print that each leaves
+
+
+@dataclass(frozen=True, eq=False)
 class Footprints:
     """One foot's places in order. The first is planted before frame zero and the last is never lifted."""
 
@@ -32,8 +41,7 @@ class Footprints:
     heading: Floats  # (S,) unwrapped
     plant: Floats  # (S,) frames, fractional
     lift: Floats  # (S,)
-    slope: Floats | None = None  # (S,) radians by which the ground falls along the foot; None on level ground
-    swings: Mapping[int, Swing] = field(default_factory=dict)  # over stairs, by the print that each leaves
+    relief: Relief | None = None  # None on level ground
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +53,9 @@ class Strides:
     swing: Floats  # (T, 2) 0 on the ground, and rising from 0 to 1 through each swing
     since_plant: Floats  # (T, 2) seconds; in a swing, minus the time until the next plant
     until_lift: Floats  # (T, 2) seconds; in a swing, minus the time since the lift
-    slope: Floats  # (T, 2) as in Footprints
+    slope: Floats  # (T, 2) as in Relief
     climbing: Floats  # (T, 2) 1 in a swing over stairs, and 0 away from them
-    detour: Floats  # (T, 2, 3) from the glide to such a swing
+    detour: Floats  # (T, 2, 3) from the glide to such a swing, or over a hump
     pitch: Floats  # (T, 2) through such a swing, and in rolling on to the treads and off them
 
     @property
@@ -64,16 +72,18 @@ class Strides:
     def sag(self) -> Floats:
         """(T,) metres by which the hips are lower than the root would have them, since the lower foot must reach."""
         heights = self.position[..., 2]
-        share = np.maximum(self.climbing.max(1), SLOPE_SAG * ease(np.abs(self.slope).max(1), 0, 0.03))
+        root = self.root()[0][:, 2]
+        on_stairs = self.climbing.max(1) * (1 - (1 - RISING_SAG) * ease(np.gradient(root) * FPS, 0, 0.25))
+        share = np.maximum(on_stairs, SLOPE_SAG * ease(np.abs(self.slope).max(1), 0, 0.03))
         carried = heights.mean(1) + share * (heights.min(1) - heights.mean(1))
-        return self.root()[0][:, 2] - gaussian_filter1d(carried, HIP_SMOOTHING * FPS, mode="nearest")
+        return root - gaussian_filter1d(carried, HIP_SMOOTHING * FPS, mode="nearest")
 
 
-def _over_stairs(prints: Footprints, glide: Floats) -> tuple[Floats, Floats, Floats]:
+def _over_stairs(prints: Footprints, relief: Relief, glide: Floats) -> tuple[Floats, Floats, Floats]:
     """One foot's `climbing`, `detour` and `pitch`."""
     now, climbing, pitch = np.arange(len(glide)), np.zeros(len(glide)), np.zeros(len(glide))
     detour = np.zeros_like(glide)
-    for index, swing in prints.swings.items():
+    for index, swing in relief.swings.items():
         lift, plant = prints.lift[index], prints.plant[index + 1]
         before, after = (lift - now) / FPS, (now - plant) / FPS
         airborne = (before < 0) & (after < 0)
@@ -95,12 +105,14 @@ def _glide(prints: Footprints, count: int, late: float) -> tuple[Floats, ...]:
     airborne = now > lift
     swing = np.zeros(count)
     swing[airborne] = (now - lift)[airborne] / (plant - lift)[airborne]
-    slope = np.zeros(len(prints.plant)) if prints.slope is None else prints.slope
-    places = np.column_stack([prints.position, prints.heading, slope])
+    relief = prints.relief or Relief(np.zeros(len(prints.plant)), np.zeros(len(prints.plant)), {})
+    places = np.column_stack([prints.position, prints.heading, relief.slope])
     place = places[last] + ease(swing)[:, None] * (places[coming] - places[last])
     since_plant = now - np.where(airborne, plant, prints.plant[last])
     timing = swing, since_plant / FPS, (lift - now) / FPS
-    return place[:, :3], place[:, 3], *timing, place[:, 4], *_over_stairs(prints, place[:, :3])
+    climbing, detour, pitch = _over_stairs(prints, relief, place[:, :3])
+    detour[:, 2] += relief.hump[last] * ease(swing, 0, 0.3) * ease(swing, 1, 0.7)
+    return place[:, :3], place[:, 3], *timing, place[:, 4], climbing, detour, pitch
 
 
 def strides_of(feet: tuple[Footprints, Footprints], count: int, late: float = 0.0) -> Strides:

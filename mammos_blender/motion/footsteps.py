@@ -17,8 +17,8 @@ from ..body.skeleton import BODY_JOINTS, Body, pair
 from ..numeric import FPS, UP, Bools, Floats, Ints, direction, ease, frames, length, runs, unit, wrap
 from ..plan.types import Anchor, Itinerary
 from ..scene.types import Field
-from .climbing import stair_swings
-from .contacts import Footprints
+from .climbing import over_ground
+from .contacts import Footprints, Relief
 from .features import leg_scale
 from .treads import SHOE_HALF_WIDTH, Holds, find_holds, on_treads
 
@@ -27,6 +27,7 @@ SWING = 0.82  # of a step's time
 LONGEST_SWING = 0.49 * FPS
 OVERHEAD = 0.6  # steps after a foot lands until the middle of the two feet passes it
 LAST_LANDING = 0.08 * FPS  # before the track comes to rest
+SLOWEST_TREAD = 1.6  # natural steps; a walker who lingers longer on a tread puts both feet on it
 PAUSE = frames(0.5)  # a shorter halt is stepped through
 TOE_OUT = np.radians(6)
 STANDING_WIDTH, WALKING_WIDTH = 0.2, 0.125  # metres between the ankles
@@ -45,6 +46,7 @@ class _Steps:
     places: Floats  # (N + 2, 4) x, y, z, heading
     plant: Floats  # (N,) frames
     lift: Floats  # (N,) when that foot left its previous place
+    held: Ints  # (H,) the place that serves each of the walk's holds
 
 
 def _stance_at(anchor: Anchor, body: Body, heading: float) -> Floats:
@@ -85,7 +87,9 @@ def _schedules(holds: Floats, next_tread: Bools, total: float) -> Iterator[tuple
     numbers, phases = [0.0], [0.0]
     for hold, single in zip(holds, next_tread, strict=True):
         ahead = hold - phases[-1] - (OVERHEAD if len(numbers) == 1 else 0)
-        numbers.append(np.floor(numbers[-1]) + OVERHEAD + (1 if single else max(round(ahead + 0.1), 1)))
+        numbers.append(
+            np.floor(numbers[-1]) + OVERHEAD + (1 if single and ahead < SLOWEST_TREAD else max(round(ahead + 0.1), 1))
+        )
         phases.append(hold)
     done, left = int(numbers[-1]), int(total - phases[-1] + numbers[-1] % 1)
     for count in sorted({done + max(2, left + more) for more in (0, 1)}):
@@ -109,7 +113,8 @@ def _steps(track: Floats, start: int, end: int, before: Floats, after: Floats, b
         numbers[1:-1] += body.gait.limp * SIDE[sides[2:-1]] / 2
         landings = np.interp(np.interp(numbers, *schedule), phase, span)
         overhead = np.interp(np.interp(numbers[1:] + OVERHEAD, *schedule), phase, span)
-        overhead[schedule[0][1:-2].astype(int) - 1] = holds.frame
+        held = schedule[0][1:-2].astype(int) + 1
+        overhead[held - 2] = holds.frame
         samples = np.column_stack([np.interp(overhead, now, column) for column in track.T])
         width = np.interp(
             np.interp(overhead, now, speed), (0.1, 0.9), (STANDING_WIDTH, WALKING_WIDTH * body.gait.width)
@@ -124,7 +129,7 @@ def _steps(track: Floats, start: int, end: int, before: Floats, after: Floats, b
         ).sum()
         swing = np.minimum(SWING * np.diff(landings), LONGEST_SWING)
         haste = np.log(schedule[1][-1] - total) ** 2
-        return awkward + 0.6 * haste, _Steps(sides, places, landings[1:], landings[1:] - swing)
+        return awkward + 0.6 * haste, _Steps(sides, places, landings[1:], landings[1:] - swing, held)
 
     schedules = _schedules(np.interp(holds.frame, span, phase), holds.next_tread, total)
     return min((attempt(*choice) for choice in product(schedules, (0, 1))), key=lambda each: each[0])[1]
@@ -172,9 +177,10 @@ def _on_ground(places: Floats, body: Body, field: Field) -> tuple[Floats, Floats
 def _in_scene(steps: _Steps, holds: Holds, body: Body, field: Field) -> Floats:
     """The places fitted to the scenery, but for the stances at each end, which are given."""
     places, free = steps.places.copy(), np.arange(2, len(steps.places) - 2)
-    stairs = free[holds.near(places[free])]
+    stairs = np.union1d(free[holds.near(places[free])], steps.held)
     level = np.setdiff1d(free, stairs)
     places[stairs, 2] = holds.height_at(places[stairs])
+    places[steps.held, 2] = holds.height
     places[level] = _off_scenery(places[level], body, field)
     places = _uncross(places, steps.sides, body.heel)
     places[level] = _off_scenery(places[level], body, field)
@@ -187,6 +193,7 @@ def lay_footsteps(itinerary: Itinerary, body: Body, field: Field) -> tuple[Footp
     track = np.column_stack([itinerary.position, itinerary.heading])
     stance = _stance_at(itinerary.visits[0].anchor, body, track[0, 3])
     places, plants, lifts = [[foot] for foot in stance], [[-np.inf], [-np.inf]], (list[float](), list[float]())
+    risers = [np.zeros((0, 3))]
     for left, coming in pairwise(itinerary.visits):
         if left.anchor is coming.anchor:
             continue
@@ -197,6 +204,7 @@ def lay_footsteps(itinerary: Itinerary, body: Body, field: Field) -> tuple[Footp
             else:
                 after = _beside(track[[end, end]], np.arange(2), STANDING_WIDTH)
             holds = find_holds(track, start, end, body, field)
+            risers.append(holds.risers)
             steps = _steps(track, start, end, stance, after, body, holds)
             grounded = _in_scene(steps, holds, body, field)[2:]
             for side, place, plant, lift in zip(steps.sides[2:], grounded, steps.plant, steps.lift, strict=True):
@@ -210,6 +218,7 @@ def lay_footsteps(itinerary: Itinerary, body: Body, field: Field) -> tuple[Footp
         height, slope = _on_ground(both, body, field)
         both[:, 2] = np.where(slope == 0, both[:, 2], height)
         times = np.array(plants[side]), np.array([*lifts[side], np.inf])
-        return Footprints(both[:, :3], both[:, 3], *times, slope, stair_swings(both, slope, body, field))
+        humps, swings = over_ground(both, slope, np.concatenate(risers), body, field)
+        return Footprints(both[:, :3], both[:, 3], *times, Relief(slope, humps, swings))
 
     return prints(0), prints(1)

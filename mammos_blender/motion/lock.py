@@ -21,7 +21,7 @@ PASSING_GAP = 0.125  # metres between the ankles as one passes the other
 # The pelvis comes down before a knee gets straighter than this. A swinging knee arrives fast, and would snap.
 STRAIGHTEST_PLANTED, STRAIGHTEST_SWINGING = np.radians([7, 14])
 BEARING_BEND = np.radians(8)  # of the knee that a walker passes over
-PUSHING_BEND = np.radians(16)  # of the knee that leaves a tread
+PUSHING_BEND = np.radians(24)  # of the knee that leaves a tread
 MOST_RISE = 0.02  # metres that a walker is raised to reach it
 HEEL_LEVER = 0.1  # metres that a trailing ankle nears the hip for each radian of heel lift
 SPAN_TOLERANCE = 0.008  # metres by which a leaving leg may be longer than the network had it

@@ -9,7 +9,7 @@ from ..body.skeleton import Body
 from ..numeric import Floats
 from ..plan.types import Itinerary
 from ..scene.types import Field
-from .climbing import lean_on_stairs
+from .climbing import duck, lean_on_stairs
 from .completion import complete, sitting_of
 from .contacts import strides_of
 from .footsteps import lay_footsteps
@@ -34,6 +34,7 @@ def step_through(
     prints, sitting = lay_footsteps(itinerary, body, field), sitting_of(itinerary, body)
     strides, as_captured = strides_of(prints, count), strides_of(prints, count, LATE_LIFT)
     motion = complete(itinerary, body, as_captured, sitting, manner, field if local_field else None)
-    motion = stand_tall(body.rest, lean_on_stairs(motion, strides), strides)
+    motion = duck(body.rest, lean_on_stairs(motion, strides), strides, field)
+    motion = stand_tall(body.rest, motion, strides)
     feet = roll_feet(body.rest, body.heel, body.toe, motion, strides)
     return Stepping(plant(body.rest, motion, feet), feet, 1 - strides.freedom, sitting.depth)

@@ -28,6 +28,7 @@ class Holds:
     """The moments of one walk at which the body must be over a print: one for each tread, and either side of a step."""
 
     frame: Floats  # (H,)
+    height: Floats  # (H,) of the tread
     next_tread: Bools  # (H,) whether a riser parts it from the hold before, so that it takes the very next step
     line: Floats  # (P, 3) the ground under the track
     risers: Floats  # (R, 3) points of that line
@@ -42,6 +43,9 @@ class Holds:
             return places[:, 2]
         offsets = places[:, None, :3] - self.line
         return self.line[(length(offsets[..., :2]) + (np.abs(offsets[..., 2]) > 2 * LOOK)).argmin(1), 2]
+
+
+LEVEL = Holds(np.zeros(0), np.zeros(0), np.zeros(0, bool), np.zeros((0, 3)), np.zeros((0, 3)))
 
 
 def ground_under(points: Floats, field: Field, reach: float = LOOK) -> Floats:
@@ -76,19 +80,19 @@ def _footholds(risers: Floats, rises: Floats, body: Body) -> tuple[Floats, Bools
 
 def find_holds(track: Floats, start: int, end: int, body: Body, field: Field) -> Holds:
     """For the frames of a track (T, 4) from `start` to `end`."""
-    points, nothing = track[start : end + 1, :3], np.zeros((0, 3))
+    points = track[start : end + 1, :3]
     gone = distances_along(points)
     along = np.arange(0, gone[-1], FEEL)
     if np.ptp(points[:, 2]) < STEP / 2 or len(along) < 5:
-        return Holds(np.zeros(0), np.zeros(0, bool), nothing, nothing)
+        return LEVEL
     line = _ground_line(np.column_stack([np.interp(along, gone, axis) for axis in points.T]), field)
     spans = np.array(runs(np.abs(line[3:, 2] - line[:-3, 2]) > STEP), int).reshape(-1, 2) + np.array([0, 2])
     if not len(spans):
-        return Holds(np.zeros(0), np.zeros(0, bool), nothing, nothing)
+        return LEVEL
     places, single = _footholds(FEEL * spans.mean(1), np.diff(line[spans, 2])[:, 0], body)
     inner = (places > SAME_PRINT) & (places < gone[-1] - SAME_PRINT)
     frame = start + np.interp(places[inner], gone, np.arange(len(gone)))
-    return Holds(frame, single[inner], line, line[spans.sum(1) // 2])
+    return Holds(frame, line[(places[inner] / FEEL).astype(int), 2], single[inner], line, line[spans.sum(1) // 2])
 
 
 def on_treads(places: Floats, outwards: Floats, body: Body, field: Field) -> Floats:

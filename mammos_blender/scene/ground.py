@@ -7,12 +7,12 @@ import numpy as np
 from ..numeric import Bools, Floats, Ints
 from .columns import Grid, Spans
 from .triangles import groups
-from .types import HEADINGS, HEADROOM, RISER, STEP
+from .types import HEADINGS, RISER, STEP, STOOPING_ROOM
 
 
 @dataclass(frozen=True, eq=False)
 class Tops:
-    """The tops of spans that are level and have headroom, sorted by cell and then upwards."""
+    """The tops of spans that are level and leave room to stoop, sorted by cell and then upwards."""
 
     cell: Ints  # (N,)
     height: Floats  # (N,)
@@ -40,7 +40,7 @@ def components(*onward: Ints) -> Ints:
 
 
 def _neighbours(grid: Grid, cell: Ints, height: Floats) -> Ints:
-    """Tops in one column are a headroom apart, so at most one is within a riser."""
+    """Tops in one column are far apart, so at most one is within a riser."""
     neighbours = np.full((len(cell), 8), -1, np.int32)
     stride = np.ptp(height) + 1
     stacked = np.searchsorted(cell, cell) * stride + height
@@ -55,7 +55,7 @@ def _neighbours(grid: Grid, cell: Ints, height: Floats) -> Ints:
 
 def find_tops(grid: Grid, spans: Spans) -> Tops:
     """A column that holds only a rounded nosing or a leaning riser counts to the tread above, and leaves no gap."""
-    roomy = np.flatnonzero((spans.headroom >= HEADROOM) & ~spans.barred)
+    roomy = np.flatnonzero((spans.headroom >= STOOPING_ROOM) & ~spans.barred)
     if not len(roomy):
         return Tops(roomy, np.zeros(0), np.zeros(0), np.zeros((0, 8), int))
     cell, height = spans.cell[roomy], spans.high[roomy]

@@ -54,7 +54,8 @@ def find_sheets(tops: Tops) -> Sheets:
     roughness = np.sqrt(np.bincount(label, (tops.height - height[label]) ** 2) / count)
     deep, broad = (np.bincount(label, _holds_square(onward, side)) > 0 for side in (NARROWEST_TREAD, LEDGE))
     area = count * CELL**2
-    return Sheets(label, area, height, roughness, deep, broad & (area >= SMALLEST_FLOOR))
+    roomy = np.bincount(label, tops.headroom >= HEADROOM) * CELL**2
+    return Sheets(label, area, height, roughness, deep, broad & (roomy >= SMALLEST_FLOOR))
 
 
 def _places(grid: Grid, tops: Tops, chosen: Ints) -> Floats:

@@ -9,7 +9,7 @@ from .columns import Grid, Spans
 from .ground import Tops, find_tops
 from .sheets import Sheets, find_floors, find_sheets, with_pockets
 from .triangles import groups
-from .types import CELL, RISER, STEP
+from .types import CELL, HEADROOM, RISER, STEP
 
 NARROWEST_STEP = 0.45  # metres along a riser
 REGULAR = 0.04  # metres by which the risers of a flight may differ
@@ -148,4 +148,6 @@ def find_terrain(grid: Grid, spans: Spans) -> Terrain | None:
     level = np.where(_ramps(tops), -1, home[label])
     restful = floors | (sheets.area >= PLATFORM)
     brinks = np.any([np.abs(tops.rises(way)) > STEP for way in range(0, 8, 2)], axis=0)
-    return Terrain(tops, level, _spread(tops, brinks | (level < 0), BRINK) | ~restful[level])
+    stairs = _spread(tops, brinks | (level < 0), BRINK) | ~restful[level]
+    kept = (tops.headroom >= HEADROOM) | _spread(tops, brinks, BRINK)
+    return Terrain(tops[kept], level[kept], stairs[kept])

@@ -11,6 +11,7 @@ from ..numeric import Bools, Floats, Ints
 CELL = 0.05  # metres between floor cells
 FIELD_RANGE = 0.6  # metres; the distance field sees no further
 HEADROOM = 1.9  # metres
+STOOPING_ROOM = 1.7  # metres, which will do on stairs
 STEP = 0.05  # metres; rugs and thresholds up to this are walked over
 RISER = 0.25  # metres; the highest step that is climbed
 HEADINGS = ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1))  # to a cell's neighbours
