@@ -9,7 +9,7 @@ import rooms
 from stage import add_collection, add_mesh, add_object, curves, inventory, joint_matrices, joint_positions, keys
 
 from mammos_blender.blender import bake as baking
-from mammos_blender.blender import result
+from mammos_blender.blender import result, roles
 from mammos_blender.blender.clock import Clock
 from mammos_blender.blender.read import read_geometry
 from mammos_blender.blender.space import Space
@@ -42,8 +42,8 @@ def bake(*names, space=HOME, scene=None):
     times = np.arange(SECONDS * FPS + 1) / FPS
     steps, holds = (Step("stand"), Step("sit", 3)), ((0, 0.5), (1.25, SECONDS))
     blink = (np.abs(times - 1) < 0.1).astype(float)
-    roles = tuple(Role(Person(name, steps), figure(), dance(times), blink, holds) for name in names)
-    report = baking.bake(scene or bpy.context.scene, Performance(roles), space, 0)
+    cast = tuple(Role(Person(name, steps), figure(), dance(times), blink, holds) for name in names)
+    report = baking.bake(scene or bpy.context.scene, Performance(cast), space, 0)
     return report, [bpy.data.objects[person.armature] for person in report.people]
 
 
@@ -204,14 +204,14 @@ def test_a_linked_copy_of_the_scene_shares_one_result(scene):
 
 def test_a_failure_half_way_leaves_the_earlier_result(scene, monkeypatch):
     _, [rig] = bake("Ada")
-    before, scene.frame_end, write_action = inventory(), 500, baking.write_action
+    before, scene.frame_end, write_action = inventory(), 500, roles.write_action
 
     def fail_for_bo(owner, name, *rest):
         if name.startswith("Bo"):
             raise MemoryError
         write_action(owner, name, *rest)
 
-    monkeypatch.setattr(baking, "write_action", fail_for_bo)
+    monkeypatch.setattr(roles, "write_action", fail_for_bo)
     with pytest.raises(MemoryError):
         bake("Ada", "Bo")
     assert (inventory(), scene.frame_end) == (before, 500)

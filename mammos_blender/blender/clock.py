@@ -8,13 +8,14 @@ from scipy.interpolate import CubicSpline
 
 from ..body.kinematics import Pose
 from ..body.rotations import from_quaternion, to_quaternion, unflipped
-from ..numeric import FPS, Floats, Ints, unit
+from ..numeric import FPS, Floats, Ints
 
 
 @dataclass(frozen=True)
 class Clock:
     start: int  # the scene frame at which the story begins
     fps: float
+    source: float = FPS  # the rate of what is resampled
 
     def frame(self, seconds: float) -> int:
         """The nearest scene frame. Halves always go up, so that a span never loses a whole frame."""
@@ -22,21 +23,18 @@ class Clock:
 
     def frames(self, count: int) -> Ints:
         """The scene frames that cover `count` of the solver's."""
-        return np.arange(self.start, self.frame((count - 1) / FPS) + 1)
+        return np.arange(self.start, self.frame((count - 1) / self.source) + 1)
 
     def resample(self, values: Floats) -> Floats:
         """(T, ...) at the solver's rate to one row for each scene frame.
 
         Straight lines between samples would put all of the acceleration into the frames that straddle a sample.
         """
-        if self.fps == FPS or len(values) == 1:
+        if self.fps == self.source or len(values) == 1:
             return values
-        return CubicSpline(np.arange(len(values)) / FPS, values)((self.frames(len(values)) - self.start) / self.fps)
+        times = np.arange(len(values)) / self.source
+        return CubicSpline(times, values)((self.frames(len(values)) - self.start) / self.fps)
 
     def resample_pose(self, pose: Pose) -> Pose:
         quaternions = self.resample(unflipped(to_quaternion(pose.rotations)))
         return Pose(self.resample(pose.pelvis), from_quaternion(quaternions))
-
-    def resample_quaternions(self, quaternions: Floats) -> Floats:
-        """(T, ..., 4), each on the same side as the one before it, so that no bone takes the long way round."""
-        return unit(self.resample(unflipped(quaternions)))

@@ -1,5 +1,6 @@
 """A Figure as an armature with one skinned mesh."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -14,6 +15,7 @@ from ..numeric import Floats, unit
 
 TINT = "tint"  # the colour attribute
 BLINK = "blink"  # the shape key
+SMPLX = "mammos_smplx"  # on an armature, as JSON: which SMPL-X body it is
 
 _CLOTH = (0.9, 0.15)  # roughness and specular level
 _FINISH = {
@@ -33,19 +35,30 @@ _END_BONES = {"head": (0, 0, 0.14), "jaw": (0, -0.07, -0.04), "smplhf": (0, -0.0
 
 def build_figure(figure: Figure, name: str, collection: bpy.types.Collection) -> bpy.types.Object:
     """Add the armature and its mesh to the collection. The mode, the selection and the active object stay."""
+    assert figure.mesh
     rig = bpy.data.objects.new(name, bpy.data.armatures.new(name))
     _add_bones(rig, figure.bind)
-    body = bpy.data.objects.new(f"{name}.body", _mesh(figure, f"{name}.body"))
+    body = bpy.data.objects.new(f"{name}.body", _mesh(figure.mesh, figure.colours, f"{name}.body"))
     _add_weights(body, figure.mesh)
     body.shape_key_add(name="Basis", from_mix=False)
-    blink = body.shape_key_add(name=BLINK, from_mix=False)
-    blink.data.foreach_set("co", _flat(figure.mesh.points + figure.mesh.blink))
-    blink.value = 0.0
+    if shape := figure.smplx:
+        rig.data[SMPLX] = json.dumps({"gender": shape.gender, "betas": [*shape.betas], "pelvis": [*shape.pelvis]})
+    else:
+        add_shape(body, BLINK, figure.mesh.blink)
     body.parent = rig
     body.modifiers.new("Armature", "ARMATURE").object = rig
     collection.objects.link(rig)
     collection.objects.link(body)
     return rig
+
+
+def add_shape(body: bpy.types.Object, name: str, offsets: Floats, least: float = 0.0) -> bpy.types.ShapeKey:
+    points = np.empty(offsets.size, np.float32)
+    body.data.vertices.foreach_get("co", points)
+    shape = body.shape_key_add(name=name, from_mix=False)
+    shape.data.foreach_set("co", points + _flat(offsets))
+    shape.slider_min, shape.value = least, 0.0
+    return shape
 
 
 @contextmanager
@@ -91,8 +104,7 @@ def _span(bind: Joints, joint: int) -> Floats:
     return at[JOINT[_AIMS_AT[name]] if name in _AIMS_AT else PARENTS.index(joint)] - at[joint]
 
 
-def _mesh(figure: Figure, name: str) -> bpy.types.Mesh:
-    source = figure.mesh
+def _mesh(source: Mesh, colours: Floats, name: str) -> bpy.types.Mesh:
     mesh = bpy.data.meshes.new(name)
     mesh.vertices.add(len(source.points))
     mesh.vertices.foreach_set("co", _flat(source.points))
@@ -107,7 +119,7 @@ def _mesh(figure: Figure, name: str) -> bpy.types.Mesh:
     tint = mesh.color_attributes.new(TINT, "FLOAT_COLOR", "POINT")
     tint.data.foreach_set("color", _flat(np.c_[source.tint, np.ones(len(source.tint))]))
     for stuff in map(Stuff, used):
-        mesh.materials.append(_material(f"{name}.{stuff.name.lower()}", stuff, figure.colours[stuff]))
+        mesh.materials.append(_material(f"{name}.{stuff.name.lower()}", stuff, colours[stuff]))
     return mesh
 
 

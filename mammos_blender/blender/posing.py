@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import bpy
 import numpy as np
-from bpy.utils import escape_identifier
 
 from ..body import rigify
 from ..body.channels import Channels, Drive, channels_of
@@ -13,13 +12,11 @@ from ..body.kinematics import Pose
 from ..body.skeleton import JOINT, JOINTS, PARENTS
 from ..body.thinning import thin
 from ..numeric import Ints
-from .armatures import world_matrix
+from .armatures import rotation_of, world_matrix
 from .humanoid import world_space
 from .keys import Track, curves_of, new_action, slot_of
 from .space import Space
 
-_ROTATIONS = {"QUATERNION": ("rotation_quaternion", (1, 0, 0, 0)), "AXIS_ANGLE": ("rotation_axis_angle", (0, 0, 1, 0))}
-_EULER = ("rotation_euler", (0, 0, 0))
 _AT_REST = 1e-6
 _OBJECT_GROUP = "Object Transforms"  # as Blender calls it
 
@@ -86,14 +83,14 @@ def _tracks(rig: bpy.types.Object, humanoid: Humanoid, channels: Channels, kept:
         if not bone.bone.use_local_location:  # then it is along the parent's axes
             location = location @ np.array(bone.bone.matrix).T
         yield Track(bone.path_from_id("location"), bone.name, location, kept)
-    rotation = _ROTATIONS.get(bone.rotation_mode, _EULER)[0]
+    rotation = rotation_of(bone)[0]
     yield Track(bone.path_from_id(rotation), bone.name, channels.values[:, : channels.width], kept)
 
 
 def _held(rig: bpy.types.Object, humanoid: Humanoid, drives: list[Drive]) -> Iterator[Track]:
     """One key on whatever else would move the body, so that the action plays the same after any other."""
     animated, driven = _animated(rig), {drive.bone for drive in drives}
-    for key in ("location", _ROTATIONS.get(rig.rotation_mode, _EULER)[0], "scale"):
+    for key in ("location", rotation_of(rig)[0], "scale"):
         if key in animated:
             yield Track(key, _OBJECT_GROUP, np.array([getattr(rig, key)]))
     body = driven | {above for bone in driven for above in humanoid.bones.above(bone)}
@@ -102,7 +99,7 @@ def _held(rig: bpy.types.Object, humanoid: Humanoid, drives: list[Drive]) -> Ite
         body = {bone for bone in (*driven, *idle, *rigify.IDLE_CONTROLS) if not bone.startswith(("MCH-", "ORG-"))}
         yield from _switches(rig)
     for bone in rig.pose.bones:
-        rests = (("location", (0, 0, 0)), _ROTATIONS.get(bone.rotation_mode, _EULER), ("scale", (1, 1, 1)))
+        rests = (("location", (0, 0, 0)), rotation_of(bone), ("scale", (1, 1, 1)))
         for key, rest in rests:
             posed = bone.name in body and np.abs(np.subtract(getattr(bone, key), rest)).max() > _AT_REST
             if posed or bone.path_from_id(key) in animated:
@@ -115,7 +112,7 @@ def _switches(rig: bpy.types.Object) -> Iterator[Track]:
     for name, switches in rigify.SWITCHES.items():
         for key, value in switches.items():
             if key in rig.pose.bones.get(name, ()):
-                yield Track(f'pose.bones["{name}"]["{escape_identifier(key)}"]', name, np.array([[value]]))
+                yield Track(f'pose.bones["{name}"]["{key}"]', name, np.array([[value]]))
 
 
 def _loosened(bone: bpy.types.PoseBone) -> Iterator[Track]:

@@ -1,6 +1,6 @@
 """One clothed person: a mesh for Blender, and a Body for the solver."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from .kinematics import Joints
 from .looks import Looks, draw_looks
 from .rotations import inverse, rotate
 from .skeleton import JOINT, JOINTS, Body, Skin
+from .smplx_model import Shape
 from .wardrobe import catalogue
 from .wardrobe.piece import Stuff, renumbered
 from .wardrobe.store import Part
@@ -29,8 +30,8 @@ class Mesh:
     faces: Ints  # (F, 3)
     stuff: Ints  # (F,) what each face is made of, a Stuff
     tint: Floats  # (V, 3) multiplies the colour of the stuff
-    joints: Ints  # (V, 4) the strongest first
-    weights: Floats  # (V, 4) summing to one
+    joints: Ints  # (V, N) the strongest first
+    weights: Floats  # (V, N) summing to one
     blink: Floats  # (V, 3) metres that each point moves as the eyes shut
 
 
@@ -38,8 +39,9 @@ class Mesh:
 class Figure:
     body: Body
     bind: Joints  # the A pose that the mesh is modelled in, as a pose of `body.rest`
-    mesh: Mesh
+    mesh: Mesh | None  # None for one of the artist's own characters
     colours: Floats  # (len(Stuff), 3) linear RGB
+    smplx: Shape | None = None
 
 
 def make_figure(rng: np.random.Generator) -> Figure:
@@ -52,6 +54,8 @@ def figure_of(looks: Looks) -> Figure:
     shape[tall] += (looks.stature - _shaped(landmarks, shape)[CROWN, 2]) / landmarks.modes[CROWN, tall, 2]
     rest, pose = bind(_shaped(landmarks, shape)[: len(JOINTS)])
     mesh = _mesh(catalogue.parts(looks.female, looks.outfit), shape)
+    if looks.plain:
+        mesh = replace(mesh, tint=np.ones_like(mesh.tint))
 
     ankle = JOINT["left_ankle"]
     shoe = mesh.points[(mesh.points[:, 0] > 0) & (mesh.points[:, 2] < pose.positions[ankle, 2])]
@@ -87,18 +91,25 @@ def _sole_corners(points: Floats) -> Ints:
 
 
 def _skin(mesh: Mesh, pose: Joints) -> Skin:
-    """Vertices of the mesh itself, each as far as can be from those before it."""
+    """Vertices of the mesh itself."""
     outside = np.unique(mesh.faces[~np.isin(mesh.stuff, _INSIDE)])
     cells = np.floor(mesh.points[outside] / CANDIDATE_SPACING).astype(np.int64) @ [1 << 20, 1 << 10, 1]
     first = _sole_corners(mesh.points)
     candidates = np.concatenate([first, outside[np.unique(cells, return_index=True)[1]]])
-    points = mesh.points[candidates]
+    picks = candidates[spread_out(mesh.points[candidates], len(first))]
+    return bound_skin(mesh.points[picks], mesh.joints[picks], mesh.weights[picks], pose)
+
+
+def spread_out(points: Floats, first: int) -> Ints:
+    """Picks SKIN_POINTS of them: the first so many, and then each as far as can be from those before it."""
     squares = (points**2).sum(1)
     gaps, picks = np.full(len(points), np.inf), []
     for count in range(SKIN_POINTS):
-        pick = count if count < len(first) else gaps.argmax()
-        picks.append(candidates[pick])
+        picks.append(pick := count if count < first else int(gaps.argmax()))
         gaps = np.minimum(gaps, squares - points @ (2 * points[pick]) + squares[pick])
-    joints = mesh.joints[picks]
-    offsets = rotate(inverse(pose.orientations[joints]), mesh.points[picks, None] - pose.positions[joints])
-    return Skin(joints, mesh.weights[picks], offsets)
+    return np.array(picks)
+
+
+def bound_skin(points: Floats, joints: Ints, weights: Floats, pose: Joints) -> Skin:
+    """From points on a body that is in that pose."""
+    return Skin(joints, weights, rotate(inverse(pose.orientations[joints]), points[:, None] - pose.positions[joints]))

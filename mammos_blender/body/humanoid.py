@@ -42,7 +42,7 @@ class Humanoid:
     @property
     def size(self) -> float:
         """1 for the usual adult."""
-        return _size(self.rest)
+        return size_of(self.rest)
 
     def bone_at_rest(self, bone: str) -> Floats:
         """(4, 4) rigid, in upright space."""
@@ -111,20 +111,21 @@ def _squared(vector: Floats) -> Floats:
     return np.round(vector) if np.abs(vector).max() > _SQUARE else vector
 
 
-def _size(positions: Floats) -> float:
+def size_of(positions: Floats) -> float:
+    """Of (55, 3) joints, by their legs: 1 for the usual adult."""
     leg = positions[[JOINT["left_hip"], JOINT["left_knee"], JOINT["left_ankle"]]]
     return float(length(np.diff(leg, axis=0)).sum()) / USUAL_LEG
 
 
 def _ground(positions: Floats) -> float:
     """Most armatures stand on their origin."""
-    ankle, (least, usual, most) = positions[pair("ankle"), 2].mean(), np.multiply(_ANKLE, _size(positions))
+    ankle, (least, usual, most) = positions[pair("ankle"), 2].mean(), np.multiply(_ANKLE, size_of(positions))
     return 0.0 if least <= ankle <= most else float(ankle - usual)
 
 
 def _completed(positions: Floats) -> Floats:
     """Stand-ins for the joints that are NaN. One in the trunk lies against the next, so that it moves no limb."""
-    at, size = dict(zip(JOINTS, positions, strict=True)), _size(positions)
+    at, size = dict(zip(JOINTS, positions, strict=True)), size_of(positions)
     at = {joint: position for joint, position in at.items() if not np.isnan(position).any()}
     usual_pelvis = (at["left_hip"] + at["right_hip"]) / 2 + size * _PELVIS[0] * UP
     if length(at["pelvis"] - usual_pelvis) > size * _PELVIS[1]:

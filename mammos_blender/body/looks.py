@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 from ..numeric import Floats
+from .appearance import Appearance
 from .wardrobe.catalogue import Outfit
 from .wardrobe.hair import hair_styles
 from .wardrobe.piece import Stuff
@@ -31,7 +33,13 @@ _FOOTWEAR = {  # the upper and the sole
     "trainers": (("bebcb6", "cfccc4"), ("2d3444", "c4c1b9"), ("68696b", "c4c1b9"), ("262628", "b5b2aa")),
     "derbies": (("42291b", "221a15"), ("1d1c1c", "171616"), ("6a4428", "2c2018")),
 }
-_LEAST_CONTRAST = 0.16  # between top and trousers as sRGB vectors; any closer and they read as overalls
+_LEAST_CONTRAST = 0.16  # between sRGB vectors; any closer and two colours read as the same cloth
+_WHITE = "e7e7e7"
+_SKIN_STEPS = (0, 0.2, 0.45, 0.85, 1)  # of `Appearance.skin`, at which these hold:
+_SKIN_ANCESTRIES = ((0, 0, 0.15, 1, 1), (0, 0, 0.55, 0, 0), (1, 1, 0.3, 0, 0))
+_SKIN_SHADES = (1.12, 1, 1, 1, 0.8)
+_ANY = Appearance()
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,12 +49,17 @@ class Looks:
     shape: Floats  # (M,) how much of each of MODES
     outfit: Outfit
     colours: Floats  # (len(Stuff), 3) linear RGB
+    plain: bool = False
 
 
-def draw_looks(rng: np.random.Generator) -> Looks:
-    female = bool(rng.random() < 0.5)
+def draw_looks(rng: np.random.Generator, wish: Appearance = _ANY, others: Sequence[Looks] = ()) -> Looks:
+    """Everything is drawn even where it is wished for, so that one wish changes little else."""
+    female = _or(wish.sex, "female" if rng.random() < 0.5 else "male") == "female"
     stature = float(np.interp(rng.beta(2, 2), (0, 1), STATURE[female]))
     ancestry, age, build = rng.dirichlet([0.3, 0.3, 0.45]), rng.beta(1, 2.2), rng.uniform(-0.45, 0.75)
+    stature, build = _or(wish.height, stature), _or(wish.build, build)
+    if wish.skin is not None:
+        ancestry = np.array([np.interp(wish.skin, _SKIN_STEPS, shares) for shares in _SKIN_ANCESTRIES])
     amounts = dict(zip(ANCESTRIES, ancestry, strict=True)) | {name: rng.uniform(-0.35, 0.35) for name in FEATURES}
     amounts |= {
         "old": 0.75 * age,
@@ -57,20 +70,24 @@ def draw_looks(rng: np.random.Generator) -> Looks:
     }
     curly = rng.random() < 0.05 + 0.5 * amounts["african"]
     outfit = Outfit(
-        top=_one_of(rng, list(TOPS)),
-        trousers=_one_of(rng, list(CUTS)),
-        shoes=_one_of(rng, list(SHOES)),
+        top=_or(wish.top, _one_of(rng, list(TOPS))),
+        trousers=_or(wish.trousers, _one_of(rng, list(CUTS))),
+        shoes=_or(wish.shoes, _one_of(rng, list(SHOES))),
         hair="curly" if curly else _one_of(rng, [style for style in hair_styles(female) if style != "curly"]),
         beard=not female and rng.random() < 0.3,
         glasses=rng.random() < 0.2,
     )
-    colours = _complexion(rng, ancestry, age) | _dyes(rng, outfit)
+    colours = _complexion(rng, ancestry, age, wish.skin) | _dyes(rng, outfit, wish, others)
+    if wish.plain:
+        colours = dict.fromkeys(Stuff, _rgb(_WHITE))
     shape = np.array([amounts.get(name, 0.0) for name in MODES])
-    return Looks(female, stature, shape, outfit, np.array([_linear(colours[stuff]) for stuff in Stuff]))
+    return Looks(female, stature, shape, outfit, np.array([_linear(colours[stuff]) for stuff in Stuff]), wish.plain)
 
 
-def _complexion(rng: np.random.Generator, ancestry: Floats, age: float) -> dict[Stuff, Floats]:
-    skin = ancestry @ [_rgb(code) for code in _SKINS] * rng.uniform(0.93, 1.04)
+def _complexion(rng: np.random.Generator, ancestry: Floats, age: float, tone: float | None) -> dict[Stuff, Floats]:
+    shade = rng.uniform(0.93, 1.04)
+    shade = shade if tone is None else np.interp(tone, _SKIN_STEPS, _SKIN_SHADES)
+    skin = ancestry @ [_rgb(code) for code in _SKINS] * shade
     fair = ancestry[ANCESTRIES.index("caucasian")] > 0.6
     hair = _rgb(_one_of(rng, _GREY_HAIR if age > 0.68 else _FAIR_HAIR if fair else _DARK_HAIR))
     return {
@@ -85,21 +102,37 @@ def _complexion(rng: np.random.Generator, ancestry: Floats, age: float) -> dict[
     }
 
 
-def _dyes(rng: np.random.Generator, outfit: Outfit) -> dict[Stuff, Floats]:
+def _dyes(rng: np.random.Generator, outfit: Outfit, wish: Appearance, others: Sequence[Looks]) -> dict[Stuff, Floats]:
     style = TOPS[outfit.top]
-    top = _rgb(_one_of(rng, _JACKETS if style.open else _SHIRTINGS if style.hem is None else _KNITS))
+    tops = _JACKETS if style.open else _SHIRTINGS if style.hem is None else _KNITS
+    worn = [_srgb(other.colours) for other in others]
+    top = _unworn(rng, [tops, _KNITS + _SHIRTINGS + _JACKETS], [each[Stuff.TOP] for each in worn])
+    top = _rgb(wish.top_color) if wish.top_color else top
     trousers = [code for code in _TROUSERS if np.linalg.norm(_rgb(code) - top) > _LEAST_CONTRAST]
     footwear = _FOOTWEAR[outfit.shoes]
     upper, sole = footwear[rng.integers(len(footwear))]
+    undershirt = _rgb(_one_of(rng, _UNDERSHIRTS))
+    legs = _unworn(rng, [trousers], [each[Stuff.TROUSERS] for each in worn])
     return {
         Stuff.TOP: top,
         Stuff.TRIM: 0.88 * top,
-        Stuff.UNDERSHIRT: _rgb(_one_of(rng, _UNDERSHIRTS)),
-        Stuff.TROUSERS: _rgb(_one_of(rng, trousers)),
+        Stuff.UNDERSHIRT: undershirt,
+        Stuff.TROUSERS: _rgb(wish.trousers_color) if wish.trousers_color else legs,
         Stuff.LEATHER: _rgb("2a1f19"),
         Stuff.SHOES: _rgb(upper),
         Stuff.SOLES: _rgb(sole),
     }
+
+
+def _unworn(rng: np.random.Generator, palettes: Sequence[Sequence[str]], worn: Sequence[Floats]) -> Floats:
+    """One drawn from the first palette, or the next after it that nobody wears, or else the least like theirs."""
+    codes = [*np.roll(palettes[0], -rng.integers(len(palettes[0]))), *(code for rest in palettes[1:] for code in rest)]
+    gaps = [min((np.linalg.norm(_rgb(code) - other) for other in worn), default=np.inf) for code in codes]
+    return _rgb(codes[np.minimum(gaps, _LEAST_CONTRAST).argmax()])
+
+
+def _or(wished: _T | None, drawn: _T) -> _T:
+    return drawn if wished is None else wished
 
 
 def _one_of(rng: np.random.Generator, names: Sequence[str]) -> str:
@@ -107,8 +140,12 @@ def _one_of(rng: np.random.Generator, names: Sequence[str]) -> str:
 
 
 def _rgb(code: str) -> Floats:
-    return np.array(list(bytes.fromhex(code))) / 255
+    return np.array(list(bytes.fromhex(code.removeprefix("#")))) / 255
 
 
 def _linear(srgb: Floats) -> Floats:
     return np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+
+
+def _srgb(linear: Floats) -> Floats:
+    return np.where(linear < 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)

@@ -1,0 +1,105 @@
+"""The artist's own armatures while they play our people, and giving them back as they were.
+
+The scene holds the record, since an overridden armature cannot keep one. It points to the artist's action, which
+therefore has a user and is saved with the file.
+"""
+
+import json
+from collections.abc import Set
+from typing import Any
+
+import bpy
+import numpy as np
+
+from . import layers
+from .armatures import rotation_of
+from .keys import assign, curves_of, slot_of
+
+_RECORD = "mammos_loans"
+_SETTINGS = ("action_blend_type", "action_extrapolation", "action_influence", "use_nla")
+
+
+def borrowed(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
+    """By the name of the person played."""
+    return {entry["person"]: entry["rig"] for entry in _entries(scene) if scene in entry["rig"].users_scene}
+
+
+def lend(
+    scene: bpy.types.Scene,
+    person: str,
+    rig: bpy.types.Object,
+    motion: bpy.types.Action,
+    tweaks: layers.Tweaks | None = None,
+) -> None:
+    """Play `motion` instead of the armature's own action and NLA tracks."""
+    had_animation, animation = rig.animation_data is not None, rig.animation_data_create()
+    animation.use_tweak_mode = False
+    paths = dict.fromkeys(curve.data_path for curve in curves_of(motion))
+    for bone in rig.pose.bones:  # tweaks may move any of them
+        paths |= dict.fromkeys(bone.path_from_id(key) for key in ("location", rotation_of(bone)[0], "scale"))
+    before = {
+        "animated": had_animation,
+        "slot": slot_of(animation),
+        "settings": {key: getattr(animation, key) for key in _SETTINGS},
+        "tracks": [(track.name, track.mute, track.is_solo) for track in animation.nla_tracks],
+        "values": {path: np.array(rig.path_resolve(path)).tolist() for path in paths},
+    }
+    entry = {"person": person, "rig": rig, "action": animation.action, "before": json.dumps(before)}
+    _store(scene, [*_entries(scene), entry])
+    for track in animation.nla_tracks:
+        track.mute, track.is_solo = True, False
+    layers.put_on(rig, motion, tweaks)
+
+
+def give_back(scene: bpy.types.Scene, kept: Set[str] = frozenset()) -> None:
+    """All but those that play the `kept` people. Our actions are left for `result` to remove."""
+    entries = _entries(scene)
+    for entry in entries:
+        # A scene made by Copy Settings has the record of another, whose armature is not its to give back.
+        if entry["person"] not in kept and (scene in entry["rig"].users_scene or not entry["rig"].users_scene):
+            _restore(entry["rig"], entry.get("action"), json.loads(entry["before"]))
+    _store(scene, [entry for entry in entries if entry["person"] in kept])
+
+
+def _entries(scene: bpy.types.Scene) -> list[dict[str, Any]]:
+    return [entry.to_dict() for entry in scene.get(_RECORD, {}).values() if entry.get("rig")]
+
+
+def _store(scene: bpy.types.Scene, entries: list[dict[str, Any]]) -> None:
+    scene.pop(_RECORD, None)
+    if entries:
+        scene[_RECORD] = {str(number): entry for number, entry in enumerate(entries)}
+
+
+def _restore(rig: bpy.types.Object, action: bpy.types.Action | None, before: dict[str, Any]) -> None:
+    animation = rig.animation_data_create()
+    layers.take_off(rig)
+    if animation.action is None:
+        assign(rig, action, before["slot"])
+        for key, value in before["settings"].items():
+            setattr(animation, key, value)
+    elif action and action != animation.action:  # the artist has moved on to another, and keeps both
+        action.use_fake_user = True
+    for name, mute, solo in before["tracks"]:
+        if track := animation.nla_tracks.get(name):
+            track.mute = mute
+            if solo:
+                track.is_solo = True
+    for path, value in before["values"].items():
+        _set(rig, path, value)
+    if not (before["animated"] or animation.action or animation.nla_tracks or animation.drivers):
+        rig.animation_data_clear()
+    rig.update_tag()
+
+
+def _set(rig: bpy.types.Object, path: str, value: Any) -> None:
+    custom = path.endswith('"]')
+    holder, _, name = path.rpartition('["' if custom else ".")
+    try:
+        owner = rig.path_resolve(holder) if holder else rig
+    except ValueError:  # the bone has been removed or renamed
+        return
+    if custom:
+        owner[name[:-2]] = value
+    else:
+        setattr(owner, name, value)
