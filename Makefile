@@ -4,11 +4,23 @@ BIN := .venv/bin
 # PyPI's torch for x86-64 Linux brings gigabytes of CUDA. To avoid that, set TORCH_INDEX to PyTorch's CPU index.
 TORCH := torch==2.13.0
 TORCH_INDEX ?=
+EXTENSION := $(BIN)/python tools/extension.py $(if $(TORCH_INDEX),--index $(TORCH_INDEX))
 
-.PHONY: setup demo test lint
+OLDEST := 'bpy==4.2.*' 'numpy==1.24.*'
+NEWEST := 'bpy==5.3.*' 'numpy==2.5.*' 'scipy==1.17.*'
+DEBIAN := build/debian
+# The tests that lean most on Blender itself, and so are run again in other versions of it.
+BAKE_TESTS := tests/test_bake.py tests/test_figure_blender.py tests/test_movements.py tests/test_film.py
+REAL_TESTS := $(BAKE_TESTS) tests/test_panel.py tests/test_read.py
+PYTEST := -m pytest --quiet -p no:cacheprovider
+
+.PHONY: setup libraries demo extension lint test test-all test-wheel test-zip test-oldest test-newest test-real \
+	wardrobe
 .DELETE_ON_ERROR:
 
-setup: .venv/installed
+setup: .venv/installed libraries
+
+libraries:
 	@sh tools/system_libraries.sh
 
 $(BIN)/python:
@@ -23,11 +35,54 @@ $(BIN)/python:
 demo: setup
 	$(BIN)/python examples/demo.py --out out
 
+extension: .venv/installed
+	$(EXTENSION) --out dist
+
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-test: lint
-	$(BIN)/pytest
+test: lint test-wheel
+	@echo "Left out: the zip's offline install, other versions of Blender, and a real Blender with its window."
+	@echo "make test-zip test-oldest adds the first and Blender 4.2. make test-all, as root on Debian, adds everything."
+
+test-all: lint test-wheel test-zip test-oldest test-newest test-real
+
+test-wheel: setup
+	$(BIN)/pytest $(PYTEST_OPTIONS)
+
+test-zip: setup wardrobe build/oldest/installed
+	$(BIN)/python $(PYTEST) tests/installed/check_zip.py
+
+test-oldest: setup wardrobe build/oldest/installed
+	PYTHONPATH=build/oldest/lib/python3.11/site-packages $(BIN)/python $(PYTEST) $(BAKE_TESTS)
+
+# Debian's Python is the one that this bpy needs, and has a torch.
+test-newest: wardrobe build/newest/installed $(DEBIAN)/blender
+	PYTHONPATH=build/newest $(DEBIAN)/python3 $(PYTEST) $(BAKE_TESTS)
+
+# Without --python-exit-code, a Blender that fails before the tests begin exits with 0.
+test-real: wardrobe $(DEBIAN)/blender
+	$(BIN)/python $(PYTEST) -o addopts= $(REAL_TESTS) --blender-executable $(DEBIAN)/blender -- --factory-startup --python-exit-code 1
+	$(BIN)/python $(PYTEST) tests/installed/check_real.py
+
+# Fills the cache of bodies for the Pythons that have no anny.
+wardrobe: .venv/installed
+	$(BIN)/python -c 'from mammos_blender.body.wardrobe.catalogue import landmarks; landmarks(True); landmarks(False)'
+
+# An environment with bpy, and with neither torch nor pip.
+build/oldest/installed: | .venv/installed
+	$(PYTHON) -m venv --clear --without-pip $(@D)
+	$(BIN)/pip --python $(@D)/bin/python install --quiet --no-compile $(OLDEST)
+	@touch $@
+
+build/newest/installed: | .venv/installed
+	$(BIN)/pip install --quiet --no-compile --upgrade --target $(@D) \
+		--only-binary :all: --python-version 3.13 --ignore-requires-python $(NEWEST)
+	@touch $@
+
+# After the libraries, since only one apt runs at a time.
+$(DEBIAN)/blender: tools/debian_blender.sh | libraries
+	sh tools/debian_blender.sh $(@D)

@@ -12,6 +12,7 @@ from ...outputs import check_outputs, written_whole
 
 FILM = ".mp4"
 STILLS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".exr": "OPEN_EXR"}
+H264 = {"format": "MPEG4", "codec": "H264", "constant_rate_factor": "HIGH"}
 ENGINES = ("workbench", "eevee", "cycles")
 LEAST_PIXELS, MOST_PIXELS = 4, 65536  # Blender's limits for a side
 
@@ -64,11 +65,12 @@ def write_film(scene: bpy.types.Scene, path: Path, first: int, last: int) -> Non
     width, height = (side + side % 2 for side in sides)
     with (
         written_whole([path]) as drafts,
+        _set(render.ffmpeg, **H264),
         _format(render.image_settings, "FFMPEG"),
-        _set(render.ffmpeg, format="MPEG4", codec="H264", constant_rate_factor="HIGH"),
         _set(render, resolution_x=width, resolution_y=height, resolution_percentage=100),
         _set(scene, frame_start=first, frame_end=last),
     ):
+        _assign(render.ffmpeg, H264)  # again, since choosing FFmpeg may have changed the container
         _render(scene, drafts[path], animation=True)
 
 
