@@ -57,7 +57,7 @@ test-zip: setup wardrobe build/oldest/installed
 	$(BIN)/python $(PYTEST) tests/installed/check_zip.py
 
 test-oldest: setup wardrobe build/oldest/installed
-	PYTHONPATH=build/oldest/lib/python3.11/site-packages $(BIN)/python $(PYTEST) $(BAKE_TESTS)
+	PYTHONPATH=build/oldest/lib/python3.11/site-packages:build/oldest/spare $(BIN)/python $(PYTEST) $(BAKE_TESTS)
 
 # Debian's Python is the one that this bpy needs, and has a torch.
 test-newest: wardrobe build/newest/installed $(DEBIAN)/blender
@@ -72,13 +72,14 @@ test-real: wardrobe $(DEBIAN)/blender
 wardrobe: .venv/installed
 	$(BIN)/python -c 'from mammos_blender.body.wardrobe.catalogue import landmarks; landmarks(True); landmarks(False)'
 
-# An environment with bpy, and with neither torch nor pip.
-build/oldest/installed: | .venv/installed
+# An environment with bpy, and with neither torch nor pip. The bake tests' scipy lies beside it, off its path.
+build/oldest/installed: Makefile | .venv/installed
 	$(PYTHON) -m venv --clear --without-pip $(@D)
 	$(BIN)/pip --python $(@D)/bin/python install --quiet --no-compile $(OLDEST)
+	$(BIN)/pip install --quiet --no-compile --no-deps --target $(@D)/spare 'scipy==1.15.*'
 	@touch $@
 
-build/newest/installed: | .venv/installed
+build/newest/installed: Makefile | .venv/installed
 	$(BIN)/pip install --quiet --no-compile --upgrade --target $(@D) \
 		--only-binary :all: --python-version 3.13 --ignore-requires-python $(NEWEST)
 	@touch $@

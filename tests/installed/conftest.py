@@ -1,4 +1,4 @@
-"""Checks of the built zips in other Blenders. They need downloads, so only `make test-zip` and `test-real` name them."""
+"""Checks of the built zips in other Blenders. They need downloads, so pytest runs them only when named."""
 
 import json
 import os
