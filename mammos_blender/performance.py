@@ -33,6 +33,7 @@ class Change:
     """One of the artist's objects, switched by somebody."""
 
     thing: str  # its name
+    people: tuple[int, ...]  # indices in the cast
     levels: Floats  # (T,) 0 off, 1 on
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
+from .behavior.directing import act_out, direct
+from .behavior.story import prepare
 from .body.figure import make_figure
 from .cast import Cast
 from .motion.animate import animate
 from .motion.style.people import styled_body
-from .numeric import FPS
 from .performance import Performance, Role
-from .plan.planner import make_plan
 from .plan.types import Plan
 from .review import reviewed
 from .scene.memory import surveyed
@@ -21,7 +21,8 @@ Progress = Callable[[str, float], None]  # told each stage as it begins, and the
 def perform(geometry: Geometry, cast: Cast, settings: Settings, *, progress: Progress = lambda *_: None) -> Performance:
     """Play a valid cast in a scene, or raise PopulateError. Pins are in the geometry's space."""
     progress("Reading the room", 0.0)
-    scene = surveyed(geometry)
+    story = prepare(geometry, cast)
+    scene = surveyed(story.geometry)
     if not cast.people:  # all are locked, and only have to be checked
         return reviewed(Performance(()), scene, cast, Plan((), ()), settings)
     progress("Dressing people", 0.25)
@@ -32,9 +33,10 @@ def perform(geometry: Geometry, cast: Cast, settings: Settings, *, progress: Pro
     ]
     settings = settings.retaken(cast)
     progress("Planning places and routes", 0.3)
-    plan = make_plan(scene, cast, bodies, settings)
+    plan, script = direct(story, scene, bodies, settings)
     progress("Animating", 0.6)
     animation = animate(scene, plan, bodies, settings)
-    holds = [tuple((visit.start / FPS, visit.end / FPS) for visit in way.visits) for way in plan.itineraries]
-    roles = tuple(map(Role, cast.people, figures, animation.motions, animation.blinks, holds))
-    return reviewed(Performance(roles, animation.movements), scene, cast, plan, settings)
+    acted = act_out(story, script, scene, plan, bodies, animation.motions)
+    roles = tuple(map(Role, cast.people, figures, acted.motions, animation.blinks, acted.holds))
+    performance = Performance(roles, (*animation.movements, *acted.movements), acted.changes)
+    return reviewed(performance, scene, cast, plan, settings)

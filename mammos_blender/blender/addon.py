@@ -5,11 +5,11 @@ from contextlib import contextmanager
 
 import bpy
 
-from . import marks, operators, overlay, panels, properties, solving
+from . import behavior_buttons, marks, operators, overlay, panels, properties, solving
 from .studio import filming
 
 # Each has CLASSES, and may have `register` and `unregister` for what it adds to Blender besides.
-_MODULES = (properties, solving, operators, panels, marks, overlay, filming)
+_MODULES = (properties, solving, operators, panels, marks, overlay, filming, behavior_buttons)
 
 
 def register() -> None:

@@ -30,6 +30,10 @@ def is_movable(obj: bpy.types.Object) -> bool:
     return is_free(obj) and not (obj.constraints or obj.rigid_body or obj.rotation_mode == "AXIS_ANGLE")
 
 
+def is_lent(block: bpy.types.ID) -> bool:
+    return _RECORD in block
+
+
 def artists_curves(block: bpy.types.ID) -> list[bpy.types.FCurve]:
     """The channels of its action that play, and that a populate will not take back."""
     rest = _record(block)["rest"]

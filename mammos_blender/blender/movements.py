@@ -10,12 +10,13 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..numeric import Floats
+from ..numeric import FPS, Floats
 from ..performance import Movement, Performance
 from . import borrowed
 from .clock import Clock
 from .keys import Track
 from .space import Space
+from .switching import switched_tracks
 
 _STILL = 1e-6  # between two matrices' elements
 
@@ -34,14 +35,25 @@ def bake_movements(
         obj: np.linalg.inv(space.from_world) @ _throughout(movements, count) @ space.from_world
         for obj, movements in by_object.items()
     }
+    frames = clock.frames(count)
+    tracks: dict[bpy.types.ID, dict[str, Track]] = defaultdict(dict)
+    users: dict[bpy.types.ID, set[int]] = defaultdict(set)
     for obj, movements in by_object.items():
-        tracks = _tracks(obj, np.linalg.inv(_carried(obj.parent, offsets)) @ offsets[obj], clock)
-        values = np.column_stack([track.values for track in tracks])
-        changes = np.abs(np.diff(values, axis=0)).max(1) > _STILL * max(1, np.abs(values).max())
-        needed = np.append(changes, False) | np.append(True, changes)
-        people = {performance.roles[movement.who].person.name for movement in movements}
-        sparse = [Track(track.path, track.group, track.values[needed]) for track in tracks]
-        borrowed.lend(obj, people, clock.frames(count)[needed], sparse)
+        own = _tracks(obj, np.linalg.inv(_carried(obj.parent, offsets)) @ offsets[obj], clock)
+        tracks[obj], users[obj] = {track.path: track for track in own}, {movement.who for movement in movements}
+    changes = {scene.objects[change.thing]: change for change in performance.changes if change.thing in scene.objects}
+    for obj, change in changes.items():
+        together = {other for other in changes if np.array_equal(changes[other].levels, change.levels)}
+        levels = np.interp((frames - clock.start) / clock.fps, np.arange(count) / FPS, change.levels).round()
+        for block, track in switched_tracks(obj, levels, together):
+            tracks[block][track.path] = track
+            users[block] |= set(change.people)
+    for block, keyed in tracks.items():
+        values = np.column_stack([track.values for track in keyed.values()])
+        moving = np.abs(np.diff(values, axis=0)).max(1) > _STILL * max(1, np.abs(values).max())
+        needed = np.append(moving, False) | np.append(True, moving)
+        sparse = [Track(track.path, track.group, track.values[needed]) for track in keyed.values()]
+        borrowed.lend(block, {performance.roles[who].person.name for who in users[block]}, frames[needed], sparse)
 
 
 def _throughout(movements: Sequence[Movement], count: int) -> Floats:

@@ -1,0 +1,103 @@
+"""Where one body stands to use a thing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from ..body.kinematics import Pose
+from ..body.skeleton import JOINT, Body
+from ..numeric import UP, Floats, length, unit
+from ..plan.flesh import carried_by, touch
+from ..plan.standing import set_down
+from ..plan.types import Anchor
+from ..scene.floor import walkable
+from ..scene.types import Scene
+from .acts import Act
+from .posture import arm_length
+from .rigid import bearing, level
+
+Attempt = Callable[[Anchor], Act | None]
+
+FARTHEST = 1.15  # metres in plan from the feet to the target
+HEIGHTS = (-0.25, 2.4)  # metres of a target above the floor that is stood on
+KEEP_OFF = 0.3  # metres from the body's middle to anything that will move
+TRIED = 30  # spots at the most
+COMPARED = 3  # of those that work
+APART = 0.09  # metres between the spots tried
+ARM_SIDE = 0.1  # metres to the side of the nose that a target is kept
+
+
+@dataclass(frozen=True, eq=False)
+class Approach:
+    """What an act asks of the place where it is done."""
+
+    target: Floats  # (3,)
+    side: int | None  # the hand that goes there; None for both, or for the eyes
+    stands: Floats  # (S, 3) where the behaviour would have its user, if anywhere
+    keep_off: Floats = field(default_factory=lambda: np.zeros((0, 3)))  # (K, 3)
+    further: float = 0.0  # metres that a tool adds to the arm
+    clearance: float = KEEP_OFF
+
+
+def find_stance(
+    scene: Scene,
+    body: Body,
+    upright: Pose,
+    approach: Approach,
+    attempt: Attempt,
+    coming: Floats | None,
+    region: int | None,
+) -> tuple[Anchor, Act] | None:
+    """The spot of least effort. `upright` stands at the origin, and `attempt` gives None where it cannot be done."""
+    spots, costs = candidates(scene, body, approach, coming, region)
+    tried: list[Floats] = []
+    found: list[tuple[float, Anchor, Act]] = []
+    for index in np.argsort(costs):
+        if len(tried) == TRIED or len(found) == COMPARED:
+            break
+        if tried and length(np.array(tried) - spots[index]).min() < APART * (1 + len(tried) / 20):
+            continue
+        tried.append(spot := spots[index])
+        way = level(approach.target - spot)
+        aside = 0 if approach.side is None else (2 * approach.side - 1) * np.arctan2(ARM_SIDE, length(way))
+        anchor = standing_at(upright, spot, float(bearing(way) + aside))
+        if _fits(scene, body, anchor.pose) and (act := attempt(anchor)):
+            found.append((costs[index] + 0.5 * act.effort, anchor, act))
+    return min(found, key=lambda each: each[0])[1:] if found else None
+
+
+def standing_at(upright: Pose, spot: Floats, heading: float) -> Anchor:
+    return Anchor("stand", set_down(upright, spot, heading), spot, heading)
+
+
+def _fits(scene: Scene, body: Body, pose: Pose) -> bool:
+    return bool((touch(scene.field, body, pose, ~carried_by(body, "ankle", "foot")).depth <= -0.01).all())
+
+
+def candidates(
+    scene: Scene, body: Body, approach: Approach, coming: Floats | None, region: int | None
+) -> tuple[Floats, Floats]:
+    """Spots (N, 3) that see the target, and a guess at what each costs."""
+    floor, target = scene.floor, approach.target
+    offsets = target - floor.positions
+    near = (length(offsets[:, :2]) < FARTHEST + approach.further) & (floor.clearance > 0.2)
+    near &= (offsets[:, 2] > HEIGHTS[0]) & (offsets[:, 2] < HEIGHTS[1])
+    near &= walkable(floor) if region is None else floor.region == region
+    spots, room = floor.positions[near].astype(float), floor.clearance[near]
+    shoulder = body.rest[JOINT["left_shoulder"], 2]
+    eyes = spots + np.clip(target[2] - spots[:, 2:] + 0.35, 0.7, shoulder) * UP
+    seen = np.isinf(scene.field.cast(eyes, target + 0.12 * unit(eyes - target)))
+    seen &= cdist(spots[:, :2], approach.keep_off[:, :2]).min(1, initial=np.inf) >= approach.clearance
+    spots, room = spots[seen], room[seen]
+
+    rise = (target[2] - spots[:, 2]) / shoulder
+    best = arm_length(body) * np.interp(rise, (0.2, 0.55, 0.9, 1.15, 1.45), (1.05, 0.88, 1.02, 0.95, 0.55))
+    costs = 3 * np.abs(length(level(target - spots)) - best - approach.further) + 2 * np.maximum(0.3 - room, 0)
+    if len(approach.stands):
+        ways, wanted = unit(level(spots - target)), unit(level(approach.stands - target))
+        costs += 1.2 * cdist(ways, wanted).min(1)
+    if coming is not None:
+        costs += 0.35 * length(spots - coming)
+    return spots, costs

@@ -1,0 +1,52 @@
+"""Things that go on and off: a light's power, a material's glow, and a property for the artist's own drivers."""
+
+from collections.abc import Iterator, Set
+
+import bpy
+
+from ..numeric import Floats
+from . import borrowed
+from .keys import Track
+
+STATE = "mammos_state"
+_GLOWS = {"BSDF_PRINCIPLED": ("Emission Strength", "Emission Color"), "EMISSION": ("Strength", "Color")}
+
+
+def switched_tracks(
+    obj: bpy.types.Object, levels: Floats, together: Set[bpy.types.Object]
+) -> Iterator[tuple[bpy.types.ID, Track]]:
+    """What to key on which block, for levels (frames,). On is as the artist left it.
+
+    A light or a material that is shared with an object outside `together` is first copied, so that only these change.
+    """
+    if not obj.is_editable:
+        return
+    if borrowed.is_free(obj):
+        obj[STATE] = float(obj.get(STATE, 1.0))
+        yield obj, Track(f'["{STATE}"]', "State", levels[:, None])
+    if obj.type == "LIGHT":
+        if not obj.data.is_editable or any(other.data == obj.data for other in set(bpy.data.objects) - together):
+            obj.data = obj.data.copy()
+        if borrowed.is_free(obj.data):
+            yield obj.data, Track("energy", "State", obj.data.energy * levels[:, None])
+    for slot in obj.material_slots:
+        if not (slot.material and any(_glows(slot.material))):
+            continue
+        others = (each.material for other in set(bpy.data.objects) - together for each in other.material_slots)
+        if not slot.material.is_editable or slot.material in others:
+            material, slot.link = slot.material.copy(), "OBJECT"
+            slot.material = material
+        for socket in _glows(slot.material) if borrowed.is_free(tree := slot.material.node_tree) else ():
+            yield tree, Track(socket.path_from_id("default_value"), "State", socket.default_value * levels[:, None])
+
+
+def _glows(material: bpy.types.Material) -> Iterator[bpy.types.NodeSocket]:
+    for node in material.node_tree.nodes if material.node_tree else ():
+        if node.type in _GLOWS:
+            strength, colour = (node.inputs[name] for name in _GLOWS[node.type])
+            if (
+                strength.default_value
+                and not strength.is_linked
+                and (colour.is_linked or any(colour.default_value[:3]))
+            ):
+                yield strength
