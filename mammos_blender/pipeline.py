@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from .behavior.directing import act_out, direct
 from .behavior.story import prepare
-from .body.figure import make_figure
 from .cast import Cast
+from .figures import cast_figures
 from .motion.animate import animate
 from .motion.style.people import styled_body
 from .performance import Performance, Role
@@ -26,7 +26,7 @@ def perform(geometry: Geometry, cast: Cast, settings: Settings, *, progress: Pro
     if not cast.people:  # all are locked, and only have to be checked
         return reviewed(Performance(()), scene, cast, Plan((), ()), settings)
     progress("Dressing people", 0.25)
-    figures = [make_figure(settings.random("figure", person.name)) for person in cast.people]
+    figures = cast_figures(cast, settings)
     bodies = [
         styled_body(figure.body, person, settings.random("gait", person.name))
         for figure, person in zip(figures, cast.people, strict=True)

@@ -7,6 +7,7 @@ import numpy as np
 
 from .brief import Brief
 from .cast import Cast
+from .casting import Casting
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class Settings:
     seed: int = 0
     idle_amount: float = 1.0  # 0 only breathes, 2 is restless
     brief: Brief = field(default_factory=Brief)
+    casting: Casting = field(default_factory=Casting)
 
     # Parts that the benchmark turns off, one at a time, to show what each is worth.
     gestures: bool = True
