@@ -73,6 +73,10 @@ class Memo:
             [np.interp(np.arange(count), samples, axis) for axis in self.joints[:, TRACED.index(name)].T], -1
         )
 
+    def stay_at(self, frame: float) -> Stay:
+        """The one that begins nearest to a frame. There can be more stays than steps, such as one at each door."""
+        return min(self.stays, key=lambda stay: abs(stay.start - frame))
+
     def stay_in(self, interaction: int) -> Stay | None:
         return next((stay for stay in self.stays if stay.interaction == interaction), None)
 

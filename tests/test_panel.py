@@ -34,7 +34,7 @@ def reopen(path):
 def test_what_is_entered_is_the_cast_even_after_a_save_without_the_addon(tmp_path):
     tag(CAST)
     assert cast() == CAST
-    assert not bpy.data.objects["Guest 10.pin"].keys()
+    assert "mammos" not in bpy.data.objects["Guest 10.pin"]
     mammos_blender.unregister()
     reopen(tmp_path / "plain.blend")
     mammos_blender.register()

@@ -17,7 +17,7 @@ def bake(
 ) -> Report:
     """Replace the scene's earlier result, all or nothing, and end its frame range with the story."""
     clock = Clock(scene.frame_start, scene.render.fps / scene.render.fps_base)
-    with result.replacing(scene) as made, recasting(scene, kept) as bake_role:
+    with result.replacing(scene, kept) as made, recasting(scene, kept) as bake_role:
         rigs = {role.person.name: bake_role(role, space, clock) for role in performance.roles}
         made |= {role.person.name: rigs[role.person.name] for role in performance.roles if not role.person.rig}
     scene.frame_end = int(clock.frames(len(performance.roles[0].motion))[-1])

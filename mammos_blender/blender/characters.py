@@ -12,7 +12,7 @@ from ..settings import Settings
 from .appearance import read_appearance
 from .properties import FORMAT
 
-POINT = "mammos_point"  # on an empty that stands for a cast file's point to face or look at
+POINT = "mammos_point"  # on an empty that was made to stand for a point: a pin, or a place to pass or look at
 _DIGITS = 4  # Blender stores single precision; rounded, a typed 0.1 equals a cast file's
 
 
@@ -84,17 +84,18 @@ def _person(empty: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> Person:
 
 
 def _placed_step(empty: bpy.types.Object, index: int, view_layer: bpy.types.ViewLayer) -> Step:
-    stored = empty.mammos.steps[index]
+    stored, scene = empty.mammos.steps[index], view_layer.id_data
 
     def place(pin: bpy.types.Object, kind: str = "pin") -> Point:
-        if view_layer.id_data not in pin.users_scene:
+        if scene.objects.get(pin.name) != pin and scene not in pin.users_scene:  # the second test is slow
             problem = f'its {kind} "{pin.name}" is no longer in the scene'
             raise StepError(empty.name, index, stored.action, problem, f"Choose another {kind}, or clear it")
         return _matrix(pin, view_layer).translation.to_tuple()
 
     def target(obj: bpy.types.Object | None) -> Point | str | None:
         """An empty made to stand for a point reads as that point again."""
-        return obj and (place(obj, "target") if POINT in obj else obj.name)
+        point = obj and place(obj, "target")
+        return obj and (point if POINT in obj else obj.name)
 
     pin, via = pin_of(empty, index), tuple(place(each.pin, "via point") for each in stored.via if each.pin)
     step = read_step(stored, pin and place(pin))

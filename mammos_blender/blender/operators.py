@@ -1,45 +1,22 @@
-"""The buttons."""
+"""The buttons that act on whole characters, and on their result."""
 
 # Blender declares properties as annotations that hold calls.
 # mypy: disable-error-code="valid-type"
 
 from itertools import count
-from typing import ClassVar
 
 import bpy
-from mathutils import Vector
 
-from . import result
+from ..cast_rules import MAX_GROUP
+from . import cast_files, memory, result, step_operators
 from .characters import characters, is_character
-from .populate import leave_edit_modes, object_mode
-from .properties import FORMAT
-
-CHARACTER_SIZE = 1.7  # metres: the empty's arrow is as tall as a person
-PIN_SIZE = 0.15  # metres
-ELBOW_ROOM = 0.9  # metres between a new character and those already there
+from .editing import Edit, add_character, select, tag
+from .populate import Reading, leave_edit_modes, object_mode, read_scene
+from .solving import Solving
+from .staging import putting_by
 
 
-class _Edit(bpy.types.Operator):
-    bl_options: ClassVar = {"REGISTER", "UNDO"}
-
-
-class _CharacterEdit(_Edit):
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Select a character of this file")
-        return is_character(context.object) and context.object.is_editable
-
-
-class _StepEdit(_CharacterEdit):
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        if not super().poll(context):
-            return False
-        cls.poll_message_set("Add a step, and select it")
-        return context.object.mammos.active_step < len(context.object.mammos.steps)
-
-
-class MAMMOS_OT_character_add(_Edit):
+class MAMMOS_OT_character_add(Edit):
     """Add a character as an empty at the 3D cursor. The empty's name is the person's"""
 
     bl_idname = "mammos.character_add"
@@ -57,13 +34,11 @@ class MAMMOS_OT_character_add(_Edit):
     def execute(self, context: bpy.types.Context) -> set[str]:
         numbered = (f"Person {number}" for number in count(1))
         name = self.name or next(name for name in numbered if name not in bpy.data.objects)
-        empty = _add_empty(context, name, "SINGLE_ARROW", CHARACTER_SIZE, _free_place(context))
-        _tag(empty)
-        _select(context, empty)
+        select(context, add_character(context, name))
         return {"FINISHED"}
 
 
-class MAMMOS_OT_character_tag(_Edit):
+class MAMMOS_OT_character_tag(Edit):
     """Make the active empty a character"""
 
     bl_idname = "mammos.character_tag"
@@ -76,17 +51,22 @@ class MAMMOS_OT_character_tag(_Edit):
         return obj is not None and obj.type == "EMPTY" and obj.is_editable and not is_character(obj)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        _tag(context.object)
+        tag(context.object)
         return {"FINISHED"}
 
 
-class MAMMOS_OT_character_select(_Edit):
-    """Select this character, to edit their steps"""
+class MAMMOS_OT_character_select(Edit):
+    """Select this character, to edit their steps. Shift-click to select several"""
 
     bl_idname = "mammos.character_select"
     bl_label = "Select Character"
 
     name: bpy.props.StringProperty(name="Name", description="The character's empty")
+    extend: bpy.props.BoolProperty(name="Extend", description="Keep the others selected", options={"SKIP_SAVE"})
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        self.extend = event.shift
+        return self.execute(context)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         empty = context.view_layer.objects.get(self.name)
@@ -94,74 +74,60 @@ class MAMMOS_OT_character_select(_Edit):
             self.report({"ERROR"}, f'There is no character named "{self.name}"')
             return {"CANCELLED"}
         leave_edit_modes()
-        _select(context, empty)
+        others = list(context.selected_objects) if self.extend else []
+        select(context, empty)
+        for other in others:
+            other.select_set(True)
         return {"FINISHED"}
 
 
-class MAMMOS_OT_step_add(_CharacterEdit):
-    """Add a step after the selected one"""
+class MAMMOS_OT_converse(Edit):
+    """Give each selected character a new step, in which they meet and talk"""
 
-    bl_idname = "mammos.step_add"
-    bl_label = "Add Step"
+    bl_idname = "mammos.converse"
+    bl_label = "Link in Conversation"
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        character = context.object.mammos
-        last = len(character.steps)
-        character.steps.add()
-        character.active_step = min(character.active_step + 1, last)
-        character.steps.move(last, character.active_step)
-        return {"FINISHED"}
-
-
-class MAMMOS_OT_step_remove(_StepEdit):
-    """Remove the selected step"""
-
-    bl_idname = "mammos.step_remove"
-    bl_label = "Remove Step"
-
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        character = context.object.mammos
-        character.steps.remove(character.active_step)
-        character.active_step = min(character.active_step, len(character.steps) - 1)
-        return {"FINISHED"}
-
-
-class MAMMOS_OT_step_move(_StepEdit):
-    """Do the selected step earlier or later"""
-
-    bl_idname = "mammos.step_move"
-    bl_label = "Move Step"
-
-    direction: bpy.props.EnumProperty(
-        name="Direction",
-        description="Which way to move the step",
-        items=(("UP", "Up", "One step earlier"), ("DOWN", "Down", "One step later")),
+    action: bpy.props.EnumProperty(
+        name="Pose",
+        description="How they are while they talk",
+        items=(("stand", "Standing", "They stand together"), ("sit", "Seated", "They sit near each other")),
     )
 
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set(f"Select 2 to {MAX_GROUP} characters, with Shift")
+        return 2 <= len(_selected(context)) <= MAX_GROUP
+
     def execute(self, context: bpy.types.Context) -> set[str]:
-        character = context.object.mammos
-        target = character.active_step + (-1 if self.direction == "UP" else 1)
-        if not 0 <= target < len(character.steps):
-            return {"CANCELLED"}
-        character.steps.move(character.active_step, target)
-        character.active_step = target
+        used = {step.interaction for empty in characters(context.view_layer) for step in empty.mammos.steps}
+        interaction = next(number for number in count(1) if number not in used)
+        for character in (empty.mammos for empty in _selected(context)):
+            last = len(character.steps)
+            character.active_step = last - (last > 1 and character.steps[-1].offstage)  # before they leave
+            step = character.steps.add()
+            step.action, step.interaction = self.action, interaction
+            character.steps.move(last, character.active_step)
         return {"FINISHED"}
 
 
-class MAMMOS_OT_pin_add(_StepEdit):
-    """Pin the selected step with a new empty at the 3D cursor"""
+class MAMMOS_OT_reroll(Solving, bpy.types.Operator):
+    """Play this person again in another way. Everybody else keeps their keys"""
 
-    bl_idname = "mammos.pin_add"
-    bl_label = "Pin at Cursor"
+    bl_idname = "mammos.reroll"
+    bl_label = "Re-roll"
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        character, name = context.object.mammos, f"{context.object.name}.pin"
-        pin = _add_empty(context, name, "SPHERE", PIN_SIZE, context.scene.cursor.location)
-        character.steps[character.active_step].pin = pin
-        return {"FINISHED"}
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        if not super().poll(context):
+            return False
+        cls.poll_message_set("Populate the scene, and select a character who is not locked")
+        return is_character(context.object) and not context.object.mammos.locked and bool(memory.recall(context.scene))
+
+    def read(self, context: bpy.types.Context) -> Reading:
+        return read_scene(reroll=context.object.name)
 
 
-class MAMMOS_OT_clear(_Edit):
+class MAMMOS_OT_clear(Edit):
     """Remove the baked people and their keyframes. The characters and their steps stay"""
 
     bl_idname = "mammos.clear"
@@ -173,51 +139,24 @@ class MAMMOS_OT_clear(_Edit):
         return result.exists(context.scene)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        with object_mode():
+        with object_mode(), putting_by(context.scene) as notes:
             result.clear(context.scene)
+        for note in notes:
+            self.report({"WARNING"}, note)
         return {"FINISHED"}
 
 
-def _tag(empty: bpy.types.Object) -> None:
-    empty.mammos.version = FORMAT
-    if not empty.mammos.steps:
-        empty.mammos.steps.add()
-
-
-def _add_empty(context: bpy.types.Context, name: str, shape: str, metres: float, place: Vector) -> bpy.types.Object:
-    empty = bpy.data.objects.new(name, None)
-    empty.empty_display_type = shape
-    empty.empty_display_size = metres / context.scene.unit_settings.scale_length
-    empty.location = place
-    empty.show_name = empty.show_in_front = True
-    (context.collection if context.collection.is_editable else context.scene.collection).objects.link(empty)
-    return empty
-
-
-def _free_place(context: bpy.types.Context) -> Vector:
-    """The 3D cursor, or beside it: two people cannot start on one spot."""
-    context.view_layer.update()
-    gap = ELBOW_ROOM / context.scene.unit_settings.scale_length
-    taken = [empty.matrix_world.translation for empty in characters(context.view_layer)]
-    row = (context.scene.cursor.location + Vector((gap * index, 0, 0)) for index in count())
-    return next(place for place in row if all((place - other).length > gap / 2 for other in taken))
-
-
-def _select(context: bpy.types.Context, obj: bpy.types.Object) -> None:
-    context.view_layer.update()
-    for other in list(context.view_layer.objects.selected):
-        other.select_set(False)
-    obj.select_set(True)
-    context.view_layer.objects.active = obj
+def _selected(context: bpy.types.Context) -> list[bpy.types.Object]:
+    return [obj for obj in context.view_layer.objects.selected if is_character(obj) and obj.is_editable]
 
 
 CLASSES = (
     MAMMOS_OT_character_add,
     MAMMOS_OT_character_tag,
     MAMMOS_OT_character_select,
-    MAMMOS_OT_step_add,
-    MAMMOS_OT_step_remove,
-    MAMMOS_OT_step_move,
-    MAMMOS_OT_pin_add,
+    MAMMOS_OT_converse,
+    MAMMOS_OT_reroll,
     MAMMOS_OT_clear,
+    *step_operators.CLASSES,
+    *cast_files.CLASSES,
 )

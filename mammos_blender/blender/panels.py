@@ -1,98 +1,100 @@
-"""The MAMMOS tab of the 3D Viewport's sidebar."""
-
-from typing import Any
+"""The MAMMOS tab of the 3D Viewport's sidebar: populating, the shot and the cast."""
 
 import bpy
 
-from . import result
-from .characters import characters, is_character, pin_of, read_step
+from ..cast_rules import check_cast
+from ..errors import PopulateError
+from . import character_panels, result, solving, story
+from .characters import POINT, cast_of, characters
+from .direction import check_locks, clock_of
+from .sidebar import Sidebar, paragraph
+
+MOST_WARNINGS = 4  # that are shown; the report and the Info editor have all
 
 
-class _Sidebar(bpy.types.Panel):
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
-    bl_category = "MAMMOS"
+def fault_in(context: bpy.types.Context) -> PopulateError | None:
+    """The first fault that can be found without reading the room."""
+    try:
+        check_cast(cast := cast_of(context.view_layer))
+        clock_of(context.scene, cast)
+        check_locks(context.scene, cast)
+    except PopulateError as error:
+        return error
+    return None
 
 
-class MAMMOS_PT_populate(_Sidebar):
+class MAMMOS_PT_populate(Sidebar):
     bl_label = "Populate"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, context.scene.mammos
+        layout, scene = self.layout, context.scene
         column = layout.column(align=True)
-        column.prop(settings, "seed")
-        column.prop(settings, "idle_amount")
+        column.prop(scene.mammos, "seed")
+        column.prop(scene.mammos, "idle_amount")
+        if not characters(context.view_layer):
+            paragraph(layout, context, "Add a character below, or import a cast.", "INFO")
+        elif fault := fault_in(context):
+            box = layout.box()
+            box.alert = True
+            paragraph(box, context, str(fault), "ERROR")
         row = layout.row()
         row.scale_y = 1.5
-        row.operator("mammos.populate", icon="FILE_REFRESH" if result.exists(context.scene) else "PLAY")
+        if not solving.draw_progress(row):
+            row.operator("mammos.populate", icon="FILE_REFRESH" if result.exists(scene) else "PLAY")
         layout.operator("mammos.clear", icon="TRASH")
+        warnings = scene.get(result.WARNINGS, "").splitlines() if result.exists(scene) else []
+        for warning in warnings[:MOST_WARNINGS]:
+            paragraph(layout.box(), context, warning, "ERROR")
+        if len(warnings) > MOST_WARNINGS:
+            layout.label(text=f"And {len(warnings) - MOST_WARNINGS} more, in the Info editor")
 
 
-class MAMMOS_PT_cast(_Sidebar):
+class MAMMOS_PT_shot(Sidebar):
+    bl_label = "Shot"
+    bl_parent_id = "MAMMOS_PT_populate"
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, context.scene.mammos
+        for key in ("start", "frames"):
+            row = layout.row()
+            row.prop(settings, f"use_{key}", text="")
+            value = row.row()
+            value.active = getattr(settings, f"use_{key}")
+            value.prop(settings, key)
+        column = layout.column(align=True)
+        column.label(text="Keep in view of:")
+        column.prop(settings, "camera", text="", icon="CAMERA_DATA")
+        column = layout.column(align=True)
+        column.prop(settings, "show_story")
+        column.prop(settings, "use_markers")
+
+
+class MAMMOS_PT_cast(Sidebar):
     bl_label = "Cast"
 
     def draw(self, context: bpy.types.Context) -> None:
-        grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        layout = self.layout
+        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for empty in characters(context.view_layer):
             button = grid.operator(
-                "mammos.character_select", text=empty.name, translate=False, depress=empty == context.object
+                "mammos.character_select",
+                text=empty.name,
+                translate=False,
+                icon="LOCKED" if empty.mammos.locked else "NONE",
+                depress=empty == context.object or empty.select_get(),
             )
             button.name = empty.name
-        self.layout.operator("mammos.character_add", icon="ADD")
-        if bpy.ops.mammos.character_tag.poll():
-            self.layout.operator("mammos.character_tag", icon="EMPTY_DATA")
+        row = layout.row(align=True)
+        row.operator("mammos.character_add", icon="ADD")
+        row.operator("mammos.cast_import", text="", icon="IMPORT")
+        row.operator("mammos.cast_export", text="", icon="EXPORT")
+        if bpy.ops.mammos.character_tag.poll() and POINT not in context.object:
+            layout.operator("mammos.character_tag", icon="EMPTY_DATA")
+        row = layout.row(align=True)
+        row.operator("mammos.converse", text="Talk Standing", icon="COMMUNITY").action = "stand"
+        row.operator("mammos.converse", text="Seated").action = "sit"
 
 
-class MAMMOS_PT_character(_Sidebar):
-    bl_label = "Character"
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return is_character(context.object)
-
-    def draw(self, context: bpy.types.Context) -> None:
-        layout, character = self.layout, context.object.mammos
-        layout.prop(context.object, "name", text="", icon="USER")
-        layout.prop(character, "start_here")
-        row = layout.row()
-        row.template_list("MAMMOS_UL_steps", "", character, "steps", character, "active_step", rows=4)
-        buttons = row.column(align=True)
-        buttons.operator("mammos.step_add", text="", icon="ADD")
-        buttons.operator("mammos.step_remove", text="", icon="REMOVE")
-        buttons.separator()
-        buttons.operator("mammos.step_move", text="", icon="TRIA_UP").direction = "UP"
-        buttons.operator("mammos.step_move", text="", icon="TRIA_DOWN").direction = "DOWN"
-        if character.active_step < len(character.steps):
-            _draw_step(layout, character.steps[character.active_step])
-
-
-def _draw_step(layout: bpy.types.UILayout, step: bpy.types.PropertyGroup) -> None:
-    layout.row().prop(step, "action", expand=True)
-    column = layout.column(align=True)
-    column.prop(step, "interaction")
-    column.prop(step, "seconds", text="Duration" if step.seconds else "Duration (default)")
-    row = layout.row(align=True)
-    row.prop(step, "pin")
-    row.operator("mammos.pin_add", text="", icon="CURSOR")
-
-
-class MAMMOS_UL_steps(bpy.types.UIList):
-    def draw_item(
-        self,
-        context: bpy.types.Context,
-        layout: bpy.types.UILayout,
-        character: bpy.types.PropertyGroup,
-        stored: bpy.types.PropertyGroup,
-        icon: int,
-        active_data: Any,
-        active_property: str,
-        index: int,
-    ) -> None:
-        step = read_step(stored)
-        layout.label(text=f"{index + 1}. {step.action.capitalize()}")
-        layout.label(text=f"{step.least_seconds:g} s")
-        layout.label(text=str(step.interaction or ""), icon="COMMUNITY" if step.interaction else "BLANK1")
-        layout.label(text="", icon="PINNED" if pin_of(character.id_data, index) else "BLANK1")
-
-
-CLASSES = (MAMMOS_UL_steps, MAMMOS_PT_populate, MAMMOS_PT_cast, MAMMOS_PT_character)
+CLASSES = (MAMMOS_PT_populate, MAMMOS_PT_shot, MAMMOS_PT_cast, *character_panels.CLASSES)
+register, unregister = story.register, story.unregister

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import bpy
@@ -14,10 +14,11 @@ from ..report import Report
 from ..scene.types import Geometry
 from ..settings import Settings
 from ..worker import jobs
-from . import borrowed, result
+from . import borrowed
 from .characters import read_characters, read_settings
-from .read import read_geometry
+from .direction import Direction, read_shot
 from .space import Space
+from .staging import bake_shot
 
 if TYPE_CHECKING:
     from ..performance import Performance
@@ -28,9 +29,10 @@ class Reading:
     """The scene at the click. Plain data only, since the artist may edit and undo while it is being solved."""
 
     geometry: Geometry
-    cast: Cast  # with pins in the geometry's space
+    cast: Cast  # without the locked people, and with pins in the geometry's space
     settings: Settings
     space: Space
+    direction: Direction
 
     @property
     def problem(self) -> tuple:
@@ -44,7 +46,9 @@ def populate_scene(cast: Cast | None = None, seed: int | None = None, idle_amoun
     return bake_scene(reading, jobs.call(*reading.problem))
 
 
-def read_scene(cast: Cast | None = None, seed: int | None = None, idle_amount: float | None = None) -> Reading:
+def read_scene(
+    cast: Cast | None = None, seed: int | None = None, idle_amount: float | None = None, reroll: str | None = None
+) -> Reading:
     """What is None comes from the current scene's character empties and its settings. No data is changed."""
     scene = bpy.context.scene
     if scene.library:
@@ -53,11 +57,11 @@ def read_scene(cast: Cast | None = None, seed: int | None = None, idle_amount: f
     settings = read_settings(scene, seed, idle_amount)
     with borrowed.at_rest(scene):
         cast = cast or read_characters(bpy.context.evaluated_depsgraph_get())
-        check_cast(cast)
-        jobs.warm_up()
-        leave_edit_modes()  # a mesh in Edit Mode reads as empty
-        geometry, space = read_geometry(bpy.context.evaluated_depsgraph_get(), result.objects(scene))
-    return Reading(geometry, space.place(cast), settings, space)
+    check_cast(cast)
+    jobs.warm_up()
+    leave_edit_modes()  # a mesh in Edit Mode reads as empty
+    geometry, space, cast, brief, direction = read_shot(scene, cast, reroll)
+    return Reading(geometry, cast, replace(settings, brief=brief), space, direction)
 
 
 def bake_scene(reading: Reading, performance: "Performance") -> Report:
@@ -68,10 +72,15 @@ def bake_scene(reading: Reading, performance: "Performance") -> Report:
 
     scene = bpy.context.scene
     _check_still_there(scene, reading.cast, performance)
+    space, seed, kept = reading.space, reading.settings.seed, reading.direction.kept
+
+    def bake_solved() -> Report:
+        report = bake(scene, performance, space, seed, kept)
+        bake_movements(scene, performance, space, Clock(report.frame_start, report.fps), kept)
+        return report
+
     with object_mode():
-        report = bake(scene, performance, reading.space, reading.settings.seed)
-        bake_movements(scene, performance, reading.space, Clock(report.frame_start, report.fps))
-    return report
+        return bake_shot(scene, reading.direction, performance, space, seed, bake_solved)
 
 
 def _check_still_there(scene: bpy.types.Scene, cast: Cast, performance: "Performance") -> None:

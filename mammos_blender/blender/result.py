@@ -5,14 +5,17 @@ would be copied to a duplicate that the artist made in order to keep it.
 """
 
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from contextlib import contextmanager
 
 import bpy
 
-from . import borrowed
+from . import borrowed, loans, markers
+from .prints import actions_of, fingerprint
 
 COLLECTION_NAME = "MAMMOS People"
+MEMORY = "mammos_memory"  # on the scene: see `memory`
+WARNINGS = "mammos_warnings"  # on the scene: those of the last populate, a line each
 _RECORD = "mammos_result"  # on the scene
 _PERSON = "mammos_person"  # on an armature object: whom it plays
 _KINDS = ("objects", "meshes", "armatures", "materials", "node_groups", "images", "actions")
@@ -30,8 +33,28 @@ def exists(scene: bpy.types.Scene) -> bool:
 
 def objects(scene: bpy.types.Scene) -> set[bpy.types.Object]:
     """The people, and whatever the artist has given them to carry."""
-    ours = [block for block in _recorded(scene) if isinstance(block, bpy.types.Object)]
+    ours = made(scene)
     return {*ours, *(child for obj in ours for child in obj.children_recursive)}
+
+
+def made(scene: bpy.types.Scene) -> set[bpy.types.Object]:
+    return {block for block in _recorded(scene) if isinstance(block, bpy.types.Object)}
+
+
+def edited(scene: bpy.types.Scene, only: str | None = None) -> dict[str, list[bpy.types.ID]]:
+    """By person, the blocks that are no longer as they were baked."""
+    found: dict[str, list[bpy.types.ID]] = {}
+    for block, (person, baked) in _tags(scene).items():
+        if person and only in (None, person) and fingerprint(block) != baked:
+            found.setdefault(person, []).append(block)
+    return found
+
+
+def adopt(scene: bpy.types.Scene, person: str, block: bpy.types.ID) -> None:
+    """Count one more block as part of a person."""
+    for each in _scenes_showing(_collection(scene)):
+        index = str(len(each[_RECORD]["blocks"]))
+        each[_RECORD]["blocks"][index], each[_RECORD]["tags"][index] = block, [person, fingerprint(block)]
 
 
 def rigs(scene: bpy.types.Scene) -> Rigs:
@@ -40,7 +63,9 @@ def rigs(scene: bpy.types.Scene) -> Rigs:
 
 
 def clear(scene: bpy.types.Scene) -> None:
+    loans.give_back(scene)
     borrowed.take_back(scene)
+    markers.clear(scene)
     collection, blocks = _collection(scene), _recorded(scene)
     _forget(scene, collection)
     _remove(blocks)
@@ -49,12 +74,14 @@ def clear(scene: bpy.types.Scene) -> None:
 
 
 @contextmanager
-def replacing(scene: bpy.types.Scene) -> Iterator[Rigs]:
+def replacing(scene: bpy.types.Scene, kept: Set[str] = frozenset()) -> Iterator[Rigs]:
     """What is made in the scene's root collection inside this block becomes the result; after an error it is removed.
 
-    Put each armature into the dictionary given. The earlier result stays whole until the new one is.
+    Put each armature into the dictionary given. The earlier result stays whole until the new one is, and the
+    `kept` people stay in it.
     """
-    old_names = {block: block.name for block in _recorded(scene)}
+    tags = {block: tag for block, tag in _tags(scene).items() if tag[0] in kept}
+    old_names = {block: block.name for block in _recorded(scene) if block not in tags}
     before = set(_all_blocks())
     rigs: Rigs = {}
     for block in old_names:
@@ -65,16 +92,22 @@ def replacing(scene: bpy.types.Scene) -> Iterator[Rigs]:
         _remove([block for block in _all_blocks() if block not in before])
         _rename(old_names)
         raise
-    made = [block for block in _all_blocks() if block not in before]
+    new = [block for block in _all_blocks() if block not in before]
     collection = _collection(scene) or bpy.data.collections.new(COLLECTION_NAME)
     _forget(scene, collection)
-    _gather(scene, collection, made)
+    _gather(scene, collection, new)
     _hand_over(list(old_names), rigs)
     _rename({block: old_names[block] for block in _remove(list(old_names))})
-    for block in made:  # shape keys go with their mesh, so the old ones kept their names until now
+    for block in new:  # shape keys go with their mesh, so the old ones kept their names until now
         if isinstance(block, bpy.types.Mesh) and block.shape_keys:
             block.shape_keys.name = block.name
-    record = {"collection": collection, "blocks": {str(index): block for index, block in enumerate(made)}}
+    owners = {block: name for name, rig in (rigs | loans.borrowed(scene)).items() for block in _blocks_of(rig)}
+    tags |= {block: [owners.get(block, ""), fingerprint(block)] for block in new}
+    record = {
+        "collection": collection,
+        "blocks": {str(index): block for index, block in enumerate(tags)},
+        "tags": {str(index): tag for index, tag in enumerate(tags.values())},
+    }
     for each in _scenes_showing(collection):  # a linked copy of the scene shares its people
         if _RECORD not in each:
             each[_RECORD] = record
@@ -91,6 +124,21 @@ def _recorded(scene: bpy.types.Scene) -> list[bpy.types.ID]:
     return list(dict.fromkeys(block for block in blocks.values() if block and not block.library))
 
 
+def _tags(scene: bpy.types.Scene) -> dict[bpy.types.ID, list[str]]:
+    """For each block that is still there, whose it is and its fingerprint when baked."""
+    record = scene[_RECORD] if exists(scene) else {}
+    blocks = ((record["blocks"][index], list(tag)) for index, tag in record.get("tags", {}).items())
+    return {block: tag for block, tag in blocks if block and not block.library}
+
+
+def _blocks_of(rig: bpy.types.Object) -> list[bpy.types.ID]:
+    family = [rig, *rig.children_recursive]
+    data = [obj.data for obj in family if obj.data]
+    shapes = [block.shape_keys for block in data if getattr(block, "shape_keys", None)]
+    materials = [slot.material for obj in family for slot in obj.material_slots if slot.material]
+    return family + data + materials + [action for block in family + shapes for action in actions_of(block)]
+
+
 def _collection(scene: bpy.types.Scene) -> bpy.types.Collection | None:
     return scene[_RECORD].get("collection") if exists(scene) else None
 
@@ -101,10 +149,10 @@ def _scenes_showing(collection: bpy.types.Collection | None) -> list[bpy.types.S
 
 def _forget(scene: bpy.types.Scene, collection: bpy.types.Collection | None) -> None:
     """Drop the record and its copies in other scenes, whose pointers would count as users of the old data."""
-    scene.pop(_RECORD, None)
-    for other in bpy.data.scenes:
-        if _RECORD in other and collection and other[_RECORD].get("collection") == collection:
-            del other[_RECORD]
+    for each in bpy.data.scenes:
+        if each == scene or (_RECORD in each and collection and each[_RECORD].get("collection") == collection):
+            for key in (_RECORD, MEMORY, WARNINGS):
+                each.pop(key, None)
 
 
 def _gather(scene: bpy.types.Scene, collection: bpy.types.Collection, made: Iterable[bpy.types.ID]) -> None:

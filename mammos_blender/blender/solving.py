@@ -85,6 +85,8 @@ class Solving:
     def _bake(self, reading: Reading, performance: "Performance") -> set[str]:
         baked = bake_scene(reading, performance)
         self._say("INFO", f"Baked a cast of {len(baked.people)}, frames {baked.frame_start} to {baked.frame_end}")
+        for warning in baked.warnings:
+            self._say("WARNING", warning)
         return {"FINISHED"}
 
     def _give_up(self, level: str, message: str) -> set[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..numeric import Floats, Ints
-from .pacing import distances_along
+from .pacing import distances_along, speed_in
 from .search import NODE_MARGIN, doorsteps, nodes_near
 from .traffic import HAIR, Stop, join
 from .walkways import Walkways, follow
@@ -19,6 +19,10 @@ class Way:
     metres: float
     effort: float  # metres in the open that would be as much trouble
     crossed: frozenset[Stop]  # stops that must be empty
+    on_stairs: float = 0.0  # of its metres
+
+    def seconds(self, pace: float) -> float:
+        return (self.metres - self.on_stairs) / pace + self.on_stairs / float(speed_in(np.array(1.0), pace, True))
 
 
 class Atlas:
@@ -66,8 +70,8 @@ class Atlas:
                 barred.append(avoided)
                 return avoided
             nodes = follow(onward, first)
-            metres = distances_along(self.ways.points[nodes])[-1]
-            found.append(Way(nodes, metres, remaining[first], self._crossed(start, goal, nodes, self._shut)))
+            along, crossed = distances_along(self.ways.points[nodes]), self._crossed(start, goal, nodes, self._shut)
+            found.append(Way(nodes, along[-1], remaining[first], crossed, np.diff(along) @ self.ways.stairs[nodes[1:]]))
         return min(free, key=lambda way: way.effort)
 
     def shortest(self, start: Stop, goal: Stop) -> Way | None:

@@ -127,7 +127,7 @@ def _rehearse(
             ready = max([ready, *(vacated.get(stop, 0) for stop in move.way.crossed)])
             awaited.update(stop for stop in move.way.crossed if vacated.get(stop, 0) > move.ready)
             vacated[origin.stop] = ready
-            walking = START_AND_STOP + frames(move.way.metres / paces[move.who])
+            walking = START_AND_STOP + frames(move.way.seconds(paces[move.who]))
             durations[call] = origin.stop.leaving + walking + call.stop.settling
         if move.detour:
             blockers = tuple(other for other in progress.others(move.who) if other.stop in move.shortest.crossed)
@@ -188,7 +188,7 @@ def _stand_aside(atlas: Atlas, rounds: Rounds, jam: Jam, jams: list[Jam], occupi
     # Of the places on one's way, the nearest to the goal.
     cost = atlas.towards(start, kept, occupied - {start})[0] + 1.1 * atlas.towards(goal, kept, frozenset())[0]
     cost[nodes_near(ways, join(needed), BYSTANDING)] = np.inf
-    cost[ways.room < OPEN] = np.inf
+    cost[(ways.room < OPEN) | ways.stairs] = np.inf
     if np.isinf(cost.min()):
         return None
     spot = ways.points[cost.argmin()]

@@ -79,7 +79,7 @@ def search(ways: Walkways, errand: Errand, costs: Floats) -> Route | None:
     ahead = ways.points[direct[:5][-1]] - errand.start.spot
     turn = float(wrap(np.arctan2(ahead[1], ahead[0]) - errand.start.heading))
     lag = frames(lead_seconds(turn) + 0.8)  # lost to turning and gathering speed
-    slowness = FPS / speed_in(ways.room, errand.pace)  # frames a metre
+    slowness = FPS / speed_in(ways.room, errand.pace, ways.stairs)  # frames a metre
     duration = lag + np.diff(distances_along(ways.points[direct])) @ slowness[direct[1:]]
     earliest = int(max(errand.earliest, errand.vacant - duration + LATENESS))
     passing, clock = errand.passing.thinned(), earliest + lag

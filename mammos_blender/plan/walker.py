@@ -31,6 +31,7 @@ IN_SIGHT = 8.0  # metres within which that would be seen
 BARRED = 0.2  # metres from a walker's centre line to a cue's barred points
 GETTING_CLEAR = frames(2.5)  # between standing ready and being out of the way of something that comes
 STANDSTILL = frames(3.0)  # an obstacle that rests for longer is walked round, and not waited for
+FAR_OFF = 1e7  # frames; in an errand only those who have to be walked round stay for ever
 _NEVER = np.zeros((0, 2))
 
 
@@ -155,13 +156,14 @@ class Walker:
         arrival = end + self.order.durations[call] - goal.settling
         opening = first_free(goal.swept.during(0, self._needed(call)), obstacles, arrival, _NEVER) or 0
         in_the_way = passing[goal.swept.gap(passing.centres, passing.radii) < 0]
+        coming = obstacles[obstacles.last >= end]
         errand = Errand(
             start=origin.stop,
             goal=goal,
             earliest=end + origin.stop.leaving,
             pace=self.paces[call.who],
             parked=join([parked, discs(call.cue.barred, BARRED - UPRIGHT)]),
-            passing=join([passing, obstacles[obstacles.last >= end]]),
+            passing=join([passing, coming.during(coming.first, np.minimum(coming.last, FAR_OFF))]),
             conversations=join([self.venue.lens, *self._conversations(origin, end)]),
             vacant=max(in_the_way.last.max(initial=0), opening if opening > arrival else 0),
             via=call.via,

@@ -1,0 +1,37 @@
+"""Timeline markers for the story. The artist's own markers are never touched."""
+
+from collections import defaultdict
+
+import bpy
+
+from ..report import Report
+
+MOST_PEOPLE = 6  # in a larger cast only conversations are marked, or the names could not be read
+_OURS = "mammos"  # on a marker
+_VERBS = {"stand": "stands", "sit": "sits", "lie": "lies down", "use": "acts"}
+
+
+def mark(scene: bpy.types.Scene, report: Report) -> None:
+    """Replace ours: one where each conversation begins, and one where each other step after a first does."""
+    clear(scene)
+    if not scene.mammos.use_markers:
+        return
+    labels: dict[int, list[str]] = defaultdict(list)
+    parties: dict[int, dict[str, int]] = defaultdict(dict)
+    for person in report.people:
+        for number, step in enumerate(person.steps):
+            if step.interaction:
+                parties[step.interaction][person.name] = step.start
+            elif number and len(report.people) <= MOST_PEOPLE:
+                labels[step.start].append(f"{person.name} {_VERBS.get(step.action, step.action)}")
+    for starts in parties.values():
+        labels[max(starts.values())].append(" + ".join(starts))
+    for frame, names in sorted(labels.items()):
+        marker = scene.timeline_markers.new(", ".join(names), frame=frame)
+        marker.select, marker[_OURS] = False, True
+
+
+def clear(scene: bpy.types.Scene) -> None:
+    """One that the artist has bound a camera to has become theirs."""
+    for marker in [marker for marker in scene.timeline_markers if _OURS in marker and not marker.camera]:
+        scene.timeline_markers.remove(marker)

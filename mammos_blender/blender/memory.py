@@ -1,0 +1,71 @@
+"""What the scene remembers of each baked person: their memo, their part of the report, and their armature."""
+
+import json
+from dataclasses import asdict, astuple, dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..brief import TRACED, Memo, Stay
+from ..numeric import Floats
+from ..report import PersonReport, StepReport
+from . import result
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Baked:
+    """A view of one stored entry. It lasts only until the file next changes."""
+
+    entry: Any
+
+    @property
+    def rig(self) -> bpy.types.Object:
+        return self.entry["rig"]
+
+    @cached_property
+    def facts(self) -> dict[str, Any]:
+        return json.loads(self.entry["facts"])
+
+    @property
+    def report(self) -> PersonReport:
+        return PersonReport(self.facts["name"], self.rig.name, tuple(StepReport(**s) for s in self.facts["report"]))
+
+    def memo(self, origin: Floats) -> Memo:
+        """In the space whose origin lies so many metres from the world's."""
+        facts, shift = self.facts, np.array(self.facts["origin"]) - origin
+        track = np.array(self.entry["track"]).reshape(-1, len(TRACED) + 2, 3)
+        stays = (Stay(*stay) for stay in facts["stays"])
+        return Memo(
+            name=facts["name"],
+            stays=tuple(replace(stay, pin=tuple((stay.pin + shift).tolist())) for stay in stays),
+            talks={int(interaction): script for interaction, script in facts["talks"].items()},
+            shown=tuple(facts["shown"]),
+            last=facts["last"],
+            ground=track[:, 0] + shift,
+            joints=track[:, 2:] + shift,
+            amiss=track[:, 1, 0] > 0,
+        )
+
+
+def recall(scene: bpy.types.Scene) -> dict[str, Baked]:
+    """By name, the people whose armature is still in the scene."""
+    entries = scene.get(result.MEMORY, {}).values() if result.exists(scene) else ()
+    present = (entry for entry in entries if entry.get("format") == FORMAT and entry.get("rig"))
+    return {entry["name"]: Baked(entry) for entry in present if scene.objects.get(entry["rig"].name) == entry["rig"]}
+
+
+def entry_of(memo: Memo, report: PersonReport, rig: bpy.types.Object, **facts: Any) -> dict[str, Any]:
+    """`facts` are the space's `origin`, the clock's `start` and `fps`, and the `placement` of the keys."""
+    facts |= {"name": memo.name, "stays": [astuple(stay) for stay in memo.stays], "talks": memo.talks}
+    facts |= {"shown": memo.shown, "last": memo.last, "report": [asdict(step) for step in report.steps]}
+    amiss = np.repeat(memo.amiss[:, None, None], 3, 2)
+    track = np.concatenate([memo.ground[:, None], amiss, memo.joints], 1, dtype=float).ravel()
+    return {"format": FORMAT, "name": memo.name, "rig": rig, "facts": json.dumps(facts), "track": track.tolist()}
+
+
+def store(scene: bpy.types.Scene, entries: list[dict[str, Any]]) -> None:
+    scene[result.MEMORY] = {str(number): entry for number, entry in enumerate(entries)}

@@ -1,0 +1,55 @@
+"""Fingerprints of data-blocks, by which hand edits are told from what was baked."""
+
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+
+from .keys import curves_of
+
+
+def fingerprint(*blocks: bpy.types.ID) -> str:
+    """Of what an artist would change by hand, and not of names or of what is selected."""
+    digest = 0
+    for part in (part for block in blocks for part in _contents(block)):
+        digest = zlib.crc32(np.ascontiguousarray(part, np.float32), digest)
+    return f"{digest:08x}"
+
+
+def actions_of(block: bpy.types.ID) -> list[bpy.types.Action]:
+    """Its action and those of its NLA strips."""
+    if not (animation := block.animation_data):
+        return []
+    strips = (strip for track in animation.nla_tracks for strip in track.strips)
+    return [action for action in (animation.action, *(strip.action for strip in strips)) if action]
+
+
+def _contents(block: bpy.types.ID) -> Iterator[Any]:
+    if isinstance(block, bpy.types.Action):
+        for curve in curves_of(block):
+            yield curve.mute, len(curve.modifiers)
+            yield _column(curve.keyframe_points, "co", 2)
+            yield _column(curve.keyframe_points, "interpolation", 1, np.int32)
+    elif isinstance(block, bpy.types.Mesh):
+        yield _column(block.vertices, "co", 3)
+        for shape in block.shape_keys.key_blocks if block.shape_keys else ():
+            yield _column(shape.data, "co", 3)
+    elif isinstance(block, bpy.types.Material):
+        yield block.diffuse_color
+        sockets = (socket for node in block.node_tree.nodes for socket in node.inputs) if block.node_tree else ()
+        yield from (socket.default_value for socket in sockets if socket.type in ("VALUE", "RGBA"))
+    elif isinstance(block, bpy.types.Object):
+        yield block.matrix_basis
+        yield len(block.modifiers), len(block.constraints), *(len(b.constraints) for b in _bones(block))
+
+
+def _bones(obj: bpy.types.Object) -> Any:
+    return obj.pose.bones if obj.pose else ()
+
+
+def _column(items: Any, name: str, width: int, kind: type = np.float32) -> Any:
+    values: Any = np.empty(len(items) * width, kind)
+    items.foreach_get(name, values)
+    return values

@@ -1,0 +1,60 @@
+"""Taking locked people out of a cast, and holding the rest to the conversations that they have with them."""
+
+import math
+from collections.abc import Mapping, Set
+from dataclasses import replace
+
+from .brief import Memo, Stay
+from .cast import Cast, Person, Step
+from .errors import PopulateError, StepError
+
+SAME_PLACE = 0.6  # metres, level, between a pin and where its step was held
+
+Appointments = dict[tuple[str, int], Stay]
+
+
+def rerolled(cast: Cast, name: str) -> Cast:
+    """With one person on their next take, and everybody else locked."""
+    if all(person.name != name for person in cast.people):
+        raise PopulateError(f'The cast has nobody named "{name}" to re-roll. Check the name.')
+    people = (replace(each, locked=each.name != name, take=each.take + (each.name == name)) for each in cast.people)
+    return replace(cast, people=tuple(people))
+
+
+def without_locked(cast: Cast, memos: Mapping[str, Memo], kept: Set[str]) -> tuple[Cast, Appointments, tuple[str, ...]]:
+    """The people to solve, when and where each has to meet those who are kept, and warnings."""
+    partners = {
+        interaction: locked
+        for interaction, members in cast.interactions().items()
+        if (locked := [name for who, _ in members if (name := cast.people[who].name) in kept])
+    }
+    people, appointments = [], {}
+    for person in (person for person in cast.people if person.name not in kept):
+        steps = list(person.steps)
+        for number, step in enumerate(steps):
+            if step.interaction and step.interaction in partners:
+                stay = _appointment(person, number, memos, partners[step.interaction])
+                steps[number], appointments[person.name, step.interaction] = _as_before(step, stay), stay
+        people.append(replace(person, steps=tuple(steps)))
+    notes = (f"{person.name} is locked but had no keys to keep, and was planned." for person in people if person.locked)
+    return replace(cast, people=tuple(people)), appointments, tuple(notes) if memos else ()
+
+
+def _appointment(person: Person, number: int, memos: Mapping[str, Memo], partners: list[str]) -> Stay:
+    step = person.steps[number]
+    interaction, stays = step.interaction or 0, [memos.get(name) for name in (person.name, *partners)]
+    stay, *theirs = (memo and memo.stay_in(interaction) for memo in stays)
+    if stay and all(theirs):
+        moved = step.at is not None and math.dist(step.at[:2], stay.pin[:2]) > SAME_PLACE and step.action != "lie"
+        if stay.action == step.action and not moved and (number == 0) == (stay.start == 0):
+            return stay
+    problem = f"interaction {interaction} has changed since it was baked, and {partners[0]}, who is in it, is locked"
+    cure = "Populate with none of its members locked, or change the step back"
+    raise StepError(person.name, number, step.action, problem, cure)
+
+
+def _as_before(step: Step, stay: Stay) -> Step:
+    """The locked partner's eyes and gestures are aimed at the old place."""
+    x, y, z = stay.pin
+    ahead = (x + 2 * math.cos(stay.heading), y + 2 * math.sin(stay.heading), z)
+    return replace(step, at=stay.pin, face=step.face or ahead if step.action == "stand" else step.face)
