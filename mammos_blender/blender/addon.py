@@ -5,11 +5,23 @@ from contextlib import contextmanager
 
 import bpy
 
-from . import behavior_buttons, marks, operators, overlay, panels, properties, solving
+from . import behavior_buttons, bodies, body_panels, marks, operators, overlay, panels, properties, smplx_panel, solving
 from .studio import filming
 
 # Each has CLASSES, and may have `register` and `unregister` for what it adds to Blender besides.
-_MODULES = (properties, solving, operators, panels, marks, overlay, filming, behavior_buttons)
+_MODULES = (
+    properties,
+    solving,
+    operators,
+    panels,
+    bodies,
+    body_panels,
+    smplx_panel,
+    marks,
+    overlay,
+    filming,
+    behavior_buttons,
+)
 
 
 def register() -> None:
