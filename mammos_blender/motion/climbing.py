@@ -39,7 +39,7 @@ STOOP, STOOP_GAIN = (
 
 
 def _least_heights(places: Floats, pitch: Floats, treads: Floats, body: Body, field: Field) -> Floats:
-    """(K,) for a foot along places (K, 4), so that its sole, pitched about the ball, clears ground at the heights of the `treads`."""
+    """(K,) for a foot along places (K, 4), so that its pitched sole clears ground at the heights of the `treads`."""
     ball = float(length((body.rest[JOINT["left_foot"]] - body.rest[JOINT["left_ankle"]])[:2]))
     room = NOSING_ROOM * ease(SHARES, 0, 0.15) * ease(SHARES, 1, 0.85)
     from_ball = np.linspace(-body.heel - room, body.toe + room, 14, axis=1) - ball
@@ -76,7 +76,7 @@ def _swing(start: Floats, end: Floats, treads: Floats, body: Body, field: Field)
 def over_ground(
     places: Floats, slope: Floats, risers: Floats, body: Body, field: Field
 ) -> tuple[Floats, dict[int, Swing]]:
-    """`Relief.hump` and `Relief.swings` for one foot's prints (S, 4), given the `risers` (R, 3) that its walks cross."""
+    """`Relief.hump` and `Relief.swings` for one foot's prints (S, 4), given the `risers` (R, 3) that are crossed."""
     start, stride = places[:-1, :3], np.diff(places[:, :3], axis=0)
     chord = start[:, None] + np.linspace(0, 1, STRIDE_RAYS)[:, None] * stride[:, None]
     heights = np.concatenate([start[:, 2:], ground_under(chord[:, 1:-1], field), places[1:, 2:3]], 1)

@@ -18,7 +18,7 @@ TILE = round(FARTHEST / CELL)  # cells
 
 def _distance(points: Floats, obstacles: Floats) -> Floats:
     tree = cKDTree(obstacles[thinned(obstacles, 0.02)], balanced_tree=False)
-    return np.minimum(tree.query(points, eps=0.02, distance_upper_bound=FARTHEST, workers=-1)[0], FARTHEST)
+    return np.minimum(tree.query(points, eps=0.02, distance_upper_bound=FARTHEST)[0], FARTHEST)
 
 
 def _tiles(grid: Grid, cells: Ints) -> Ints:

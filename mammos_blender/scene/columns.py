@@ -1,19 +1,21 @@
 """Triangles cut into columns of solid spans, so that storeys, headroom and steps cost only the floor area."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 
 from ..numeric import Bools, Floats, Ints
+from .clipping import covered, cut_all
 from .extent import Extent
 from .triangles import LEVEL, bounds, count_up, levelness
 from .types import CELL
 
 GAP = 0.02  # metres; solids closer than this are one span
-BATCH = 1 << 13  # fragments cut at once; more would leave the processor's cache
-BLOCK = 256  # cells along the side of a part that is rasterised at once
+THREADS = 2  # NumPy lets go of the GIL
+BLOCK = 128  # cells along the side of a part that is rasterised at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,75 +93,25 @@ def grid_over(low: Floats, high: Floats) -> Grid:
     return Grid(low - 3.013 * CELL, (int(rows), int(columns)))
 
 
-def _covered(corners: Floats, shape: tuple[int, int]) -> tuple[Ints, Ints, Ints]:
-    """Triangle, row and column of every cell that a triangle touches. Corners are in cells."""
-    low, high = (np.rint(np.clip(bound[:, 0], -1, shape[0])).astype(int) for bound in bounds(corners))
-    low, high = np.maximum(low, 0), np.minimum(high, shape[0] - 1)
-    owner, step = count_up(np.maximum(high - low + 1, 0))
-    row = low[owner] + step
-    x, y = corners[owner, :, 0].T - row, corners[owner, :, 1].T
-    enter, leave = _clip(x, np.roll(x, -1, 0) - x)
-    ends = y + (np.roll(y, -1, 0) - y) * np.stack([enter, leave])
-    first = np.rint(np.clip(np.where(enter <= leave, ends, np.inf).min((0, 1)), 0, shape[1])).astype(int)
-    last = np.rint(np.clip(np.where(enter <= leave, ends, -np.inf).max((0, 1)), -1, shape[1] - 1)).astype(int)
-    line, step = count_up(np.maximum(last - first + 1, 0))
-    return owner[line], row[line], first[line] + step
-
-
-def _clip(start: Floats, span: Floats) -> tuple[Floats, Floats]:
-    """The shares of a segment between which it lies within half a cell of zero; crossed if it never does."""
-    slowness = 1 / np.where(np.abs(span) < 1e-12, 1e-12, span)
-    one, other = (-0.5 - start) * slowness, (0.5 - start) * slowness
-    return np.maximum(np.minimum(one, other), 0), np.minimum(np.maximum(one, other), 1)
-
-
-def _cut(x: Floats, y: Floats, z: Floats) -> tuple[Floats, Floats, Floats]:
-    """The lowest and highest point, and the spot, of triangles (3, N) inside the unit column at the origin.
-
-    Both extremes lie where an edge meets the column, or where an edge of the column pierces the triangle.
-    """
-    dx, dy, dz = (np.roll(axis, -1, 0) - axis for axis in (x, y, z))
-    (enter_x, leave_x), (enter_y, leave_y) = _clip(x, dx), _clip(y, dy)
-    enter, leave = np.maximum(enter_x, enter_y), np.minimum(leave_x, leave_y)
-    crosses = enter <= leave
-    one, other = z + dz * enter, z + dz * leave
-    low = np.where(crosses, np.minimum(one, other), np.inf).min(0)
-    high = np.where(crosses, np.maximum(one, other), -np.inf).max(0)
-
-    area = dx[0] * dy[1] - dy[0] * dx[1]
-    sloped = np.abs(area) > 1e-9
-    scale = 1 / np.where(sloped, area, 1)
-    centre, along_x, along_y = (x * dy - y * dx) * scale, -dy * scale, dx * scale
-    opposite = np.roll(z, 1, 0)
-    for corner_x, corner_y in ((-0.5, -0.5), (-0.5, 0.5), (0.5, -0.5), (0.5, 0.5)):
-        weights = centre + corner_x * along_x + corner_y * along_y
-        pierces, height = sloped & (weights.min(0) >= 0), (weights * opposite).sum(0)
-        low = np.where(pierces, np.minimum(low, height), low)
-        high = np.where(pierces, np.maximum(high, height), high)
-
-    middle = (enter + leave) / 2
-    spot = np.stack([((x + dx * middle) * crosses).sum(0), ((y + dy * middle) * crosses).sum(0)], -1)
-    return low, high, spot / np.maximum(crosses.sum(0), 1)[:, None]
-
-
 def _rasterise_block(corners: Floats, grid: Grid, wanted: Bools) -> tuple[Ints, Fragments]:
     """The triangle of each fragment, and the fragments in the wanted cells of a small grid."""
     level = levelness(corners) > LEVEL
     corners = (corners - np.append(grid.origin, 0)) / (CELL, CELL, 1)
-    owner, row, column = _covered(corners, grid.shape)
+    least, most = bounds(corners)
+    place = np.rint(least[:, :2])
+    whole = ((place == np.rint(most[:, :2])) & (place >= 0) & (place < grid.shape)).all(1)  # inside one column
+    uncut, others = np.flatnonzero(whole), np.flatnonzero(~whole)
+    owner, row, column = covered(corners[others], grid.shape)
     if not wanted.all():
         inside = wanted[row * grid.shape[1] + column]
         owner, row, column = owner[inside], row[inside], column[inside]
-    x, y, z = np.ascontiguousarray(corners.T)
-    low, high, spot = np.empty(len(owner)), np.empty(len(owner)), np.empty((len(owner), 2))
-    for first in range(0, len(owner), BATCH):
-        part = slice(first, first + BATCH)
-        own = owner[part]
-        low[part], high[part], spot[part] = _cut(
-            x.take(own, 1) - row[part], y.take(own, 1) - column[part], z.take(own, 1)
-        )
-    real = low <= high
-    cell, high, owner = (row * grid.shape[1] + column)[real], high[real], owner[real]
+    low, high, spot = cut_all(corners[others], owner, row, column)
+    owner = np.append(others[owner], uncut)
+    cell = np.append(row * grid.shape[1] + column, (place[uncut] @ (grid.shape[1], 1)).astype(int))
+    low, high = np.append(low, least[uncut, 2]), np.append(high, most[uncut, 2])
+    spot = np.concatenate([spot, (least + most)[uncut, :2] / 2 - place[uncut]])
+    real = (low <= high) & wanted[cell]
+    cell, high, owner = cell[real], high[real], owner[real]
     ground = np.where(level[owner], high, -np.inf)
     return owner, Fragments(cell, low[real], high, ground, grid.centres(cell) + CELL * spot[real])
 
@@ -200,15 +152,18 @@ def rasterise(corners: Floats, barred: Bools, grid: Grid, extent: Extent) -> tup
 
     It goes block by block, so the grid may be vast. Nobody may stand on `barred` triangles. None if nothing is there.
     """
-    fragments, spans = [], []
-    for block, members in _blocks(corners, grid, extent):
+
+    def columns(block: Grid, members: Ints) -> tuple[Fragments, Spans] | None:
         centres = block.centres(np.arange(np.prod(block.shape)))
         owner, cut = _rasterise_block(corners[members], block, extent.holds(centres))
-        if len(owner):
-            cells, merged = grid.cells(centres), _merge(cut, barred[members[owner]])
-            fragments.append(replace(cut, cell=cells[cut.cell]))
-            spans.append(replace(merged, cell=cells[merged.cell]))
-    if not spans:
+        if not len(owner):
+            return None
+        cells, merged = grid.cells(centres), _merge(cut, barred[members[owner]])
+        return replace(cut, cell=cells[cut.cell]), replace(merged, cell=cells[merged.cell])
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        parts = list(filter(None, pool.map(lambda each: columns(*each), _blocks(corners, grid, extent))))
+    if not parts:
         return None
-    unsorted = _joined(spans)
-    return _joined(fragments), unsorted[np.argsort(unsorted.cell, kind="stable")]
+    unsorted = _joined([spans for _, spans in parts])
+    return _joined([cut for cut, _ in parts]), unsorted[np.argsort(unsorted.cell, kind="stable")]

@@ -1,11 +1,13 @@
 """Reads a scene from its triangles and the artist's marks."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 from ..errors import PopulateError
 from ..numeric import Floats
 from .boxes import build_tree
-from .columns import grid_over, rasterise
+from .columns import Grid, grid_over, rasterise
 from .extent import Extent, find_extent
 from .field import SurfaceField
 from .floor import lay_floor, walkable
@@ -19,6 +21,7 @@ from .triangles import bounds, split
 from .types import FIELD_RANGE, HEADROOM, Geometry, Scene
 
 LONGEST_EDGE = 0.8  # metres; longer triangles are cut, so that their boxes stay tight
+TALLEST = 300.0  # metres; a taller triangle is a backdrop, and is left out of the field
 NO_FACES = "The scene has no faces to stand on. Add a floor mesh and make it visible."
 NO_FLOOR = (
     f"The scene has no floor to stand on: no level surface of about 2 square metres with {HEADROOM} m of headroom. "
@@ -28,10 +31,16 @@ MARKED_AWAY = " A floor that is marked as an obstacle, a seat, a bed or Keep Out
 ALL_KEPT_OUT = "Things marked Keep Out leave no room on the floor. Make them smaller, or remove the mark."
 
 
-def _field(corners: Floats, extent: Extent, heights: Floats) -> SurfaceField:
-    low = np.append(extent.bounds[0], heights.min()) - FIELD_RANGE
-    high = np.append(extent.bounds[1], heights.max() + HEADROOM + 1) + FIELD_RANGE
-    return SurfaceField(build_tree(split(corners, LONGEST_EDGE, low, high, extent.meets)))
+def _field(corners: Floats, extent: Extent) -> SurfaceField:
+    low, high = bounds(corners)
+    near = extent.bounds[0] - FIELD_RANGE, extent.bounds[1] + FIELD_RANGE
+    tall = high[:, 2] - low[:, 2] > TALLEST
+    return SurfaceField(build_tree(split(corners[~tall], LONGEST_EDGE, *near, extent.meets)))
+
+
+def _grid(corners: Floats, extent: Extent) -> Grid:
+    x, y = corners[..., 0], corners[..., 1]
+    return grid_over(np.maximum((x.min(), y.min()), extent.bounds[0]), np.minimum((x.max(), y.max()), extent.bounds[1]))
 
 
 def survey(geometry: Geometry) -> Scene:
@@ -45,12 +54,16 @@ def survey(geometry: Geometry) -> Scene:
         raise PopulateError(no_floor if finite.any() else NO_FACES)
     corners, barred = geometry.corners(solid), geometry.owned_by(geometry.marked("obstacle", "seat", "bed"))[solid]
     extent = find_extent(corners)
-    low, high = bounds(corners[..., :2])
-    grid = grid_over(np.maximum(low.min(0), extent.bounds[0]), np.minimum(high.max(0), extent.bounds[1]))
-    if not (cut := rasterise(corners, barred, grid, extent)) or not (terrain := find_terrain(grid, cut[1])):
-        raise PopulateError(no_floor)
-    closed = kept_out(geometry, grid, extent, terrain.tops)
-    if closed.all() or not walkable(floor := lay_floor(grid, *cut, terrain, ~closed)).any():
+    grid = _grid(corners, extent)
+    with ThreadPoolExecutor(1) as beside:  # NumPy and SciPy let go of the GIL
+        field = beside.submit(_field, corners, extent)
+        if not (cut := rasterise(corners, barred, grid, extent)) or not (terrain := find_terrain(grid, cut[1])):
+            raise PopulateError(no_floor)
+        closed = kept_out(geometry, grid, extent, terrain.tops)
+        if closed.all():
+            raise PopulateError(ALL_KEPT_OUT)
+        floor = beside.submit(lay_floor, grid, *cut, terrain, ~closed)
+        seats, beds = find_furniture(map_storeys(grid, *cut, terrain), field.result(), geometry)
+    if not walkable(floor.result()).any():
         raise PopulateError(ALL_KEPT_OUT if closed.any() else no_floor)
-    field = _field(corners, extent, terrain.tops.height)
-    return Scene(floor, field, *find_furniture(map_storeys(grid, *cut, terrain), field, geometry), geometry)
+    return Scene(floor.result(), field.result(), seats, beds, geometry)
