@@ -13,3 +13,5 @@ STYLES = {
 }
 PARTS = ("trunk", "head", "left_arm", "right_arm", "left_leg", "right_leg")
 MAX_STRENGTH = 1.5  # 1 is as strong as the example, and more exaggerates it
+MAX_AMOUNT = 2.0  # of fractal variation
+MAX_VARIED_SECONDS = 1800

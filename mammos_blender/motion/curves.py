@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 
 from ..body.kinematics import Pose
-from ..body.rotations import from_vector
+from ..body.rotations import from_six, from_vector, to_six
 from ..body.skeleton import JOINT
 from ..numeric import FPS, Floats, ease, frames
 
@@ -53,6 +54,12 @@ def spells(start: int, end: int, seconds: tuple[float, float], rng: np.random.Ge
 def soft_positive(values: Floats, width: float) -> Floats:
     """max(values, 0) with its corner rounded off, so that meeting a limit does not jolt a limb."""
     return np.where(values > width, values, np.maximum(values + width, 0) ** 2 / (4 * width))
+
+
+def at(pose: Pose, times: Floats) -> Pose:
+    """The motion at fractional frames."""
+    now = np.arange(len(pose))
+    return Pose(CubicSpline(now, pose.pelvis)(times), from_six(CubicSpline(now, to_six(pose.rotations))(times)))
 
 
 def turned(motion: Pose, joints: Sequence[int], vectors: Floats) -> Pose:

@@ -11,15 +11,17 @@ from scipy.interpolate import CubicSpline
 from ...body.kinematics import Pose
 from ...errors import PopulateError
 from ...nets.folder import FOLDER
-from ...numeric import FPS, Floats, ease
+from ...numeric import FPS, Floats, ease, frames
 from ...styles import PARTS, STYLES
 from ..curves import smooth
 from .channels import PART, encode, figuring_of
+from .cycles import cycle_of
 from .network import SAMPLES_PER_STEP, features, gram
 from .reading import USUAL_STEP, Reading, Timing, read, timing_of
 
 FILE = FOLDER / "styles.npz"
-SHORTEST = 0.9  # seconds: about one stride
+SHORTEST = 0.8  # seconds: about one stride
+ONE_CYCLE, CYCLES = 3.0, 4  # seconds; a shorter example that loops is played so often, for its steps to be counted
 LEAST_SPREAD = 0.01  # of a part's channels; a stiller part's noise is not worth magnifying
 SLOW_STEPS = 0.9  # change that takes longer than this many steps is a wandering of the posture
 SLOW_SHARE = 0.85  # of it is kept: the rest is mostly what the performer did, rather than how
@@ -70,6 +72,8 @@ def _in_character(motion: Reading, timing: Timing | None) -> Floats:
 def style_of(rest: Floats, pose: Pose) -> Style:
     """The style of a motion of any length from SHORTEST up, on any build."""
     check_length(pose, "The example")
+    if len(pose) < frames(ONE_CYCLE) and (cycle := cycle_of(rest, pose)).closed:
+        pose = cycle.played(np.arange(CYCLES * cycle.frames))
     motion = read(rest, pose)
     timing, figuring = timing_of(motion), figuring_of(motion)
     times = sample_times(len(pose), timing)

@@ -9,14 +9,14 @@ from ...body.rotations import about, from_vector, inverse, mix, rotate, to_vecto
 from ...body.skeleton import BODY_JOINTS, JOINT, pair
 from ...numeric import FPS, UP, Floats, ease, frames, length, unit, wrap
 from ..curves import gradual, smooth
-from ..lock import STRAIGHTEST_PLANTED, Feet, plant
+from .footing import replant
 from .reading import Reading
 
 LOWEST_SWING, MOST_LIFT = 0.55, 0.12  # of a foot's own clearance; metres above it
 RESTING_SPEED = 0.06  # m/s of a wrist
 HANGING = (0.8, 0.6)  # the downward share of the line from shoulder to wrist: a free arm, and one that is put somewhere
 REACHING = 0.25  # seconds in which a hand leaves its style for where it is put
-ELBOW_SHARE = 0.6
+ELBOW_SHARE = 0.6  # of its style is left to the upper arm of a resting hand
 GLANCE_SECONDS = 1.5  # a style may turn the head for about this long
 NECK_SHARE = 0.45
 
@@ -26,34 +26,28 @@ def keep_feet(motion: Reading, styled: Pose, lifts: tuple[bool, bool]) -> Pose:
     before, after = motion.joints, forward(motion.rest[:BODY_JOINTS], styled)
     ankles = before.positions[:, pair("ankle")].copy()
     higher = after.positions[:, pair("ankle"), 2] - ankles[..., 2]
-    soles = np.minimum(
-        ankles[..., 2], before.positions[:, pair("foot"), 2] + np.subtract(*_ankle_and_ball(motion.rest))
-    )
+    feet = [pair("ankle"), pair("foot")]
+    soles = (before.positions[:, feet, 2] - motion.rest[feet, 2]).min(1)
     clearance = np.maximum(soles - soles[:, ::-1], 0) * motion.level[:, None]
     lift = np.clip(higher - higher[:, ::-1], (LOWEST_SWING - 1) * clearance, MOST_LIFT) * motion.swinging
     ankles[..., 2] += smooth(lift, 0.05) * motion.swinging * lifts
     orientations = before.orientations[:, pair("ankle")]
     if all(lifts):
-        bends = length(to_vector(motion.pose.rotations[:, pair("knee")]))
-        feet = Feet(ankles, orientations, np.zeros_like(bends), np.minimum(bends, 2 * STRAIGHTEST_PLANTED))
-        styled = plant(motion.rest, styled, feet)
-        styled.rotations[:, pair("foot")] = motion.pose.rotations[:, pair("foot")]
-        return styled
+        return replant(motion.rest, styled, ankles, orientations, motion.pose)
     for side in np.flatnonzero(lifts):
         styled = reach(motion.rest, styled, LEGS[side], ankles[:, side], orientations[:, side])
     return styled
 
 
-def _ankle_and_ball(rest: Floats) -> Floats:
-    return rest[[JOINT["left_ankle"], JOINT["left_foot"]], 2]
+def resting_hands(motion: Reading, busy: bool) -> Floats:
+    """(T, 2) 1 for a hand that lies on or holds something: it is still, and does not simply hang.
 
-
-def resting_hands(motion: Reading) -> Floats:
-    """(T, 2) 1 for a hand that lies on or holds something: it is still, and does not simply hang."""
+    With `busy`, so is one that moves, unless its owner is walking.
+    """
     wrists, shoulders = (motion.joints.positions[:, pair(name)] for name in ("wrist", "shoulder"))
     still = length(np.gradient(smooth(wrists, 0.05), axis=0)) * FPS < RESTING_SPEED
     still = binary_opening(np.pad(still, ((FPS, FPS), (0, 0)), "edge"), np.ones((frames(0.25), 1)))[FPS:-FPS]
-    placed = ease(unit(shoulders - wrists)[..., 2], *HANGING) * still
+    placed = ease(unit(shoulders - wrists)[..., 2], *HANGING) * np.maximum(still, busy * (1 - motion.stepping[:, None]))
     return 1 - gradual(1 - placed, REACHING)
 
 

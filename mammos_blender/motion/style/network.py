@@ -83,6 +83,9 @@ def synthesise(content: Floats, wanted: Floats, weights: Floats) -> Floats:
 
     The whole length is solved at once, so there are no seams.
     """
+    # The ends are the cheapest place to hide whatever the Gram matrix still lacks, so they are spare.
+    content, weights = np.pad(content, ((TAPS, TAPS), (0, 0)), "reflect"), np.pad(weights, TAPS, "reflect")
     losses = Losses(content, features(content), wanted, weights / weights.sum())
     options = {"maxiter": ITERATIONS, "maxcor": 5}
-    return minimize(losses, content.ravel(), jac=True, method="L-BFGS-B", options=options).x.reshape(content.shape)
+    found = minimize(losses, content.ravel(), jac=True, method="L-BFGS-B", options=options).x
+    return found.reshape(content.shape)[TAPS:-TAPS]

@@ -60,18 +60,20 @@ def in_style(
     field: Field, plan: Plan, who: int, body: Body, motion: Pose, feet: Feet, talking: Floats, rng: np.random.Generator
 ) -> tuple[Pose, Feet]:
     """A planted motion with the person's habits and style, and where its feet now go. Prints and seats stay."""
-    allowed, (habits, wandering) = _allowed(plan, who), rng.spawn(2)
+    allowed = _allowed(plan, who)
+    habits, wandering = map(np.random.default_rng, rng.integers(2**63, size=2))
     motion = with_habits(read(body.rest, motion), allowed, habits)
     if body.style is None:
         return motion, feet
-    others = np.array([way.position for number, way in enumerate(plan.itineraries) if number != who])
+    others = [way for number, way in enumerate(plan.itineraries) if number != who]
 
     def room(points: Floats, when: Ints) -> Floats:
         distances = field.distance(points)
-        for track in others:
-            under = track[when, None]
+        for other in others:
+            under, (enters, leaves) = other.position[when, None], other.shown
             axis = onto_segment(points, under, under + PERSON_HEIGHT * UP)
-            distances = np.minimum(distances, length(points - axis) - PERSON_RADIUS)
+            there = ((enters <= when) & (when <= leaves))[:, None]
+            distances = np.minimum(distances, np.where(there, length(points - axis) - PERSON_RADIUS, np.inf))
         return distances
 
     keep = Keep(room, allowed=allowed, talking=1 - gradual(1 - talking, YIELD_SECONDS), laps=False)

@@ -29,9 +29,10 @@ class Keep:
     """What is known of a motion's surroundings. A track is (T,) or one number, from 0 to 1."""
 
     room: Room | None = None
-    gaze: Floats | float = 0.0  # where the head must look as far up or down as it does; its bearing always stays
+    gaze: Floats | float = 0.0  # where the head must point exactly as it does; its general bearing always stays
     allowed: Floats | float = 1.0  # 0 where the whole pose must stay
     talking: Floats | float = 0.0  # where the person must be able to face someone, and to gesture
+    busy_hands: bool = False  # whether a raised hand may be working something, even while it moves
     laps: bool = True  # false lets a style that holds its hands up do so when seated
 
 
@@ -57,7 +58,7 @@ def restyle(rest: Floats, pose: Pose, stylings: Mapping[str, Styling], keep: Kee
         styled = pose.towards(styled, fitting(rest, pose, styled, TRUNK_PROBES, keep.room))
     legs = ("left_leg" in stylings, "right_leg" in stylings)
     styled = keeping.keep_feet(motion, styled, legs)
-    resting = keeping.resting_hands(motion)
+    resting = keeping.resting_hands(motion, keep.busy_hands)
     for side, word in enumerate(SIDES):
         if styling := stylings.get(f"{word}_arm"):
             lap = keeping.seated_hands(motion) * (

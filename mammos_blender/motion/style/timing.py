@@ -3,17 +3,15 @@
 People whom we animate need none of this: their `Gait` goes into the plan.
 """
 
-from itertools import pairwise
-
 import numpy as np
 from scipy.interpolate import CubicSpline, PchipInterpolator
 
 from ...body.kinematics import Pose
-from ...body.rotations import from_six, inverse, rotate, to_six, to_vector
+from ...body.rotations import from_six, inverse, rotate, to_six
 from ...body.skeleton import pair
-from ...numeric import UP, Bools, Floats, ease, length, runs
-from ..curves import smooth
-from ..lock import STRAIGHTEST_PLANTED, Feet, plant
+from ...numeric import UP, Floats, ease
+from ..curves import at, smooth
+from .footing import PLANTED, replant, unslid
 from .reading import Bout, Reading, Timing, bouts, read, timing_of
 
 STRIDES = (0.35, 1.25)  # the least and the most that a step's length is multiplied by
@@ -21,7 +19,6 @@ PACES = (0.35, 1.5)  # and a walk's speed
 TRAVELS = 0.1  # leg lengths a step; less is a walk on the spot
 FEWEST_STEPS = 3
 MOST_LIMP = 0.3
-PLANTED = 0.4  # `Reading.swinging` is less than this
 
 
 def retime(rest: Floats, pose: Pose, wanted: Timing | None, strength: float, pace: bool) -> Pose:
@@ -42,12 +39,6 @@ def retime(rest: Floats, pose: Pose, wanted: Timing | None, strength: float, pac
     clock = np.cumsum(speed ** -smooth(motion.stepping, 0.2))
     clock -= clock[0]
     return at(pose, np.interp(np.linspace(0, clock[-1], round(clock[-1]) + 1), clock, np.arange(len(pose))))
-
-
-def at(pose: Pose, times: Floats) -> Pose:
-    """The motion at fractional frames."""
-    now = np.arange(len(pose))
-    return Pose(CubicSpline(now, pose.pelvis)(times), from_six(CubicSpline(now, to_six(pose.rotations))(times)))
 
 
 def _recut(bout: Bout, stride: float, limp: float) -> tuple[Floats, Floats, Floats]:
@@ -95,28 +86,5 @@ def _restride(motion: Reading, stride: float, limp: float) -> Pose:
     feet = replayed(motion.feet) * motion.leg
     feet[..., 1] *= scale[:, None]
     ankles = motion.origin[:, None] + rotate(turn[:, None], feet)
-    ankles += _unslid(motion, ankles, soles, replayed(motion.swinging) < PLANTED, recut)
-    bends = np.minimum(length(to_vector(pose.rotations[:, pair("knee")])), 2 * STRAIGHTEST_PLANTED)
-    planted = plant(motion.rest, pose, Feet(ankles, soles, 0 * bends, bends))
-    planted.rotations[:, pair("foot")] = pose.rotations[:, pair("foot")]
-    return planted
-
-
-def _unslid(motion: Reading, ankles: Floats, soles: Floats, planted: Bools, recut: Bools) -> Floats:
-    """(T, 2, 3) level shifts that hold each new print still: by the heel until the foot is flat, then by the ball."""
-    ankle, ball = (motion.rest[pair(name)] for name in ("ankle", "foot"))
-    balls = ankles + rotate(soles, ball - ankle)
-    on_ball = ease((ankles - balls)[1:, :, 2] - (ankle - ball)[:, 2], -0.005, 0.005)[..., None]
-    slides = (on_ball * np.diff(balls, axis=0) + (1 - on_ball) * np.diff(ankles, axis=0)) * (1 - UP)
-    slid = np.concatenate([np.zeros((1, 2, 3)), np.cumsum(slides * recut[1:, None, None], 0)])
-    shifts = np.zeros_like(ankles)
-    for side in (0, 1):
-        stances = runs(planted[:, side] | ~recut)
-        for start, end in stances:
-            still = slid[start:end, side]
-            kept = ~recut[start:end]
-            shifts[start:end, side] = (still[kept] if kept.any() else still).mean(0) - still
-        for (_, lift), (land, _) in pairwise(stances):
-            between = ease(np.arange(lift, land), lift - 1, land)[:, None]
-            shifts[lift:land, side] = shifts[lift - 1, side] + between * (shifts[land, side] - shifts[lift - 1, side])
-    return smooth(shifts, 0.025)
+    ankles += unslid(motion.rest, ankles, soles, replayed(motion.swinging) < PLANTED, recut)
+    return replant(motion.rest, pose, ankles, soles, pose)

@@ -55,7 +55,9 @@ def transfer(motion: Reading, stylings: Mapping[str, Styling], rng: np.random.Ge
     count, figuring = len(motion.pose), figuring_of(motion)
     times = sample_times(count, timing_of(motion))
     turns, hips = np.zeros((count, BODY_JOINTS, 3)), np.zeros((count, 3))
-    for (name, part), stream in zip(PART.items(), rng.spawn(len(PART)), strict=True):
+    for (name, part), stream in zip(
+        PART.items(), map(np.random.default_rng, rng.integers(2**63, size=len(PART))), strict=True
+    ):
         if name not in stylings:
             continue
         style, strength = stylings[name].style, stylings[name].strength
