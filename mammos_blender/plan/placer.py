@@ -1,13 +1,15 @@
 """Placing one group: choose its places, fit its members, and choose again wherever one does not fit."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..cast import Action
 from ..errors import StepError
 from ..numeric import Floats, ease, length
+from ..scene.types import Seat
 from ..settings import Settings
 from .fitting import Fitter
 from .groups import Member, arrange
@@ -23,6 +25,7 @@ MOST_MISFITS = 25  # for one group in one attempt
 MISFIT_RADIUS: dict[Action, float] = {"stand": 0.06, "sit": 0.04, "lie": 0.12}
 SHUN_RADIUS = 1.2  # metres
 SHUN_COST = 8.0
+DOUBT_COST, MOST_DOUBTS = 2.5, 6
 FITTED_HEADS_APART = (0.55, 2.92)  # metres
 _THINGS: dict[Action, str] = {"stand": "places to stand", "sit": "seats", "lie": "beds"}
 
@@ -33,6 +36,7 @@ class Placer:
         self.preferences = Preferences(offers.scene, offers.wishes.cast, settings.brief)
         self._misfits: dict[tuple[int, Action], list[Floats]] = defaultdict(list)  # spots at furniture, by person
         self._shunned: dict[Key, list[Floats]] = defaultdict(list)
+        self._doubts: Counter[tuple[int, int]] = Counter()  # failures, for each make of seat
         self._refusals: dict[int, list[tuple[Floats, tuple[str, str]]]] = defaultdict(list)  # with spots, by person
 
     def place(self, group: Group, occupation: Occupation, region: int, attempt: int) -> StepError | None:
@@ -54,8 +58,8 @@ class Placer:
                 if claim is None or not self._agrees(key, claim, claims, occupation):
                     lasting = claim is None and place.seat[0] is not None
                     (self._misfits[key[0], wishes.step(key).action] if lasting else clashes[key]).append(place.spot[0])
-                    if claim is None and (refusal := getattr(place.access[0], "refusal", None)):
-                        self._refusals[key[0]].append((place.spot[0], refusal))
+                    if claim is None and place.access[0]:
+                        self._turned_down(key, place)
                     break
                 claims.append(claim)
             else:
@@ -69,6 +73,13 @@ class Placer:
         for key in group:
             self._shunned[key].append(occupation.claims[key].anchor.spot)
 
+    def _turned_down(self, key: Key, place: Places) -> None:
+        """Fitting a routine is slow, and a seat that fails says something of every seat like it."""
+        if place.seat[0] is not None:
+            self._doubts[_make(place.seat[0])] += 1
+        if refusal := getattr(place.access[0], "refusal", None):
+            self._refusals[key[0]].append((place.spot[0], refusal))
+
     def _member(self, key: Key, occupation: Occupation, region: int, clashes: list[Floats]) -> Member:
         action = self.offers.wishes.step(key).action
         if key in occupation.claims:
@@ -80,6 +91,10 @@ class Placer:
             places = places[(heights <= highest) | places.access.astype(bool)]
         if failed := clashes + self._misfits[key[0], action]:
             places = places[(length(places.spot[:, None] - failed) >= MISFIT_RADIUS[action]).all(1)]
+
+        if action == "sit" and self._doubts and self.offers.wishes.step(key).at is None:
+            doubts = np.array([self._doubts[_make(seat)] for seat in places.seat]) * places.access.astype(bool)
+            places = replace(places, cost=places.cost + DOUBT_COST * np.minimum(doubts, MOST_DOUBTS))
 
         def cost(some: Places) -> Floats:
             shunned = sum(ease(length(some.spot - spot), SHUN_RADIUS, 0) for spot in self._shunned[key])
@@ -138,6 +153,11 @@ class Placer:
             problem = f"no bed {where} lets this person sit on its side and lie back"
             cure = "Provide a clear bed at most 0.65 m high with half a metre of floor beside it"
         return wishes.error(key, problem, cure)
+
+
+def _make(seat: Seat) -> tuple[int, int]:
+    """Mostly the same for copies of one chair."""
+    return round((seat.edge[2] - seat.floor) / 0.03), round(seat.depth / 0.1)
 
 
 def _nearest(key: Key, places: Places, occupation: Occupation) -> Key:

@@ -15,7 +15,8 @@ from ...scene.types import Field, Scene, Seat
 from ..places import DISCS, Places
 from ..types import Anchor
 from .parts import describe, find_chair, near
-from .sitting import pull_out, slide_in
+from .pulling import pull_out
+from .sliding import slide_in
 from .stands import displacement, point_of, shifted, within
 from .types import NoRoom, Table
 from .way_in import SURROUNDINGS, Surroundings, WayIn

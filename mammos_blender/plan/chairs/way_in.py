@@ -44,7 +44,7 @@ def through(curve: Floats, share: Floats) -> Floats:
     return np.stack([(1 - share) * (1 - 2 * share), 4 * share * (1 - share), share * (2 * share - 1)], -1) @ curve
 
 
-def sliding(home: Floats, out: Floats, share: Floats) -> Floats:
+def drawn_out(home: Floats, out: Floats, share: Floats) -> Floats:
     """(..., K, 4) a chair on its way out. It turns late, once it is clear of the table."""
     return home + (out - home)[..., None, :] * share[:, None] ** np.array([1, 1, 1, 2])
 
@@ -93,7 +93,7 @@ class Surroundings:
         gap = -within(self.table.edge, front[:, :3])[:, 0]
         good = (self.fixed.room(self.home, front) > 0.02) & (gap > TABLE_ROOM) & (gap < TABLE_ROOM + 0.3)
         good |= (pull == PULLS[0]) & (gap > TABLE_ROOM) & (self.fixed.room(self.home, front) > 0.02)
-        good[good] = self.lets_pass(sliding(self.home, outs[good], np.linspace(0, 1.03, 12)))[:, -1]
+        good[good] = self.lets_pass(drawn_out(self.home, outs[good], np.linspace(0, 1.03, 12)))[:, -1]
         return outs[good], (4 * pull - 3 * shift + swing + 2 * swing**2)[good]
 
     def _choices(self, side: int, region: int) -> list[tuple[float, int, Floats, Floats, Floats]]:
@@ -108,7 +108,7 @@ class Surroundings:
         starts[:, 2] = ends[:, 2] = self.scene.floor.positions[cells, 2]
 
         share = np.linspace(0, 1, 4)
-        chairs = sliding(self.home, outs, share)  # (outs, moments, 4)
+        chairs = drawn_out(self.home, outs, share)  # (outs, moments, 4)
         standers = starts[:, None] + share[:, None] * (ends - starts)[:, None]
         hand = within(standers, point_of(chairs, grip)[:, None])
         reach = length(hand[..., :2] + (0, side * SHOULDER))
