@@ -139,7 +139,7 @@ def test_a_long_motion_has_no_seams():
     long = cycle_of(rest, pose).played(np.arange(frames(40)))
     result = styled((rest, long), "zombie")
     assert sharpest(rest, result) < POP
-    assert hands_ahead(rest, result).min() > 0.25
+    assert (joints(rest, result)[:, WRISTS, 2] - result.pelvis[:, 2:]).min() > 0.1  # the arms never drop
 
 
 @pytest.mark.parametrize("style", ["elderly", "limping", "sneaking"])

@@ -1,7 +1,7 @@
 """What a style must not spoil: planted feet, resting hands and the gaze."""
 
 import numpy as np
-from scipy.ndimage import binary_opening
+from scipy.ndimage import binary_opening, distance_transform_edt
 
 from ...body.ik import ARMS, LEGS, reach
 from ...body.kinematics import Pose, forward
@@ -9,10 +9,11 @@ from ...body.rotations import about, from_vector, inverse, mix, rotate, to_vecto
 from ...body.skeleton import BODY_JOINTS, JOINT, pair
 from ...numeric import FPS, UP, Floats, ease, frames, length, unit, wrap
 from ..curves import gradual, smooth
-from .footing import replant
+from .footing import PLANTED, replant
 from .reading import Reading
 
 LOWEST_SWING, MOST_LIFT = 0.55, 0.12  # of a foot's own clearance; metres above it
+LIFT_FRAMES = 6
 RESTING_SPEED = 0.06  # m/s of a wrist
 HANGING = (0.8, 0.6)  # the downward share of the line from shoulder to wrist: a free arm, and one that is put somewhere
 REACHING = 0.25  # seconds in which a hand leaves its style for where it is put
@@ -30,13 +31,20 @@ def keep_feet(motion: Reading, styled: Pose, lifts: tuple[bool, bool]) -> Pose:
     soles = (before.positions[:, feet, 2] - motion.rest[feet, 2]).min(1)
     clearance = np.maximum(soles - soles[:, ::-1], 0) * motion.level[:, None]
     lift = np.clip(higher - higher[:, ::-1], (LOWEST_SWING - 1) * clearance, MOST_LIFT) * motion.swinging
-    ankles[..., 2] += smooth(lift, 0.05) * motion.swinging * lifts
+    ankles[..., 2] += smooth(lift, 0.06) * _aloft(motion) * lifts
     orientations = before.orientations[:, pair("ankle")]
     if all(lifts):
         return replant(motion.rest, styled, ankles, orientations, motion.pose)
     for side in np.flatnonzero(lifts):
         styled = reach(motion.rest, styled, LEGS[side], ankles[:, side], orientations[:, side])
     return styled
+
+
+def _aloft(motion: Reading) -> Floats:
+    """(T, 2) 0 on the ground, and 1 well into a swing. A foot's own speed changes too suddenly to serve."""
+    free = np.pad(motion.swinging > PLANTED, ((FPS, FPS), (0, 0)), "edge")
+    free[[0, -1]] = False
+    return ease(np.column_stack([distance_transform_edt(foot) for foot in free.T])[FPS:-FPS], 0.5, LIFT_FRAMES)
 
 
 def resting_hands(motion: Reading, busy: bool) -> Floats:
