@@ -13,7 +13,7 @@ from stage import add_mesh, add_object, inventory
 
 import mammos_blender
 from mammos_blender import PopulateError
-from mammos_blender.blender import result
+from mammos_blender.blender import memory, result
 from mammos_blender.blender.studio import camera, filming, lighting, output
 
 pytestmark = pytest.mark.usefixtures("addon")
@@ -33,6 +33,7 @@ def two_rooms(scene, per_metre=1):
             bone = rig.data.edit_bones.new("bone")
             bone.head, bone.tail = (0, 0, height * per_metre), (0, 0, (height + 0.1) * per_metre)
         bpy.ops.object.mode_set(mode="OBJECT")
+    memory.store(scene, [{"format": memory.FORMAT, "name": "Ada", "rig": rig}])
     for frame, place in ((80, WEST), (120, DOOR), (160, EAST)):
         rig.location = Vector(place) * per_metre
         rig.keyframe_insert("location", frame=frame)

@@ -15,6 +15,7 @@ from ..scene.types import Geometry
 from ..settings import Settings
 from ..worker import jobs
 from . import borrowed
+from .casting import read_casting
 from .characters import read_characters, read_settings
 from .direction import Direction, read_shot
 from .space import Space
@@ -60,8 +61,9 @@ def read_scene(
     check_cast(cast)
     jobs.warm_up()
     leave_edit_modes()  # a mesh in Edit Mode reads as empty
-    geometry, space, cast, brief, direction = read_shot(scene, cast, reroll)
-    return Reading(geometry, cast, replace(settings, brief=brief), space, direction)
+    casting = read_casting(scene, cast)
+    geometry, space, solved, brief, direction = read_shot(scene, cast, reroll)
+    return Reading(geometry, solved, replace(settings, brief=brief, casting=casting), space, direction)
 
 
 def bake_scene(reading: Reading, performance: "Performance") -> Report:

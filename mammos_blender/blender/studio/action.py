@@ -8,8 +8,9 @@ import numpy as np
 from mathutils.bvhtree import BVHTree
 
 from ...errors import PopulateError
-from ...numeric import UP, Floats, Ints, ease, length, unit
-from .. import result
+from ...numeric import UP, Bools, Floats, Ints, ease, length, unit
+from .. import memory, result
+from ..armatures import attached
 from ..read import read_geometry
 from ..space import Space
 
@@ -28,6 +29,7 @@ class Action:
     frames: Ints  # (T,) of the scene
     points: Floats  # (T, P, 3, 3) each person's TOP, MIDDLE and BOTTOM
     facing: Floats  # (T, P, 3) level; zero where a rig does not tell
+    present: Bools  # (T, P) false before somebody enters and after they leave
     space: Space
     scenery: BVHTree
 
@@ -37,8 +39,8 @@ class Action:
         places = self.points[:, :, MIDDLE]
         moving = ease(length(np.diff(places, axis=0, append=places[-1:])), 0.05, 0.2)
         gaps = length(places[:, :, None] - places[:, None]) + COMPANY[0] * np.eye(places.shape[1])
-        interest = LONER + np.maximum(moving, ease(gaps.min(-1), *COMPANY))
-        return interest / interest.sum(1, keepdims=True)
+        interest = self.present * (LONER + np.maximum(moving, ease(gaps.min(-1), *COMPANY)))
+        return interest / np.maximum(interest.sum(1, keepdims=True), LONER)
 
     def free(self, start: Floats, direction: Floats, reach: float) -> float:
         """How far one can see from a point along a unit vector, up to `reach`."""
@@ -58,25 +60,28 @@ class Action:
 
 
 def read_action(scene: bpy.types.Scene) -> Action:
-    rigs = [rig for rig in result.rigs(scene).values() if rig.name in scene.objects]
+    rigs = [baked.rig for baked in memory.recall(scene).values()]
     if not rigs:
         raise PopulateError("The scene has no baked people to film. Populate it first.")
-    geometry, space = read_geometry(bpy.context.evaluated_depsgraph_get(), {*result.objects(scene), *rigs})
+    bodies = [[obj for obj in attached(rig) if obj.type == "MESH"] for rig in rigs]
+    people = result.objects(scene).union(*map(attached, rigs))
+    geometry, space = read_geometry(bpy.context.evaluated_depsgraph_get(), people)
     zones = [index for index, thing in enumerate(geometry.things) if thing.mark == "keep_out"]
     scenery = BVHTree.FromPolygons(geometry.vertices.tolist(), geometry.triangles[~geometry.owned_by(zones)].tolist())
 
     span = scene.frame_end - scene.frame_start
     count = min(2 + int(span * scene.render.fps_base / scene.render.fps / INTERVAL), MOST_SAMPLES, span + 1)
     frames = np.linspace(scene.frame_start, scene.frame_end, count).round().astype(int)
-    current, samples = scene.frame_current, []
+    current, samples, present = scene.frame_current, [], []
     try:
         for frame in frames.tolist():
             scene.frame_set(frame)
             samples.append([_sample(rig, space) for rig in rigs])
+            present.append([not meshes or not all(mesh.hide_render for mesh in meshes) for meshes in bodies])
     finally:
         scene.frame_set(current)
     rows = np.array(samples)
-    return Action(frames, rows[:, :, :3], rows[:, :, 3], space, scenery)
+    return Action(frames, rows[:, :, :3], rows[:, :, 3], np.array(present), space, scenery)
 
 
 def _sample(rig: bpy.types.Object, space: Space) -> Floats:

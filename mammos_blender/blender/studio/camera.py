@@ -100,7 +100,7 @@ class _Sights:
         offsets, cast, start = self._points[seen] - eye, self._action.scenery.ray_cast, eye.tolist()
         rays = zip(offsets.tolist(), np.maximum(length(offsets) - GRAIN, 0).tolist(), strict=True)
         seen[seen] = [cast(start, offset, reach)[3] is None for offset, reach in rays]
-        return seen[self._which]
+        return seen[self._which] & self._action.present[..., None]
 
 
 def _score(action: Action, eye: Floats, axes: Floats, field: Floats, seen: Bools) -> Floats:
@@ -115,7 +115,7 @@ def _score(action: Action, eye: Floats, axes: Floats, field: Floats, seen: Bools
     across = np.linspace(-0.8, 0.8, 5)
     rays = (unit(axes @ [*field * spot, -1]) for spot in product(across, across[::2]))
     clear = np.mean([action.free(eye, ray, 1.5 * TOO_NEAR) for ray in rays]) / (1.5 * TOO_NEAR)
-    return (shown * action.interest).sum(1) * clear**2 - looming.max(1)
+    return (shown * action.interest).sum(1) * clear**2 - (looming * action.present).max(1)
 
 
 def _fitted(frame: int, eye: Floats, axes: Floats, points: Floats, half: Floats) -> Shot:

@@ -8,6 +8,7 @@ import bpy
 
 from ...errors import PopulateError
 from .. import result
+from ..sidebar import Sidebar
 from . import output
 from .action import read_action
 from .camera import add_camera
@@ -68,10 +69,7 @@ class MAMMOS_OT_shot_set_up(bpy.types.Operator):
         return {"FINISHED"}
 
 
-class MAMMOS_PT_film(bpy.types.Panel):
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
-    bl_category = "MAMMOS"
+class MAMMOS_PT_film(Sidebar):
     bl_label = "Film"
     bl_parent_id = "MAMMOS_PT_populate"
 
