@@ -7,7 +7,6 @@ import pytest
 import rooms
 from diners import STAND, dining, meal, objects, sit_at, tucked, with_arms
 
-from mammos_blender.body.ik import ARMS
 from mammos_blender.body.kinematics import forward
 from mammos_blender.body.rotations import rotate
 from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, pair
@@ -40,7 +39,7 @@ def eaten(name):
 def test_the_knees_go_under_the_table_and_the_hands_lie_on_it(name):
     visit, ahead = eaten(name).stay(), direction(MEALS[name][1])
     joints = eaten(name).joints()[visit.start - visit.arrive : visit.end - visit.arrive]
-    assert (joints[:, pair("knee")] @ ahead).min() > 0
+    assert (joints[:, pair("knee")] @ ahead).min() > (-0.05 if name == "fused" else 0)  # that chair stands out
     assert (joints[:, pair("middle2")] @ ahead).min() > 0
     assert np.abs(joints[:, pair("wrist"), 2] - 0.785).max() < 0.025
 
@@ -54,23 +53,27 @@ def test_nothing_skates_snaps_or_passes_through_the_furniture(name):
     assert eaten(name).touches().depth.max() < 0.04
 
 
-@PULLED
-def test_a_chair_moves_only_in_somebodys_hands_and_is_put_back(name):
-    done = eaten(name)
-    (movement,), geometry, body = done.animation.movements, done.scene.geometry, done.bodies[0]
-    assert (movement.thing, movement.start) == ("Chair 0", done.stay().arrive)
-    assert np.allclose(movement.offsets[[0, -1]], np.eye(4))
-
-    own = geometry.corners(geometry.owned_by([[thing.name for thing in geometry.things].index("Chair 0")]))
+def way_and_grip(done, movement):
+    """Where a chair's middle is in each frame, and the furthest that the nearer palm is from it while it moves."""
+    geometry, body = done.scene.geometry, done.bodies[movement.who]
+    own = geometry.corners(geometry.owned_by([[thing.name for thing in geometry.things].index(movement.thing)]))
     turn, shift = movement.offsets[:, :3, :3], movement.offsets[:, :3, 3]
     middle = rotate(turn, own.mean((0, 1))) + shift
+    moving = length(np.gradient(middle, axis=0)) * FPS > 0.02
+    joints = forward(body.rest, done.motion(movement.who)[moving])
+    palms = np.stack([hand_spheres(body, joints, side)[0][:, 1] for side in (0, 1)], 1)
+    return middle, field_of(own).nearest((palms - shift[moving, None]) @ turn[moving], 0.2)[0].min(1).max()
+
+
+@PULLED
+def test_a_chair_moves_only_in_somebodys_hands_and_is_put_back(name):
+    (movement,) = eaten(name).animation.movements
+    assert (movement.thing, movement.start) == ("Chair 0", eaten(name).stay().arrive)
+    assert np.allclose(movement.offsets[[0, -1]], np.eye(4))
+    middle, grip = way_and_grip(eaten(name), movement)
     assert length(middle - middle[0]).max() > 0.3
     assert np.ptp(middle[:, 2]) < 1e-9
-    moving = length(np.gradient(middle, axis=0)) * FPS > 0.02
-    joints = forward(body.rest, done.motion()[moving])
-    palms = np.stack([hand_spheres(body, joints, side)[0][:, 1] for side in range(len(ARMS))], 1)
-    gaps = field_of(own).nearest((palms - shift[moving, None]) @ turn[moving], 0.2)[0]
-    assert gaps.min(1).max() < 0.045
+    assert grip < 0.045
 
 
 def test_a_fused_chair_stays_where_it_is():
@@ -84,6 +87,7 @@ def test_people_may_begin_and_end_at_table_and_face_each_other_across_it():
     near, far = sorted(done.animation.movements, key=lambda movement: movement.who)
     assert near.start == 0 and near.offsets[0, 0, 3] < -0.02 and np.allclose(near.offsets[-1], np.eye(4))
     assert np.allclose(far.offsets[0], np.eye(4)) and far.offsets[-1, 0, 3] > 0.02
+    assert max(way_and_grip(done, movement)[1] for movement in (near, far)) < 0.045  # though they look at each other
 
     meeting = done.plan.meetings[0]
     talking = [

@@ -60,6 +60,19 @@ class Surface:
     core: Ints  # (P,) index into the cores
     carrier: Ints  # (P,) body joints
 
+    def __getitem__(self, frames: Ints | Bools) -> "Surface":
+        joints = Joints(self.joints.positions[frames], self.joints.orientations[frames])
+        return replace(self, joints=joints, points=self.points[frames], cores=self.cores[frames])
+
+    def displaced(self, offsets: Floats) -> "Surface":
+        """By a rigid (F, 4, 4)."""
+        turn, shift = offsets[:, :3, :3], offsets[:, None, :3, 3]
+        positions, points, cores = (
+            each @ turn.swapaxes(1, 2) + shift for each in (self.joints.positions, self.points, self.cores)
+        )
+        joints = Joints(positions, turn[:, None] @ self.joints.orientations)
+        return replace(self, joints=joints, points=points, cores=cores)
+
 
 def surface_of(body: Body, pose: Pose) -> Surface:
     counts = np.ceil(length(np.diff(body.rest[_BONES], axis=1))[:, 0] / CORE_SPACING).astype(int) + 1

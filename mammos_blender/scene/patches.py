@@ -5,11 +5,10 @@ import numpy as np
 from ..numeric import Bools, Floats
 from .boxes import build_tree
 from .field import SurfaceField
-from .triangles import split
+from .triangles import bounds, split
 from .types import Field, Geometry
 
 LONGEST_EDGE = 0.8  # metres
-EVERYWHERE = np.full(3, -np.inf), np.full(3, np.inf)
 _SPECK = np.array([[[0, 0, -1e4], [1e-3, 0, -1e4], [0, 1e-3, -1e4]]] * 2, float)  # a tree cannot be empty
 
 
@@ -25,7 +24,19 @@ def coarse(geometry: Geometry, chosen: Bools, grain: float) -> Floats:
     return vertices[first][triangles[np.unique(triangles @ (1 << 21) ** np.arange(3), return_index=True)[1]]]
 
 
-def field_of(corners: Floats, bounds: tuple[Floats, Floats] = EVERYWHERE) -> Field:
-    """Of the triangles (F, 3, 3), as far as they lie between a low and a high corner."""
-    corners = split(corners[np.isfinite(corners).all((1, 2))], LONGEST_EDGE, *bounds)
+def field_of(corners: Floats) -> Field:
+    """Of the triangles (F, 3, 3), none of which is vast."""
+    corners = split(corners, LONGEST_EDGE, np.full(3, -np.inf), np.full(3, np.inf))
     return SurfaceField(build_tree(corners if len(corners) > 1 else np.concatenate([corners, _SPECK])))
+
+
+def around(corners: Floats, centres: Floats, reaches: Floats) -> Field:
+    """Of the triangles (F, 3, 3), as far as they lie in cubes that reach (M,) each way from the centres (M, 3)."""
+    lows, highs = centres - reaches[:, None], centres + reaches[:, None]
+
+    def meeting(some: Floats) -> Bools:
+        low, high = bounds(some)
+        return np.any([((high >= a) & (low <= b)).all(1) for a, b in zip(lows, highs, strict=True)], 0)
+
+    corners = corners[np.isfinite(corners).all((1, 2)) & meeting(corners)]
+    return field_of(split(corners, LONGEST_EDGE, lows.min(0), highs.max(0), meeting))

@@ -1,0 +1,50 @@
+"""Which of a scene's chairs at tables can be used, how, and the CPU time that each takes to plan and to play.
+
+python -m benchmarks.chairs SCENE.blend
+"""
+
+import argparse
+import time
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from mammos_blender.blender.files import open_scene
+from mammos_blender.blender.read import read_geometry
+from mammos_blender.body.figure import make_figure
+from mammos_blender.motion import chairs  # noqa: F401  registers its routine
+from mammos_blender.motion.routines import play
+from mammos_blender.plan.chairs import tucked_places
+from mammos_blender.plan.standing import standing_pose
+from mammos_blender.plan.types import Visit
+from mammos_blender.scene.survey import survey
+
+BODIES = 4
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("scene", type=Path)
+    open_scene(parser.parse_args().scene)
+    scene, rng = survey(read_geometry(bpy.context.evaluated_depsgraph_get(), set())[0]), np.random.default_rng(0)
+    bodies = [make_figure(rng).body for _ in range(BODIES)]
+    standing_pose(bodies[0], rng)  # loads the network
+    places, costs = tucked_places(scene), []
+    for number, access in enumerate(places.access):
+        body, start = bodies[number % BODIES], time.process_time()
+        if (anchor := access.fit(scene, body, rng)) is None:
+            print(f"{number}: {access.refusal[0]}")
+            continue
+        planned, total = time.process_time(), anchor.settling + anchor.leaving
+        visit = Visit(anchor, 0, anchor.settling, anchor.settling, total)
+        moved = play(anchor.routine, scene, body, visit, anchor.grounded.repeated(total + 1)).moved
+        costs.append((planned - start, time.process_time() - planned))
+        print(f"{number}: {'pulled out' if moved else 'taken from the side'}")
+    print(f"{len(costs)} of {len(places)} can be used")
+    if costs:
+        print("median CPU seconds: {:.2f} to plan, {:.2f} to play".format(*np.median(costs, axis=0)))
+
+
+if __name__ == "__main__":
+    main()
