@@ -5,11 +5,15 @@ Importing this package loads neither bpy nor torch, so each function here import
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from .cast import Cast, Person, Step
 from .cast_json import read_cast
 from .errors import PopulateError
 from .report import Report
+
+if TYPE_CHECKING:
+    from .blender.styling import transfer_style, vary_motion
 
 __all__ = [
     "Cast",
@@ -22,8 +26,18 @@ __all__ = [
     "read_cast",
     "register",
     "render",
+    "transfer_style",
     "unregister",
+    "vary_motion",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in ("transfer_style", "vary_motion"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .blender import styling
+
+    return getattr(styling, name)
 
 
 def register() -> None:

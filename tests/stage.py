@@ -56,6 +56,8 @@ def joint_positions(rig, frames):
 
 def curves(owner):
     action = owner.animation_data.action
+    if bpy.app.version < (4, 4):
+        return action.fcurves
     return action.layers[0].strips[0].channelbag(owner.animation_data.action_slot).fcurves
 
 

@@ -5,7 +5,19 @@ from contextlib import contextmanager
 
 import bpy
 
-from . import behavior_buttons, bodies, body_panels, marks, operators, overlay, panels, properties, smplx_panel, solving
+from . import (
+    behavior_buttons,
+    bodies,
+    body_panels,
+    marks,
+    operators,
+    overlay,
+    panels,
+    properties,
+    smplx_panel,
+    solving,
+    style_tools,
+)
 from .studio import filming
 
 # Each has CLASSES, and may have `register` and `unregister` for what it adds to Blender besides.
@@ -17,6 +29,7 @@ _MODULES = (
     bodies,
     body_panels,
     smplx_panel,
+    style_tools,
     marks,
     overlay,
     filming,
