@@ -1,6 +1,5 @@
 """Generated characters with the names, hierarchies, units and axes of other tools' rigs."""
 
-import addon_utils
 import bpy
 import numpy as np
 from stage import add_object
@@ -99,7 +98,7 @@ def puppet(kind="mixamo", droop=0, size=1.0, without=(), name="Hero"):
 
 
 def rigify_human():
-    addon_utils.enable("rigify", default_set=True)
+    bpy.ops.preferences.addon_enable(module="rigify")
     kinds = (bpy.types.Operator, bpy.types.Panel)
     known = {cls for kind in kinds for cls in kind.__subclasses__()}
     try:
@@ -116,7 +115,7 @@ def rigify_human():
         for cls in {cls for kind in kinds for cls in kind.__subclasses__()} - known:
             if cls.is_registered:  # by the new rig's own script; the bpy module would hang at exit
                 bpy.utils.unregister_class(cls)
-        addon_utils.disable("rigify", default_set=True)
+        bpy.ops.preferences.addon_disable(module="rigify")
 
 
 def flesh(rig, bones):

@@ -37,7 +37,7 @@ def _refine(channels: Sequence[Channels], kept: Bools, tolerance: float, fps: fl
     world = _world(chains, exact)
     wanted = world[..., :3, :] @ marks[:, None]
     on_foot = np.isin([each.drive.joint for each in channels], _FEET)
-    planted = on_foot[:, None] & (length(np.gradient(wanted[..., 0], axis=1)) * fps < PLANTED)
+    planted = on_foot[:, None] & (length(np.diff(wanted[..., 0], axis=1)) * fps < PLANTED)
     played, changed = exact.copy(), np.ones(len(channels), bool)
     while changed.any():
         for bone in np.flatnonzero(changed):
@@ -85,11 +85,11 @@ def _curve(values: Floats, kept: Bools) -> Floats:
 
 
 def _excess(strays: Floats, planted: Bools, tolerance: float, fps: float) -> Floats:
-    """(bones, T) the error as a multiple of what is allowed. A slide counts against the frames at both its ends."""
+    """(bones, T) the error as a multiple of what is allowed. `planted` is for each step between two frames."""
     distances = np.sqrt((strays**2).sum(-2))
-    slides = np.pad(length(np.diff(strays[..., 0], axis=1)) * fps / PLANTED_SLIDE, ((0, 0), (1, 1)))
-    footing = np.maximum(distances[..., 0] / PLANTED_TOLERANCE, np.maximum(slides[:, 1:], slides[:, :-1]))
-    return np.maximum(distances.max(-1) / tolerance, planted * footing)
+    slides = length(np.diff(strays[..., 0], axis=1)) * fps / PLANTED_SLIDE
+    footing = np.pad(planted * np.maximum(slides, distances[:, 1:, 0] / PLANTED_TOLERANCE), ((0, 0), (1, 1)))
+    return np.max([distances.max(-1) / tolerance, footing[:, 1:], footing[:, :-1]], 0)
 
 
 def _worst_of_each_span(blame: Floats, kept: Bools) -> Bools:
