@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ..performance import Performance
 
 TICK = 0.1  # seconds between looks at the worker
+BAKING = ("Baking keys", 0.95)
 
 _status: tuple[str, float] | None = None  # what the bar shows; None unless a modal solve is under way
 _cancelled = False
@@ -77,7 +78,9 @@ class Solving:
         if self._performance is None:
             _show(context, self._job.progress)
         elif wish := _wait_for(context, self._scene_id):
-            _show(context, (f"Ready: {wish}", 1.0))
+            _show(context, (f"Ready: {wish}", BAKING[1]))
+        elif _status != BAKING:  # shown first, since the window stands still for the bake
+            _show(context, BAKING)
         else:
             return self._bake(self._reading, self._performance)
         return {"PASS_THROUGH"}
