@@ -162,8 +162,8 @@ def _arms(climb: _Climb, poses: Pose) -> Pose:
         start = Aim(start.target + carried, start.pole, start.orientation)
         end = Aim(end.target + climb.hips(poses) - climb.hips(climb.seated), end.pole, end.orientation)
         hold = _hold(climb, side)
-        hold = replace(hold, target=hold.target + 0.1 * ease(time, HANDS_UP[0] - 0.1, HANDS_UP[0] + 0.3)[:, None] * UP)
-        wish = _between(_between(start, hold, down, 0.02 * out), end, up, 0.02 * UP + 0.03 * out)
+        hold = replace(hold, target=hold.target + 0.08 * ease(time, HANDS_UP[0] - 0.1, HANDS_UP[0] + 0.3)[:, None] * UP)
+        wish = _between(_between(start, hold, down, 0.02 * out), end, up, 0.02 * UP)
         poses = _reached(climb, poses, arm, wish, down * (1 - up))
     fingers = poses.rotations[:, FINGER_JOINTS]
     poses.rotations[:, FINGER_JOINTS] = mix(fingers, np.eye(3), UNCURL * (down * (1 - up))[:, None])

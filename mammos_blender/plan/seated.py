@@ -19,12 +19,15 @@ from .standing import AHEAD, LEFT, draw_pose, level_head, plant, set_down
 HIPS_BEHIND = np.linspace(0.49, 0.29, 9)  # metres behind the ankles: one cannot rise from further back
 SINK = 0.018  # metres that flesh and cushion yield
 MOST_SINK = 0.024
+OUT_OF_REACH = 0.05  # metres from a back to its rest
 MOST_HOVER = 0.022  # of the buttocks, where the front edge of a high seat bears the thighs
 LEAST_THIGH = np.radians(48)  # from the vertical
 LEAST_PERCHED_THIGH = np.radians(32)  # on a bed's side, which is only passed through
 UPRIGHT = np.radians(1)  # reclines are of the line from the hips to the neck
 AT_EASE = np.radians(9)
-FURTHER = np.radians(np.linspace(0, 18, 8))  # reclines beyond that, to find a backrest
+FURTHER = np.radians(np.linspace(0, 24, 12))  # reclines beyond that, to find a backrest
+SLOUCH_FROM = np.radians(15)  # further back the spine rounds, which brings its middle to a deep sofa's cushions
+SLOUCH = {JOINT["spine1"]: 0.3, JOINT["spine2"]: 0.55, JOINT["spine3"]: 0.55}  # radians for each one of recline
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +43,12 @@ class Sitter:
     least_thigh: float
 
     def pose(self, behind: Floats, height: Floats, recline: Floats) -> Pose:
-        joints = forward(self.body.rest[:BODY_JOINTS], self.style).positions
-        trunk = joints[JOINT["neck"]] - joints[pair("hip")].mean(0)
         rotations = np.repeat(self.style.rotations[None], len(behind), 0)
-        rotations[:, 0] = about(LEFT, np.arctan2(trunk[1], trunk[2]) - recline) @ rotations[:, 0]
+        slouch = np.maximum(recline - SLOUCH_FROM, 0)[:, None] * list(SLOUCH.values())
+        rotations[:, list(SLOUCH)] = rotations[:, list(SLOUCH)] @ about(LEFT, slouch)
+        joints = forward(self.body.rest[:BODY_JOINTS], Pose(np.zeros((len(behind), 3)), rotations)).positions
+        trunk = joints[:, JOINT["neck"]] - joints[:, pair("hip")].mean(1)
+        rotations[:, 0] = about(LEFT, np.arctan2(trunk[:, 1], trunk[:, 2]) - recline) @ rotations[:, 0]
         hips = height[:, None] * UP - behind[:, None] * AHEAD
         return plant(self.body, Pose(hips, rotations), hips, self.width)
 
@@ -76,11 +81,11 @@ class Sitter:
         thighs = unit(joints[:, pair("hip")] - joints[:, pair("knee")])[..., 2]
         planted = self.footed(joints[:, pair("ankle")])
         sound = (found.depth < allowed).all(-1) & borne & planted & (thighs.max(-1) < np.cos(self.least_thigh))
-        return sound, weight, found.depth[:, carried_by(body, "spine2", "spine3", "collar")[which]].max(-1)
+        return sound, weight, found.depth[:, carried_by(body, "spine", "collar")[which]].max(-1)
 
     def meet_backrest(self, back: float, height: float, reclines: Floats) -> Pose | None:
         behind = np.full(len(reclines), back)
-        poses = self.pose(behind, self.settle(behind, np.full(len(reclines), height), reclines, rounds=1), reclines)
+        poses = self.pose(behind, self.settle(behind, np.full(len(reclines), height), reclines, rounds=2), reclines)
         sound, weight, pressure = self.assess(poses)
         met = sound & (weight > min(weight[0], 0) - 0.004) & (pressure > -0.015)
         return poses[int(np.where(met, np.abs(pressure - 0.008), np.inf).argmin())] if met.any() else None
@@ -92,13 +97,16 @@ class Sitter:
             height = self.settle(behind, np.full(len(behind), surface + 0.09), reclines, rounds=3)
             poses = self.pose(behind, height, reclines)
             sound, weight, pressure = self.assess(poses)
-            if sound.any():
-                best = int(np.where(sound, np.minimum(weight, 0), -np.inf).argmax())
-                pose = poses[best]
-                if leaning and pressure[best] < 0:
-                    reclined = self.meet_backrest(behind[best], height[best], recline + FURTHER)
-                    pose = pose if reclined is None else reclined
-                return set_down(level_head(self.body, pose), self.spot, self.heading)
+            if not sound.any():
+                continue
+            best = int(np.where(sound, np.minimum(weight, 0), -np.inf).argmax())
+            pose = poses[best]
+            if leaning and pressure[best] < 0:
+                if (reclined := self.meet_backrest(behind[best], height[best], recline + FURTHER)) is not None:
+                    pose = reclined
+                elif pressure[best] < -OUT_OF_REACH and (upright := self.fit(behind, surface, False)) is not None:
+                    return upright  # nobody leans back on thin air
+            return set_down(level_head(self.body, pose), self.spot, self.heading)
         return None
 
 
