@@ -1,0 +1,1 @@
+"""Physical reactions: joint accelerations and contact forces, optimised together frame by frame."""
