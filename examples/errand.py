@@ -72,9 +72,7 @@ def _light_and_camera() -> None:
 def render(report: Report, path: Path) -> None:
     """The start, and then each act."""
     scene, (first, *uses) = bpy.context.scene, report.people[0].steps
-    frames = [
-        step.start + round(share * (step.end - step.start)) for step, share in zip(uses, MOMENTS, strict=True)
-    ]
+    frames = [step.start + round(share * (step.end - step.start)) for step, share in zip(uses, MOMENTS, strict=True)]
     scene.render.resolution_x, scene.render.resolution_y, scene.render.use_persistent_data = 640, 340, True
     pictures = []
     with tempfile.TemporaryDirectory() as folder:

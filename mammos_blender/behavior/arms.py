@@ -18,13 +18,14 @@ from ..scene.types import Field
 from .acts import Mark
 from .grips import FINGERS_OF, pointing
 from .posture import arm_length
-from .rigid import moved
+from .rigid import level, moved
 
 PASSING = frames(0.25)  # the hand does not stop at a mark that is nearer than this to both of its neighbours
 FAR = (0.1, 0.3)  # metres between two marks, over which the path comes to curve
 EASY_WRIST = np.radians(22)  # out of line with the forearm
 STRAIGHTENING = (0.965, 0.992)  # of an arm's length: where it begins to fall short, and its limit
 COLLAR_SHARE = 0.2  # of the angle to a far target
+FOLDED = 0.3  # metres from the shoulder, which a hand on its way up keeps outside of
 HAND_LENGTH = 0.17  # metres
 SKIMMING = 0.035  # metres by which a travelling hand clears what is under it
 
@@ -42,10 +43,10 @@ class Path:
     firm: Floats  # (T,) 1 where the hand must be exactly there
 
 
-def trace(marks: Sequence[tuple[Mark, Floats]], side: int, fingers: Floats, field: Field) -> Path:
+def trace(marks: Sequence[tuple[Mark, Floats]], side: int, fingers: Floats, shoulder: Floats, field: Field) -> Path:
     """Each mark comes with the (T, 4, 4) frames of its space; the first and the last span the story.
 
-    `fingers` (T, 15, 3, 3) are those of the hand at rest.
+    `fingers` (T, 15, 3, 3) are those of the hand at rest, and `shoulder` is (T, 3).
     """
     count = len(fingers)
     path = Path(*(np.zeros((count, *shape)) for shape in ((3,), (3, 3), (15, 3, 3), (3,), (), (), ())))
@@ -68,6 +69,9 @@ def trace(marks: Sequence[tuple[Mark, Floats]], side: int, fingers: Floats, fiel
         turned = ease(share, 0, 0.85) if a.space == "rest" else ease(share, 0.15, 1) if b.space == "rest" else share
         orientation = mix(start[:, :3, :3], end[:, :3, :3], turned)
         if length(gap) > FAR[0] and a.firm != b.firm:
+            ahead = unit(level((start if a.firm else end)[:, :3, 3] - shoulder[span]))
+            cramped = soft_positive(FOLDED - length(wrist - shoulder[span]), 0.06) * np.sin(np.pi * share)
+            wrist = wrist + smooth(cramped, 0.05)[:, None] * ahead * np.sin(np.pi * time)[:, None]
             wrist = wrist + _skim(field, wrist, pointing(side, orientation), time)[:, None] * UP
         path.wrist[span], path.orientation[span] = wrist, orientation
         shapes = [fingers[span] if mark.fingers is None else mark.fingers for mark in (a, b)]
@@ -141,6 +145,7 @@ def _reach(body: Body, motion: Pose, side: int, wrist: Floats, orientation: Floa
     # The elbow hangs under the line of the arm, a little outwards, behind the hand and away from the thumb.
     outward, thumb = (1 - 2 * side) * chest[..., 0], -orientation[..., 1]
     hanging = np.cross(chest[..., 0], unit(line)) - 0.3 * chest[..., 2]
-    pole = hanging + 0.36 * outward - 0.45 * pointing(side, orientation) - 0.16 * thumb
+    across = ease(-(line * outward).sum(-1), 0.1, 0.35) * ease(line[:, 2], 0.0, -0.25)  # and so in front of the belly
+    pole = hanging + (0.36 + 0.9 * across[:, None]) * outward - 0.45 * pointing(side, orientation) - 0.16 * thumb
     wish = Aim(shoulder + unit(line) * span[:, None], pole, orientation)
     return aim(body.rest, Pose(motion.pelvis, rotations), arm, wish)

@@ -11,7 +11,7 @@ from ..scene.triangles import touching
 from ..scene.types import Geometry
 from . import fixtures, leaves, portable
 from .kinds import Fitting
-from .outline import FRONT_ROOM, Outline, facing_room, outline_of
+from .outline import FRONT_ROOM, Outline, facing_edge, facing_room, outline_of
 from .rigid import transformed
 from .types import Behavior
 
@@ -29,7 +29,7 @@ _FITTERS: dict[str, Callable[[Outline], tuple[Behavior, ...]]] = {
     "phone": portable.phone,
     "hammer": portable.hammer,
 }
-_SLABS = ("switch", "hinged", "sliding", "keyboard")  # are used from a broad side
+_SLABS = ("switch", "hinged", "sliding")  # are used from a broad side
 
 
 def fit(kind: str, geometry: Geometry, index: int, fitting: Fitting) -> tuple[Behavior, ...]:
@@ -43,7 +43,7 @@ def fit(kind: str, geometry: Geometry, index: int, fitting: Fitting) -> tuple[Be
     around = build_tree(np.concatenate([others[touching(others, low, high)], nowhere]))
     outline = outline_of(corners, thing.matrix[:3, :3] @ (fitting.front or (0, -1, 0)))
     if fitting.front is None:
-        outline = facing_room(outline, around, kind in _SLABS)
+        outline = facing_edge(outline, around) if kind == "keyboard" else facing_room(outline, around, kind in _SLABS)
     origin = thing.matrix[:3, 3]
     try:
         if kind == "hinged":

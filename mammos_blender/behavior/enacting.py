@@ -20,7 +20,7 @@ from .acts import Act, Mark, MarkSpace
 from .arms import follow, trace
 from .grips import FINGERS_OF, RIGHT, wrist_at
 from .posture import UPRIGHT, stoop
-from .rigid import moved, rigid
+from .rigid import level, moved, rigid
 from .watching import watch
 
 Timed = tuple[int, Act]  # with the frame at which it begins
@@ -65,7 +65,9 @@ def _help(shorts: Floats) -> Floats:
     """The postures (T, 6) that make up for wrists which fall short by (T, 3)."""
     need = smooth(maximum_filter1d(np.minimum(1.25 * length(shorts), MOST_HELP), frames(0.7)), 0.17)
     shift = unit(smooth(shorts, 0.4) * 1e6) * (need * ease(np.arange(len(need)), 0, 10))[:, None]
-    return np.column_stack([np.cross(UP, shift) / TRUNK, shift * [0.3, 0.3, 1]])
+    down = np.minimum(shift[:, 2:], 0)  # is mostly left to the back, since a little of it bends the knees a long way
+    lean = level(shift) - 1.2 * down * level(shift) / (length(level(shift))[:, None] + 0.2 * np.abs(down) + 1e-6)
+    return np.column_stack([np.cross(UP, lean) / TRUNK, shift * [0.3, 0.3, 1] - 0.7 * down * UP])
 
 
 def _layered(
@@ -88,10 +90,13 @@ def _layered(
     shorts = np.zeros((len(motion), 3))
     for side in range(2):
         marks = _marks(acts, side, spaces, len(motion))
-        path = trace(marks, side, motion.rotations[:, FINGERS_OF[side]], field)
+        path = trace(
+            marks, side, motion.rotations[:, FINGERS_OF[side]], spaces.joints.positions[:, ARMS[side].root], field
+        )
         if path.weight.any():
             motion, short = follow(body, motion, side, path)
-            shorts += path.firm[:, None] * short
+            short *= path.firm[:, None]
+            shorts = np.where((length(short) > length(shorts))[:, None], short, shorts)
         idle = 1 - smooth(maximum_filter1d(path.weight, frames(0.8)), 0.15)
         motion = _brace(body, motion, side, idle * standing * ease(-postures[:, 5], *BRACING))
     return motion, shorts

@@ -11,7 +11,7 @@ from .types import SHUT, Behavior, Key
 
 SMALL = 0.25  # metres; anything less is all button
 DRAWN_OUT = 0.65  # of a drawer's depth
-MOST_DRAWN = 0.32  # metres
+MOST_DRAWN = 0.27  # metres
 DOWN = (0.0, 0.0, -1.0)
 
 
@@ -72,11 +72,13 @@ def mailbox(outline: Outline) -> tuple[Behavior, ...]:
 
 def bin_(outline: Outline) -> tuple[Behavior, ...]:
     top, bottom = outline.at(up=1), outline.at(up=0)
-    over = np.append(top[:2], max(top[2] + 0.16, bottom[2] + 0.66))
+    over = np.append(top[:2], max(top[2] + 0.16, bottom[2] + 0.85))
     keys = Key(1.1, point(over), gaze=point(top)), Key(1.25, point(over), gaze=point(top), event="drop")
-    peer = Key(1.1, gaze=point(outline.at(up=0.6)), lean=0.55)
+    peer = Key(1.1, gaze=point(top), lean=0.55)
     rest = point(outline.at(up=0) + min(0.1, outline.size[2] / 2) * UP)
-    return Behavior("throw away", keys, "passive", rest=rest), Behavior("look in", (peer, replace(peer, time=2.6)))
+    return Behavior("throw away", keys, "passive", rest=rest), Behavior(
+        "look in", (peer, replace(peer, time=2.6, gaze=point(outline.at())))
+    )
 
 
 def workpiece(outline: Outline) -> tuple[Behavior, ...]:
@@ -91,7 +93,6 @@ def workpiece(outline: Outline) -> tuple[Behavior, ...]:
 
 def keyboard(outline: Outline) -> tuple[Behavior, ...]:
     """A laptop's keys are found under its open lid, as the surface nearest to a point low in front."""
-    outline = outline.turned(int(outline.size[1] > 1.3 * outline.size[0]))
     right, inwards = outline.axes[0], -outline.front
     home = outline.on_mesh(0.5, 0.55, min(1, 0.04 / max(outline.size[2], 1e-6)))
     keys = []

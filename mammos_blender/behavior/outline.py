@@ -68,3 +68,16 @@ def facing_room(outline: Outline, around: BoxTree, broad: bool) -> Outline:
         return float(room + 0.4 * (quarters == 0) - 2 * (broad and turned.size[1] > 1.8 * turned.size[0]))
 
     return outline.turned(max(range(4), key=merit))
+
+
+def facing_edge(outline: Outline, around: BoxTree) -> Outline:
+    """For what lies on a desk: turned to the broad side on which the desk ends sooner, if there is one."""
+
+    def desk(quarters: int) -> float:
+        turned = outline.turned(quarters)
+        starts = turned.at(up=0) + np.outer(np.linspace(0.1, FRONT_ROOM, 23), turned.front) + 0.03 * UP
+        under = np.isfinite(around.cast(starts, starts - 0.1 * UP))
+        walled = np.isfinite(around.cast(starts[:1], starts[-1:]))[0]
+        return float(under.sum() + 10 * walled - (quarters == 0) + 100 * (turned.size[1] > 1.3 * turned.size[0]))
+
+    return outline.turned(min(range(4), key=desk))

@@ -18,6 +18,7 @@ from .types import Behavior
 
 SEAT_REACH = 0.85  # metres from a seat's edge to what is used from it
 ROOMY = 0.3  # metres of clearance in which anybody can be placed
+CLEAR_OF_MOTION = 0.26  # metres from the body's middle to an open drawer
 FACING = 0.6  # the cosine of the widest angle from a seat's heading
 
 
@@ -42,8 +43,10 @@ def approach_of(behavior: Behavior, offset: Floats, side: int) -> Approach | Non
     between = (area[:, None] + area) / 2
     one_handed = hands and len({key.side for key in hands}) == 1
     side = ("left", "right").index(hands[0].side) if hands and hands[0].side else side
-    further = 0.08 * (behavior.relation == "passive") + 0.1 * (not hands)
-    return Approach(moved(offset, target), side if one_handed else None, stands, between.reshape(-1, 3), further)
+    further = 0.12 * (behavior.relation == "passive") + 0.1 * (not hands)
+    further += 0.06 * any(key.grip == "point" for key in hands)
+    hand, keep_off = side if one_handed else None, between.reshape(-1, 3)
+    return Approach(moved(offset, target), hand, stands, keep_off, further, CLEAR_OF_MOTION, insistence=2.0)
 
 
 def place_cast(story: Story, scene: Scene, bodies: list[Body]) -> Placing:

@@ -15,14 +15,16 @@ from ..scene.types import Field
 from .rigid import bearing, level
 
 UPRIGHT = np.zeros(6)
-REACH = 0.94  # of an arm's length, beyond which the body has to help; the collar gives a little more
-EASY_REACH = 0.82
-BENDS = np.arange(0.0, 1.45, 0.07)  # radians
-DROPS = np.array([-0.07, -0.035, *np.arange(0.0, 0.62, 0.04)])  # in heights of the hips; negative is on tiptoe
+REACH = 0.955  # of an arm's length, beyond which the body has to help; the collar gives a little more
+EASY_REACH = 0.89
+BENDS = np.arange(0.0, 1.3, 0.06)  # radians
+DROPS = np.array(
+    [-0.07, -0.035, 0.0, 0.015, *np.arange(0.04, 0.62, 0.04)]
+)  # in heights of the hips; negative is on tiptoe
 SEATED_BEND = 0.85  # radians at the most
 HIPS_BACK = 0.15  # metres that balance a level trunk
 SQUAT_BACK = 0.16  # and a full squat
-SOFT_KNEES = 0.035  # metres by which the hips sink under a level trunk
+SOFT_KNEES = 0.022  # metres by which the hips sink under a level trunk
 KNEES_APART = 0.7  # outwards for each unit ahead, for each metre of squat
 HEAD_ROOM, KNEE_ROOM = 0.17, 0.08  # metres from the joint
 TRIED = 24  # postures, easiest first, that are checked against the scenery
@@ -102,8 +104,9 @@ def posture_for(
     shoulders = forward(body.rest[:BODY_JOINTS], _bent(body, pose, joints, postures, standing)).positions
     spans = length(wrist - shoulders[:, ARMS[side].root]) / arm
     # Knees and back share the work: neither a stiff-legged bow nor a bolt upright squat.
-    effort = bends + 2 * np.abs(drops) + (not seated) * 14 * (drops - 0.33 * bends**2) ** 2
-    effort += 22 * np.maximum(spans - EASY_REACH, 0) ** 2
+    low = ease((joints.positions[0, 2] - wrist[2]) / body.rest[0, 2], 0.1, 0.55)
+    effort = bends + 2 * np.abs(drops) + (not seated) * 25 * (drops - (0.15 + 0.45 * low) * (bends - 0.5).clip(0)) ** 2
+    effort += 30 * np.maximum(spans - EASY_REACH, 0) ** 2
     possible = (spans <= REACH) & (bends >= lean - BENDS[1]) & (bends <= (SEATED_BEND if seated else np.inf))
     best = np.flatnonzero(possible)[np.argsort(effort[possible])]
     for tried in (best[:2], best[2 : 4 * TRIED : 4]):

@@ -138,13 +138,6 @@ def unfold(situation: Situation) -> Iterator[tuple[StepKey, Behavior | Objection
             clocks[other] = max(clocks[member] for member, _ in party)
 
 
-def offers_at(cast: Cast, things: Mapping[str, Repertoire], key: StepKey) -> list[Behavior]:
-    """What a `use` step's object offers at that point of the story."""
-    situation = Situation(cast, things)
-    next(reached for reached, _ in unfold(situation) if reached == key)
-    return situation.offers(key[0], cast.people[key[0]].steps[key[1]].object or "")
-
-
 def refusal(cast: Cast, key: StepKey, problem: str, cure: str) -> StepError:
     person = cast.people[key[0]]
     return StepError(person.name, key[1], person.steps[key[1]].action, problem, cure)

@@ -48,7 +48,9 @@ class Script:
         """For each of the true cast's steps, the seconds between which it is held: for a `use`, the whole act."""
         spans: list[list[int]] = [[] for _ in self.cast.people[who].steps]
         for stay, visit in zip(self.stays[who], plan.itineraries[who].visits, strict=True):
-            spans[stay.number] += [visit.start, visit.end] * stay.shown
+            waiting = self.cast.people[who].steps[stay.number].action == "use" and not stay.step.interaction
+            end = min(visit.end, visit.start + frames(stay.step.least_seconds)) if waiting else visit.end
+            spans[stay.number] += [visit.start, end] * stay.shown
         for number, play in self.players[who]:
             if number >= 0:
                 start, act = play(plan)

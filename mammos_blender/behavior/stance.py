@@ -22,6 +22,8 @@ Attempt = Callable[[Anchor], Act | None]
 
 FARTHEST = 1.15  # metres in plan from the feet to the target
 HEIGHTS = (-0.25, 2.4)  # metres of a target above the floor that is stood on
+# In arms' lengths: a target's height above the shoulders, and how far from it one then likes to stand.
+BEST_DISTANCE = ((-2.2, -1.3, -0.4, 0.3, 0.7, 1.1), (1.1, 0.9, 1.1, 1.08, 0.9, 0.52))
 KEEP_OFF = 0.3  # metres from the body's middle to anything that will move
 TRIED = 30  # spots at the most
 COMPARED = 3  # of those that work
@@ -39,6 +41,7 @@ class Approach:
     keep_off: Floats = field(default_factory=lambda: np.zeros((0, 3)))  # (K, 3)
     further: float = 0.0  # metres that a tool adds to the arm
     clearance: float = KEEP_OFF
+    insistence: float = 1.0  # the cost of a metre from the nearest of `stands`
 
 
 def find_stance(
@@ -92,12 +95,13 @@ def candidates(
     seen &= cdist(spots[:, :2], approach.keep_off[:, :2]).min(1, initial=np.inf) >= approach.clearance
     spots, room = spots[seen], room[seen]
 
-    rise = (target[2] - spots[:, 2]) / shoulder
-    best = arm_length(body) * np.interp(rise, (0.2, 0.55, 0.9, 1.15, 1.45), (1.05, 0.88, 1.02, 0.95, 0.55))
+    arm = arm_length(body)
+    best = arm * np.interp((target[2] - spots[:, 2] - shoulder) / arm, *BEST_DISTANCE)
     costs = 3 * np.abs(length(level(target - spots)) - best - approach.further) + 2 * np.maximum(0.3 - room, 0)
     if len(approach.stands):
         ways, wanted = unit(level(spots - target)), unit(level(approach.stands - target))
         costs += 1.2 * cdist(ways, wanted).min(1)
+        costs += approach.insistence * np.minimum(cdist(spots[:, :2], approach.stands[:, :2]).min(1), 0.5)
     if coming is not None:
         costs += 0.35 * length(spots - coming)
     return spots, costs

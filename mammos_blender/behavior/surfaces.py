@@ -42,7 +42,7 @@ def free_places(scene: Scene, spot: Floats, heading: float, size: Floats, taken:
         offsets = np.abs((places - bed.centre) @ direction(bed.heading + np.array([0, np.pi / 2])).T)
         places = places[(offsets > (bed.length / 2, bed.width / 2)).any(1)]
 
-    handy = spot + 0.3 * direction(heading - 0.5)
+    handy = spot + 0.42 * direction(heading - 0.4)
     costs = length((places - handy)[:, :2]) + 1.5 * np.abs(places[:, 2] - spot[2] - BEST_HEIGHT)
     found: list[Floats] = []
     for place in places[np.argsort(costs)]:

@@ -14,18 +14,21 @@ from .acts import CLOSING, REACHING, RETURNING, Act, Doer, Look, Mark, idle_mark
 from .doors import Door
 from .grips import LEFT, RIGHT, shape_of, wrist_at
 from .posture import arm_length
-from .rigid import bearing, level, moved, turning
+from .rigid import bearing, level, moved, rigid, turning
 from .stance import Approach
 
-SWINGING = frames(1.7)
-SAMPLES = 7  # moments of a swing at which the reach is tried
+SWINGING = frames(1.9)
+SAMPLES = 10  # moments of a swing at which the reach is tried
 EASY = 0.6  # the effort up to which one holds on
 STANDS_ROUND = np.radians(30)  # from the leaf, along its swing
 LEAF_ROOM = 0.33  # metres from the body's middle to the moving leaf
-PUSH_FROM = 0.52  # metres before the leaf
+PUSH_FROM = 0.48  # metres before the leaf
 PUSHED_BY = 0.4  # metres beyond the threshold at which the leaf is fully open
 DRAW_FROM, DRAW_TO = 0.2, -0.35  # metres: near enough to be one step back, without turning round
 GRASPING = frames(0.75)  # of the stand before a door that is moved while walking
+TO_HANDLE = 1.3
+TO_LATCH = 0.1  # metres from the middle of the doorway at which one stands to push
+ROUND_EDGE = 0.2  # metres
 HAND_PITCH = 0.45  # radians below level
 
 
@@ -40,6 +43,12 @@ def standing_approach(door: Door, opening: bool, face: int) -> Approach:
     wall = door.middle - face * 0.35 * door.normal + np.outer(np.linspace(-1.5, 1.5, 13), door.across)
     behind = [wall - face * step * door.normal for step in (0, 0.3, 0.6, 0.9)]
     return Approach(target, None, stand[None], np.concatenate([door.sweep, *behind]), clearance=LEAF_ROOM)
+
+
+def facing_handle(door: Door, spot: Floats, share: float) -> float:
+    """A heading through the doorway, turned part of the way to where the handle is."""
+    handle = moved(door.offsets(share), door.handle_on(-1))
+    return float(bearing(door.normal + TO_HANDLE * unit(level(handle - spot))))
 
 
 def _face_held(door: Door, opening: bool, face: int) -> int:
@@ -69,8 +78,12 @@ def _handling(
         replace(mark, frame=grasp + CLOSING // 3),
         replace(mark, frame=release - CLOSING // 2),
         replace(mark, frame=release, fingers=opened),
-        idle_mark(doer.body, doer.hold, side, release + RETURNING),
     ]
+    if door.hinged and face * (shares[-1] - shares[release]) > 0.3:  # the leaf comes on, so the hand leaves by its edge
+        aside = rigid(np.eye(3), ROUND_EDGE * door.across + 0.04 * face * door.normal) @ mark.wrist
+        release += CLOSING
+        marks.append(replace(mark, frame=release, wrist=aside, fingers=opened, lead=None))
+    marks.append(idle_mark(doer.body, doer.hold, side, release + RETURNING))
     looks = [Look(frame, "thing", door.handle_on(face) + 0.15 * UP) for frame in (grasp - CLOSING, grasp)]
     hands = (marks, []) if side == LEFT else ([], marks)
     moving = int(np.flatnonzero(np.abs(shares - shares[-1]) > 0.02).max(initial=0))
@@ -88,16 +101,16 @@ def swing_standing(doer: Doer, door: Door, opening: bool, face: int) -> Act | No
     mark, shoulder = _grip(doer, door, face, side)[0], doer.shoulder(side)
     postures, efforts = {}, []
     for frame in np.linspace(grasp, grasp + SWINGING, SAMPLES).round().astype(int).tolist():
-        behind = face * door.depth(moved(np.linalg.inv(offsets[frame]), shoulder)) < -0.08
+        behind = face * door.depth(moved(np.linalg.inv(offsets[frame]), shoulder)) < 0.05
         found = None if behind else doer.posture(side, mark, offsets[frame])
-        if found is None or (len(efforts) > 2 and found[1] > max(EASY, efforts[0])):
+        if found is None or (len(efforts) > 3 and found[1] > max(EASY, efforts[0])):
             break
         postures[frame] = found[0]
         efforts.append(found[1])
     if len(efforts) < 3:
         return None
     act = _handling(doer, door, side, face, grasp, max(postures), shares, postures)
-    return replace(act, effort=max(efforts[:3]) + 0.15 * (SAMPLES - len(efforts)))
+    return replace(act, effort=max(efforts[:3]) + 0.1 * (SAMPLES - len(efforts)))
 
 
 def swing_walking(doer: Doer, door: Door, opening: bool, way: Itinerary, number: int) -> tuple[int, Act]:
@@ -118,7 +131,7 @@ def swing_walking(doer: Doer, door: Door, opening: bool, way: Itinerary, number:
     shares = smooth(shares, 0.12)
     shares = (shares - shares.min()) / np.ptp(shares)
 
-    side = _side_towards(doer, -door.across)
+    side = LEFT if doer.hold or (door.across @ np.cross(UP, door.normal) > 0) == opening else RIGHT
     shoulders = places + (1 - 2 * side) * 0.18 * direction(headings + np.pi / 2)
     arms = level(moved(door.offsets(shares), door.handle_on(-1)) - shoulders)
     done = (np.abs(shares - shares[-1]) < (0.2 if opening else 0.004)) | (time == time[-1])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ..body.skeleton import BODY_JOINTS, pair
 from ..cast import Step
 from ..numeric import FPS, UP, Floats, direction, frames, length, unit
 from ..plan.calls import Cue
+from ..plan.offers import PIN_COST
 from ..plan.types import Anchor
 from .acts import Act
 from .composing import Task, compose
@@ -26,6 +28,7 @@ from .walking import NO_POINTS, Stage
 
 STAYING_PUT = {"stand": 0.5, "sit": 1.1}  # the effort up to which a thing is used from where one already is
 IN_FRONT = {"stand": 0.75, "sit": 0.1}  # the cosine of the widest angle at which it may lie
+CONTORTED = 2.5  # the effort at which one would rather stand than do it from the seat meant for it
 PIN_REACH = 1.5  # metres from a step's pin to its object
 PARTNER_ROOM = 0.72  # metres between the feet of two people who pass a thing
 THROUGH = 1.0  # metres beyond a door
@@ -182,10 +185,15 @@ class _Writer:
             if (apart := length(level(np.array(step.at) - approach.target))) > PIN_REACH:
                 problem = f'its pin is {apart:.1f} m from "{task.prop.name}"'
                 raise stage.error(key, problem, "Move the pin to where the user should stand, or remove it")
-            approach = replace(approach, stands=np.array([step.at]))
+            approach = replace(approach, stands=np.array([step.at]), insistence=PIN_COST)
         elif not step.interaction and (found := self._from_here(who, task, approach)):
             return found
-        if given and given.action == "sit" and (act := compose(stage.doer(who, given), task)):
+        if (
+            given
+            and given.action == "sit"
+            and (act := compose(stage.doer(who, given), task))
+            and act.effort < CONTORTED
+        ):
             return given, act
         near = stage.anchor_of(who) if stage.script.stays[who] else given
         assert near
@@ -199,16 +207,19 @@ class _Writer:
             held = {hold.prop.name for hold in stage.holds if hold}
             others = [other for name, other in self.story.props.items() if name not in held]
             taken = [moved(self.offsets[other.name], other.bounds.mean(0)) for other in others]
-            places = free_places(stage.scene, here.spot, here.heading, np.ptp(prop.bounds, axis=0), taken)
+            under = np.append(here.pose.pelvis[:2], here.spot[2])
+            places = free_places(stage.scene, under, here.heading, np.ptp(prop.bounds, axis=0), taken)
             places.append(np.append(prop.bounds.mean(0)[:2], prop.bounds[0, 2]))
         elif (pinned := surface_under(stage.scene, np.array(step.at))) is None:
             raise stage.error(key, "there is no surface under its pin", "Put the pin on a table, a shelf or the floor")
         else:
             places = [pinned]
-        for place in places:
-            there, approach = replace(task, goal=place), Approach(place + 0.06 * UP, RIGHT, NO_POINTS)
-            if found := self._from_here(key[0], there, approach) or self._stance(key, there, approach, here.spot):
-                return found
+        tries = [(replace(task, goal=place), Approach(place + 0.06 * UP, RIGHT, NO_POINTS)) for place in places]
+        without_moving = (self._from_here(key[0], *each) for each in tries)
+        if found := next(
+            filter(None, chain(without_moving, (self._stance(key, *each, here.spot) for each in tries))), None
+        ):
+            return found
         problem = f'no place to put "{prop.name}" down can be reached'
         raise stage.error(key, problem, "Pin this step to a surface with half a metre of clear floor beside it")
 

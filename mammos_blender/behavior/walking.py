@@ -23,7 +23,6 @@ from .acts import Act, Doer
 from .doors import Door, doors_on, route
 from .holding import Hold
 from .relations import StepKey, refusal
-from .rigid import bearing
 from .script import EARLY, OVERRUN, Script, Stay, Wait, on_arrival
 from .stance import Approach, Attempt, find_stance, standing_at
 from .story import FREEING, Story
@@ -118,7 +117,7 @@ class Stage:
     def pass_through(self, key: StepKey, door: Door, face: int, step: Step, through: list[Door], shown: bool) -> None:
         """Open a shut door from one face, and shut it again from the other if it asks for that."""
         if door.hinged and face < 0:
-            spot = self.before(door, face, swinging.PUSH_FROM)
+            spot = self.before(door, face, swinging.PUSH_FROM, swinging.TO_LATCH)
             self._swing_walking(key, door, True, step, spot, through, shown)
         else:
             self.swing(key, door, True, face, step, through, shown)
@@ -126,9 +125,9 @@ class Stage:
         if door.opening.closes:
             self.swing(key, door, False, -face, Step("stand"), [], shown)
 
-    def before(self, door: Door, face: int, metres: float) -> Floats:
+    def before(self, door: Door, face: int, metres: float, aside: float = 0.0) -> Floats:
         """A spot on the floor about that far from the doorway."""
-        floor, wanted = self.scene.floor, door.middle + face * metres * door.normal
+        floor, wanted = self.scene.floor, door.middle + face * metres * door.normal + aside * door.across
         clear = walkable(floor) & (floor.clearance > 0.2) & (face * door.depth(floor.positions) > 0.7 * metres)
         cell = nearest_cell(floor, wanted, clear if clear.any() else walkable(floor))[0]
         return floor.positions[cell].astype(float)
@@ -142,7 +141,7 @@ class Stage:
             spots = door.middle + np.outer([swinging.DRAW_FROM, swinging.DRAW_TO], door.normal)
             spots[:, 2] = self.before(door, face, 0.3)[2]
             self._swing_walking(key, door, False, replace(step, seconds=None), spots[0], [*through, door], shown)
-            anchor = self.standing(key, spots[1], float(bearing(door.normal)))
+            anchor = self.standing(key, spots[1], swinging.facing_handle(door, spots[1], 0))
             index = self.add(key, Step("stand", seconds=0.7), anchor, Cue(), shown, [door])
             self.users[name] = who, index, frames(1.0)
             return
@@ -164,7 +163,7 @@ class Stage:
     def _swing_walking(
         self, key: StepKey, door: Door, opening: bool, step: Step, spot: Floats, through: list[Door], shown: bool
     ) -> None:
-        who, anchor = key[0], self.standing(key, spot, float(bearing(door.normal)))
+        who, anchor = key[0], self.standing(key, spot, swinging.facing_handle(door, spot, float(not opening)))
         hold = max(swinging.GRASPING, frames(step.seconds or 0))
         index = self._at_door(key, door, opening, replace(step, seconds=hold / FPS), anchor, through, shown)
         play = partial(_walking, self.doer(who, anchor), door, opening, who, index)

@@ -9,13 +9,14 @@ from ..body.kinematics import Pose, forward
 from ..body.rotations import about, inverse, mix, rotate
 from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ..motion.curves import smooth
-from ..motion.gaze import EYE_LIMITS, NECK_DOWN, NECK_SHARE, NECK_UP, NECK_YAW
+from ..motion.gaze import EYE_LIMITS, NECK_SHARE, NECK_UP, NECK_YAW
 from ..numeric import Floats, ease, frames, length
 
 AHEAD = frames(1.3)  # the eyes are on a thing before the hand is
 LINGERING = frames(0.9)
 TURNING = frames(0.75)
-HEAD_SHARES = (0.9, 0.72)  # of the yaw and of the pitch; the eyes do the rest
+NECK_DOWN = np.radians(30)
+HEAD_SHARES = (0.9, 0.62)  # of the yaw and of the pitch; the eyes do the rest
 
 
 def watch(body: Body, motion: Pose, spells: Sequence[Sequence[tuple[int, Floats]]]) -> Pose:

@@ -6,9 +6,12 @@ from contextlib import contextmanager
 import bpy
 
 from . import (
+    authoring,
     behavior_buttons,
+    behavior_panels,
     bodies,
     body_panels,
+    drafts,
     marks,
     operators,
     overlay,
@@ -34,6 +37,9 @@ _MODULES = (
     overlay,
     filming,
     behavior_buttons,
+    drafts,
+    authoring,
+    behavior_panels,
 )
 
 
