@@ -1,6 +1,7 @@
 """An act: one behaviour, fitted to one body in one place. Its frames count from its own beginning."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -86,14 +87,18 @@ class Doer:
     def free_side(self) -> int:
         return LEFT if self.hold else RIGHT
 
+    @cached_property
+    def _joints(self) -> Floats:
+        return forward(self.body.rest[:BODY_JOINTS], self.anchor.pose).positions
+
     def shoulder(self, side: int) -> Floats:
-        return forward(self.body.rest[:BODY_JOINTS], self.anchor.pose).positions[ARMS[side].root]
+        return self._joints[ARMS[side].root]
 
     def posture(self, side: int, mark: Mark, offset: Floats, lean: float = 0.0) -> tuple[Floats, float] | None:
         """For a firm mark, whose space has that offset."""
         wrist = offset @ mark.wrist
         touch = moved(wrist, mark.point)
-        eased = unit(pointing(side, wrist) + 2 * unit(touch - self.shoulder(side)))
+        eased = unit(pointing(side, wrist) + 2.5 * unit(touch - self.shoulder(side)))
         goal = wrist[:3, 3] + mark.give * (touch - length(mark.point) * eased - wrist[:3, 3])
         return posture_for(self.field, self.body, self.anchor.pose, self.anchor.action != "stand", side, goal, lean)
 

@@ -51,14 +51,17 @@ def trace(marks: Sequence[tuple[Mark, Floats]], side: int, fingers: Floats, shou
     count = len(fingers)
     path = Path(*(np.zeros((count, *shape)) for shape in ((3,), (3, 3), (15, 3, 3), (3,), (), (), ())))
     times = np.array([mark.frame for mark, _ in marks])
-    places = np.array([moved(space[mark.frame], mark.wrist[:3, 3]) for mark, space in marks])
-    speeds, gaps = np.zeros_like(places), np.diff(times)
-    passed = np.flatnonzero((gaps[1:] <= PASSING) & (gaps[:-1] <= PASSING)) + 1
-    speeds[passed] = (places[passed + 1] - places[passed - 1]) / (times[passed + 1] - times[passed - 1])[:, None]
+    speeds, gaps = np.zeros((len(marks), 3)), np.diff(times)
+    for index in np.flatnonzero((gaps[1:] <= PASSING) & (gaps[:-1] <= PASSING)) + 1:
+        before, after = (
+            moved(space[times[index]], mark.wrist[:3, 3]) for mark, space in marks[index - 1 : index + 2 : 2]
+        )
+        speeds[index] = (after - before) / (times[index + 1] - times[index - 1])
 
     for index, ((a, from_), (b, to)) in enumerate(pairwise(marks)):
         span, time = slice(a.frame, b.frame + 1), np.linspace(0, 1, b.frame - a.frame + 1)
-        start, end, gap = from_[span] @ a.wrist, to[span] @ b.wrist, places[index + 1] - places[index]
+        start, end = from_[span] @ a.wrist, to[span] @ b.wrist
+        gap = (end - start)[len(time) // 2, :3, 3]
         if speeds[index : index + 2].any():
             share, bows = time, ((speeds[index] * gaps[index] - gap) / 3, (gap - speeds[index + 1] * gaps[index]) / 3)
         else:
@@ -108,7 +111,7 @@ def wrist_goals(joints: Joints, side: int, path: Path) -> tuple[Floats, Floats]:
     arm = ARMS[side]
     forearm = unit(joints.positions[:, arm.end] - joints.positions[:, arm.middle])
     bend = to_vector(between(pointing(side, path.orientation), forearm))
-    turn = from_vector(unit(bend) * (0.8 * path.give * soft_positive(length(bend) - EASY_WRIST, 0.15))[:, None])
+    turn = from_vector(unit(bend) * (0.92 * path.give * soft_positive(length(bend) - EASY_WRIST, 0.15))[:, None])
     orientation = turn @ path.orientation
     return path.wrist + rotate(path.orientation - orientation, path.point), orientation
 

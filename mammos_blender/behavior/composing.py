@@ -20,7 +20,9 @@ from .types import Behavior, Key
 GIVES = {"point": 1.0, "wrap": 0.9, "pinch": 0.5, "flat": 0.5, "type": 0.4, "wrist": 0.3}
 SECONDS_PER_BEND = 0.3  # added to a move, for each radian that the trunk turns in it
 SECONDS_PER_DROP = 1.3  # and for each metre that the hips go
+SECONDS_PER_LIFT = 0.75  # and that the hand goes above the elbow
 LEAD = 0.13  # metres
+NEAR = 0.045  # metres between two places of a wrist that one posture serves
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +44,10 @@ class _Beat:
     posture: Floats
     effort: float = 0.0
     opened: Floats | None = None  # the fingers just before they close, if they do
+    raised: float = 0.0  # metres above the height of the elbow
+
+
+_AT_EASE = _Beat(RIGHT, None, None, UPRIGHT)
 
 
 def compose(doer: Doer, task: Task) -> Act | None:
@@ -74,17 +80,18 @@ def _timed(beats: dict[Key, _Beat], task: Task) -> list[tuple[int, Key, _Beat]]:
         loop = [key for key in beats if start < key.time <= end]
         times += [(key.time + lap * (end - start), key) for lap in range(1, laps + 1) for key in loop]
         times += [(key.time + laps * (end - start), key) for key in beats if key.time > end]
-    timed, added, before, last = [], 0.0, UPRIGHT, -1.0
+    timed, added, before, last = [], 0.0, _AT_EASE, -1.0
     for time, key in times:
         if time > last:
-            added += _seconds_between(before, beats[key].posture)
-            before, last = beats[key].posture, time
+            added += _seconds_between(before, beats[key])
+            before, last = beats[key], time
         timed.append((frames(time + added), key, beats[key]))
     return timed
 
 
-def _seconds_between(one: Floats, other: Floats) -> float:
-    return float(SECONDS_PER_BEND * length((one - other)[:2]) + SECONDS_PER_DROP * abs((one - other)[5]))
+def _seconds_between(one: _Beat, other: _Beat) -> float:
+    change, lift = one.posture - other.posture, abs(one.raised - other.raised)
+    return float(SECONDS_PER_BEND * length(change[:2]) + SECONDS_PER_DROP * abs(change[5]) + SECONDS_PER_LIFT * lift)
 
 
 class _Composer:
@@ -94,6 +101,7 @@ class _Composer:
         self.swivel = self._best_swivel()
         self.behavior = transformed(task.behavior, self.swivel)
         self.left_at: Floats | None = None
+        self.postures: list[tuple[int, float, Floats, tuple[Floats, float] | None]] = []  # by side, lean and wrist
 
     def _best_swivel(self) -> Floats:
         behavior, choices = self.task.behavior, swivels(self.task.behavior)
@@ -122,8 +130,14 @@ class _Composer:
         mark, opened = self._mark(key, side, space, frame)
         if not mark.firm:
             return _Beat(side, mark, look, UPRIGHT, opened=opened)
-        found = self.doer.posture(side, mark, self._offset_at(key) if space == "thing" else np.eye(4), key.lean)
-        return found and _Beat(side, mark, look, *found, opened)
+        offset = self._offset_at(key) if space == "thing" else np.eye(4)
+        wrist = (offset @ mark.wrist)[:3, 3]
+        known = [found for *same, at, found in self.postures if same == [side, key.lean] and length(at - wrist) < NEAR]
+        if not known:
+            self.postures.append((side, key.lean, wrist, self.doer.posture(side, mark, offset, key.lean)))
+        found = known[0] if known else self.postures[-1][-1]
+        raised = max(0.0, wrist[2] - self.doer.shoulder(side)[2] + 0.3)
+        return found and _Beat(side, mark, look, *found, opened, raised)
 
     def _offset_at(self, key: Key) -> Floats:
         keys = self.behavior.keys
@@ -181,7 +195,7 @@ class _Composer:
 
     def act(self, timed: list[tuple[int, Key, _Beat]]) -> Act:
         doer, task = self.doer, self.task
-        returning = RETURNING + frames(_seconds_between(timed[-1][2].posture, UPRIGHT))
+        returning = RETURNING + frames(_seconds_between(timed[-1][2], _AT_EASE))
         after = None if any(key.event in ("release", "drop", "give") for _, key, _ in timed) else self.hold
         hands: tuple[list[Mark], list[Mark]] = ([], [])
         for side, marks in enumerate(hands):

@@ -15,7 +15,7 @@ from .types import CARRY, Behavior, Key
 
 HAND_SPAN = 0.16  # metres round a grip in which fingers may touch
 PALM_PATCH = 0.035  # metres round the middle of the palm that lie on a thing
-MOST_SLANT = np.radians(28)  # of the hand across a thing, to spare the wrist
+MOST_SLANT = np.radians((28, 58))  # of the hand across a thing, to spare the wrist: as a rule, and overhead
 PINCH_PITCH = np.radians(12)  # keeps the wrist off the table
 PINCH_DEPTH = 0.075  # metres from a flat thing's edge to the fingertips
 USUAL_CARRY = Key(0.0, (-0.17, -0.3, -0.33), space="body")
@@ -73,7 +73,8 @@ def take_hold(body: Body, prop: Prop, key: Key, swivel: Floats, shoulder: Floats
     depth = local[length(local[:, [0, 2]]) < PALM_PATCH, 1].min()
 
     wanted = unit(centre - shoulder + 0.2 * UP)  # the elbow hangs below the line from the shoulder
-    slant = np.clip(np.arctan2(-wanted @ aside, wanted @ along), -MOST_SLANT, MOST_SLANT)
+    most = np.interp((centre - shoulder)[2], (0.25, 0.55), MOST_SLANT)
+    slant = np.clip(np.arctan2(-wanted @ aside, wanted @ along), -most, most)
     turn = about(palm, slant) @ about(aside, PINCH_PITCH * (key.grip == "pinch"))
     target = centre + (depth + HANDLE * (key.grip == "wrap")) * palm
     wrist = wrist_at(RIGHT, turn @ along, turn @ palm, shape_of(body, RIGHT, key.grip).point, target)

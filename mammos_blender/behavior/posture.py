@@ -17,16 +17,19 @@ from .rigid import bearing, level
 UPRIGHT = np.zeros(6)
 REACH = 0.955  # of an arm's length, beyond which the body has to help; the collar gives a little more
 EASY_REACH = 0.89
+SHRUG = 0.09  # of an arm's length, which the collar adds overhead
+TILT = 0.13  # radians by which the trunk then lifts that shoulder
 BENDS = np.arange(0.0, 1.3, 0.06)  # radians
 DROPS = np.array(
-    [-0.07, -0.035, 0.0, 0.015, *np.arange(0.04, 0.62, 0.04)]
+    [-0.09, -0.06, -0.03, 0.0, 0.015, *np.arange(0.04, 0.66, 0.04)]
 )  # in heights of the hips; negative is on tiptoe
 SEATED_BEND = 0.85  # radians at the most
-HIPS_BACK = 0.15  # metres that balance a level trunk
-SQUAT_BACK = 0.16  # and a full squat
+HIPS_BACK = 0.13  # metres that balance a level trunk
+SQUAT_BACK = 0.1  # and a full squat
 SOFT_KNEES = 0.022  # metres by which the hips sink under a level trunk
 KNEES_APART = 0.7  # outwards for each unit ahead, for each metre of squat
-HEAD_ROOM, KNEE_ROOM = 0.17, 0.08  # metres from the joint
+HEAD_ROOM, KNEE_ROOM = 0.15, 0.08  # metres from the joint
+FOREARM_BEND = 0.09  # metres before the wrist, in which the arm may come round an edge
 TRIED = 24  # postures, easiest first, that are checked against the scenery
 
 # The share of the bend and of the twist that each joint has in the world. The head stays up, and the arms hang.
@@ -97,35 +100,45 @@ def posture_for(
     bends, drops = (grid.ravel() for grid in np.meshgrid(BENDS, np.zeros(1) if seated else DROPS))
     far = ease(length(wrist - joints.positions[ARMS[side].root]), 0.6 * arm, 1.3 * arm)
     twist = 0.4 * np.clip(wrap(bearing(towards) - heading), -1.2, 1.2) + (2 * side - 1) * 0.22 * far
-    turns = np.outer(bends, np.cross(UP, towards)) + twist * UP
+    high = ease((wrist - joints.positions[ARMS[side].root])[2], 0.5 * arm, 1.05 * arm)
+    turns = np.outer(bends, np.cross(UP, towards)) + twist * UP + (1 - 2 * side) * TILT * high * direction(heading)
     shifts = -np.outer(drops * body.rest[LEGS[0].root, 2], UP) - np.outer(ease(drops, 0, 0.45), SQUAT_BACK * towards)
     postures, standing = np.column_stack([turns, shifts]), np.full(len(bends), float(not seated))
 
-    shoulders = forward(body.rest[:BODY_JOINTS], _bent(body, pose, joints, postures, standing)).positions
-    spans = length(wrist - shoulders[:, ARMS[side].root]) / arm
+    trunk = Pose(pose.pelvis, pose.rotations[:BODY_JOINTS])
+    bent = forward(body.rest[: ARMS[1].root + 1], _bent(body, trunk, joints, postures, standing))
+    spans = length(wrist - bent.positions[:, ARMS[side].root]) / arm - SHRUG * high
     # Knees and back share the work: neither a stiff-legged bow nor a bolt upright squat.
     low = ease((joints.positions[0, 2] - wrist[2]) / body.rest[0, 2], 0.1, 0.55)
-    effort = bends + 2 * np.abs(drops) + (not seated) * 25 * (drops - (0.15 + 0.45 * low) * (bends - 0.5).clip(0)) ** 2
+    effort = bends + 2 * np.abs(drops) + (not seated) * 25 * (drops - (0.15 + 0.6 * low) * (bends - 0.5).clip(0)) ** 2
     effort += 30 * np.maximum(spans - EASY_REACH, 0) ** 2
     possible = (spans <= REACH) & (bends >= lean - BENDS[1]) & (bends <= (SEATED_BEND if seated else np.inf))
     best = np.flatnonzero(possible)[np.argsort(effort[possible])]
-    for tried in (best[:2], best[2 : 4 * TRIED : 4]):
+    for tried in (best[:1], best[1 : 3 * TRIED : 3]):
         if len(tried):
-            trials = stoop(body, pose.repeated(len(tried)), postures[tried], standing[tried])
-            clear = tried[_clear(field, forward(body.rest[:BODY_JOINTS], trials), side, wrist, seated)]
+            trials = Joints(bent.positions[tried], bent.orientations[tried])
+            rays = _upper_rays(trials, side, wrist) + ([] if seated else _lower_rays(body, trials, joints))
+            clear = tried[np.isinf(field.cast(*np.array(rays).swapaxes(0, 1))).all(0)]
             if len(clear):
                 return postures[clear[0]], float(effort[clear[0]])
     return None
 
 
-def _clear(field: Field, joints: Joints, side: int, wrist: Floats, seated: bool) -> Floats:
-    """(N,) whether the head, the knees, the seat of the trousers and the arm all keep out of the scenery."""
+def _upper_rays(joints: Joints, side: int, wrist: Floats) -> list[tuple[Floats, Floats]]:
+    """Along the trunk and the arm, and out of the head. None may meet the scenery."""
     at, head = joints.positions, joints.orientations[:, JOINT["head"]]
     skull, ahead = at[:, JOINT["head"]] + 0.06 * head[..., 2], direction(heading_of(joints.orientations[:, 0]))
-    rays = [(at[:, 0], skull), (at[:, ARMS[side].root], np.broadcast_to(wrist, skull.shape))]
-    rays += [(skull, skull + HEAD_ROOM * way) for way in (head[..., 2], -head[..., 1], ahead)]
-    if not seated:
-        rays += [(at[:, leg.root], at[:, leg.middle] + KNEE_ROOM * ahead) for leg in LEGS]
-        rays += [(at[:, 0], at[:, 0] - 0.16 * ahead)]
-    starts, ends = np.array(rays).swapaxes(0, 1)
-    return np.isinf(field.cast(starts, ends)).all(0)
+    shoulder = at[:, ARMS[side].root]
+    rays = [(at[:, 0], skull), (shoulder, wrist - FOREARM_BEND * unit(wrist - shoulder))]
+    return rays + [(skull, skull + HEAD_ROOM * way) for way in (head[..., 2], -head[..., 1], ahead)]
+
+
+def _lower_rays(body: Body, joints: Joints, upright: Joints) -> list[tuple[Floats, Floats]]:
+    """Out of the seat of the trousers, and to where each knee will be."""
+    at, ahead = joints.positions, direction(heading_of(upright.orientations[0]))
+    rays = [(at[:, 0], at[:, 0] - 0.16 * ahead)]
+    for leg in LEGS:
+        hip, half = at[:, leg.root], (upright.positions[leg.end] - at[:, leg.root]) / 2
+        out = np.sqrt(np.maximum(np.mean(leg.lengths(body.rest)) ** 2 - length(half) ** 2, 0))[:, None]
+        rays.append((hip, hip + half + (out + KNEE_ROOM) * ahead))
+    return rays

@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 from ..body.kinematics import Pose
 from ..body.skeleton import JOINT, Body
 from ..numeric import UP, Floats, length, unit
+from ..plan.fitting import SOLE_GIVE
 from ..plan.flesh import carried_by, touch
 from ..plan.standing import set_down
 from ..plan.types import Anchor
@@ -23,11 +24,12 @@ Attempt = Callable[[Anchor], Act | None]
 FARTHEST = 1.15  # metres in plan from the feet to the target
 HEIGHTS = (-0.25, 2.4)  # metres of a target above the floor that is stood on
 # In arms' lengths: a target's height above the shoulders, and how far from it one then likes to stand.
-BEST_DISTANCE = ((-2.2, -1.3, -0.4, 0.3, 0.7, 1.1), (1.1, 0.9, 1.1, 1.08, 0.9, 0.52))
+BEST_DISTANCE = ((-2.2, -1.3, -0.4, 0.3, 0.7, 1.1), (0.9, 0.9, 1.1, 1.08, 0.8, 0.45))
 KEEP_OFF = 0.3  # metres from the body's middle to anything that will move
 TRIED = 30  # spots at the most
-COMPARED = 3  # of those that work
+COMPARED = 2  # of those that work
 APART = 0.09  # metres between the spots tried
+UNDER = (0.07, 0.14)  # metres beyond the floor that anybody can walk on
 ARM_SIDE = 0.1  # metres to the side of the nose that a target is kept
 
 
@@ -76,7 +78,8 @@ def standing_at(upright: Pose, spot: Floats, heading: float) -> Anchor:
 
 
 def _fits(scene: Scene, body: Body, pose: Pose) -> bool:
-    return bool((touch(scene.field, body, pose, ~carried_by(body, "ankle", "foot")).depth <= -0.01).all())
+    allowed = np.where(carried_by(body, "ankle", "foot"), SOLE_GIVE, -0.01)
+    return bool((touch(scene.field, body, pose, np.ones(len(allowed), bool)).depth <= allowed).all())
 
 
 def candidates(
@@ -90,8 +93,11 @@ def candidates(
     near &= walkable(floor) if region is None else floor.region == region
     spots, room = floor.positions[near].astype(float), floor.clearance[near]
     shoulder = body.rest[JOINT["left_shoulder"], 2]
+    overhead = target[2] - spots[:, 2] > body.rest[JOINT["head"], 2] + 0.15  # a short person may step under a shelf
+    nearer = [spots[overhead] + step * unit(level(target - spots[overhead])) for step in UNDER]
+    spots, room = np.concatenate([spots, *nearer]), np.concatenate([room, *[0 * room[overhead]] * len(UNDER)])
     eyes = spots + np.clip(target[2] - spots[:, 2:] + 0.35, 0.7, shoulder) * UP
-    seen = np.isinf(scene.field.cast(eyes, target + 0.12 * unit(eyes - target)))
+    seen = np.isinf(scene.field.cast(eyes, target + 0.16 * unit(eyes - target)))
     seen &= cdist(spots[:, :2], approach.keep_off[:, :2]).min(1, initial=np.inf) >= approach.clearance
     spots, room = spots[seen], room[seen]
 
