@@ -12,6 +12,8 @@ from . import (
     bodies,
     body_panels,
     drafts,
+    event_panel,
+    events,
     marks,
     operators,
     overlay,
@@ -26,6 +28,7 @@ from .studio import filming
 # Each has CLASSES, and may have `register` and `unregister` for what it adds to Blender besides.
 _MODULES = (
     properties,
+    events,
     solving,
     operators,
     panels,
@@ -33,6 +36,7 @@ _MODULES = (
     body_panels,
     smplx_panel,
     style_tools,
+    event_panel,
     marks,
     overlay,
     filming,
