@@ -4,7 +4,7 @@ BIN := .venv/bin
 # PyPI's torch for x86-64 Linux brings gigabytes of CUDA. To avoid that, set TORCH_INDEX to PyTorch's CPU index.
 TORCH := torch==2.13.0
 TORCH_INDEX ?=
-EXTENSION := $(BIN)/python tools/extension.py $(if $(TORCH_INDEX),--index $(TORCH_INDEX))
+EXTENSION := $(BIN)/python -m tools.extension $(if $(TORCH_INDEX),--index $(TORCH_INDEX))
 
 OLDEST := 'bpy==4.2.*' 'numpy==1.24.*'
 NEWEST := 'bpy==5.3.*' 'numpy==2.5.*' 'scipy==1.17.*'

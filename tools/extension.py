@@ -47,7 +47,11 @@ SERIES = {"3.11": Series("4.2-5.0", "4.2.0", "5.1.0", "1.15.3"), "3.13": Series(
 
 
 class NoWheelError(Exception):
-    pass
+    """pip could not download something."""
+
+
+class NoIndexError(NoWheelError):
+    """Expected, since PyPI has no torch for Linux without CUDA."""
 
 
 def download(requirements: list[str], system: str, python: str, folder: Path, index: str | None = None) -> None:
@@ -57,12 +61,17 @@ def download(requirements: list[str], system: str, python: str, folder: Path, in
     command += [f"--index-url={index}"] if index else []
     done = subprocess.run([*command, *requirements], capture_output=True, text=True)
     if done.returncode:
-        raise NoWheelError(done.stderr.strip().rpartition("\n")[2])
+        raise NoWheelError(" ".join(line for line in done.stderr.splitlines() if line.startswith("ERROR")))
 
 
 def fetch_wheels(system: str, python: str, folder: Path, index: str | None) -> None:
     if system.startswith("linux"):  # where plain torch needs gigabytes of CUDA
-        download([f"torch=={TORCH}+cpu"], system, python, folder, index)
+        try:
+            download([f"torch=={TORCH}+cpu"], system, python, folder, index)
+        except NoWheelError as error:
+            if index:
+                raise
+            raise NoIndexError("pip finds no torch without CUDA. Set TORCH_INDEX to PyTorch's CPU index.") from error
     else:
         download([f"torch=={TORCH}"], system, python, folder)
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
@@ -128,11 +137,8 @@ def main() -> int:
             lines.append(f"Built {path} ({path.stat().st_size / 1e6:.0f} MB)")
             built += 1
         except NoWheelError as error:
-            # PyPI does not have this one, so its absence is expected until an index is given.
-            expected = f"torch=={TORCH}+cpu" in str(error) and not args.index
-            cure = " To build it, set TORCH_INDEX to PyTorch's CPU index." if expected else ""
-            lines.append("NOT BUILT: {} for Python {}.".format(*target or ()) + f" {error}.{cure}")
-            failed |= not expected
+            lines.append(f"NOT BUILT, {' for Python '.join(target or ())}: {error}")
+            failed |= not isinstance(error, NoIndexError)
     print(*lines, sep="\n")
     return int(failed or not built)
 

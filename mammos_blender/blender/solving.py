@@ -155,10 +155,10 @@ def _show(context: bpy.types.Context, status: tuple[str, float] | None) -> None:
     _status = status
     if context.workspace:
         context.workspace.status_text_set(status and f"MAMMOS: {status[0]}. Esc cancels.")
-    for window in context.window_manager.windows:
-        for area in window.screen.areas:
-            if area.type == "VIEW_3D":
-                area.tag_redraw()
+    for area in (area for window in context.window_manager.windows for area in window.screen.areas):
+        for region in area.regions:
+            if (area.type, region.type) == ("VIEW_3D", "UI"):
+                region.tag_redraw()
 
 
 CLASSES = (MAMMOS_OT_populate, MAMMOS_OT_cancel)

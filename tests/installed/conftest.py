@@ -33,8 +33,8 @@ class Home:
 
     def build(self, *options):
         index = ["--index", os.environ["TORCH_INDEX"]] if os.environ.get("TORCH_INDEX") else []
-        command = [sys.executable, ROOT / "tools/extension.py", "--out", self.folder, *options, *index]
-        subprocess.run(command, check=True, env=os.environ | {"PYTHONPATH": str(ROOT)})
+        command = [sys.executable, "-m", "tools.extension", "--out", self.folder, *options, *index]
+        subprocess.run(command, check=True, cwd=ROOT)
         [path] = self.folder.glob("*.zip")
         return path
 

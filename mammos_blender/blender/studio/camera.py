@@ -21,6 +21,7 @@ TRIALS = ((3.0, 0.05), (5.0, 0.05), (5.0, 0.6))  # metres from a head, and the s
 WALL_GAP = 0.3  # metres behind the lens
 TOO_NEAR = 1.2  # metres from the lens, within which a person or a thing fills the picture
 NEAR_ENOUGH = 4.0  # metres, beyond which a person counts for less
+HORIZON = 100.0  # metres; a line of sight that meets nothing so far has left the set
 GRAIN = 0.2  # metres; points that are this close share one line of sight
 CUT = 1.2  # a cut must gain as much as this many seconds of everybody in full view
 
@@ -104,7 +105,7 @@ class _Sights:
 
 
 def _score(action: Action, eye: Floats, axes: Floats, field: Floats, seen: Bools) -> Floats:
-    """(T,) about 1 with everybody whole, near and facing the camera."""
+    """(T,) about 1 with everybody whole, near and facing the camera, and with the set behind them."""
     shares = np.zeros(3)
     shares[[TOP, MIDDLE, BOTTOM]] = 0.5, 0.3, 0.2
     offsets = eye - action.points[:, :, MIDDLE]
@@ -114,8 +115,9 @@ def _score(action: Action, eye: Floats, axes: Floats, field: Floats, seen: Bools
     looming = ease(distance, 1.5 * TOO_NEAR, TOO_NEAR / 2) * (offsets @ axes[:, 2] > -MARGIN)
     across = np.linspace(-0.8, 0.8, 5)
     rays = (unit(axes @ [*field * spot, -1]) for spot in product(across, across[::2]))
-    clear = np.mean([action.free(eye, ray, 1.5 * TOO_NEAR) for ray in rays]) / (1.5 * TOO_NEAR)
-    return (shown * action.interest).sum(1) * clear**2 - (looming * action.present).max(1)
+    depths = np.array([action.free(eye, ray, HORIZON) for ray in rays])
+    clear, set_filled = np.minimum(depths / (1.5 * TOO_NEAR), 1).mean(), (depths < HORIZON).mean()
+    return (shown * action.interest).sum(1) * clear**2 * (1 + set_filled) / 2 - (looming * action.present).max(1)
 
 
 def _fitted(frame: int, eye: Floats, axes: Floats, points: Floats, half: Floats) -> Shot:

@@ -72,6 +72,7 @@ class MAMMOS_OT_shot_set_up(bpy.types.Operator):
 class MAMMOS_PT_film(Sidebar):
     bl_label = "Film"
     bl_parent_id = "MAMMOS_PT_populate"
+    bl_options: ClassVar = {"HIDE_HEADER"}
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
