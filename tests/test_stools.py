@@ -28,10 +28,11 @@ FURNITURE = {
     "stool at a bar": (join(stool(rung=0.33), BAR), None),
     "stool without a rung": (join(stool(), BAR), None),
     "high chair": (chair(height=0.72), None),
+    "high chair at a bar": (join(chair(height=0.74), placed(BAR, (0.05, 0))), None),
     "marked ledge": (join(box((-0.3, -0.8, 0), (0.3, 0.8, 0.74)), box((-0.5, -0.8, 0), (-0.3, 0.8, 1.2))), "seat"),
     "bench": (bench(heading=np.pi / 2), None),
 }
-HIGH = pytest.mark.parametrize(("name", "who"), list(zip(list(FURNITURE)[:4], (0, 1, 2, 1), strict=True)))
+HIGH = pytest.mark.parametrize(("name", "who"), list(zip(list(FURNITURE)[:5], (0, 1, 2, 3, 1), strict=True)))
 
 
 @cache

@@ -10,13 +10,13 @@ from ..body.ik import LEGS
 from ..body.kinematics import Pose, forward
 from ..body.rotations import about, rotate
 from ..body.skeleton import Body, pair
-from ..numeric import UP, Bools, Floats, length
+from ..numeric import UP, Bools, Floats, direction, length
 from ..scene.probes import Probe
 from ..scene.types import Field, Seat
 from .seated import Sitter
 from .standing import AHEAD, LEFT
 
-HIPS_BEHIND = np.linspace(0.3, 0.09, 8)  # metres behind the edge
+HIPS_BEHIND = np.linspace(0.29, 0.09, 6)  # metres behind the edge
 CALF = 0.12  # metres that a knee is past the edge, at least
 BUTTOCKS = 0.13  # metres of seat that are left behind the hip joints
 LEAST_THIGH = np.radians(55)  # from the vertical
@@ -102,7 +102,10 @@ def _sitters(field: Field, body: Body, seat: Seat, style: Pose, width: float) ->
             for forwards, pitch in SOLES:
                 sole = forwards * AHEAD - body.rest[LEGS[0].end, 2] * UP
                 yield _OnRung(*shared, rung - [rotate(_foot(side, pitch), sole) for side in (0, 1)], pitch)
-    for slope, tucks in HANGS:
+            break
+    shins = Probe(seat.edge[None] - 0.3 * UP, np.array([seat.heading])).points([0.1], (-0.1, 0, 0.1))
+    closed = np.isfinite(field.cast(shins, shins - 0.16 * direction(seat.heading))).all()
+    for slope, tucks in HANGS[::-1] if closed else HANGS:
         yield _Hanging(*shared, slope, np.array(tucks))
 
 

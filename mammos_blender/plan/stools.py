@@ -19,7 +19,7 @@ from ..scene.probes import Probe, middles_of
 from ..scene.types import Field, Scene, Seat
 from .chairs.hands import on_table
 from .chairs.types import Table
-from .fitting import stands_clear as stands_clear
+from .fitting import stands_clear
 from .flesh import carried_by, touch
 from .high_pose import Perch, high_pose
 from .places import DISCS, OFF_CELL, ROW_SPACING, Places
@@ -32,7 +32,8 @@ HIGH = 0.58  # metres from the floor; a higher seat is climbed on to
 OVER_HIPS = 0.02  # metres by which a seat may be higher than the standing hip joints
 ANKLES_AHEAD = np.arange(0.17, 0.34, 0.02)  # metres from the edge at which the feet are tried
 # Degrees from a seat's own facing: the sides from which one gets on and swivels to it, and those at which one stays.
-SWIVELS, STAYS = (45, -45, 90, -90, 113, -113), (68, -68, 135, -135, 180)
+SWIVELS, STAYS = (45, -45, 90, -90, 113, -113, 135, -135), (68, -68, 157, -157, 180)
+CLEAR_OF_BACK = 0.09  # metres that one keeps forward of a seat's middle, to get on sideways past its back
 SWIVEL_DEPTH = 0.6  # metres; a deeper seat is no stool
 HITCH, SWIVEL = 2.3, 1.2  # seconds
 GETTING_DOWN = 0.88  # of the time that getting up takes
@@ -40,6 +41,7 @@ TABLE_AHEAD = np.arange(0.12, 0.46, 0.015)  # metres from the pelvis at which a 
 TABLE_TOP = (0.12, 0.42)  # metres above the seat
 BRUSH = 0.035  # metres that a body may press into something while it swivels
 COST = 3.0  # beside 0 for an easy chair
+PAST_BACK_COST = 3.0  # more, for getting on past a backrest
 ASIDE_COST = 2.5  # more, for not facing the table
 
 
@@ -70,7 +72,7 @@ class _Mount:
     pivot: Floats
     spot: Floats
     refusal: tuple[str, str] = (
-        "the high seats leave no room for this person's legs, or are higher than their hips",
+        "the high seats leave this person no room to get on, or are higher than their hips",
         "Move a stool out from its table, or lower it",
     )
 
@@ -87,7 +89,7 @@ class _Mount:
         if (held := high_pose(field, body, self.facing, *style)) is None:
             return None
         mounted = held if side is self.facing else high_pose(field, body, side, *style)
-        if mounted is None or not self._can_swivel(field, body, held.pose, swivel):
+        if mounted is None or not self._has_a_clear_way(field, body, mounted.pose, held.pose, swivel):
             return None
         mounted = replace(mounted, pose=rest_arms(field, body, mounted.pose, side.heading, np.zeros((0, 3)), rng))
         if side is self.facing:
@@ -100,11 +102,17 @@ class _Mount:
         hitch = Hitch(upright, *times, swept, side, mounted, held, self.pivot, swivel)
         return Anchor("sit", held.pose, self.spot, side.heading, routine=hitch)
 
-    def _can_swivel(self, field: Field, body: Body, held: Pose, swivel: float) -> bool:
-        """The feet are left out, since they are lifted round the stool's legs."""
-        turns = np.linspace(0, -swivel, 6)[1:-1]
-        poses = swivelled(held.repeated(len(turns)), self.pivot, turns)
-        return bool(touch(field, body, poses, carried_by(body, "pelvis", "spine", "hip")).depth.max() < BRUSH)
+    def _has_a_clear_way(self, field: Field, body: Body, mounted: Pose, held: Pose, swivel: float) -> bool:
+        """In sliding on and in swivelling. The feet are left out, since they are lifted round the stool's legs."""
+        shares = np.linspace(0, 1, 7)[1:-1]
+        poses = swivelled(mounted.towards(swivelled(held, self.pivot, -swivel), shares), self.pivot, swivel * shares)
+        sliding = Pose(
+            mounted.pelvis + 0.2 * np.outer(shares, direction(self.side.heading)), mounted.repeated(5).rotations
+        )
+        turning = touch(field, body, poses, carried_by(body, "pelvis", "spine", "hip"))
+        return bool(
+            max(turning.depth.max(), touch(field, body, sliding, carried_by(body, "spine")).depth.max()) < BRUSH
+        )
 
 
 def _at_table(field: Field, body: Body, pose: Pose, seat: Seat, rng: np.random.Generator) -> Pose:
@@ -140,7 +148,7 @@ def _ways(seats: list[Seat]) -> Floats:
     for index, seat in enumerate(seats):
         rows.append((index, 0, True))
         if seat.depth < SWIVEL_DEPTH and (length(edges - seat.edge) < 1.5 * ROW_SPACING).sum() == 1:
-            rows += [(index, turn, False) for turn in np.radians(SWIVELS[: 4 if seat.backrest else None])]
+            rows += [(index, turn, False) for turn in np.radians(SWIVELS[2:6] if seat.backrest else SWIVELS)]
             rows += [(index, turn, True) for turn in np.radians(STAYS) if not seat.backrest]
     return np.reshape(rows, (-1, 3))
 
@@ -154,17 +162,20 @@ def stool_places(scene: Scene) -> Places:
         np.array([getattr(seat, name) for seat in seats], float) for name in ("heading", "depth", "floor")
     )
     pivot = middles_of(seats)
-    fronts, sides = (Probe(pivot, way).moved(ahead=depth / 2) for way in (heading, heading + turn))
+    past_back = CLEAR_OF_BACK * (turn != 0) * np.array([seat.backrest for seat in seats])
+    sides = Probe(Probe(pivot, heading).moved(ahead=past_back).origin, heading + turn).moved(ahead=depth / 2)
     sides = sides.moved(ahead=(turn != 0) * np.clip(sides.edges(field, (-0.06, 0.06), GAP).mean(1), -0.06, 0.1))
 
-    tried = sides.points(ANKLES_AHEAD, [0])[:, :, 0]
+    tried = sides.points(ANKLES_AHEAD, [0])[:, :, 0] - (past_back[:, None] * direction(heading))[:, None]
     tried[..., 2] = level[:, None]
     cells, distances = nearest_cell(scene.floor, tried, walkable(scene.floor))
     first = np.arange(len(seats)), (distances < OFF_CELL / 2 + 0.01).argmax(1)
     spot, cell = tried[first], cells[first]
     spot[:, 2] = scene.floor.positions[cell, 2]
     usable = (distances[first] < OFF_CELL / 2 + 0.01) & _has_knee_room(field, sides)
-    usable &= stays | _has_knee_room(field, fronts)
+    for share in (0, 0.33, 0.67):
+        swivels = usable & ~stays
+        usable[swivels] = _has_knee_room(field, Probe(pivot, heading + share * turn).moved(ahead=depth / 2)[swivels])
     usable[usable] = field.distance((spot + 0.25 * direction(sides.heading) + 1.2 * UP)[usable]) > 0.13
 
     access = np.full(len(seats), None)
@@ -174,6 +185,7 @@ def stool_places(scene: Scene) -> Places:
         access[row] = _Mount(turned, turned if stays[row] else seat, pivot[row], spot[row])
     gaze = np.where(stays, sides.heading, heading)
     cost = COST + np.where(stays, ASIDE_COST * (turn != 0), np.abs(turn) / 2) + ease(ANKLES_AHEAD[first[1]], 0.22, 0.34)
+    cost += PAST_BACK_COST * (past_back > 0)
     footprint, region = _footprints(spot, pivot, sides.heading, gaze), scene.floor.region[cell]
     chosen, beds = np.array(seats, object), np.full(len(seats), None)
     return Places(spot, pivot + 0.72 * UP, gaze, footprint, cost, region, chosen, beds, access)[usable]
