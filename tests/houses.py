@@ -1,7 +1,7 @@
 """Generated interiors on more than one level. Each gives its geometry, a point below and a point above."""
 
 import numpy as np
-from rooms import box, join, placed, room
+from rooms import box, join, placed, room, wall
 
 from mammos_blender.body.rotations import about
 from mammos_blender.scene.types import Geometry
@@ -88,3 +88,8 @@ def low_ceiling():
     """A beam across the flight, 1.75 m over the sixth tread."""
     geometry, below, above = straight()
     return join(geometry, box((-1.3, -1.5, 2.83), (-0.95, 1.5, 3.1))), below, above
+
+
+def sill():
+    """A doorway with a kerb across it."""
+    return join(room(8, 4), wall(length=4), box((-0.1, -0.5, 0), (0.1, 0.5, 0.14))), (-2, -1, 0), (2, 1, 0)

@@ -66,8 +66,9 @@ def _smoothest_over(plain: Floats, least: Floats) -> Floats:
 
 def _swing(start: Floats, end: Floats, treads: Floats, body: Body, field: Field) -> Swing:
     rise = end[2] - start[2]
-    advance, pitches = (UP_ADVANCE, UP_PITCH) if rise > -STEP else (DOWN_ADVANCE, DOWN_PITCH)
-    pitch = pitches(SHARES) * np.clip(abs(rise) / USUAL_RISER, 0.6, 1)
+    advance, pitches = (UP_ADVANCE, UP_PITCH) if end[2] > treads.max() - STEP else (DOWN_ADVANCE, DOWN_PITCH)
+    advance = UP_ADVANCE[0] if start[2] < treads.max() - STEP else advance[0], advance[1]  # over a sill, both
+    pitch = pitches(SHARES) * np.clip(np.ptp(treads) / USUAL_RISER, 0.6, 1)
     places = start + ease(SHARES, *advance)[:, None] * (end - start)
     places[:, 2] = _smoothest_over(start[2] + rise * ease(SHARES), _least_heights(places, pitch, treads, body, field))
     return Swing(places[:, :3], pitch)

@@ -35,13 +35,18 @@ class Extent:
     def _tree(self) -> cKDTree:
         return cKDTree(self.centres)
 
-    @property
+    @cached_property
+    def _keys(self) -> Floats:
+        return np.sort(_square(self.centres))
+
+    @cached_property
     def bounds(self) -> tuple[Floats, Floats]:
         return self.centres.min(0) - 0.5, self.centres.max(0) + 0.5
 
     def holds(self, points: Floats) -> Bools:
         """(N,) for points (N, 2)."""
-        return np.isin(_square(points), _square(self.centres))
+        keys = _square(points)
+        return self._keys[np.searchsorted(self._keys[:-1], keys)] == keys
 
     def meets(self, corners: Floats) -> Bools:
         """(F,) false only for triangles that lie well outside."""
@@ -63,7 +68,7 @@ def _spread(corners: Floats) -> Floats:
     low, high = bounds(corners)
     large = (high - low).max(1) > 1
     points = np.concatenate([corners[~large, 0], sample(corners[large], 0.7)[0]])
-    return points[thinned(points, 1.0)]
+    return points[thinned(np.floor(points), 1.0)]
 
 
 def _standing(corners: Floats) -> Floats:

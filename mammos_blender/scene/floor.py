@@ -10,7 +10,7 @@ from .clearance import clearances
 from .columns import Fragments, Grid, Spans
 from .ground import Tops, components
 from .stairs import Terrain
-from .types import CELL, Floor
+from .types import CELL, HEADINGS, STEP, Floor
 
 LEAST_CLEARANCE = 0.16  # metres; legs sidle through twice this
 LEAST_UPPER_CLEARANCE = 0.22  # metres; and shoulders through twice this
@@ -18,6 +18,7 @@ ROOM_CLEARANCE = 0.38  # metres; a region with nowhere wider is the inside of a 
 ROOM_AREA = 0.8  # m² of walkable cells; and so is a smaller one
 BELOW = 0.3  # metres by which a point may lie under its floor
 ABOVE = 2.0  # and over it
+FOOT = 0.25  # metres from a stander's spot to the tips of the shoes
 EYE_LEVEL = (1.1, 1.85)  # metres above the floor between which walls are looked for
 WALL_BAND = 0.5  # metres of floor height that share their walls
 WALLED_ROOM = 6.0  # m² with walls on every side, without which a scene has no outside
@@ -26,6 +27,18 @@ WALLED_ROOM = 6.0  # m² with walls on every side, without which a scene has no 
 def walkable(floor: Floor) -> Bools:
     """(N,) the cells that a person fits on, in a room."""
     return floor.region >= 0
+
+
+def overhang(floor: Floor, cells: Ints) -> Floats:
+    """Metres by which the feet of someone who stands on each cell could reach past a step's edge, or into a riser."""
+    room = np.full(len(cells), FOOT)
+    for way, heading in enumerate(HEADINGS):
+        here = cells
+        for gone in (np.arange(round(FOOT / CELL)) + 0.5) * CELL * np.hypot(*heading):
+            onward = np.where(floor.neighbours[here, way] < 0, here, floor.neighbours[here, way])
+            step = np.abs(floor.positions[onward, 2] - floor.positions[here, 2]) > STEP
+            room, here = np.where(step, np.minimum(room, gone), room), onward
+    return FOOT - room
 
 
 def nearest_cell(floor: Floor, points: Floats, among: Bools | None = None) -> tuple[Ints, Floats]:

@@ -9,6 +9,8 @@ from .columns import Grid, Spans
 from .triangles import groups
 from .types import HEADINGS, RISER, STEP, STOOPING_ROOM
 
+NOSING_CELLS = 2  # the most that lie on the slope between two treads
+
 
 @dataclass(frozen=True, eq=False)
 class Tops:
@@ -60,8 +62,9 @@ def find_tops(grid: Grid, spans: Spans) -> Tops:
         return Tops(roomy, np.zeros(0), np.zeros(0), np.zeros((0, 8), int))
     cell, height = spans.cell[roomy], spans.high[roomy]
     level, neighbours = height - spans.level[roomy] <= STEP, _neighbours(grid, cell, height)
-    steep = np.flatnonzero(~level)
-    above = np.append(np.where(level, height, -np.inf), -np.inf)[neighbours[steep]].max(1)
-    level[steep] = above >= height[steep] - 0.01
-    height[steep] = np.maximum(height[steep], above)
+    for _ in range(NOSING_CELLS):
+        steep = np.flatnonzero(~level)
+        above = np.append(np.where(level, height, -np.inf), -np.inf)[neighbours[steep]].max(1)
+        level[steep] = above >= height[steep] - 0.01
+        height[steep] = np.maximum(height[steep], above)
     return Tops(cell, height, spans.headroom[roomy], neighbours)[level]
