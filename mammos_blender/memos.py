@@ -7,13 +7,14 @@ import numpy as np
 from scipy.ndimage import binary_dilation
 
 from .body.kinematics import forward
-from .body.skeleton import BODY_JOINTS, JOINT
+from .body.skeleton import BODY_JOINTS, JOINT, Body
 from .brief import STRIDE, TRACED, Brief, Memo, Stay
 from .motion.turns import Conversation, script_of
 from .numeric import UP, Bools, Floats, length, unit
 from .performance import Role
 from .plan.obstacles import find_obstacles, person_discs
-from .plan.types import Plan, Visit
+from .plan.traffic import anchor_stop, join
+from .plan.types import Itinerary, Plan, Visit
 from .scene.types import Field, Geometry, Scene
 
 BONES = np.array([(0, 1), (1, 2), (0, 3), (0, 4), (3, 5), (4, 6)])  # among TRACED
@@ -32,7 +33,18 @@ def remember(scene: Scene, plan: Plan, who: int, role: Role, talks: Sequence[Con
     joints = forward(role.figure.body.rest[:BODY_JOINTS], role.motion[::STRIDE]).positions
     joints = joints[:, [JOINT[joint] for joint in TRACED]]
     amiss = np.isfinite(_crossings(scene.field, joints)).all(1) | _unseated(scene.field, joints, stays)
-    return Memo(name, tuple(stays), scripts, way.shown, len(role.motion) - 1, way.position[::STRIDE], joints, amiss)
+    ground, furniture = way.position[::STRIDE], _furniture(way, role.figure.body)
+    return Memo(name, tuple(stays), scripts, way.shown, len(role.motion) - 1, ground, joints, amiss, furniture)
+
+
+def _furniture(way: Itinerary, body: Body) -> Floats:
+    parts = []
+    for visit in (visit for visit in way.visits if visit.anchor.routine and visit.anchor.action != "stand"):
+        stop = anchor_stop(visit.anchor, body)
+        parts.append(stop.held.during(visit.start, visit.end))
+        parts += [stop.swept.during(a, b) for a, b in ((visit.arrive, visit.start), (visit.end, visit.leave)) if a < b]
+    taken = join(parts)
+    return np.column_stack([taken.centres, taken.radii, taken.first, taken.last])
 
 
 def _stay(visit: Visit) -> Stay:
@@ -45,8 +57,9 @@ def _stay(visit: Visit) -> Stay:
 def locked_faults(scene: Scene, brief: Brief) -> Iterator[str]:
     """What each locked person now runs into, or no longer sits on."""
     movers = tuple(mover for mover in brief.movers if not mover.lent)
+    kept = tuple(replace(memo, furniture=memo.furniture[:0]) for memo in brief.kept)
     lent = np.concatenate([np.zeros((0, 3)), *(mover.stills[0] for mover in brief.movers if mover.lent)])
-    for number, memo in enumerate(brief.kept):
+    for number, memo in enumerate(kept):
         clock = STRIDE * np.arange(len(memo.joints))
         new = ~binary_dilation(memo.amiss) & (clock >= memo.shown[0]) & (clock <= memo.shown[1])
         crossings, faults = _crossings(scene.field, memo.joints), []
@@ -55,7 +68,7 @@ def locked_faults(scene: Scene, brief: Brief) -> Iterator[str]:
         if len(floating := np.flatnonzero(_unseated(scene.field, memo.joints, memo.stays) & new)):
             on_own_chair = length(lent - memo.joints[floating[0], 0]).min(initial=np.inf) < 2 * SEAT_DEPTH
             faults += [] if on_own_chair else [(clock[floating[0]], "has nothing to sit or lie on")]
-        others = find_obstacles(scene.floor, replace(brief, movers=movers, kept=brief.kept[number + 1 :]))
+        others = find_obstacles(scene.floor, replace(brief, movers=movers, kept=kept[number + 1 :]))
         if hit := others.loosened(GIVE).first_hit(person_discs(memo).grown(-GIVE)):
             faults.append((max(hit[0], 0), f"collides with {hit[1]}"))
         for frame, fault in faults:

@@ -42,7 +42,7 @@ class MAMMOS_PT_character(Sidebar):
 @lru_cache(1)
 def _is_edited(scene_id: int, name: str, second: int) -> bool:
     """Looked into once a second at most, since a panel is drawn with every move of the mouse."""
-    return bool(result.edited(bpy.context.scene, name))
+    return bool(result.edited(bpy.context.scene, lambda other: other == name))
 
 
 def _draw_step(layout: bpy.types.UILayout, character: bpy.types.PropertyGroup) -> None:

@@ -1,27 +1,26 @@
 """Reading a scene for a shot: who is locked, what moves, what is looked at, and what the camera sees."""
 
-from collections.abc import Set
 from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
 
-from ..brief import STRIDE, TRACED, Brief, Lens, Memo, Mover
-from ..cast import Cast, Person, Point, Step
+from ..brief import STRIDE, TRACED, Brief, Memo, Mover
+from ..cast import Cast
 from ..cast_rules import longest_story
 from ..errors import PopulateError, StepError
 from ..locks import rerolled, without_locked
-from ..numeric import FPS, Floats
+from ..numeric import FPS
 from ..scene.types import Geometry
 from . import borrowed, memory, result
+from .behaviors import carries_any
 from .casting import cast_objects
-from .characters import world_matrix
-from .marks import marks_within
 from .memory import Baked
 from .movers import Moving, find_moving, scrubbing
-from .prints import actions_of, fingerprint
-from .read import parts_of, read_geometry
+from .prints import placement_of
+from .read import read_geometry
 from .space import Space
+from .targets import aimed_at, lens_of
 
 WALK_SECONDS = 15.0  # allowed for each step, in guessing how long a story may get
 SPARE_SECONDS = 20.0
@@ -42,11 +41,6 @@ class Direction:
 def kept_of(scene: bpy.types.Scene, cast: Cast) -> frozenset[str]:
     """Those who are locked and have keys to keep."""
     return frozenset(person.name for person in cast.people if person.locked) & frozenset(memory.recall(scene))
-
-
-def placement_of(rig: bpy.types.Object) -> str:
-    """A fingerprint of all that decides where a person is."""
-    return fingerprint(rig, *actions_of(rig))
 
 
 def clock_of(scene: bpy.types.Scene, cast: Cast) -> Brief:
@@ -75,17 +69,31 @@ def read_shot(
     kept, baked, brief = kept_of(scene, cast), memory.recall(scene), clock_of(scene, cast)
     ours = result.objects(scene)
     ignored = ours | cast_objects(scene, cast)
-    with borrowed.at_rest(scene, kept), scrubbing(scene, ours):
-        moving = find_moving(scene, brief.start, brief.scene_frame(brief.horizon), ignored)
-        graph = bpy.context.evaluated_depsgraph_get()
-        geometry, space = read_geometry(graph, ignored | {each.obj for each in moving if not each.mostly_still})
-        followed = {each.obj.name for each in moving} | {person.name for person in cast.people}
-        aimed = replace(cast, people=tuple(_aimed(graph, person, followed) for person in cast.people))
-        lens = _lens(graph, cast.shot.camera, space) if cast.shot.camera else None
+    lent = _moved_by(scene, kept) if kept else set()
+    shared = lent & _moved_by(scene, frozenset(baked) - kept) if lent else set()
+    # A chair that a locked person draws out is in their memo. It stays scenery, and the room need not be read anew.
+    acting = _with_children({obj for obj in lent if carries_any(obj) or obj in shared})
+    with scrubbing(scene, ours):
+        with borrowed.at_rest(scene, kept):
+            resting = {obj for obj in scene.objects if borrowed.is_lent(obj) and borrowed.is_free(obj)} | (lent - acting)
+            moving = find_moving(scene, brief.start, brief.scene_frame(brief.horizon), ignored, resting)
+        with borrowed.at_rest(scene):
+            graph = bpy.context.evaluated_depsgraph_get()
+            geometry, space = read_geometry(graph, ignored | {each.obj for each in moving if not each.mostly_still})
+            followed = {each.obj.name for each in moving} | {person.name for person in cast.people}
+            aimed = replace(cast, people=tuple(aimed_at(graph, person, followed) for person in cast.people))
+            lens = lens_of(graph, cast.shot.camera, space) if cast.shot.camera else None
         memos = {name: each.memo(space.origin) for name, each in baked.items()}
         memos |= {name: _as_keyed(scene, baked[name], memos[name], brief, space) for name in kept}
-    movers = tuple(_mover(each, brief, space) for each in moving)
+    held = {obj.name for obj in _with_children(lent)}
+    things = (replace(thing, movable=False) if thing.name in held else thing for thing in geometry.things)
+    geometry = replace(geometry, things=tuple(things))
+    movers = tuple(_mover(each, brief, space, each.obj in acting) for each in moving)
     solved, appointments, notes = without_locked(space.place(aimed), memos, kept)
+    notes += tuple(
+        f'"{name}" still moves as it did before, since somebody locked moves it too. Unlock them to replan it.'
+        for name in sorted(obj.name for obj in shared)
+    )
     locked = tuple(memos[person.name] for person in cast.people if person.name in kept)
     brief = replace(brief, movers=movers, kept=locked, appointments=appointments, lens=lens)
     names = tuple(person.name for person in cast.people)
@@ -135,58 +143,20 @@ def _horizon(cast: Cast, brief: Brief, lasts: list[int]) -> int:
     return round((seconds + SPARE_SECONDS) * FPS)
 
 
-def _aimed(graph: bpy.types.Depsgraph, person: Person, followed: Set[str]) -> Person:
-    """With each target that is an object's name turned into a point, unless the look has to follow it."""
-
-    def point(number: int, step: Step, target: Point | str | None) -> Point | None:
-        if not isinstance(target, str):
-            return target
-        if (obj := graph.scene.objects.get(target)) is None:
-            problem = f'the scene has no object "{target}" to turn to'
-            raise StepError(person.name, number, step.action, problem, "Check the name, in the Outliner's spelling")
-        x, y, z = _middle(graph, obj).tolist()
-        return x, y, z
-
-    steps = []
-    for number, step in enumerate(person.steps):
-        look_at = step.look_at if step.look_at in followed else point(number, step, step.look_at)
-        face = point(number, step, step.face)
-        if face is None and step.action == "stand" and not step.interaction and not isinstance(look_at, str):
-            face = look_at
-        steps.append(replace(step, face=face, look_at=look_at))
-    return replace(person, steps=tuple(steps))
+def _moved_by(scene: bpy.types.Scene, people: frozenset[str]) -> set[bpy.types.Object]:
+    """The artist's objects on which a populate has put keys for any of those people."""
+    with borrowed.at_rest(scene, people):
+        return {obj for obj in scene.objects if borrowed.is_lent(obj) and borrowed.artists_curves(obj)}
 
 
-def _middle(graph: bpy.types.Depsgraph, obj: bpy.types.Object) -> Floats:
-    """Of its box, with its children; the origin of something without a surface."""
-    parts = parts_of(graph, {obj, *obj.children_recursive}, marks_within(graph.scene.collection))
-    points = [part.vertices @ part.matrix[:3, :3].T + part.matrix[:3, 3] for part in parts]
-    placed = np.concatenate(points or [[world_matrix(obj, graph).translation]])
-    return (placed.min(0) + placed.max(0)) / 2
+def _with_children(objects: set[bpy.types.Object]) -> set[bpy.types.Object]:
+    return objects | {child for obj in objects for child in obj.children_recursive}
 
 
-def _lens(graph: bpy.types.Depsgraph, name: str, space: Space) -> Lens:
-    camera, render = graph.scene.objects.get(name), graph.scene.render
-    if camera is None or camera.type != "CAMERA":
-        raise PopulateError(f'The scene has no camera "{name}" to keep people in view of. Name one of its cameras.')
-    if camera.data.type == "PANO":
-        raise PopulateError(f'The camera "{name}" is panoramic. Choose another to keep people in view of, or none.')
-    projection = camera.calc_matrix_camera(
-        graph,
-        x=render.resolution_x,
-        y=render.resolution_y,
-        scale_x=render.pixel_aspect_x,
-        scale_y=render.pixel_aspect_y,
-    )
-    pose = world_matrix(camera, graph).normalized()
-    to_clip = np.array(projection) @ np.linalg.inv(space.from_world @ np.array(pose))
-    return Lens(name, to_clip, np.array(space.point(pose.translation)))
-
-
-def _mover(moving: Moving, brief: Brief, space: Space) -> Mover:
+def _mover(moving: Moving, brief: Brief, space: Space, lent: bool) -> Mover:
     stills = tuple((still * space.metres - space.origin).astype(np.float32) for still in moving.stills)
     firsts = (moving.frames - brief.start) * FPS / brief.fps
-    return Mover(moving.obj.name, firsts, stills, borrowed.is_lent(moving.obj))
+    return Mover(moving.obj.name, firsts, stills, lent)
 
 
 def _as_keyed(scene: bpy.types.Scene, baked: Baked, memo: Memo, brief: Brief, space: Space) -> Memo:

@@ -13,7 +13,7 @@ from ..numeric import Floats
 from ..report import PersonReport, StepReport
 from . import result
 
-FORMAT = 1
+FORMAT = 1  # an entry in another is ignored
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +48,7 @@ class Baked:
             ground=track[:, 0] + shift,
             joints=track[:, 2:] + shift,
             amiss=track[:, 1, 0] > 0,
+            furniture=np.reshape(facts["furniture"], (-1, 6)) + np.pad(shift, (0, 3)),
         )
 
 
@@ -62,6 +63,7 @@ def entry_of(memo: Memo, report: PersonReport, rig: bpy.types.Object, **facts: A
     """`facts` are the space's `origin`, the clock's `start` and `fps`, and the `placement` of the keys."""
     facts |= {"name": memo.name, "stays": [astuple(stay) for stay in memo.stays], "talks": memo.talks}
     facts |= {"shown": memo.shown, "last": memo.last, "report": [asdict(step) for step in report.steps]}
+    facts["furniture"] = memo.furniture.tolist()
     amiss = np.repeat(memo.amiss[:, None, None], 3, 2)
     track = np.concatenate([memo.ground[:, None], amiss, memo.joints], 1, dtype=float).ravel()
     return {"format": FORMAT, "name": memo.name, "rig": rig, "facts": json.dumps(facts), "track": track.tolist()}

@@ -24,6 +24,7 @@ MOST_PARTS = 500  # that move, in one object
 STIR = 0.02  # metres by which something has to shift to have moved
 DENSITY = 150  # points on a square metre of surface
 POINTS = (40, 2000)  # the fewest and the most on one part
+_SOLID = ("MESH", "CURVE", "SURFACE", "META", "FONT", "POINTCLOUD")
 
 
 @dataclass(eq=False)
@@ -72,10 +73,11 @@ def scrubbing(scene: bpy.types.Scene, ours: Set[bpy.types.Object]) -> Iterator[N
         scene.frame_set(frame, subframe=subframe)
 
 
-def find_moving(scene: bpy.types.Scene, first: int, last: int, ignored: Set[bpy.types.Object]) -> list[Moving]:
-    """Call it while `scrubbing`. It leaves the scene at the first frame."""
+def find_moving(scene: bpy.types.Scene, first: int, last: int, ignored: Set[bpy.types.Object], resting: Set[bpy.types.Object] = frozenset()) -> list[Moving]:
+    """Call it while `scrubbing`. It leaves the scene at the first frame. The keys of the `resting` do not count."""
     timed = _timed(scene, first)
-    if not (watched := {obj: deforms for obj, deforms in timed.items() if obj not in ignored}):
+    solid = (obj for obj in scene.objects if obj in timed and (obj.type in _SOLID or obj.is_instancer))
+    if not (watched := {obj: timed[obj] for obj in solid if obj not in ignored and _may_move(obj, timed, resting)}):
         return []
     fps = scene.render.fps / scene.render.fps_base
     stride = max(round(fps / RATE), -((first - last) // MOST_LOOKS), 1)
@@ -96,7 +98,7 @@ def find_moving(scene: bpy.types.Scene, first: int, last: int, ignored: Set[bpy.
 
 
 def _timed(scene: bpy.types.Scene, frame: int) -> dict[bpy.types.Object, bool]:
-    """Go to the frame. Gives the scene's objects that depend on time, and for each whether its shape may."""
+    """Go to the frame. Gives the objects that depend on time, and for each whether its shape may."""
     found: dict[bpy.types.Object, bool] = {}
 
     def note(_: bpy.types.Scene, graph: bpy.types.Depsgraph) -> None:
@@ -113,8 +115,14 @@ def _timed(scene: bpy.types.Scene, frame: int) -> dict[bpy.types.Object, bool]:
     for obj in scene.objects:
         if obj.instance_type == "COLLECTION" and _instances_any(obj, found.keys()):
             found[obj] = True
-    solid = ("MESH", "CURVE", "SURFACE", "META", "FONT", "POINTCLOUD")
-    return {obj: found[obj] for obj in scene.objects if obj in found and (obj.type in solid or obj.is_instancer)}
+    return found
+
+
+def _may_move(obj: bpy.types.Object, timed: dict[bpy.types.Object, bool], resting: Set[bpy.types.Object]) -> bool:
+    """False where it depends on time only through keys that do not count, its own or a parent's."""
+    if timed[obj] or obj.constraints or obj.rigid_body or (obj.animation_data and obj not in resting):
+        return True
+    return _may_move(obj.parent, timed, resting) if obj.parent in timed else obj not in resting
 
 
 def _instances_any(obj: bpy.types.Object, among: Set[bpy.types.Object]) -> bool:

@@ -1,7 +1,7 @@
 """Fingerprints of data-blocks, by which hand edits are told from what was baked."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import bpy
@@ -10,10 +10,23 @@ import numpy as np
 from .keys import curves_of
 
 
-def fingerprint(*blocks: bpy.types.ID) -> str:
+def fingerprint(block: bpy.types.ID) -> str:
     """Of what an artist would change by hand, and not of names or of what is selected."""
+    return _digest(_contents(block))
+
+
+def placement_of(rig: bpy.types.Object) -> str:
+    """Of what decides where a person is. Leaving out the turns of their bones makes it many times quicker."""
+    curves = (curve for action in actions_of(rig) for curve in curves_of(action))
+    placing = (curve for curve in curves if curve.data_path.endswith("location") or "." not in curve.data_path)
+    tracks = rig.animation_data.nla_tracks if rig.animation_data else ()
+    strips = [(track.mute, strip.frame_start, strip.frame_end) for track in tracks for strip in track.strips]
+    return _digest([*_contents(rig), *strips, *(part for curve in placing for part in _keys(curve))])
+
+
+def _digest(parts: Iterable[Any]) -> str:
     digest = 0
-    for part in (part for block in blocks for part in _contents(block)):
+    for part in parts:
         digest = zlib.crc32(np.ascontiguousarray(part, np.float32), digest)
     return f"{digest:08x}"
 
@@ -29,9 +42,7 @@ def actions_of(block: bpy.types.ID) -> list[bpy.types.Action]:
 def _contents(block: bpy.types.ID) -> Iterator[Any]:
     if isinstance(block, bpy.types.Action):
         for curve in curves_of(block):
-            yield curve.mute, len(curve.modifiers)
-            yield _column(curve.keyframe_points, "co", 2)
-            yield _column(curve.keyframe_points, "interpolation", 1, np.int32)
+            yield from _keys(curve)
     elif isinstance(block, bpy.types.Mesh):
         yield _column(block.vertices, "co", 3)
         for shape in block.shape_keys.key_blocks if block.shape_keys else ():
@@ -43,6 +54,12 @@ def _contents(block: bpy.types.ID) -> Iterator[Any]:
     elif isinstance(block, bpy.types.Object):
         yield block.matrix_basis
         yield len(block.modifiers), len(block.constraints), *(len(b.constraints) for b in _bones(block))
+
+
+def _keys(curve: bpy.types.FCurve) -> Iterator[Any]:
+    yield curve.mute, len(curve.modifiers)
+    yield _column(curve.keyframe_points, "co", 2)
+    yield _column(curve.keyframe_points, "interpolation", 1, np.int32)
 
 
 def _bones(obj: bpy.types.Object) -> Any:

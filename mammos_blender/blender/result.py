@@ -5,7 +5,7 @@ would be copied to a duplicate that the artist made in order to keep it.
 """
 
 import uuid
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import contextmanager
 
 import bpy
@@ -41,11 +41,11 @@ def made(scene: bpy.types.Scene) -> set[bpy.types.Object]:
     return {block for block in _recorded(scene) if isinstance(block, bpy.types.Object)}
 
 
-def edited(scene: bpy.types.Scene, only: str | None = None) -> dict[str, list[bpy.types.ID]]:
+def edited(scene: bpy.types.Scene, among: Callable[[str], bool] = bool) -> dict[str, list[bpy.types.ID]]:
     """By person, the blocks that are no longer as they were baked."""
     found: dict[str, list[bpy.types.ID]] = {}
     for block, (person, baked) in _tags(scene).items():
-        if person and only in (None, person) and fingerprint(block) != baked:
+        if person and among(person) and fingerprint(block) != baked:
             found.setdefault(person, []).append(block)
     return found
 

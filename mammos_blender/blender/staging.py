@@ -13,8 +13,9 @@ from ..errors import PopulateError
 from ..report import PersonReport, Report
 from . import borrowed, loans, markers, memory, result
 from .characters import is_character
-from .direction import Direction, placement_of
+from .direction import Direction
 from .keys import Track, write_action
+from .prints import placement_of
 from .space import Space
 
 if TYPE_CHECKING:
@@ -80,7 +81,7 @@ def _within(person: PersonReport, last: int) -> PersonReport:
 @contextmanager
 def putting_by(scene: bpy.types.Scene, kept: frozenset[str] = frozenset()) -> Iterator[list[str]]:
     """Data with hand edits outlives its person's removal inside the block. The list then says what was put by."""
-    edited = {name: blocks for name, blocks in result.edited(scene).items() if name not in kept}
+    edited = result.edited(scene, lambda name: name not in kept)
     kinds = {name: sorted({_EDITS[block.id_type] for block in blocks}) for name, blocks in edited.items()}
     data = {name: {b: b.name for b in blocks if b.id_type != "OBJECT"} for name, blocks in edited.items()}
     held = [block for blocks in data.values() for block in blocks if not block.use_fake_user]

@@ -1,5 +1,6 @@
 """The floor that animated objects and locked people take, and when. Unlike the cast, they wait for nobody."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -53,7 +54,7 @@ class Obstacles:
 
 
 def find_obstacles(floor: Floor, brief: Brief) -> Obstacles:
-    parts = [*_object_discs(floor, brief.movers), *map(person_discs, brief.kept)]
+    parts = [*_object_discs(floor, brief.movers), *(join([person_discs(m), _furniture(m)]) for m in brief.kept)]
     labels = [
         f'"{mover.name}", which a locked person moves,' if mover.lent else f'the animated "{mover.name}"'
         for mover in brief.movers
@@ -111,6 +112,10 @@ def _distinct(cells: Ints) -> tuple[Ints, Ints]:
     return cells[first], inverse
 
 
+def _furniture(memo: Memo) -> Discs:
+    return discs(memo.furniture[:, :3], *memo.furniture[:, 3:].T)
+
+
 def person_discs(memo: Memo) -> Discs:
     """The discs that the timeline gives its own people, read off a baked person's joints."""
     joints = memo.joints
@@ -129,8 +134,9 @@ def person_discs(memo: Memo) -> Discs:
 def _trail(points: Floats, radius: float, present: Bools) -> Discs:
     """Discs along a sampled track, one for as long as it stays in place."""
     spans: list[list[int]] = []
+    places = points.tolist()
     for sample in np.flatnonzero(present).tolist():
-        if spans and spans[-1][1] == sample - 1 and length(points[sample] - points[spans[-1][0]]) < SWAY:
+        if spans and spans[-1][1] == sample - 1 and math.dist(places[sample], places[spans[-1][0]]) < SWAY:
             spans[-1][1] = sample
         else:
             spans.append([sample, sample])
