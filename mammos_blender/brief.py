@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .cast import Action, Point
+from .events import Flight
 from .numeric import FPS, Bools, Floats
 
 STRIDE = 3  # frames between the samples of a memo
@@ -91,6 +92,8 @@ class Brief:
     kept: tuple[Memo, ...] = ()  # the locked people, who are not in the cast
     appointments: dict[tuple[str, int], Stay] = field(default_factory=dict)  # with them, by person and interaction
     lens: Lens | None = None
+    flights: dict[str, Flight] = field(default_factory=dict)  # of hazards and platforms, by name
+    stumbles: dict[str, Floats] = field(default_factory=dict)  # by person, (N, 4) x, y, z and frame of their reactions
 
     def scene_frame(self, frame: float) -> int:
         return self.start + math.floor(frame * self.fps / FPS + 0.5)

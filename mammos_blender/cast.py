@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .body.appearance import Appearance
+from .events import Events
 
-Action = Literal["stand", "sit", "lie", "use"]
+Action = Literal["stand", "sit", "lie", "use", "climb"]
 Point = tuple[float, float, float]
 
 
@@ -15,7 +16,7 @@ class Step:
     interaction: int | None = None
     seconds: float | None = None  # the least time that the pose is held; None for the default
     at: Point | None = None  # on the floor, seat or mattress meant
-    object: str | None = None  # the name of what a `use` step uses
+    object: str | None = None  # the name of what is used or climbed
     behavior: str | None = None  # which of that object's; None for the first that is valid
     face: Point | str | None = None  # a point, or an object's name, to turn to
     look_at: Point | str | None = None  # the same, or a person's name, to follow with the head and eyes
@@ -39,6 +40,7 @@ class Person:
     rig: str | None = None  # the name of the artist's own armature, to play them instead of a made body
     appearance: Appearance = Appearance()  # noqa: RUF009  # it is frozen
     pace: float = 1.0  # times their natural walking speed
+    strength: float = 1.0  # times their natural strength, in reactions and climbs
     take: int = 0  # another number gives other places, routes and gestures, in the same body
     locked: bool = False  # keep their baked keys, if they have any
 
@@ -54,6 +56,7 @@ class Shot:
 class Cast:
     people: tuple[Person, ...]
     shot: Shot = Shot()
+    events: Events = Events()  # noqa: RUF009  # it is frozen
 
     def interactions(self) -> dict[int, list[tuple[int, int]]]:
         """For each interaction id, in rising order, its members as (person index, step index)."""

@@ -9,6 +9,7 @@ from typing import get_args
 from .body.appearance import check_appearance
 from .cast import Action, Cast, Person, Point, Shot, Step
 from .errors import PopulateError, StepError
+from .event_rules import check_events
 from .styles import MAX_STRENGTH, STYLES
 
 MAX_PEOPLE = 250
@@ -23,6 +24,8 @@ MAX_COORDINATE = 1e12  # scene units
 MAX_IDLE_AMOUNT = 2.0
 MAX_FRAME = 1_048_574  # Blender's own
 MAX_TAKE = 1_000_000
+STRENGTHS = (0.3, 1.5)
+WITH_OBJECT = ("use", "climb")
 PACES = (0.6, 1.4)  # times the natural speed, within which a walk still looks like one
 
 
@@ -44,6 +47,7 @@ def check_cast(cast: Cast) -> None:
     if (steps := sum(len(person.steps) for person in cast.people)) > MAX_ALL_STEPS:
         raise PopulateError(f"The cast has {steps} steps in all, and the limit is {MAX_ALL_STEPS}. Remove some.")
     _check_shot(cast.shot)
+    check_events(cast.events, [person.name for person in cast.people])
     for interaction, members in cast.interactions().items():
         _check_group(cast, interaction, members)
     _check_order(cast)
@@ -75,7 +79,8 @@ def _check_person(person: Person, number: int) -> None:
 def _check_manner(person: Person) -> None:
     if person.style is not None and person.style not in STYLES:
         raise PopulateError(f'{person.name}: there is no style "{person.style}". Use one of {", ".join(STYLES)}.')
-    for key, (low, high) in {"style_strength": (0, MAX_STRENGTH), "pace": PACES, "take": (0, MAX_TAKE)}.items():
+    ranges = {"style_strength": (0, MAX_STRENGTH), "pace": PACES, "strength": STRENGTHS, "take": (0, MAX_TAKE)}
+    for key, (low, high) in ranges.items():
         if not low <= (value := getattr(person, key)) <= high:
             raise PopulateError(f'{person.name}: "{key}" is {value:g}. Give a number from {low} to {high}.')
     try:
@@ -95,10 +100,14 @@ def _step_fault(step: Step) -> tuple[str, str] | None:
     """The problem and its cure."""
     if step.action not in get_args(Action):
         return "there is no such action", f"Use one of {', '.join(get_args(Action))}"
-    if step.action == "use" and not step.object:
-        return "it names no object", "Give the object that is used"
-    if step.action != "use" and (step.object or step.behavior):
-        return "only a use step has an object or a behavior", "Remove it, or use face or look_at"
+    if step.action in WITH_OBJECT and not step.object:
+        return "it names no object", f"Give the object to {step.action}"
+    if step.object and step.action not in WITH_OBJECT:
+        return "only use and climb have an object", "Remove it, or write face or look_at"
+    if step.behavior and step.action != "use":
+        return "only use has a behavior", "Remove it"
+    if step.action == "climb" and (step.interaction or step.at):
+        return "a climb has no interaction and no pin", "Remove that, and turn Start Here off for a first step"
     if not 0 <= step.least_seconds <= MAX_SECONDS:
         return f"seconds is {step.seconds:g}", f"Give a number from 0 to the limit of {MAX_SECONDS}"
     if not 0 <= (step.interaction or 0) <= MAX_INTERACTION:

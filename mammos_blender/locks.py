@@ -37,7 +37,8 @@ def without_locked(cast: Cast, memos: Mapping[str, Memo], kept: Set[str]) -> tup
                 steps[number], appointments[person.name, step.interaction] = _as_before(step, stay), stay
         people.append(replace(person, steps=tuple(steps)))
     notes = (f"{person.name} is locked but had no keys to keep, and was planned." for person in people if person.locked)
-    return replace(cast, people=tuple(people)), appointments, tuple(notes) if memos else ()
+    events = replace(cast.events, pushes=tuple(push for push in cast.events.pushes if push.person not in kept))
+    return replace(cast, people=tuple(people), events=events), appointments, tuple(notes) if memos else ()
 
 
 def _appointment(person: Person, number: int, memos: Mapping[str, Memo], partners: list[str]) -> Stay:

@@ -9,6 +9,7 @@ from .body.kinematics import forward
 from .body.skeleton import BODY_JOINTS, JOINT
 from .brief import Brief
 from .cast import Cast
+from .cast_rules import WITH_OBJECT
 from .memos import locked_faults, remember
 from .motion.attention import target_of
 from .motion.turns import conversations
@@ -74,7 +75,7 @@ def _staging(scene: Scene, role: Role, number: int, heads: dict[str, Floats], br
         target = target_of(step.look_at, heads, brief, len(role.motion))[held]
         if (angle := _angle(ahead[:, JOINT["head"]], target - head)) > TURNED_AWAY:
             yield f"looks {np.degrees(angle):.0f} degrees past their target, which is too far round. Have them face it"
-    if brief.lens and step.at is None and step.action != "use":
+    if brief.lens and step.at is None and step.action not in WITH_OBJECT:
         if not in_view(scene.field, brief.lens, head).any():
             yield f'no fitting place was found in the view of "{brief.lens.name}". Widen the view, or pin the step'
         elif (metres := length(head - brief.lens.position).min()) < TOO_NEAR[0]:

@@ -65,9 +65,25 @@ def test_other_spellings_mean_the_same(read, old, new):
     [
         ('"seconds"', '"secnds"', 'Zoë, step 2: unknown key "secnds". Did you mean "seconds"?'),
         ('"lie"', '"lay"', 'Guest, step 1: unknown action "lay". Did you mean "lie"?'),
-        ('"lie"', '"dance"', "Use one of stand, sit, lie, use."),
+        ('"lie"', '"dance"', "Use one of stand, sit, lie, use, climb."),
         ('"lie"', '["lie"]', 'unknown action ["lie"]'),
-        ('"lie"', '"climb", "object": "Ladder"', 'Guest, step 1: "climb" is not offered in this version'),
+        ('"lie"', '"climb"', "Guest, step 1 (climb): it names no object"),
+        ('"lie"', '"lie", "object": "Bed"', "only use and climb have an object"),
+        ('"lie"', '"lie", "via": [1, 2, 0]', "a first step is held from the start, so it cannot have via"),
+        ('"lie"', '"lie", "offstage": "True"', "an offstage step is a plain stand"),
+        ('"lie"', '"stand", "offstage": 1', "an offstage step needs a pin"),
+        ('"lie"', '"lie", "look_at": "Guest"', "they cannot look at themselves"),
+        ('"lie"', '"lie", "lookat": "Zoë"', 'Did you mean "look_at"?'),
+        ('"lie"', '"lie", "face": "Zoë"', "face names the person Zoë"),
+        ('"Guest"', '"Guest", "pace": 3', 'Guest: "pace" is 3. Give a number from 0.6 to 1.4.'),
+        ('"Guest"', '"Guest", "locked": "maybe"', '"locked" is "maybe". Give true or false.'),
+        ('"Guest"', '"Guest", "style": "sadd"', 'Did you mean "sad"?'),
+        ('"Guest"', '"Guest", "appearance": {"hight": 2}', 'Guest: appearance: unknown key "hight"'),
+        ('"Guest"', '"Guest", "appearance": {"height": 180}', 'Guest: "height" is 180.0'),
+        ('"version": 1', '"shot": {"frames": 0}', """The shot's "frames" is 0"""),
+        ('"version": 1', '"events": {"pushes": [{"frame": 9}]}', 'events: pushes, item 1: "direction" is missing'),
+        ('"version": 1', '"events": {"pushes": [{"frame": 9, "direction": [1, 0, 0], "person": "Gest"}]}', "Guest"),
+        ('"version": 1', '"events": {"hazards": [{"object": "Ball", "protect": ["toe"]}]}', "List some of head"),
         ('"action": "lie", ', "", 'Guest, step 1: "action" is missing'),
         ('"people"', '"peeple"', 'Did you mean "people"?'),
         ('"name": "Guest"', '"nmae": "Guest"', 'person 2: unknown key "nmae". Did you mean "name"?'),
@@ -139,6 +155,7 @@ def test_limits_are_stated():
     check_cast(crowd(250, 60))
     check_cast(crowd(1, 900, 900))
     assert "251 people, and the limit is 250" in fault(check_cast, crowd(251, 1))
+    assert "2200 steps in all, and the limit is 2000" in fault(check_cast, crowd(11, *[0] * 200))
     assert "201 steps, and the limit is 200" in fault(check_cast, crowd(1, *[1] * 201))
     assert "last 1801 seconds, and the limit for a cast of 1 is 1800" in fault(check_cast, crowd(1, 900, 901))
     assert "the limit for a cast of 100 is 150" in fault(check_cast, crowd(100, 151))

@@ -116,9 +116,10 @@ def test_the_story_is_drawn_marked_pinned_and_cleared(first):
     scene, talk = bpy.context.scene, max(person.steps[1].start for person in first.people)
     assert {marker.name: marker.frame for marker in scene.timeline_markers} == {"Mine": 3, f"{ADA} + {BO}": talk}
     drawing, pelvis = story.drawing_of(scene), joint_positions(rig(BO), [talk])[0, 0]
-    labels = {text: place for place, text, _ in drawing.labels}
-    assert length((labels[f"{BO} 2"] - pelvis)[:2]) < 0.1
-    assert drawing.lines[-1][0][[0, -1], [0, 1]] == pytest.approx(np.array([labels[f"{ADA} 2"], labels[f"{BO} 2"]]))
+    assert [text for _, text, _ in drawing.labels] == ["1. Sit", "2. Stand", "1. Stand", "2. Stand"]
+    places = np.array([place[:2] for place, _, _ in drawing.labels])
+    assert length(places[3] - pelvis[:2]) < 0.1
+    assert drawing.lines[-1][0][[0, -1], [0, 1], :2] == pytest.approx(places[[1, 3]])
     bpy.ops.mammos.character_select(name=BO)
     bpy.ops.mammos.pin_baked()
     assert length((np.array(bpy.context.selected_objects[0].location) - pelvis)[:2]) < 0.1

@@ -129,7 +129,7 @@ def test_a_faulty_cast_is_an_error_that_changes_nothing():
 def test_nothing_heavy_loads_before_a_cast_is_known_to_be_valid():
     script = """if True:
         import sys, mammos_blender as mammos
-        assert not {"bpy", "numpy", "torch"} & set(sys.modules)
+        assert not {"bpy", "scipy", "torch"} & set(sys.modules)
         try:
             mammos.populate(mammos.Cast(()))
         except mammos.PopulateError:

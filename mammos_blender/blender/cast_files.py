@@ -16,6 +16,7 @@ from ..outputs import check_outputs, written_whole
 from .appearance import store_appearance
 from .characters import POINT, characters, read_characters
 from .editing import Edit, add_character, add_pin
+from .events import check_named, write_events
 
 INSTANT = 0.001  # seconds stored for a duration of 0, since a stored 0 means the default
 
@@ -84,6 +85,7 @@ def store_cast(context: bpy.types.Context, cast: Cast) -> list[str]:
     bpy.data.batch_remove([pin for pin in old_pins - in_use if not (pin.children or pin.animation_data)])
     for person in cast.people:
         _store_person(context, person, empties)
+    write_events(context, cast.events)
     own, shot = scene.mammos, cast.shot
     own.use_start, own.use_frames = shot.start is not None, shot.frames is not None
     own.start, own.frames = own.start if shot.start is None else shot.start, shot.frames or own.frames
@@ -102,6 +104,7 @@ def store_cast(context: bpy.types.Context, cast: Cast) -> list[str]:
 def _check_names(scene: bpy.types.Scene, cast: Cast, before: list[bpy.types.Object]) -> None:
     if linked := [empty.name for empty in before if not empty.is_editable]:
         raise PopulateError(f"The character {linked[0]} is linked from another file. Import the cast there.")
+    check_named(scene, cast.events)
     people, wanted = {person.name for person in cast.people}, [(cast.shot.camera, "CAMERA")]
     for person in cast.people:
         wanted += [(person.rig, "ARMATURE"), *((step.object, "") for step in person.steps)]
@@ -132,6 +135,7 @@ def _store_person(context: bpy.types.Context, person: Person, empties: dict[str,
 
     own.style, own.style_strength, own.rig = person.style or "", person.style_strength, objects.get(person.rig or "")
     own.pace, own.take, own.locked, own.active_step = person.pace, person.take, person.locked, 0
+    own.strength = person.strength
     store_appearance(own.appearance, person.appearance)
     own.start_here = first is not None and not (empty.parent or empty.constraints or empty.animation_data)
     if own.start_here:

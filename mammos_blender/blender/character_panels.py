@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from ..cast_rules import WITH_OBJECT
 from . import result
 from .characters import characters, is_character, pin_of, read_step
 from .sidebar import Sidebar, paragraph
@@ -20,19 +21,18 @@ class MAMMOS_PT_character(Sidebar):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, empty, character = self.layout, context.object, context.object.mammos
-        layout.prop(empty, "name", text="", icon="USER")
         row = layout.row(align=True)
-        row.prop(character, "locked", toggle=True, icon="LOCKED" if character.locked else "UNLOCKED")
+        row.prop(empty, "name", text="", icon="USER")
+        row.prop(character, "locked", text="", icon="LOCKED" if character.locked else "UNLOCKED")
         row.operator("mammos.reroll", icon="FILE_REFRESH")
         if not character.locked and _is_edited(context.scene.session_uid, empty.name, int(time.monotonic())):
             paragraph(layout.box(), context, "Edited by hand. Lock them, or populating will replace that.", "ERROR")
         row = layout.row()
-        row.template_list("MAMMOS_UL_steps", "", character, "steps", character, "active_step", rows=5)
+        row.template_list("MAMMOS_UL_steps", "", character, "steps", character, "active_step", rows=3)
         buttons = row.column(align=True)
         buttons.operator("mammos.step_add", text="", icon="ADD")
         buttons.operator("mammos.step_remove", text="", icon="REMOVE")
         buttons.operator("mammos.step_duplicate", text="", icon="DUPLICATE")
-        buttons.separator()
         buttons.operator("mammos.step_move", text="", icon="TRIA_UP").direction = "UP"
         buttons.operator("mammos.step_move", text="", icon="TRIA_DOWN").direction = "DOWN"
         if character.active_step < len(character.steps):
@@ -48,7 +48,7 @@ def _is_edited(scene_id: int, name: str, second: int) -> bool:
 def _draw_step(layout: bpy.types.UILayout, character: bpy.types.PropertyGroup) -> None:
     step = character.steps[character.active_step]
     layout.row().prop(step, "action", expand=True)
-    if step.action == "use":
+    if step.action in WITH_OBJECT:
         layout.prop(step, "object")
     column = layout.column(align=True)
     column.prop(step, "interaction")
@@ -96,6 +96,7 @@ class MAMMOS_PT_manner(Sidebar):
     def draw(self, context: bpy.types.Context) -> None:
         layout, character = self.layout, context.object.mammos
         layout.prop(character, "pace")
+        layout.prop(character, "strength")
         layout.prop(character, "style")
         if character.style:
             layout.prop(character, "style_strength")

@@ -7,9 +7,11 @@ import bpy
 from mathutils import Matrix
 
 from ..cast import Cast, Person, Point, Shot, Step
+from ..cast_rules import WITH_OBJECT
 from ..errors import PopulateError, StepError
 from ..settings import Settings
 from .appearance import read_appearance
+from .events import events_of
 from .properties import FORMAT
 
 POINT = "mammos_point"  # on an empty that was made to stand for a point: a pin, or a place to pass or look at
@@ -36,15 +38,16 @@ def cast_of(view_layer: bpy.types.ViewLayer) -> Cast:
     empties = characters(view_layer)
     if not empties:
         raise PopulateError("The scene has no characters. Add one in the MAMMOS sidebar tab, or give a cast file.")
-    return Cast(tuple(_person(empty, view_layer) for empty in empties), _read_shot(view_layer.id_data))
+    people = tuple(_person(empty, view_layer) for empty in empties)
+    return Cast(people, _read_shot(view_layer.id_data), events_of(view_layer))
 
 
 def read_step(stored: bpy.types.PropertyGroup, at: Point | None = None) -> Step:
     step = Step(stored.action, stored.interaction or None, round(stored.seconds, _DIGITS) or None, at)
     step = replace(step, arrive_by=stored.arrive_by or None, offstage=stored.offstage)
-    if stored.action == "use":
-        step = replace(step, object=stored.object and stored.object.name, behavior=stored.behavior or None)
-    return step
+    if stored.action in WITH_OBJECT:
+        step = replace(step, object=stored.object and stored.object.name)
+    return replace(step, behavior=stored.behavior or None) if stored.action == "use" else step
 
 
 def read_settings(scene: bpy.types.Scene, seed: int | None, idle_amount: float | None) -> Settings:
@@ -78,6 +81,7 @@ def _person(empty: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> Person:
         rig=own.rig and own.rig.name,
         appearance=read_appearance(own.appearance),
         pace=round(own.pace, _DIGITS),
+        strength=round(own.strength, _DIGITS),
         take=own.take,
         locked=own.locked,
     )

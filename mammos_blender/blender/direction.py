@@ -15,6 +15,7 @@ from ..scene.types import Geometry
 from . import borrowed, memory, result
 from .behaviors import carries_any
 from .casting import cast_objects
+from .flights import read_flights, unplanned
 from .memory import Baked
 from .movers import Moving, find_moving, scrubbing
 from .prints import placement_of
@@ -68,21 +69,25 @@ def read_shot(
         cast = rerolled(cast, reroll)
     kept, baked, brief = kept_of(scene, cast), memory.recall(scene), clock_of(scene, cast)
     ours = result.objects(scene)
-    ignored = ours | cast_objects(scene, cast)
+    hazards, platforms = unplanned(scene, cast)
+    ignored = ours | cast_objects(scene, cast) | hazards
     lent = _moved_by(scene, kept) if kept else set()
     shared = lent & _moved_by(scene, frozenset(baked) - kept) if lent else set()
     # A chair that a locked person draws out is in their memo. It stays scenery, and the room need not be read anew.
     acting = _with_children({obj for obj in lent if carries_any(obj) or obj in shared})
     with scrubbing(scene, ours):
         with borrowed.at_rest(scene, kept):
-            resting = {obj for obj in scene.objects if borrowed.is_lent(obj) and borrowed.is_free(obj)} | (lent - acting)
-            moving = find_moving(scene, brief.start, brief.scene_frame(brief.horizon), ignored, resting)
+            resting = {obj for obj in scene.objects if borrowed.is_lent(obj) and borrowed.is_free(obj)} | (
+                lent - acting
+            )
+            moving = find_moving(scene, brief.start, brief.scene_frame(brief.horizon), ignored | platforms, resting)
         with borrowed.at_rest(scene):
             graph = bpy.context.evaluated_depsgraph_get()
             geometry, space = read_geometry(graph, ignored | {each.obj for each in moving if not each.mostly_still})
             followed = {each.obj.name for each in moving} | {person.name for person in cast.people}
             aimed = replace(cast, people=tuple(aimed_at(graph, person, followed) for person in cast.people))
             lens = lens_of(graph, cast.shot.camera, space) if cast.shot.camera else None
+            flights = read_flights(scene, cast, brief, space)
         memos = {name: each.memo(space.origin) for name, each in baked.items()}
         memos |= {name: _as_keyed(scene, baked[name], memos[name], brief, space) for name in kept}
     held = {obj.name for obj in _with_children(lent)}
@@ -95,7 +100,7 @@ def read_shot(
         for name in sorted(obj.name for obj in shared)
     )
     locked = tuple(memos[person.name] for person in cast.people if person.name in kept)
-    brief = replace(brief, movers=movers, kept=locked, appointments=appointments, lens=lens)
+    brief = replace(brief, movers=movers, kept=locked, appointments=appointments, lens=lens, flights=flights)
     names = tuple(person.name for person in cast.people)
     retaken = next(((person.name, person.take) for person in cast.people if person.name == reroll), None)
     return geometry, space, solved, brief, Direction(names, kept, brief.start, cast.shot.frames, notes, retaken)

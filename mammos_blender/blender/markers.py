@@ -8,7 +8,7 @@ from ..report import Report
 
 MOST_PEOPLE = 6  # in a larger cast only conversations are marked, or the names could not be read
 _OURS = "mammos"  # on a marker
-_VERBS = {"stand": "stands", "sit": "sits", "lie": "lies down", "use": "acts"}
+_VERBS = {"stand": "stands", "sit": "sits", "lie": "lies down", "use": "acts", "climb": "climbs"}
 
 
 def mark(scene: bpy.types.Scene, report: Report) -> None:

@@ -73,7 +73,13 @@ def scrubbing(scene: bpy.types.Scene, ours: Set[bpy.types.Object]) -> Iterator[N
         scene.frame_set(frame, subframe=subframe)
 
 
-def find_moving(scene: bpy.types.Scene, first: int, last: int, ignored: Set[bpy.types.Object], resting: Set[bpy.types.Object] = frozenset()) -> list[Moving]:
+def find_moving(
+    scene: bpy.types.Scene,
+    first: int,
+    last: int,
+    ignored: Set[bpy.types.Object],
+    resting: Set[bpy.types.Object] = frozenset(),
+) -> list[Moving]:
     """Call it while `scrubbing`. It leaves the scene at the first frame. The keys of the `resting` do not count."""
     timed = _timed(scene, first)
     solid = (obj for obj in scene.objects if obj in timed and (obj.type in _SOLID or obj.is_instancer))

@@ -18,7 +18,7 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..cast_rules import MAX_FRAME, MAX_IDLE_AMOUNT, MAX_SECONDS, MAX_TAKE, PACES
+from ..cast_rules import MAX_FRAME, MAX_IDLE_AMOUNT, MAX_SECONDS, MAX_TAKE, PACES, STRENGTHS
 from ..styles import MAX_STRENGTH, STYLES
 from .appearance import MAMMOS_PG_appearance
 
@@ -28,6 +28,7 @@ ACTIONS = (
     ("sit", "Sit", "Sit on a chair, a sofa or the side of a bed", 2),
     ("lie", "Lie", "Lie on a bed or a long sofa", 3),
     ("use", "Use", "Use an object that carries a behaviour", 4),
+    ("climb", "Climb", "Climb a ladder, or a wall whose holds are the object's children", 5),
 )
 
 
@@ -65,7 +66,7 @@ class MAMMOS_PG_step(bpy.types.PropertyGroup):
         "Without one, a place is chosen",
         type=bpy.types.Object,
     )
-    object: PointerProperty(name="Object", description="What is used", type=bpy.types.Object)
+    object: PointerProperty(name="Object", description="What is used or climbed", type=bpy.types.Object)
     behavior: StringProperty(
         name="Behaviour", description="What is done with it. Left blank, the first that is valid", options=set()
     )
@@ -134,6 +135,15 @@ class MAMMOS_PG_character(bpy.types.PropertyGroup):
         default=1,
         min=PACES[0],
         max=PACES[1],
+        subtype="FACTOR",
+        options=set(),
+    )
+    strength: FloatProperty(
+        name="Muscle",
+        description="Their strength in reactions and climbs, times what is natural for their body",
+        default=1,
+        min=STRENGTHS[0],
+        max=STRENGTHS[1],
         subtype="FACTOR",
         options=set(),
     )

@@ -19,7 +19,8 @@ class Space:
     def place(self, cast: Cast) -> Cast:
         """The cast with its points moved from the world into this space."""
         people = (replace(person, steps=tuple(map(self._place, person.steps))) for person in cast.people)
-        return replace(cast, people=tuple(people))
+        pushes = tuple(replace(push, at=push.at and self.point(push.at)) for push in cast.events.pushes)
+        return replace(cast, people=tuple(people), events=replace(cast.events, pushes=pushes))
 
     def _place(self, step: Step) -> Step:
         face, look_at = (

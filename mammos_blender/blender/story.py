@@ -17,6 +17,7 @@ from . import memory
 LIFT = 0.02  # metres over the floor
 RING = 0.25  # metres round a place
 ARCH = 0.5  # metres that the line between two who meet rises
+LABEL_HEIGHT = 0.2  # metres, which clears the name of an empty there
 LINE_WIDTH = 2.5  # pixels
 TEXT_SIZE = 12  # points
 MOST_LABELS = 60
@@ -36,14 +37,14 @@ class Drawing:
 def drawing_of(scene: bpy.types.Scene) -> Drawing:
     metres, lines, labels = scene.unit_settings.scale_length, [], []
     parties: dict[int, list[Floats]] = defaultdict(list)
-    for number, (name, baked) in enumerate(memory.recall(scene).items()):
+    for number, baked in enumerate(memory.recall(scene).values()):
         memo, colour = baked.memo(np.zeros(3)), (*colorsys.hsv_to_rgb((0.08 + 0.382 * number) % 1, 0.7, 1.0), 1.0)
         clock, shapes = Brief(baked.facts["start"], baked.facts["fps"]), [_path(memo)]
         for count, step in enumerate(baked.report.steps, 1):
             stay = memo.stay_at(clock.frame(step.start))
             place = np.array(stay.pin) + LIFT * UP
             shapes.append(_ring(place, stay.heading))
-            labels.append((place / metres, f"{name} {count}", colour))
+            labels.append(((place + LABEL_HEIGHT * UP) / metres, f"{count}. {step.action.capitalize()}", colour))
             if step.interaction:
                 parties[step.interaction].append(place)
         lines.append((np.concatenate(shapes) / metres, colour))
@@ -82,7 +83,8 @@ class _Painter:
 
     def _is_wanted(self) -> bool:
         scene = bpy.context.scene
-        if not (bpy.context.space_data.overlay.show_overlays and (baked := memory.recall(scene))):
+        idle = bpy.context.space_data.overlay.show_overlays and not bpy.context.screen.is_animation_playing
+        if not (idle and (baked := memory.recall(scene))):
             return False
         key = scene.unit_settings.scale_length, [each.entry["facts"] for each in baked.values()]
         if scene.mammos.show_story and key != self._key:
@@ -101,12 +103,14 @@ class _Painter:
             for segments, colour in self._drawing.lines
         ]
         gpu.state.blend_set("ALPHA")
+        gpu.state.depth_test_set("LESS_EQUAL")
         shader.bind()
         shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
         shader.uniform_float("lineWidth", LINE_WIDTH)
         for batch, colour in self._batches:
             shader.uniform_float("color", colour)
             batch.draw(shader)
+        gpu.state.depth_test_set("NONE")
         gpu.state.blend_set("NONE")
 
     def draw_labels(self) -> None:

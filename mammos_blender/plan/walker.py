@@ -31,6 +31,7 @@ IN_SIGHT = 8.0  # metres within which that would be seen
 BARRED = 0.2  # metres from a walker's centre line to a cue's barred points
 GETTING_CLEAR = frames(2.5)  # between standing ready and being out of the way of something that comes
 STANDSTILL = frames(3.0)  # an obstacle that rests for longer is walked round, and not waited for
+STUMBLE = 3  # frames either side of each place in a reaction
 FAR_OFF = 1e7  # frames; in an errand only those who have to be walked round stay for ever
 _NEVER = np.zeros((0, 2))
 
@@ -147,8 +148,13 @@ class Walker:
         """The rest of the cast: those who stay put, and those who pass from the frame on."""
         others = self.progress.others(call.who) if self.settings.avoidance else []
         parked = join([other.stop.held.during(self.settled[other.who], np.inf) for other in others])
-        passing = join([self.taken[other.who] for other in others])
+        passing = join([each for other in others for each in (self.taken[other.who], self._stumbling(other.who))])
         return parked.grown(-self.slack), passing[passing.last >= frame]
+
+    def _stumbling(self, who: int) -> Discs:
+        """Where an earlier attempt found somebody reacting to a push or a hazard."""
+        rows = self.settings.brief.stumbles.get(self.venue.names[who], np.zeros((0, 4)))
+        return discs(rows[:, :3], UPRIGHT + PASSING, rows[:, 3] - STUMBLE, rows[:, 3] + STUMBLE)
 
     def _errands(self, origin: Call, call: Call, end: int) -> Iterator[Errand]:
         """First round the obstacles that are at a standstill meanwhile; failing that, before or after them."""
