@@ -7,19 +7,26 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .cast import Cast, Person, Step
+from .body.appearance import Appearance
+from .cast import Cast, Person, Shot, Step
 from .cast_json import read_cast
 from .errors import PopulateError
+from .events import Events, Hazard, Push
 from .report import Report
 
 if TYPE_CHECKING:
     from .blender.styling import transfer_style, vary_motion
 
 __all__ = [
+    "Appearance",
     "Cast",
+    "Events",
+    "Hazard",
     "Person",
     "PopulateError",
+    "Push",
     "Report",
+    "Shot",
     "Step",
     "check_render",
     "populate",

@@ -1,8 +1,10 @@
 """What happens to people that they did not plan: pushes, things that fly at them, and ground that moves."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from .numeric import Floats
+if TYPE_CHECKING:  # importing the package does not load numpy
+    from .numeric import Floats
 
 PARTS = ("head", "trunk", "arms", "legs")
 FRICTION = 0.8
@@ -43,5 +45,5 @@ class Events:
 class Flight:
     """Where a hazard or a platform is in the solver's space and frames. It rests after the last."""
 
-    centres: Floats  # (T, K, 3) of balls that hold it
-    radii: Floats  # (K,) metres
+    centres: "Floats"  # (T, K, 3) of balls that hold it
+    radii: "Floats"  # (K,) metres

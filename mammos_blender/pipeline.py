@@ -1,20 +1,25 @@
 """The stages, in order. Nothing from here down knows of Blender."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from .behavior.directing import act_out, direct
-from .behavior.story import prepare
+from .behavior.script import Script
+from .behavior.story import Story, prepare
+from .body.skeleton import Body
 from .cast import Cast
 from .figures import cast_figures
-from .motion.animate import animate
+from .motion.animate import Animation, animate
 from .motion.style.people import styled_body
+from .numeric import frames
 from .performance import Performance, Role
 from .plan.types import Plan
 from .review import reviewed
 from .scene.memory import surveyed
-from .scene.types import Geometry
+from .scene.types import Geometry, Scene
 from .settings import Settings
 
+REPLANS = 3
 Progress = Callable[[str, float], None]  # told each stage as it begins, and the share of the work that is done
 
 
@@ -33,10 +38,41 @@ def perform(geometry: Geometry, cast: Cast, settings: Settings, *, progress: Pro
     ]
     settings = settings.retaken(cast)
     progress("Planning places and routes", 0.3)
-    plan, script = direct(story, scene, bodies, settings)
-    progress("Animating", 0.6)
-    animation = animate(scene, plan, bodies, settings)
+    if _needs_physics(cast):
+        plan, script, animation, warnings = _with_physics(story, scene, bodies, settings, progress)
+    else:
+        plan, script = direct(story, scene, bodies, settings)
+        progress("Animating", 0.6)
+        animation, warnings = animate(scene, plan, bodies, settings), []
     acted = act_out(story, script, scene, plan, bodies, animation.motions)
     roles = tuple(map(Role, cast.people, figures, acted.motions, animation.blinks, acted.holds))
-    performance = Performance(roles, (*animation.movements, *acted.movements), acted.changes)
+    performance = Performance(roles, (*animation.movements, *acted.movements), acted.changes, warnings=tuple(warnings))
     return reviewed(performance, scene, cast, plan, settings)
+
+
+def _needs_physics(cast: Cast) -> bool:
+    events, actions = cast.events, {step.action for person in cast.people for step in person.steps}
+    return bool(events.pushes or events.hazards or events.platforms or "climb" in actions)
+
+
+def _with_physics(
+    story: Story, scene: Scene, bodies: Sequence[Body], settings: Settings, progress: Progress
+) -> tuple[Plan, Script, Animation, list[str]]:
+    """Where a reaction runs into somebody, the others are planned again, round it."""
+    from .physics.climbs import stage_climbs  # most stories need not load the physics libraries
+    from .physics.staging import play_events
+
+    standing, outings = stage_climbs(scene, story.cast, bodies)
+    for _ in range(REPLANS):
+        plan, script = direct(replace(story, cast=standing), scene, bodies, settings)
+        progress("Animating", 0.6)
+        animation = animate(scene, plan, bodies, settings)
+        progress("Simulating reactions", 0.8)
+        timed = [
+            [(each, frames(script.holds(plan, who)[each.number][0])) for each in own] for who, own in enumerate(outings)
+        ]
+        played = play_events(scene, story.cast, plan, bodies, animation.motions, timed, settings.brief)
+        if not played.stumbles:
+            break
+        settings = replace(settings, brief=replace(settings.brief, stumbles=settings.brief.stumbles | played.stumbles))
+    return plan, script, replace(animation, motions=played.motions), played.warnings

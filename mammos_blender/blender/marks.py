@@ -7,6 +7,9 @@ from collections.abc import Iterator
 
 import bpy
 
+from .characters import is_character
+from .sidebar import Sidebar
+
 AUTOMATIC, IGNORE = "auto", "ignore"
 _MARKS = (
     (AUTOMATIC, "Automatic", "As its parent or its collection says, or else as its shape suggests", 0),
@@ -46,16 +49,13 @@ def _by_parent(obj: bpy.types.Object | None) -> str | None:
     return _by_parent(obj.parent) if own_mark(obj) == AUTOMATIC else own_mark(obj)
 
 
-class MAMMOS_PT_scenery(bpy.types.Panel):
+class MAMMOS_PT_scenery(Sidebar):
     bl_label = "Scenery"
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
-    bl_category = "MAMMOS"
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def draw(self, context: bpy.types.Context) -> None:
         for block, icon in ((context.object, "OBJECT_DATA"), (context.collection, "OUTLINER_COLLECTION")):
-            if block and block != context.scene.collection:
+            if block and block != context.scene.collection and not (block == context.object and is_character(block)):
                 row = self.layout.row()
                 row.label(text=block.name, icon=icon, translate=False)
                 row.prop(block, "mammos_mark", text="")

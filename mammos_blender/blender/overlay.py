@@ -12,6 +12,7 @@ from ..numeric import Floats
 from ..worker import jobs
 from . import borrowed, result
 from .read import read_geometry
+from .sidebar import Sidebar, paragraph
 from .space import Space
 
 SKETCH = "scene.sketch.sketch"
@@ -89,10 +90,8 @@ class MAMMOS_OT_overlay_hide(bpy.types.Operator):
         return {"FINISHED"}
 
 
-class MAMMOS_PT_overlay(bpy.types.Panel):
+class MAMMOS_PT_overlay(Sidebar):
     bl_label = "What Was Found"
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
     bl_parent_id = "MAMMOS_PT_scenery"
     bl_options = {"HIDE_HEADER"}  # noqa: RUF012
 
@@ -101,7 +100,7 @@ class MAMMOS_PT_overlay(bpy.types.Panel):
         row.operator("mammos.overlay_show", icon="OVERLAY")
         row.operator("mammos.overlay_hide", text="", icon="X")
         if _shown and _shown.note:
-            self.layout.label(text=_shown.note, translate=False)
+            paragraph(self.layout, context, _shown.note, "INFO")
 
 
 def _look(shown: _Shown, space: Space, job: jobs.Job) -> float | None:

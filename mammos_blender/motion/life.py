@@ -11,6 +11,7 @@ from ..numeric import Floats
 from ..plan.types import Itinerary, Plan
 from ..settings import Settings
 from . import face, idle
+from .absorbed import look_at_seat
 from .attention import look_alone, look_as_told, look_at_partners, view_of
 from .gaze import aim_eyes, aim_head
 from .gestures import gesture
@@ -62,6 +63,7 @@ def _enliven_one(
         for number, talk in enumerate(sorted(talks, key=lambda talk: talk.end(who))):
             attention = look_at_partners(attention, who, talk, way, view, heads, random("partners", number))
     attention = look_as_told(attention, way, view, dict(zip(names, heads, strict=True)), settings.brief)
+    attention = look_at_seat(attention, way, view)
 
     motion = idle.breathe(base, view.lying, random("breath"))
     motion = idle.shift_weight(body, motion, amount * standing, random("weight"))

@@ -62,6 +62,7 @@ class Balance:
         self._briskness, self._size = FOOT_PUSH * min(state.strength, 1.2), leg_length(state.body) / USUAL_LEG
         self._landed, self._last, self._returning = -np.inf, 0, False
         self.astray, self._in_stride = np.zeros(2), False  # metres by which a walk now runs beside the planned one
+        self._beside = self.astray  # the same by the last step, which counts once a dodge is over
         self._swing: Swing | None = None
         self._pressure: Floats | None = None
         side, lift, plant = script.next_step(script.start)
@@ -85,6 +86,8 @@ class Balance:
         if self._swing and time >= self._swing.plant - TICK / 2:
             self._land(time)
         self.outside = self._excess(capture)
+        if not self.intent.shift.any():
+            self.astray = self._beside
         if round(time / TICK) % 2 == 0 or self._landed == time:
             self._decide(capture, rate, time)
         if self._swing is None or self._pressure is None:
@@ -140,9 +143,9 @@ class Balance:
         # With enough of the walk left to come back in, it is better to walk on from here than to lunge for the plan.
         spare = len(self.script.walk_ahead(time + 0.3)) - 1
         if length(astray) < spare * REGAINED[0] and abs(self.script.lead + late) < spare * REGAINED[1]:
-            self.astray, self.script.lead = astray - self.intent.shift, self.script.lead + late
+            self._beside, self.script.lead = astray, self.script.lead + late
         else:
-            self.astray, self._in_stride = np.zeros(2), self._in_stride and length(astray) < AT_HOME
+            self._beside, self._in_stride = np.zeros(2), self._in_stride and length(astray) < AT_HOME
         self._returning = self._goes_home(self._swing)
         self._landed, self._last, self._swing = time, foot.side, None
 

@@ -91,9 +91,7 @@ def climbed(setting: Setting, outing: Outing, arrival: int, brief: Brief) -> tup
         raise outing.error(problem, "Put holds at most half a metre apart, from knee height up")
     ascent = ascend(setting, outing.wall, outing.route, first, min(outing.pause, LONGEST_SWAY))
     if ascent.slipped:
-        problem = (
-            f'at frame {brief.scene_frame(first + len(ascent.motion))} they cannot hold on to "{outing.step.object}"'
-        )
+        problem = f'at frame {brief.scene_frame(first + len(ascent.motion))} they slip from "{outing.step.object}"'
         raise outing.error(problem, "Put the holds nearer together, or raise their strength")
     count = top + outing.pause if outing.returns else len(setting.motion) - first
     sway = len(ascent.motion) - 1 - top

@@ -1,5 +1,6 @@
 """The dodge controller: lean, duck or step out of a moving object's way, and come back once it has passed."""
 
+from collections import Counter
 from dataclasses import dataclass
 from itertools import product
 
@@ -19,7 +20,7 @@ GRAZE = 0.04  # metres within which it is dodged, though it would miss
 BERTH = 0.06  # metres that the dodge aims to leave
 LINGER, RELAXING = 0.2, 0.6  # seconds after it has passed
 FINE = 4  # samples of its path in a frame
-STEP_PROGRESS = 0.65  # of a side step that the body has followed, with the usual warning
+STEP_PROGRESS = 0.65  # of a side step that the body has followed when the hazard comes
 URGENCY = 25.0  # the barriers' cost
 _PARTS = {"head": "neck", "arms": "shoulder", "legs": "hip"}  # by the joint that carries each; the rest is the trunk
 
@@ -115,7 +116,7 @@ def evasions(body: Body, motion: Pose, threat: Threat, seated: bool) -> list[Eva
     turns = (0.5, -0.5) if length(course[:2]) > 0.6 * abs(course[2]) else (0.5, -0.5, 0, 1)
     ways = direction(np.arctan2(course[1], course[0]) + np.pi * np.array(turns))
     bow = np.cross(UP, unit(-joints.orientations[0, :, 1] * [1, 1, 0]))
-    steps, crouches = ((0,), (0,)) if seated else ((0, 0.4, 0.58), (0, 0.15, 0.3))
+    steps, crouches = ((0,), (0,)) if seated else ((0, 0.4, 0.6, 0.9), (0, 0.15, 0.3))
     options = [
         Evasion(way, step, lean, crouch, (2.2 * crouch + ducking) * bow)
         for way, step, lean, crouch, ducking in product(ways, steps, (0, 0.3, 0.55), crouches, (0, 0.8)[: 1 + seated])
@@ -128,7 +129,14 @@ def evasions(body: Body, motion: Pose, threat: Threat, seated: bool) -> list[Eva
         depth = (moved - path.mean((0, 1))) @ option.way if gap < 0 else np.array([0.0])
         return option.effort + 40 * max(BERTH - gap, 0) + 10 * max(-depth.min(), 0)
 
-    return sorted(options, key=rank)
+    # A kind of evasion that fails is followed by another kind, before its own variants.
+    ranked, kinds = sorted(options, key=rank), Counter[tuple]()
+
+    def repeats(option: Evasion) -> int:
+        kinds.update([kind := (tuple(option.way) if option.step else (), option.step)])
+        return kinds[kind]
+
+    return sorted(ranked, key=repeats)
 
 
 class Dodge:

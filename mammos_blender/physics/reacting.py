@@ -17,7 +17,7 @@ from .script import Setting
 from .simulation import Controller, Reaction, Reactor, simulate
 from .support import Support
 
-TRIES = 4  # evasions that are simulated before the best of them has to do
+TRIES = 6  # evasions that are simulated before the best of them has to do
 CLEAR = 0.015  # metres by which a hazard has to miss the sampled skin
 
 Event = Shove | Threat | Journey

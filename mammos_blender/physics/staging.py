@@ -87,7 +87,8 @@ class _Player:
             )
         raise PopulateError(
             f"{where} is more than they can withstand: they are lost by frame "
-            f"{self.brief.scene_frame(episode.frames.stop)}. Make it gentler, or give them more strength, friction or room."
+            f"{self.brief.scene_frame(episode.frames.stop)}. Make it gentler, "
+            "or give them more strength, friction or room."
         )
 
     def _bystanders(self, first: int, last: int) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..body.skeleton import Body
 from ..numeric import UP, Bools, Floats, direction, length
-from ..scene.floor import walkable
+from ..scene.floor import overhang, walkable
 from ..scene.types import CELL, Scene
 from .chairs import tucked_places
 from .lying import sides_for
@@ -102,7 +102,9 @@ class Offers:
         cells, away = cells[near], away[near]
         spots, exact = floor.positions[cells].astype(float), away < 0.75 * CELL
         spots[exact, :2] = pin[:2]
-        return standing_at(spots, floor.region[cells], PIN_COST * np.where(exact, 0, away))
+        return standing_at(
+            spots, floor.region[cells], PIN_COST * (np.where(exact, 0, away) + 3 * overhang(floor, cells))
+        )
 
     def _check_pinned_partners(self) -> None:
         for members in self.wishes.cast.interactions().values():
