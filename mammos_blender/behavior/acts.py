@@ -66,11 +66,12 @@ class Act:
     postures: dict[int, Floats] = field(default_factory=dict)  # by frame; upright at both ends
     looks: list[Look] = field(default_factory=list)
     happenings: list[Happening] = field(default_factory=list)
-    thing: str = ""  # what `motion` moves, and the space "thing" follows
+    thing: str = ""  # what `motion` moves
     motion: Floats | None = None  # (N, 4, 4) its offsets
     effort: float = 0.0
     hold: Hold | None = None  # afterwards
     left_at: Floats | None = None  # (4, 4) the offset at which a held thing is let go
+    followed: Floats | None = None  # (N, 4, 4) the space "thing", where the hand lets the thing run on
     guarded: bool = False  # what is carried is kept close meanwhile
 
 

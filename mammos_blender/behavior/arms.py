@@ -119,10 +119,11 @@ def wrist_goals(joints: Joints, side: int, path: Path) -> tuple[Floats, Floats]:
 def follow(body: Body, motion: Pose, side: int, path: Path) -> tuple[Pose, Floats]:
     """The motion with that arm on its path, and (T, 3) by how much each wrist falls short."""
     arm, wrist, orientation = ARMS[side], path.wrist, path.orientation
-    posed = _reach(body, motion, side, wrist, orientation)
+    loose = 1 - smooth(maximum_filter1d(path.firm, frames(0.4)), 0.08)
+    posed = _reach(body, motion, side, wrist, orientation, loose)
     for _ in range(2 * path.give.any()):
         wrist, orientation = wrist_goals(forward(body.rest[:BODY_JOINTS], posed), side, path)
-        posed = _reach(body, motion, side, wrist, orientation)
+        posed = _reach(body, motion, side, wrist, orientation, loose)
     line = wrist - forward(body.rest[:BODY_JOINTS], posed).positions[:, arm.root]
     short = unit(line) * np.maximum(length(line) - STRAIGHTENING[0] * arm_length(body), 0)[:, None]
     bones, rotations = [PARENTS[arm.root], arm.root, arm.middle, arm.end], motion.rotations.copy()
@@ -131,7 +132,8 @@ def follow(body: Body, motion: Pose, side: int, path: Path) -> tuple[Pose, Float
     return Pose(motion.pelvis, rotations), short
 
 
-def _reach(body: Body, motion: Pose, side: int, wrist: Floats, orientation: Floats) -> Pose:
+def _reach(body: Body, motion: Pose, side: int, wrist: Floats, orientation: Floats, loose: Floats) -> Pose:
+    """`loose` (T,) is 1 where the wrist may stray a little, to spare the elbow."""
     arm, joints, full = ARMS[side], forward(body.rest[:BODY_JOINTS], motion), arm_length(body)
     collar, chest = PARENTS[arm.root], joints.orientations[:, JOINT["spine3"]]
     bone, line = (joints.positions[:, arm.root] - joints.positions[:, collar]), wrist - joints.positions[:, arm.root]
@@ -145,6 +147,7 @@ def _reach(body: Body, motion: Pose, side: int, wrist: Floats, orientation: Floa
     # An elbow that came fully straight would snap, so a far wrist is approached and never quite reached.
     line, (easy, most) = wrist - shoulder, full * np.array(STRAIGHTENING)
     span = np.minimum(length(line), easy) + (most - easy) * np.tanh(np.maximum(length(line) - easy, 0) / (most - easy))
+    span += loose * ease(span, 0.75 * full, 0.9 * full) * np.minimum(smooth(span, 0.1) - span, 0)
     # The elbow hangs under the line of the arm, a little outwards, behind the hand and away from the thumb.
     outward, thumb = (1 - 2 * side) * chest[..., 0], -orientation[..., 1]
     hanging = np.cross(chest[..., 0], unit(line)) - 0.3 * chest[..., 2]

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from ..body.rotations import about, facing
-from ..numeric import FPS, UP, Floats, frames, length, unit
+from ..numeric import FPS, UP, Floats, ease, frames, length, unit
 from .acts import CLOSING, REACHING, RETURNING, Act, Doer, Happening, Look, Mark, MarkSpace, idle_mark, in_body
 from .grips import LEFT, RIGHT, other_side, pointing, shape_of, wrist_at
 from .holding import Hold, swivels, take_hold
@@ -242,14 +242,21 @@ class _Composer:
             if beat.opened is not None and not full and (not before or key.event == "take"):
                 marks.append(replace(mark, frame=frame - CLOSING, fingers=beat.opened))
             if key.event == "take":
-                return [*marks, replace(mark, lead=0.8 * LEAD * UP)]
+                return [*marks, replace(mark, lead=_lifting(beat))]
             if key.event in ("release", "drop", "give"):
-                mark = replace(mark, lead=0.8 * LEAD * UP) if key.event == "release" else mark
+                mark = replace(mark, lead=_lifting(beat)) if key.event == "release" else mark
                 return [*marks, mark, replace(beat.mark, frame=frame + CLOSING, fingers=beat.opened)]
             marks.append(mark)
             if beat.opened is not None and not full and not following:
                 marks.append(replace(mark, frame=frame + CLOSING, fingers=beat.opened))
         return marks
+
+
+def _lifting(beat: _Beat) -> Floats:
+    """Up off a surface; and off a high shelf, backwards too."""
+    assert beat.mark
+    up = 0.8 * LEAD * ease(beat.raised, 0.85, 0.3)  # a stretched arm has none to spare
+    return up * UP - 0.6 * min(beat.raised, 0.4) * unit(level(pointing(RIGHT, beat.mark.wrist)))
 
 
 def _moves(key: Key) -> bool:

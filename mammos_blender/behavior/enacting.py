@@ -28,8 +28,11 @@ Timed = tuple[int, Act]  # with the frame at which it begins
 TRUNK = 0.45  # metres from the hips to the shoulders
 MOST_HELP = 0.2  # metres that the trunk adds for a hand that falls short
 CARRY_SWING = 0.1  # of the swing that the arm would have had
-CARRY_CLEARANCE = 0.1  # metres from a carrying wrist down to a table, and from the hand on to a wall
-GUARD = np.array([-0.04, 0.13, 0.0])  # metres that a carried thing is drawn in, in the body's space
+CARRY_CLEARANCE = 0.1  # metres from a carrying wrist down to a table
+# From the spine to a little beyond a carrying hand and forearm, and the most that those give way; in the body's space.
+FEELERS = np.array([(-0.1, -0.48, 0.0), (-0.27, -0.42, 0.0), (-0.34, -0.26, 0.0), (-0.36, -0.08, 0.0)])
+MOST_GIVEN = (0.12, 0.14, 0.2)
+GUARD = np.array([-0.02, 0.1, 0.0])  # metres that a carried thing is drawn in, in the body's space
 BRACING = (0.1, 0.26)  # metres of squat over which the free hand comes to its thigh
 
 
@@ -142,8 +145,8 @@ class _Spaces:
         return rigid(self.joints.orientations[:, ARMS[side].end], self.joints.positions[:, ARMS[side].end])
 
     def of(self, space: MarkSpace, start: int, act: Act) -> Floats:
-        if space == "thing" and act.motion is not None:
-            return act.motion[np.clip(np.arange(len(self.frames["world"])) - start, 0, len(act.motion) - 1)]
+        if space == "thing" and (track := act.motion if act.followed is None else act.followed) is not None:
+            return track[np.clip(np.arange(len(self.frames["world"])) - start, 0, len(track) - 1)]
         return self.frames[space]
 
 
@@ -158,13 +161,15 @@ def _carrying(frames_: Floats, joints: Joints, acts: Sequence[Timed], field: Fie
     origin = origin + rotate(axes, swing + smooth(np.minimum(guarded, 1), 0.25)[:, None] * GUARD)
 
     elbow, hand = (origin + axes @ np.array([-0.17, ahead, -0.35]) for ahead in (0.0, -0.36))
-    ahead, above = -axes[..., 1], 0.25
-    back = 0.36 + CARRY_CLEARANCE - field.cast(elbow + 0.15 * UP, hand + 0.15 * UP + CARRY_CLEARANCE * ahead)
+    ahead, above, spine = -axes[..., 1], 0.25, origin - 0.2 * UP
+    feelers = np.einsum("tij,fj->fti", axes, FEELERS)
+    blocked = 1 - field.cast(spine, spine + feelers) / length(FEELERS)[:, None]
+    back, inward = (blocked.clip(0)[..., None] * -FEELERS[:, None, [1, 0]]).max(0).T
     under = np.stack([hand, (hand + elbow) / 2 + 0.05 * ahead])
     lift = (above + CARRY_CLEARANCE - field.cast(under + above * UP, under - CARRY_CLEARANCE * UP)).max(0)
     lift = np.maximum(lift, joints.positions[:, LEGS[RIGHT].middle, 2] + 0.19 - hand[:, 2])
-    back, lift = (smooth(maximum_filter1d(np.clip(each, 0, 0.2), frames(0.8)), 0.25)[:, None] for each in (back, lift))
-    return rigid(axes, origin - back * ahead + lift * UP)
+    moves = np.column_stack([inward, back, lift]).clip(0, MOST_GIVEN)
+    return rigid(axes, origin + rotate(axes, smooth(maximum_filter1d(moves, frames(0.9), axis=0), 0.22)))
 
 
 def _brace(body: Body, motion: Pose, side: int, share: Floats) -> Pose:

@@ -28,7 +28,8 @@ DRAW_FROM, DRAW_TO = 0.2, -0.35  # metres: near enough to be one step back, with
 GRASPING = frames(0.75)  # of the stand before a door that is moved while walking
 TO_HANDLE = 1.3
 TO_LATCH = 0.1  # metres from the middle of the doorway at which one stands to push
-ROUND_EDGE = 0.2  # metres
+ROUND_EDGE = 0.18  # metres
+COASTING = frames(0.17)  # for which the hand goes on with a leaf that it has let go
 HAND_PITCH = 0.45  # radians below level
 
 
@@ -72,6 +73,9 @@ def _handling(
     doer: Doer, door: Door, side: int, face: int, grasp: int, release: int, shares: Floats, postures: dict[int, Floats]
 ) -> Act:
     mark, opened = _grip(doer, door, face, side)
+    time = np.arange(len(shares))
+    slowed = np.minimum(time, release) + COASTING * np.tanh(np.maximum(time - release, 0) / COASTING)
+    followed = door.offsets(np.interp(slowed, time, shares))
     marks = [
         idle_mark(doer.body, doer.hold, side, 0),
         replace(mark, frame=grasp - CLOSING // 2, fingers=opened),
@@ -81,14 +85,15 @@ def _handling(
     ]
     if door.hinged and face * (shares[-1] - shares[release]) > 0.3:  # the leaf comes on, so the hand leaves by its edge
         aside = rigid(np.eye(3), ROUND_EDGE * door.across + 0.04 * face * door.normal) @ mark.wrist
-        release += CLOSING
+        release += frames(0.37)
         marks.append(replace(mark, frame=release, wrist=aside, fingers=opened, lead=None))
     marks.append(idle_mark(doer.body, doer.hold, side, release + RETURNING))
     looks = [Look(frame, "thing", door.handle_on(face) + 0.15 * UP) for frame in (grasp - CLOSING, grasp)]
     hands = (marks, []) if side == LEFT else ([], marks)
     moving = int(np.flatnonzero(np.abs(shares - shares[-1]) > 0.02).max(initial=0))
     count = max(release + RETURNING, moving)
-    return Act(count, hands, postures, looks, [], door.prop.name, door.offsets(shares), 0, doer.hold, guarded=True)
+    act = Act(count, hands, postures, looks, [], door.prop.name, door.offsets(shares))
+    return replace(act, hold=doer.hold, followed=followed, guarded=True)
 
 
 def swing_standing(doer: Doer, door: Door, opening: bool, face: int) -> Act | None:
