@@ -5,13 +5,12 @@ python -m benchmarks.chairs SCENE.blend
 
 import argparse
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
-import bpy
 import numpy as np
 
-from mammos_blender.blender.files import open_scene
-from mammos_blender.blender.read import read_geometry
 from mammos_blender.body.figure import make_figure
 from mammos_blender.motion import chairs  # noqa: F401  registers its routine
 from mammos_blender.motion.routines import play
@@ -20,14 +19,17 @@ from mammos_blender.plan.standing import standing_pose
 from mammos_blender.plan.types import Visit
 from mammos_blender.scene.survey import survey
 
+from .survey import _read
+
 BODIES = 4
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("scene", type=Path)
-    open_scene(parser.parse_args().scene)
-    scene, rng = survey(read_geometry(bpy.context.evaluated_depsgraph_get(), set())[0]), np.random.default_rng(0)
+    with ProcessPoolExecutor(1, get_context("spawn")) as blender:  # the bpy module can hang at exit
+        geometry = blender.submit(_read, parser.parse_args().scene).result()
+    scene, rng = survey(geometry), np.random.default_rng(0)
     bodies = [make_figure(rng).body for _ in range(BODIES)]
     standing_pose(bodies[0], rng)  # loads the network
     places, costs = tucked_places(scene), []
