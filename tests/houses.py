@@ -93,3 +93,10 @@ def low_ceiling():
 def sill():
     """A doorway with a kerb across it."""
     return join(room(8, 4), wall(length=4), box((-0.1, -0.5, 0), (0.1, 0.5, 0.14))), (-2, -1, 0), (2, 1, 0)
+
+
+def gapped():
+    """Treads 8 cm apart in plan, as if placed by eye, and a crack across the upper floor."""
+    treads = [box((0.3 * i - 2.5, 0.5, 0.18 * i + 0.14), (0.3 * i - 2.28, 1.5, 0.18 * (i + 1))) for i in range(12)]
+    upper = gallery((1.1, -1.5), (2.5, 1.5), 2.34), gallery((2.62, -1.5), (4.5, 1.5), 2.34)
+    return join(room(9, 3, 5.5), *treads, *upper), (-3.2, -0.8, 0), (3.7, -0.5, 2.34)

@@ -23,6 +23,7 @@ FLIGHTS = {
     "dog_leg": (16, 0.18, 2.1),
     "spiral": (14, 0.19, 2.8),
     "low_ceiling": (14, 0.18, 0.0),
+    "gapped": (13, 0.18, 1.2),
     "platform": (1, 0.16, 3.5),
     "sill": (2, 0.14, 5.0),
 }
@@ -47,7 +48,7 @@ def test_each_tread_takes_one_foot_at_a_stair_pace(name):
     taken = np.abs(climbs) > 0.01
     assert np.abs(climbs[taken]) == pytest.approx([rise] * 2 * risers, abs=0.005)
     assert 0.48 < np.median(np.diff(np.sort(plants))[taken]) / FPS < 0.78
-    if name in ("open_risers", "spiral", "low_ceiling"):
+    if name in ("open_risers", "spiral", "low_ceiling", "gapped"):
         assert np.ptp(np.flatnonzero(climbs > 0.01)) == np.ptp(np.flatnonzero(climbs < -0.01)) == risers - 1
 
 

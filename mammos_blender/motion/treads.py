@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.ndimage import median_filter
+from scipy.ndimage import grey_closing, median_filter
 
 from ..body.skeleton import Body
 from ..numeric import UP, Bools, Floats, direction, length, runs
@@ -13,6 +13,7 @@ from ..scene.types import RISER, STEP, Field
 
 SHOE_HALF_WIDTH = 0.05  # metres
 FEEL = 0.0125  # metres between the rays that feel the ground
+CRACK = 15  # rays; a hollow that is narrower is stepped over
 LOOK = 1.3 * RISER  # metres over and under the expected ground that they cover
 ONE_STEP = 0.62  # metres; a longer tread takes two steps or more
 TOE_ROOM, HEEL_ROOM = 0.06, 0.035  # metres from a shoe to the nosing above it, where the tread is short
@@ -58,7 +59,7 @@ def _ground_line(points: Floats, field: Field) -> Floats:
     heights = ground_under(points, field)
     felt = np.maximum.accumulate(np.where(np.isfinite(heights), np.arange(len(heights)), 0))
     heights = np.where(np.isfinite(heights[felt]), heights[felt], points[:, 2])
-    return np.column_stack([points[:, :2], median_filter(heights, 5, mode="nearest")])
+    return np.column_stack([points[:, :2], grey_closing(median_filter(heights, 5, mode="nearest"), CRACK)])
 
 
 def _footholds(risers: Floats, rises: Floats, body: Body) -> tuple[Floats, Bools]:
