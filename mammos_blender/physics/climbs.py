@@ -86,7 +86,8 @@ def climbed(setting: Setting, outing: Outing, arrival: int, brief: Brief) -> tup
     first, top = arrival + SETTLING, ascent_frames(outing.route)
     if not outing.complete:
         height = outing.wall.tops[max(outing.route[-1][2:]), 2] - setting.prints[0].position[:, 2].min()
-        problem = f'at frame {brief.scene_frame(first + top)} the next holds of "{outing.step.object}" are out of reach'
+        frame = brief.scene_frame(first + top)
+        problem = f'at frame {frame} the next holds of "{outing.step.object}" are out of reach'
         problem += f", with a hand {height:.1f} m up" if len(outing.route) > 1 else ", from the floor"
         raise outing.error(problem, "Put holds at most half a metre apart, from knee height up")
     ascent = ascend(setting, outing.wall, outing.route, first, min(outing.pause, LONGEST_SWAY))
