@@ -11,7 +11,7 @@ from ..body.rotations import about, facing
 from ..numeric import FPS, UP, Floats, ease, frames, length, unit
 from .acts import CLOSING, REACHING, RETURNING, Act, Doer, Happening, Look, Mark, MarkSpace, idle_mark, in_body
 from .grips import LEFT, RIGHT, other_side, pointing, shape_of, wrist_at
-from .holding import Hold, swivels, take_hold
+from .holding import Hold, from_the_other_side, swivels, take_hold
 from .posture import UPRIGHT
 from .props import Prop
 from .rigid import bearing, level, moved, other_hand, point, rigid, transformed, turning
@@ -32,6 +32,7 @@ class Task:
     offset: Floats  # (4, 4) of the prop, from where the artist put it
     seconds: float = 0.0  # that a loop fills
     goal: Floats | None = None  # (3,) on the surface, or between the partner's shoulders
+    handed: bool = False  # it is taken from somebody's hand
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +106,8 @@ class _Composer:
 
     def _best_swivel(self) -> Floats:
         behavior, choices = self.task.behavior, swivels(self.task.behavior)
+        if self.task.handed and behavior.symmetry == 1:
+            return from_the_other_side(behavior)
         alongs = [level(np.array(key.along)) for key in behavior.keys if key.along and key.space == "object"]
         if not alongs and behavior.stand is None:
             return choices[0]

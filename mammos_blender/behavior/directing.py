@@ -55,8 +55,8 @@ def direct(story: Story, scene: Scene, bodies: Sequence[Body], settings: Setting
         if scripts:  # the error is that of the first attempt
             raise _renumbered(error, story.cast, [[s.number for s in stays] for stays in scripts[0].stays]) from error
         raise _renumbered(name_shut_doors(error, scene, placing.cast), story.cast, placing.numbers) from error
-    first = plan.itineraries[0].visits[0].anchor
-    return plan, next(script for script in scripts if script.stays[0][0].anchor is first)
+    first = plan.itineraries[0].visits[0].anchor.spot  # an anchor may be a turned copy, but keeps this array
+    return plan, next(script for script in scripts if script.stays[0][0].anchor.spot is first)
 
 
 def _renumbered(error: StepError, cast: Cast, numbers: Sequence[Sequence[int]]) -> StepError:

@@ -14,6 +14,7 @@ from .rigid import moved, rigid, turning
 from .types import CARRY, Behavior, Key
 
 HAND_SPAN = 0.16  # metres round a grip in which fingers may touch
+HAND_WIDTH = 0.075  # metres
 PALM_PATCH = 0.035  # metres round the middle of the palm that lie on a thing
 MOST_SLANT = np.radians((28, 58))  # of the hand across a thing, to spare the wrist: as a rule, and overhead
 PINCH_PITCH = np.radians(12)  # keeps the wrist off the table
@@ -58,6 +59,13 @@ class Hold:
 def swivels(behavior: Behavior) -> Floats:
     """(symmetry, 4, 4)"""
     return turning(behavior.pivot, np.outer(2 * np.pi * np.arange(behavior.symmetry) / behavior.symmetry, UP))
+
+
+def from_the_other_side(taking: Behavior) -> Floats:
+    """(4, 4) in place of a swivel, for a handle that somebody offers: half way round it, and above their hand."""
+    key = next(key for key in taking.keys if key.event == "take")
+    thumb = unit(np.cross(np.array(key.along), np.array(key.palm)))
+    return turning(key.hand or (), np.pi * thumb, HAND_WIDTH * thumb)
 
 
 def take_hold(body: Body, prop: Prop, key: Key, swivel: Floats, shoulder: Floats) -> Hold:

@@ -63,6 +63,8 @@ def _basics(outline: Outline, taking: Behavior, carry: Key, *own: Behavior) -> t
         )
     down = Key(1.25, (0, 0, 0), space="surface", gaze=(0, 0, 0))
     offer = Key(1.2, (0, 0, -0.26), space="partner", gaze=(0, 0, -0.2))
+    if taking.symmetry == 1:  # it has one end to be held by, which is offered upright
+        offer = replace(offer, hand=(0, 0, -0.32), along=(0.2, -1, 0), palm=(1, 0.2, 0))
     return (
         taking,
         *own,

@@ -247,7 +247,7 @@ class _Writer:
         behavior = next(behavior for behavior in task.prop.repertoire.behaviors if behavior.has("take"))
         assert giving.left_at is not None
         doer = self.stage.doer(partner[0], self.stage.anchor_of(partner[0]))
-        return compose(doer, Task(task.prop, behavior, giving.left_at))
+        return compose(doer, Task(task.prop, behavior, giving.left_at, handed=True))
 
     def _receive(self, key: StepKey, index: int, giving: Act) -> None:
         """The partner's hand closes as the giver's opens."""
