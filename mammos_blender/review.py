@@ -15,6 +15,7 @@ from .motion.attention import target_of
 from .motion.turns import conversations
 from .numeric import FPS, Floats, frames, length, unit
 from .performance import Performance, Role
+from .plan.calls import TARDY
 from .plan.preferences import TOO_NEAR, in_view
 from .plan.types import Plan
 from .scene.types import Scene
@@ -22,7 +23,6 @@ from .settings import Settings
 
 MISSED = 0.4  # metres, level, from the pelvis to a via point
 TURNED_AWAY = np.radians(45)  # between the chest or the head, and what they should be turned to
-TARDY = frames(0.5)  # at a conversation with somebody locked, which nobody would notice
 
 
 def reviewed(performance: Performance, scene: Scene, cast: Cast, plan: Plan, settings: Settings) -> Performance:

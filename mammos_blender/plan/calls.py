@@ -10,10 +10,11 @@ import numpy as np
 from ..body.skeleton import Body
 from ..brief import Brief
 from ..cast import Cast
-from ..numeric import FPS, Floats
+from ..numeric import FPS, Floats, frames
 from .traffic import Stop, anchor_stop, discs, join
 from .types import Anchor
 
+TARDY = frames(0.5)  # at a conversation with somebody locked, which nobody would notice
 OCCUPIED = 0.1  # metres round each point that a cue occupies
 
 
@@ -37,6 +38,7 @@ class Times:
     hold: int  # the least; in an interaction the longest among its members, from when the last has settled
     due: float = math.inf  # by when the pose should be reached
     until: int = 0  # the hold ends no sooner
+    grace: int = 0  # by which being late would not be noticed
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +66,7 @@ def times_of(cast: Cast, who: int, brief: Brief) -> list[Times]:
         hold = math.ceil(max(each.least_seconds for each in party or [step]) * FPS)
         due = math.inf if step.arrive_by is None else math.floor(brief.frame(step.arrive_by))
         kept = brief.appointments.get((person.name, step.interaction or 0))
-        times.append(Times(0, min(due, kept.start), kept.end) if kept else Times(hold, due))
+        times.append(Times(0, min(due, kept.start), kept.end, TARDY * (due > kept.start + TARDY)) if kept else Times(hold, due))
     if (last := wished_end(cast, brief)) is not None:
         times[-1] = replace(times[-1], due=min(times[-1].due, last - times[-1].hold))
     return times

@@ -1,32 +1,31 @@
 """Paths and timeline: when everybody leaves each pose, and the track that takes them to the next."""
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
 from ..body.skeleton import Body
 from ..brief import Brief
 from ..cast import Cast
-from ..cast_rules import PACES
 from ..errors import StepError
 from ..scene.types import Scene
 from ..settings import Settings
-from .calls import Cues, Rounds, list_rounds, wished_end
+from .calls import Call, Cues, Progress, Rounds, list_rounds, wished_end
 from .obstacles import find_obstacles, floor_under
 from .ordering import Jam, Order, find_order
 from .pacing import cruising_pace
 from .traffic import Discs, discs
 from .types import Anchor, Plan
 from .walker import Venue, Walker
-from .walks import Walk, assemble, lateness
+from .walks import Walk, assemble
 from .walkways import lay_walkways
 from .waypoints import for_walks, with_waypoints
-from .wishes import Wishes
 
 SLACKS = (0.0, 0.07, 0.13)  # metres by which a walker may crowd somebody at rest, if the story fails without
 GHOSTS = 10.0  # a slack with which nobody is in anybody's way
-HASTES = (1.0, 1.15, 1.3)  # times their pace, tried in turn by those who are late
+HASTES = (1.0, 1.12, 1.25)  # times their pace, tried in turn by those who are late
+WORTH_HASTE = 3  # frames; a haste that gains less shows that something else holds people up
 LENS_ROOM = 0.7  # metres round the camera that walks keep out of if they can
 
 
@@ -51,30 +50,50 @@ def schedule(
         person.pace * cruising_pace(body, settings.random("pace", person.name))
         for body, person in zip(bodies, cast.people, strict=True)
     ]
+    played: list[list[Walk]] = []
     for slack in SLACKS if settings.avoidance else (GHOSTS,):
         order = _crowded_start(rounds, slack) or find_order(ways, rounds, paces, slack)
-        walks = order if isinstance(order, Jam) else _in_time(venue, cast, order, paces, slack)
-        if not isinstance(walks, Jam):
-            return assemble(cast, rounds, walks, anchors, venue.wished_end)
-        jam = walks
-    raise _explain(jam, cast, brief)
-
-
-def _in_time(venue: Venue, cast: Cast, order: Order, paces: list[float], slack: float) -> list[Walk] | Jam:
-    """At leisure if that is in time. Otherwise the late hurry, with all whom they meet, as little as will do."""
-    best, party = Walker(venue, order, paces, slack, set()).play(), Wishes(cast).party
-    late: set[int] = set()
-    for haste in HASTES:
-        if isinstance(best, Jam) or not lateness(best):
+        walks = order if isinstance(order, Jam) else _in_time(venue, order, paces, slack)
+        if isinstance(walks, Jam):
+            jam = walks
+            continue
+        played.append(walks)
+        if not any(walk.late for walk in walks if walk.call.times.until):  # an appointment may have needed slack before
             break
-        late |= {party[who] for who in lateness(best)}
-        hurried = {who for who, each in enumerate(party) if each in late}
-        quicker = [pace * min(haste, PACES[1] / person.pace) for pace, person in zip(paces, cast.people, strict=True)]
-        quicker = [quicker[who] if who in hurried else pace for who, pace in enumerate(paces)]
-        walks = Walker(venue, order, quicker, slack, hurried).play()
-        if not isinstance(walks, Jam) and sum(lateness(walks).values()) < sum(lateness(best).values()):
-            best = walks
+    if not played:
+        raise _explain(jam, cast, brief)
+    return assemble(cast, rounds, min(played, key=_lateness), anchors, venue.wished_end)
+
+
+def _lateness(walks: list[Walk]) -> float:
+    return sum(walk.late for walk in walks)
+
+
+def _in_time(venue: Venue, order: Order, paces: list[float], slack: float) -> list[Walk] | Jam:
+    """At leisure if that is in time. Otherwise the walks that lead to a late one are hurried, as little as will do."""
+    best = Walker(venue, order, paces, slack, {}).play()
+    hastes: dict[Call, float] = {}
+    for haste in HASTES:
+        if isinstance(best, Jam) or not (late := [walk.call for walk in best if walk.late]):
+            break
+        hastes |= dict.fromkeys(_leading_to(late, order.rounds), haste)
+        walks = Walker(venue, order, paces, slack, hastes).play()
+        gain = 0 if isinstance(walks, Jam) else _lateness(best) - _lateness(walks)
+        best = walks if gain > 0 else best
+        if haste > 1 and gain < WORTH_HASTE:
+            break
     return best
+
+
+def _leading_to(late: list[Call], rounds: Rounds) -> set[Call]:
+    """Those calls and all that they wait for, as far back as an appointment, which would swallow any time gained."""
+    progress, before = Progress(rounds), {call: origin for calls in rounds for origin, call in pairwise(calls)}
+    found: set[Call] = set()
+    while late:
+        if (call := late.pop()) not in found and call in before:
+            found.add(call)
+            late += [] if before[call].times.until else progress.party(before[call])
+    return found
 
 
 def _before_lens(scene: Scene, brief: Brief) -> Discs:

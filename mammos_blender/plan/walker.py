@@ -28,6 +28,7 @@ EARLINESS = (0.2, 1.2)  # seconds by which one aims to arrive before the last of
 UNISON = frames(0.35)  # within which two people who set off look drilled
 NOTICED = 4  # of the latest walks; a crowd cannot all take turns
 IN_SIGHT = 8.0  # metres within which that would be seen
+FASTEST = 1.6  # m/s to which anybody hurries
 BARRED = 0.2  # metres from a walker's centre line to a cue's barred points
 GETTING_CLEAR = frames(2.5)  # between standing ready and being out of the way of something that comes
 STANDSTILL = frames(3.0)  # an obstacle that rests for longer is walked round, and not waited for
@@ -49,11 +50,11 @@ class Venue:
 
 
 class Walker:
-    """Plans the walks in their order, and keeps the floor that each has taken. The `hurried` lose no time."""
+    """Plans the walks in their order, and keeps the floor that each has taken. A walk in `hastes` loses no time."""
 
-    def __init__(self, venue: Venue, order: Order, paces: list[float], slack: float, hurried: set[int]) -> None:
+    def __init__(self, venue: Venue, order: Order, paces: list[float], slack: float, hastes: dict[Call, float]) -> None:
         self.venue, self.ways, self.settings = venue, venue.ways, venue.settings
-        self.order, self.paces, self.slack, self.hurried = order, paces, slack, hurried
+        self.order, self.paces, self.slack, self.hastes = order, paces, slack, hastes
         self.obstacles = venue.obstacles.loosened(slack)
         self.progress = Progress(order.rounds)
         self.walks: list[Walk] = []
@@ -79,7 +80,7 @@ class Walker:
         rng = self.settings.random("walk", self.venue.names[who], len([w for w in self.walks if w.call.who == who]))
         end = free + frames(rng.uniform(*LINGERING))
         end = max(end, self._in_time_for(origin, call) - frames(rng.uniform(*EARLINESS)))
-        if origin.cue.brisk or who in self.hurried or origin.times.until:
+        if origin.cue.brisk or call in self.hastes or origin.times.until:
             end = free
         elif hit := self.obstacles.first_hit(origin.stop.swept.during(free, np.inf)):
             end = max(min(end, hit[0] - origin.stop.leaving - GETTING_CLEAR), free)
@@ -101,6 +102,12 @@ class Walker:
             # The route may swerve round somebody who, after the longer wait, is no longer there.
             again = self._attempt(origin, call, replace(errand, earliest=walk.leave), costs)
             walk = again[0] if again and again[0].arrive <= walk.arrive + FPS else walk
+        if walk.late:
+            # Set off sooner if the hold allows it, and wait for nobody out of mere courtesy.
+            free = self.progress.free_at(call.who) + origin.stop.leaving
+            sooner = max(free, min(errand.earliest, walk.leave - int(walk.start - call.times.due) - LATENESS))
+            again = self._attempt(origin, call, replace(errand, earliest=sooner, passing=join([]), vacant=0), costs)
+            walk = again[0] if again and again[0].start < walk.start else walk
         return walk
 
     def _take(self, walk: Walk) -> None:
@@ -123,6 +130,10 @@ class Walker:
         wished = route.departure - start.leaving
         free = first_free(move, join(list(self._others(call, 0))), wished, shunned)
         return None if free is None else (replace(walk, end=free), free - wished)
+
+    def _pace(self, call: Call) -> float:
+        easy = self.paces[call.who]
+        return max(min(easy * self.hastes.get(call, 1.0), FASTEST), easy)
 
     def _needed(self, call: Call) -> int:
         """For about how many frames a pose is kept. Obstacles may have the place again afterwards."""
@@ -167,7 +178,7 @@ class Walker:
             start=origin.stop,
             goal=goal,
             earliest=end + origin.stop.leaving,
-            pace=self.paces[call.who],
+            pace=self._pace(call),
             parked=join([parked, discs(call.cue.barred, BARRED - UPRIGHT)]),
             passing=join([passing, coming.during(coming.first, np.minimum(coming.last, FAR_OFF))]),
             conversations=join([self.venue.lens, *self._conversations(origin, end)]),
@@ -209,7 +220,7 @@ class Walker:
 
     def _unison(self, walk: Walk) -> Floats:
         """(S, 2) the spans in which a walk, timed from zero, would rise, set off or sit with somebody in sight."""
-        if walk.call.who in self.hurried or walk.origin.waypoint:
+        if walk.call in self.hastes or walk.call.times.until or walk.origin.waypoint:
             return _NEVER
         spot = walk.origin.stop.spot
         seen = [other for other in self.walks if other.track and length(other.origin.stop.spot - spot) < IN_SIGHT]

@@ -34,6 +34,11 @@ class Walk:
     def start(self) -> int:
         return self.arrive + (self.call.stop.settling if self.track else 0)
 
+    @property
+    def late(self) -> float:
+        """Frames by which it misses its deadline."""
+        return max(self.start - self.call.times.due - self.call.times.grace, 0)
+
     def taken(self) -> tuple[Discs, Discs, Discs]:
         """The floor that is needed to rise, to walk and to settle."""
         places = self.track.position if self.track else self.origin.stop.spot[None]
@@ -43,15 +48,6 @@ class Walk:
             discs(places, UPRIGHT, clock, clock),
             self.call.stop.swept.during(self.arrive, self.start),
         )
-
-
-def lateness(walks: list[Walk]) -> dict[int, float]:
-    """For each person who misses a deadline, the frames by which they do, summed."""
-    late: dict[int, float] = {}
-    for walk in walks:
-        if (over := walk.start - walk.call.times.due) > 0:
-            late[walk.call.who] = late.get(walk.call.who, 0) + over
-    return late
 
 
 def last_frame(progress: Progress, wished: int | None) -> int:
@@ -91,4 +87,6 @@ def assemble(
         )
         for interaction, party in sorted(progress.parties.items())
     ]
-    return Plan(tuple(itineraries), tuple(meetings), late=sum(lateness(walks).values()))
+    # From one appointment straight to the next, no other choice of places would help.
+    late = sum(walk.late for walk in walks if not (walk.origin.times.until and walk.call.times.until))
+    return Plan(tuple(itineraries), tuple(meetings), late)
