@@ -9,7 +9,8 @@ from typing import Any
 from .cast import Point
 from .errors import PopulateError
 
-_ALIKE = 0.33  # the least likeness, 0 to 1, for a guess: that of "lay" to "lie"
+_ALIKE = 0.6  # the least likeness, 0 to 1, for a guess
+_SHORT = 4  # letters; in a word no longer, one in common is enough, as in "lay" and "lie"
 _SHOWN = 40  # characters of a faulty value that a message quotes
 
 Reader = Callable[[Any, str], Any]  # of a value and its key
@@ -141,7 +142,8 @@ def fold(value: Any) -> Any:
 
 
 def unknown(kind: str, value: Any, valid: Sequence[str]) -> PopulateError:
-    nearest = get_close_matches(fold(value), valid, 1, _ALIKE) if isinstance(value, str) else []
+    word = fold(value) if isinstance(value, str) else ""
+    nearest = get_close_matches(word, valid, 1, _ALIKE / 2 if len(word) <= _SHORT else _ALIKE)
     guess = f' Did you mean "{nearest[0]}"?' if nearest else ""
     return PopulateError(f"unknown {kind} {show(value)}.{guess} Use one of {', '.join(valid)}.")
 

@@ -1,5 +1,6 @@
 """Timeline markers for the story. The artist's own markers are never touched."""
 
+import json
 from collections import defaultdict
 
 import bpy
@@ -7,7 +8,7 @@ import bpy
 from ..report import Report
 
 MOST_PEOPLE = 6  # in a larger cast only conversations are marked, or the names could not be read
-_OURS = "mammos"  # on a marker
+_OURS = "mammos_markers"  # on the scene, as JSON; Blender leaks the properties of a marker that is removed
 _VERBS = {"stand": "stands", "sit": "sits", "lie": "lies down", "use": "acts", "climb": "climbs"}
 
 
@@ -26,12 +27,15 @@ def mark(scene: bpy.types.Scene, report: Report) -> None:
                 labels[step.start].append(f"{person.name} {_VERBS.get(step.action, step.action)}")
     for starts in parties.values():
         labels[max(starts.values())].append(" + ".join(starts))
-    for frame, names in sorted(labels.items()):
-        marker = scene.timeline_markers.new(", ".join(names), frame=frame)
-        marker.select, marker[_OURS] = False, True
+    markers = [scene.timeline_markers.new(", ".join(names), frame=frame) for frame, names in sorted(labels.items())]
+    for marker in markers:
+        marker.select = False
+    scene[_OURS] = json.dumps([(marker.name, marker.frame) for marker in markers])
 
 
 def clear(scene: bpy.types.Scene) -> None:
-    """One that the artist has bound a camera to has become theirs."""
-    for marker in [marker for marker in scene.timeline_markers if _OURS in marker and not marker.camera]:
-        scene.timeline_markers.remove(marker)
+    """One that the artist has moved, renamed or bound a camera to has become theirs."""
+    ours = json.loads(scene.pop(_OURS, "[]"))
+    for marker in list(scene.timeline_markers):
+        if [marker.name, marker.frame] in ours and not marker.camera:
+            scene.timeline_markers.remove(marker)
