@@ -64,7 +64,7 @@ def score(scene: Scene, labels: dict[str, Any], turn: Floats, origin: Floats) ->
                 missed.append(label["id"])
             elif label.get("facing") and label["kind"] not in BACKLESS:
                 x, y, _ = direction(scene.seats[matched[number]].heading) @ turn
-                turns[label["id"]] = abs(np.angle(complex(x, y) / complex(*label["facing"]), deg=True))
+                turns[label["id"]] = abs(float(np.angle(complex(x, y) / complex(*label["facing"]), deg=True)))
         places = np.zeros((0, 3))
         for point in found:
             if not (length(places - point) < PLACE).any() and not _on_toilet(scene.geometry, point):

@@ -46,6 +46,19 @@ def test_a_sofa_gives_a_row_clear_of_its_arms_and_cushions():
     assert len({seat.piece for seat in seats}) == 1
 
 
+@pytest.mark.parametrize("heading", np.radians([0, 14, 37, 53, 75]))
+def test_each_wing_of_a_corner_sofa_faces_its_own_way(heading):
+    wing = join(box((0, 0, 0), (0.8, 2.2, 0.45)), box((0, 0, 0), (0.2, 2.2, 0.85)))
+    other = Geometry(wing.vertices[:, [1, 0, 2]], wing.triangles)
+    fillet = placed(box((-0.1, -0.1, 0), (0.1, 0.1, 0.45)), (0.8, 0.8), np.pi / 4)
+    seats = survey(join(room(), placed(placed(join(wing, other, fillet), (-1, -1)), heading=heading))).seats
+    ahead = (np.array([seat.edge for seat in seats]) @ about((0, 0, 1), heading))[:, :2] + 1
+    turns = np.array([wrap(seat.heading - heading) for seat in seats])
+    for axis, turn in ((1, 0), (0, np.pi / 2)):
+        clear = ahead[:, axis] > 1.15
+        assert clear.sum() >= 6 and turns[clear] == pytest.approx(turn, abs=0.1)
+
+
 DECOYS = {
     "coffee table": table(height=0.42),
     "table against the wall": table((1.7, 0), length=0.6, height=0.45),

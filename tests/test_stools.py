@@ -65,7 +65,7 @@ def test_the_sitter_faces_the_seats_way_with_the_feet_off_the_floor(name, who):
 
 
 def test_feet_rest_on_a_rung_and_stay_there():
-    scene, body, visit, motion = story("stool at a bar", 0)
+    _, body, visit, motion = story("stool at a bar", 0)
     assert visit.anchor.routine.settled.on_rung and abs(visit.anchor.routine.swivel) > 0.7
     held = motion[visit.start - visit.arrive + 5 : visit.end - visit.arrive + 5]
     ankles = forward(body.rest, held).positions[:, pair("ankle")]

@@ -23,6 +23,7 @@ LEAST_THIGH = np.radians(55)  # from the vertical
 RUNG_BELOW = (0.3, 0.58)  # metres under the seat
 RUNG_AHEAD = np.arange(0.3, -0.2, -0.008)  # metres from the edge at which a rung is felt for
 RUNG_WIDTHS = (0.22, 0.16)  # metres between the feet on it
+HALF_SHOE = 0.065  # metres; the feet go closer together rather than against the stool's legs
 # How a sole lies on a rung: the metres from under the ankle forwards to it, and the radians that the toes point down.
 SOLES = ((0.03, 0.2), (0.09, 0.3), (-0.02, 0.3))
 # How legs hang: the radians of the thighs below level, and of each shin behind the vertical.
@@ -89,15 +90,17 @@ def _rung(field: Field, seat: Seat, width: float) -> Floats | None:
         return None
     first = level.argmax(0)
     top = np.array([heights[row : row + 3, side].max() for side, row in enumerate(first)])
-    if np.ptp(top) > 0.05:
+    over = Probe(np.append(seat.edge[:2], seat.floor + top.max() + 0.06)[None], lines.heading)
+    across = over.points(RUNG_AHEAD[first] - 0.01, np.array([0, 1, -1]) * (width / 2 + HALF_SHOE))[0]
+    if np.ptp(top) > 0.05 or (width > min(RUNG_WIDTHS) and np.isfinite(field.cast(across[:, :1], across[:, 1:])).any()):
         return None
-    return np.outer([width / 2, -width / 2], LEFT) + np.outer(RUNG_AHEAD[first] - 0.01, AHEAD) + np.outer(top, UP)
+    return np.column_stack([[width / 2, -width / 2], 0.01 - RUNG_AHEAD[first], top])
 
 
-def _sitters(field: Field, body: Body, seat: Seat, style: Pose, width: float) -> Iterator[Sitter]:
+def _sitters(field: Field, body: Body, seat: Seat, style: Pose, width: float, rungs: bool) -> Iterator[Sitter]:
     """The ways to hold the legs, best first."""
     shared = field, body, style, width, np.append(seat.edge[:2], seat.floor), seat.heading, LEAST_THIGH
-    for apart in RUNG_WIDTHS:
+    for apart in RUNG_WIDTHS if rungs else ():
         if (rung := _rung(field, seat, apart)) is not None:
             for forwards, pitch in SOLES:
                 sole = forwards * AHEAD - body.rest[LEGS[0].end, 2] * UP
@@ -109,11 +112,11 @@ def _sitters(field: Field, body: Body, seat: Seat, style: Pose, width: float) ->
         yield _Hanging(*shared, slope, np.array(tucks))
 
 
-def high_pose(field: Field, body: Body, seat: Seat, style: Pose, width: float) -> Perch | None:
+def high_pose(field: Field, body: Body, seat: Seat, style: Pose, width: float, rungs: bool = True) -> Perch | None:
     """None if this body cannot sit there. `style` and `width` are from `draw_sitter`, and the arms are left so."""
     deepest = min(seat.depth - BUTTOCKS, LEGS[0].lengths(body.rest)[0] - CALF)
     behind = HIPS_BEHIND[max(deepest, HIPS_BEHIND[-1]) >= HIPS_BEHIND]
-    for sitter in _sitters(field, body, seat, style, width):
+    for sitter in _sitters(field, body, seat, style, width, rungs):
         if (pose := sitter.fit(behind, seat.edge[2] - seat.floor, seat.backrest)) is not None:
             return Perch(pose, isinstance(sitter, _OnRung))
     return None

@@ -88,7 +88,7 @@ class _Mount:
         style, swivel = draw_sitter(body, rng), float(wrap(self.facing.heading - side.heading))
         if (held := high_pose(field, body, self.facing, *style)) is None:
             return None
-        mounted = held if side is self.facing else high_pose(field, body, side, *style)
+        mounted = held if side is self.facing else high_pose(field, body, side, *style, held.on_rung)
         if mounted is None or not self._has_a_clear_way(field, body, mounted.pose, held.pose, swivel):
             return None
         mounted = replace(mounted, pose=rest_arms(field, body, mounted.pose, side.heading, np.zeros((0, 3)), rng))

@@ -11,11 +11,12 @@ from .pads import CHAIR_WIDTH, SPACING
 from .probes import Probe, middle_of, middles_of
 from .storeys import Storey
 from .triangles import groups
-from .types import Field, Seat
+from .types import CELL, Field, Seat
 
 LOWEST, HIGHEST = 0.27, 0.88  # metres from the floor to a seat
 LOW = 0.6  # metres; a higher seat could as well be a desk, and must give more proof
 CHAIR_EDGE = 0.35  # metres; a shorter run of edge is tried at its middle alone
+BEND = np.radians(20)  # either way, within one run of edge
 EVEN = 0.065  # metres by which the surface under a sitter may vary
 
 
@@ -47,6 +48,26 @@ def _mean_heading(headings: Floats) -> float:
     return float(np.angle(np.exp(1j * headings).sum()))
 
 
+def _straight_runs(points: Floats, headings: Floats) -> Ints:
+    """A label shared by neighbours that look the same way. A long run that turns a corner is cut into its sides.
+
+    The scraps that are left in the corner get -1.
+    """
+    first, second = cKDTree(points).query_pairs(0.16, output_type="ndarray").T
+    alike = np.abs(wrap(headings[first] - headings[second])) < np.radians(25)
+    labels, side = groups(len(points), first[alike], second[alike]), np.zeros(len(points))
+    for label in np.flatnonzero(np.bincount(labels) > CHAIR_WIDTH / CELL):
+        left = np.flatnonzero(labels == label)
+        while len(left):
+            near = np.abs(wrap(headings[left, None] - headings[left])) < BEND
+            taken = near[near.sum(1).argmax()]
+            side[left[taken]] = len(left)
+            left = left[~taken]
+    alike &= side[first] == side[second]
+    labels = groups(len(points), first[alike], second[alike])
+    return np.where((side > 0) & (np.bincount(labels)[labels] < CHAIR_EDGE / CELL), -1, labels)
+
+
 def _propose(storey: Storey) -> tuple[Probe, Ints]:
     """Frames at even spaces along each run of front edge, looking the sitter's way, and the run of each."""
     low, high = (
@@ -54,11 +75,8 @@ def _propose(storey: Storey) -> tuple[Probe, Ints]:
         _front_edges(storey, storey.top, LOW + 0.02, HIGHEST),
     )
     points, headings = map(np.concatenate, zip(low, high, strict=True))
-    first, second = cKDTree(points).query_pairs(0.16, output_type="ndarray").T
-    alike = np.abs(wrap(headings[first] - headings[second])) < np.radians(25)
-    labels = groups(len(points), first[alike], second[alike])
-    rows = []
-    for label in np.unique(labels):
+    labels, rows = _straight_runs(points, headings), []
+    for label in np.unique(labels[labels >= 0]):
         run, looks = points[labels == label], headings[labels == label]
         left = direction(_mean_heading(looks) + np.pi / 2)
         along = run @ left

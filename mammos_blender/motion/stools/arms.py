@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from ...body.aim import Aim
-from ...body.ik import ARMS
+from ...body.ik import ARMS, Limb
 from ...body.kinematics import Pose
 from ...body.rotations import mix
 from ...body.skeleton import FINGER_JOINTS
-from ...numeric import UP, Floats, ease, unit
+from ...numeric import UP, Floats, direction, ease, unit
 from ...plan.lying import palm_on
 from ...plan.stools import TABLE_TOP, swivelled
 from .climb import HANDS_DOWN, HANDS_UP, SLIDE, Climb, between_aims, reached
@@ -17,6 +17,8 @@ from .climb import HANDS_DOWN, HANDS_UP, SLIDE, Climb, between_aims, reached
 HANDS_ASIDE = 0.25  # metres from the hips
 PALM = 0.035  # metres from a wrist to the rim that the hand holds
 UNCURL = 0.7  # of the fingers' curl that a bearing hand loses
+HOVER = 0.05  # metres that a hand keeps over a table while it swings across
+DRAWN_IN = 0.08  # metres that a hand in the lap keeps up the thigh, clear of the table's edge
 TABLE_ASIDE = np.arange(0.18, 0.56, 0.02)  # metres from the hips at which a table is felt for
 TABLE_ROOM = 5  # of those steps that a hand needs
 
@@ -43,7 +45,7 @@ def _hold(climb: Climb, side: int) -> Aim:
     Where a back or an arm is in the way, it makes for the lap at once.
     """
     ahead, edge = climb.ahead, climb.hitch.side.edge
-    out = np.cross(UP, ahead) * (1, -1)[side]
+    out = climb.out(side)
     wrist, pole = edge - 0.15 * ahead + HANDS_ASIDE * out, 0.45 * out - ahead
     starts = edge - np.outer([0.05, 0.15, 0.25], ahead) + np.reshape([0.12, 0.22, 0.34], (-1, 1, 1)) * UP
     if np.isfinite(climb.field.cast(starts, starts + (HANDS_ASIDE + 0.06) * out)).any():
@@ -55,24 +57,33 @@ def _hold(climb: Climb, side: int) -> Aim:
         return Aim(wrist + (0.115 - drops.min()) * UP, pole, palm_on(side, unit(ahead + 0.5 * out), UP))
     beside = wrist + np.outer([0, 0.05, 0.1], ahead) + 0.1 * out - 0.015 * UP
     rim = 0.1 - climb.field.cast(beside, beside - 0.2 * out).min()
-    fingers = unit(0.7 * ahead + 0.2 * out - UP)
-    wrist += np.clip(rim + PALM, -0.03, 0.1) * out + 0.11 * UP - 0.05 * ahead
+    fingers = unit(0.6 * ahead + 0.3 * out - UP)
+    wrist += np.clip(rim + PALM, -0.03, 0.1) * out + 0.12 * UP - 0.09 * ahead
     return Aim(wrist, pole, palm_on(side, fingers, unit(out + 0.15 * UP)))
 
 
+def _in_swivel(climb: Climb, arm: Limb) -> Aim:
+    """Where a hand makes for, before the swivel is applied. One that ends on the table is over it all the way."""
+    hitch, passing = climb.hitch, ease(climb.turning, 1.0, 0.75)[:, None]
+    lap, final = (
+        climb.aim(hitch.mounted.pose, arm),
+        climb.aim(swivelled(hitch.settled.pose, hitch.pivot, -hitch.swivel), arm),
+    )
+    palm = climb.aim(hitch.settled.pose, arm).target + 0.08 * direction(hitch.side.heading + hitch.swivel)
+    if hitch.swivel and np.isfinite(climb.field.cast(palm + 0.02 * UP, palm - 0.07 * UP)):
+        over = np.append(lap.target[:2], max(lap.target[2], final.target[2])) + 0.04 * climb.ahead
+        way = between_aims(replace(final, target=over), final, climb.turning)
+        return replace(way, target=way.target + HOVER * passing * UP)
+    way, thigh = between_aims(lap, final, climb.turning), unit(climb.ahead - 0.3 * UP)
+    return replace(way, target=way.target - DRAWN_IN * bool(hitch.swivel) * passing * thigh)
+
+
 def with_arms(climb: Climb, poses: Pose) -> Pose:
-    time, hitch = climb.time, climb.hitch
-    resting = swivelled(hitch.settled.pose, hitch.pivot, -hitch.swivel)
+    time = climb.time
     down, up = ease(time, *HANDS_DOWN), ease(time, *HANDS_UP)
     for side, arm in enumerate(ARMS):
-        out = np.cross(UP, climb.ahead) * (1, -1)[side]
-        start, end = climb.aim(climb.standing, arm), climb.aim(hitch.mounted.pose, arm)
-        final = climb.aim(resting, arm)
-        over = max(float(final.target[2] - end.target[2]), 0.0)  # a hand is up over its table before it swings there
-        raised = Aim(
-            end.target + (over + min(over, 0.05)) * UP + min(over, 0.04) * climb.ahead, final.pole, final.orientation
-        )
-        end = between_aims(raised, final, ease(climb.turning, 0.1, 1.0))
+        out = climb.out(side)
+        start, end = climb.aim(climb.standing, arm), _in_swivel(climb, arm)
         carried = climb.hips(poses) - climb.hips(climb.standing)
         start = Aim(start.target + carried, start.pole, start.orientation)
         end = Aim(end.target + climb.hips(poses) - climb.hips(climb.seated), end.pole, end.orientation)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ...body.aim import Aim, aim, aim_of
 from ...body.ik import Limb
 from ...body.kinematics import Joints, Pose, forward
@@ -41,6 +43,9 @@ class Climb:
     @property
     def ahead(self) -> Floats:
         return direction(self.hitch.side.heading)
+
+    def out(self, side: int) -> Floats:
+        return direction(self.hitch.side.heading + (1, -1)[side] * np.pi / 2)
 
     @property
     def turning(self) -> Floats:

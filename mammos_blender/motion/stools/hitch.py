@@ -24,6 +24,7 @@ from .arms import with_arms
 from .climb import HEEL, LAST_FOOT, LEAN_BACK, SLIDE, Climb, between_aims, reached
 
 ON_EDGE = 0.06  # metres that the hip joints are short of the edge when the buttocks rest on it
+LEAST_SINK = 0.01  # metres that the seat bears the body by, once the feet have left the floor
 TIPTOE = 0.055  # metres that the hips can rise over the floor
 PUSH = 0.6  # radians that the last foot's heel lifts
 STOOP = np.radians(17)  # of the trunk, which keeps the weight over the feet and then the hands
@@ -75,14 +76,15 @@ def _legs(climb: Climb, poses: Pose) -> Pose:
 
 
 def _way_up(climb: Climb) -> Pose:
-    """The hips give way wherever the keyed path would press buttocks or thighs into the edge."""
+    """The hips give way where the keys would press buttocks or thighs into the edge, or leave them in the air."""
     hitch, time, trunk = climb.hitch, climb.time, _trunk(climb)
     underside, free = carried_by(climb.body, "pelvis", "hip"), ease(time, 0.0, 0.4) * ease(time, HITCH - 0.1, SLIDE[1])
     for _ in range(3):
         found = touch(climb.field, climb.body, _legs(climb, trunk), underside)
         deepest = np.arange(len(time)), found.depth.argmax(1)
         push = -found.outward[deepest] * np.maximum(found.depth[deepest] - SINK, 0)[:, None]
-        push = np.outer(push @ climb.ahead, climb.ahead) + np.outer(push @ UP, UP)
+        gap = np.clip(LEAST_SINK - found.depth[deepest], 0, 0.04) * ease(time, LAST_FOOT[0] - 0.3, LAST_FOOT[0])
+        push -= gap[:, None] * UP + (push @ climb.out(0))[:, None] * climb.out(0)
         trunk = Pose(trunk.pelvis + smooth(push, 0.12) * free[:, None], trunk.rotations)
     poses = swivelled(with_arms(climb, _legs(climb, trunk)), hitch.pivot, hitch.swivel * climb.turning)
     poses = poses.towards(climb.standing, ease(time, 0.25, 0.0))
