@@ -53,7 +53,9 @@ def main() -> None:
     try:
         mammos.check_render(args.out, engine=args.engine, size=args.size)
         if not args.as_baked:
-            mammos.populate(args.cast and mammos.read_cast(args.cast), seed=args.seed)
+            report = mammos.populate(args.cast and mammos.read_cast(args.cast), seed=args.seed)
+            for warning in report.warnings:
+                print(f"warning: {warning}", file=sys.stderr)
         paths = mammos.render(args.out, args.frames, engine=args.engine, size=args.size, new_camera=args.new_camera)
     except mammos.PopulateError as error:
         print(f"error: {error}", file=sys.stderr)

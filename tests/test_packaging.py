@@ -15,9 +15,9 @@ ROOT = Path(__file__).parents[1]
 
 def test_the_wheel_holds_every_module_and_the_weights(tmp_path):
     [wheel] = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
-    packed = {name for name in zipfile.ZipFile(wheel).namelist() if name.endswith((".py", ".pt"))}
+    packed = {name for name in zipfile.ZipFile(wheel).namelist() if name.endswith((".py", ".pt", ".npz"))}
     modules = {path.relative_to(ROOT).as_posix() for path in (ROOT / "mammos_blender").rglob("*.py")}
-    weights = {f"mammos_blender/models/{path.name}" for path in (ROOT / "models").glob("*.pt")}
+    weights = {f"mammos_blender/models/{path.name}" for path in (ROOT / "models").iterdir() if path.suffix != ".md"}
     assert weights
     assert packed == modules | weights
 

@@ -13,7 +13,9 @@ from stage import add_mesh, inventory
 
 import mammos_blender
 from mammos_blender import Cast, Person, PopulateError, Step, pipeline
+from mammos_blender.blender.populate import bake_scene, read_scene
 from mammos_blender.errors import StepError
+from mammos_blender.performance import Movement, Performance
 from mammos_blender.settings import Settings
 from mammos_blender.worker import jobs
 
@@ -96,6 +98,12 @@ def test_one_job_runs_at_a_time_and_cancelling_ends_the_process(room):
         mammos_blender.populate(CAST)
     job.cancel()
     assert process.poll() is not None
+
+
+def test_a_chair_that_is_deleted_during_the_solve_stops_the_bake(room, addon):
+    reading, pulled = read_scene(CAST), Movement("Chair", 0, 0, np.eye(4)[None])
+    with pytest.raises(PopulateError, match='"Chair" was removed or renamed'):
+        bake_scene(reading, Performance((), (pulled,)))
 
 
 def test_a_python_without_torch_is_named(room, monkeypatch):
