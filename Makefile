@@ -12,6 +12,8 @@ DEBIAN := build/debian
 # The tests that lean most on Blender itself, and so are run again in other versions of it.
 BAKE_TESTS := tests/test_bake.py tests/test_figure_blender.py tests/test_movements.py tests/test_film.py
 REAL_TESTS := $(BAKE_TESTS) tests/test_panel.py tests/test_read.py
+# This one starts a Python and imports bpy there, which an executable's Python cannot do.
+REAL_TESTS += --deselect tests/test_panel.py::test_nothing_heavy_loads_before_a_cast_is_known_to_be_valid
 PYTEST := -m pytest --quiet -p no:cacheprovider
 
 .PHONY: setup libraries demo extension lint test test-all test-wheel test-zip test-oldest test-newest test-real \
