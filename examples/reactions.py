@@ -35,7 +35,7 @@ def _stands(y: float) -> tuple[Person]:
 
 def stumble() -> Shot:
     walker = Person("Visitor", (Step("stand", seconds=0.5, at=(0, -4.5, 0)), Step("stand", at=(0, 2.5, 0))))
-    push = Push(EVENT + 24, (-0.5, 1, 0), force=230, person="Visitor")
+    push = Push(EVENT + 24, (-0.5, 1, 0), force=170, person="Visitor")
     return Cast((walker,), events=Events(pushes=(push,))), range(EVENT + 22, EVENT + 70, 4)
 
 

@@ -18,16 +18,16 @@ CALM_STEP, CALM_SWING, CALM_SHIFT = (
     0.42,
     0.3,
 )  # seconds: a whole step, its swing, and moving the weight before one
-QUICK_SWING, QUICK_STANCE = 0.27, 0.04  # seconds, for a fit person
+QUICK_STANCE = 0.03  # seconds on both feet between hurried steps
 HURRY_COST = 0.1  # for each second gained, against the square metres of `footing`
 UNTROUBLED = 0.025  # a cost under which no other timing is tried
 COMMITTED = 0.09  # seconds before landing after which a step is not moved
-FOOT_PUSH = 62.0  # m/s² that a swinging foot is given at most
 USUAL_LEG = 0.84  # metres
 EDGE = 0.012  # metres inside the soles at which the capture point calls for a step
 PAUSE = 0.35  # seconds on both feet before stepping back
 AT_HOME, HASTY = 0.025, 0.15  # metres from its place within which a foot is left alone; and in a hurry
 IN_STRIDE = 0.13  # metres from its usual place within which a step is no stumble
+CROSSING = 0.08  # metres of sideways escape beyond which a step across is considered
 SNAP = 0.07  # metres from its planned print within which a calm step lands exactly on it
 STIFFNESS = 1.3  # how far beyond the capture point the pressure goes, for each metre that it has strayed
 OVERREACH = 0.03  # metres beyond the soles that trunk and arms are asked to make up for
@@ -35,6 +35,19 @@ REGAINED = 0.12, 0.07  # metres and seconds of the plan that each step of a walk
 SPAN = 0.982  # of a leg's length that it is stretched to at most
 CENTRE_WEIGHT, HEIGHT_WEIGHT, HEIGHT_RATE = 80.0, 8.0, 13.0
 AROUND = direction(np.linspace(0, 2 * np.pi, 24, endpoint=False))[:, :2]
+
+
+@dataclass(frozen=True)
+class Reflexes:
+    """How a fit person hurries a step."""
+
+    swing: float  # seconds at least
+    push: float  # m/s² of the foot at most
+    crosses: bool  # whether one foot may step across the other
+
+
+# The gentlest first. Near the limit, a stumble that ends in a fall with one often ends well with another.
+REFLEXES = (Reflexes(0.25, 62, False), Reflexes(0.22, 80, True), Reflexes(0.2, 100, False), Reflexes(0.27, 70, True))
 
 
 @dataclass
@@ -48,18 +61,19 @@ class Intent:
     propped: float = 0.0  # metres that a hand's support is expected to add to the soles
     bearing: float = 0.0  # and that it does add
     carried: Floats = field(default_factory=lambda: np.zeros(2))  # m/s² of the ground, as it is felt
+    pending: Floats = field(default_factory=lambda: np.zeros(2))  # m/s that a push under way has still to add
     fences: Floats = field(default_factory=lambda: np.zeros((0, 3)))  # as in Outlook
 
 
 class Balance:
-    def __init__(self, script: Script, state: Dynamics) -> None:
+    def __init__(self, script: Script, state: Dynamics, reflexes: Reflexes) -> None:
         self.script, self.intent = script, Intent()
         self.feet = Foot(0, script), Foot(1, script)
         self.steps = 0  # that the plan did not have
         self.escape = np.zeros(2)  # of the capture point from where it should be
         self.outside = 0.0  # metres by which it is beyond the soles
-        self._quickness = min(state.strength, 1.2) ** 0.3
-        self._briskness, self._size = FOOT_PUSH * min(state.strength, 1.2), leg_length(state.body) / USUAL_LEG
+        self._quick, self._crosses = reflexes.swing / min(state.strength, 1.2) ** 0.3, reflexes.crosses
+        self._briskness, self._size = reflexes.push * min(state.strength, 1.2), leg_length(state.body) / USUAL_LEG
         self._landed, self._last, self._returning = -np.inf, 0, False
         self.astray, self._in_stride = np.zeros(2), False  # metres by which a walk now runs beside the planned one
         self._beside = self.astray  # the same by the last step, which counts once a dodge is over
@@ -85,6 +99,7 @@ class Balance:
         capture = centre.value[:2] + centre.velocity[:2] / rate - self.intent.carried / rate**2
         if self._swing and time >= self._swing.plant - TICK / 2:
             self._land(time)
+        capture += self.intent.pending / rate
         self.outside = self._excess(capture)
         if not self.intent.shift.any():
             self.astray = self._beside
@@ -226,13 +241,16 @@ class Balance:
 
     def _catches(self, time: float) -> list[Swing]:
         lift = max(time, self._landed + QUICK_STANCE)
-        times = np.linspace(QUICK_SWING / self._quickness, CALM_SWING - 0.03, 3)
-        return [
+        times = np.linspace(self._quick, CALM_SWING - 0.03, 3)
+        steps = [
             Swing(side, lift, lift + each, self._usual(side, lift + CALM_SWING)) for side in (0, 1) for each in times
         ]
+        sideways = self.escape @ direction(self.feet[0].place[3] + np.pi / 2)[:2]
+        far_side = [step for step in steps if step.side == (sideways > 0) and step.plant > lift + times[0]]
+        return steps + [replace(step, across=True) for step in far_side if self._crosses and abs(sideways) > CROSSING]
 
     def _quicker(self, swing: Swing, time: float) -> list[Swing]:
-        soonest = max(swing.lift + QUICK_SWING / self._quickness, time + 0.16)
+        soonest = max(swing.lift + self._quick, time + 0.16)
         return [
             replace(swing, plant=plant)
             for plant in (soonest, (soonest + swing.plant) / 2)
@@ -252,7 +270,7 @@ class Balance:
             later = self._timed((swing.side + step) % 2, plants[-1], 0.16)
             places.append(later.place)
             far = np.sqrt(6 * length((places[-1] - places[1])[:2]) / self._briskness)
-            hurried = plants[-1] + QUICK_STANCE + max(QUICK_SWING / self._quickness, far)
+            hurried = plants[-1] + QUICK_STANCE + max(self._quick, far)
             plants.append(hurried if quick and step == 1 else later.plant)
         stances = np.full(STEPS_AHEAD, 0.06)
         stances[0] = QUICK_STANCE / 2 if quick else stances[0]
@@ -267,5 +285,5 @@ class Balance:
                 reach = reach[0], np.maximum(reach[1], np.abs(swing.place[:2] - reach[0]) + 1e-4)
         lift, switches = max(swing.lift - time, 0), np.array(plants) + stances - time
         stood = float(np.clip(time - self._landed, 0, CALM_STEP - (swing.plant - time) + 0.1).clip(0))
-        outlook = Outlook(swing.side, np.array(places), self._size, lift, stood, switches, reach, fences)
+        outlook = Outlook(swing.side, np.array(places), swing.across, self._size, lift, stood, switches, reach, fences)
         return find_footing(capture, rate, outlook) if (reach[1] > 0).all() else None

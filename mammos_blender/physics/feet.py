@@ -16,7 +16,7 @@ from .solver import Contact, Task, Wish, spring
 HALF_WIDTH = 0.04  # metres, of a sole
 TOE_SHARE = 0.85  # of the way to the shoe's tip that bears weight
 CLEARANCE = 0.055  # metres under a swinging foot
-PASSING = 0.14  # metres between the ankles as one passes the other
+PASSING, ACROSS = 0.14, 0.24  # metres between the ankles as one passes the other, at its side and in front
 ROLLED = 0.04  # radians of pitch at which one end of the sole has left the ground
 HEEL_LEVER, MOST_PITCH, HEEL_STRIKE = 0.13, 0.9, -0.2  # metres a radian; radians; radians
 EASY_SPAN = 0.965  # of a leg's length, beyond which a trailing heel rises
@@ -30,6 +30,7 @@ class Swing:
     lift: float  # seconds
     plant: float
     place: Floats  # (4,) where it lands
+    across: bool = False  # the front of the other foot
 
 
 class Foot:
@@ -140,7 +141,12 @@ class Foot:
         ahead, aside = direction(other.place[3]), direction(other.place[3] + np.pi / 2) * (1 - 2 * self.side)
         soon = self._glide[:3] + 0.06 * self._speed[:3] - other.place[:3]
         crowding = max(PASSING - soon @ aside, 0) * ease(abs(soon @ ahead), 0.32, 0.15) * ease(left, 0.03, 0.12)
-        push[:3] += 500 * crowding * aside
+        if swing.across:
+            push[:3] += (
+                500 * max(ACROSS - soon @ ahead, 0) * ease(soon @ aside, 0.4, 0.2) * ease(left, 0.03, 0.12) * ahead
+            )
+        else:
+            push[:3] += 500 * crowding * aside
         forward = (swing.place[:3] - other.place[:3]) @ ahead
         landing = HEEL_STRIKE * ease(forward, 0.2, 0.45) + pitch
         return push, float(np.interp(share, (0.2, 0.7), (max(pitch, 0.2), landing)))

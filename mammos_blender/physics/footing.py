@@ -10,16 +10,18 @@ from dataclasses import dataclass
 import daqp
 import numpy as np
 
-from ..numeric import Floats, direction
+from ..numeric import Floats, direction, length
 
 SIDE = (1.0, -1.0)  # left, right
 ARCH = 0.05  # metres from the ankle forward to the middle of the sole
 SOLE = (0.07, 0.025)  # metres along and across, that the pressure may leave the middle by
 ROLL, FULL_STRIDE = 0.11, 1.2  # metres each way from the middle, when the other foot swings that far
 EARLY = 0.3  # of that, towards the heel: the weighted mean of a whole stance
-STRIDE = (-0.58, 0.74)  # metres from one foot to the other, ahead
-WIDEST, NARROWEST, CROSSED = 0.68, 0.12, -0.12  # and aside; feet cross only when one is well ahead
+STRIDE = (-0.62, 0.88)  # metres from one foot to the other, ahead
+WIDEST, NARROWEST, CROSSED = 0.76, 0.12, -0.12  # and aside; feet cross only when one is well ahead
 WELL_AHEAD = 0.3  # metres
+CROSS_AHEAD, CROSS_OVER = (0.22, 0.45), -0.32  # metres, of a step across the front of the other foot
+BEYOND = 0.05  # metres outside the sole that trunk and arms make up for; any more and the trunk topples
 STRAY_COST, SWERVE_COST, SOLE_COST, SHIFT_COST, FALL_COST = 0.25, 1.0, 30.0, 0.01, 200.0
 _NONE = 1e20
 
@@ -30,6 +32,7 @@ class Outlook:
 
     side: int  # of the foot that moves next
     places: Floats  # (N + 2, 4) that foot, the other one, and where the N steps would land if nothing were amiss
+    across: bool  # whether the first step goes across the front of the other foot
     size: float  # of the legs, against those for which STRIDE and WIDEST hold
     lift: float  # zero once the foot is in the air
     stood: float  # for which the other foot has been down
@@ -57,7 +60,7 @@ def find_footing(capture: Floats, rate: float, outlook: Outlook) -> Footing | No
     decay = np.exp(-rate * np.concatenate([[0, outlook.lift], outlook.switches]))
     weights = np.append(-np.diff(decay), decay[-1] / 2)  # both feet, the standing foot, then each step
     weights[-2] += decay[-1] / 2
-    own, now = _axes(places[1, 3]), 1 - decay[2]
+    own, now = _axes(places[:2, 3].mean()), 1 - decay[2]
     equation = np.column_stack(
         [weights[0] * (middles[0] - middles[1]), now * own.T, np.eye(2), np.kron(weights[2:], np.eye(2))]
     )
@@ -77,6 +80,8 @@ def find_footing(capture: Floats, rate: float, outlook: Outlook) -> Footing | No
         usual = axes @ (places[step + 2, :2] - places[step + 1, :2])
         least = CROSSED if abs(usual[0]) > WELL_AHEAD else min(NARROWEST, usual[1])
         ahead = (STRIDE[0], -WELL_AHEAD) if usual[0] < -WELL_AHEAD else STRIDE
+        if outlook.across and not step:
+            ahead, least = CROSS_AHEAD, CROSS_OVER
         rows.append(axes @ strides[2 * step : 2 * step + 2])
         lower.append(np.array([ahead[0] * outlook.size, least]) - usual)
         upper.append(np.array([ahead[1], WIDEST]) * outlook.size - usual)
@@ -102,5 +107,12 @@ def find_footing(capture: Floats, rate: float, outlook: Outlook) -> Footing | No
     if flag < 1:
         return None
     shift = answer[0] * (middles[0] - middles[1]) if outlook.lift > 0 else 0
-    pressure = middles[1] + (2 * phase - 1) * roll + shift + answer[1:3] @ own + answer[3:5] / max(now, 0.3)
+    lack = answer[3:5] / max(now, 0.3)
+    pressure = (
+        middles[1]
+        + (2 * phase - 1) * roll
+        + shift
+        + answer[1:3] @ own
+        + lack * min(1, BEYOND / max(length(lack), 1e-9))
+    )
     return Footing(float(value), places[2] + np.pad(answer[5:7], (0, 2)), pressure)

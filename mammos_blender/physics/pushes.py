@@ -5,9 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..body.skeleton import JOINT
-from ..numeric import Floats
+from ..numeric import Floats, ease
 from .dynamics import TICK, Dynamics
+from .simulation import Reactor
 from .solver import Load, Wish
+
+FEELING = (0.03, 0.08)  # seconds into a push between which its strength is felt
+FORESIGHT = 0.2  # seconds of it that are then allowed for
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,10 +23,20 @@ class Shove:
     force: Floats  # (3,) newtons, on average
     joint: int = JOINT["spine3"]
 
+    def impulse(self, start: float, end: float) -> Floats:
+        before, after = np.cos(np.pi * np.clip((np.array([start, end]) - self.start) / self.seconds, 0, 1))
+        return self.force * self.seconds * (before - after) / 2
+
+
+class Pushes:
+    def __init__(self, reactor: Reactor, shoves: list[Shove]) -> None:
+        self._intent, self._shoves = reactor.balance.intent, shoves
+
     def wishes(self, state: Dynamics, time: float) -> list[Wish]:
-        before, after = np.cos(np.pi * np.clip((time + np.array([0, TICK]) - self.start) / self.seconds, 0, 1))
-        force = self.force * self.seconds * (before - after) / 2 / TICK
-        return [Load(state.point(self.joint, np.zeros(3)), force)] if before > after else []
+        now = [shove for shove in self._shoves if shove.start - TICK < time < shove.start + shove.seconds]
+        felt = [ease(time - each.start, *FEELING) * each.impulse(time, time + FORESIGHT)[:2] for each in now]
+        self._intent.pending = sum(felt, np.zeros(2)) / state.anatomy.mass
+        return [Load(state.point(each.joint, np.zeros(3)), each.impulse(time, time + TICK) / TICK) for each in now]
 
     def busy(self, time: float) -> bool:
-        return time < self.start + self.seconds + 0.3
+        return any(time < shove.start + shove.seconds + 0.3 for shove in self._shoves)

@@ -8,9 +8,10 @@ import numpy as np
 from ..body.kinematics import Pose
 from ..events import Flight, Hazard
 from ..numeric import FPS, Floats, frames
+from .balance import REFLEXES
 from .clearance import Clearance
 from .dodge import Dodge, Threat, evasions, gaps, threats
-from .pushes import Shove
+from .pushes import Pushes, Shove
 from .rejoin import rejoined
 from .riding import Journey, Ride
 from .script import Setting
@@ -45,15 +46,15 @@ def span_of(event: Event) -> tuple[int, int]:
 
 
 def react(setting: Setting, events: Sequence[Event], seated: bool = False) -> Episode:
-    """To events that overlap. With a threat among them, ways out are tried until one works."""
+    """To events that overlap. Reflexes, or with a threat ways out of it, are tried until one works."""
     dangers = [event for event in events if isinstance(event, Threat)]
     first, last = min(span_of(event)[0] for event in events), max(span_of(event)[1] for event in events)
     ways = [evasions(setting.body, setting.motion, danger, seated) for danger in dangers]
     episodes = []
-    for attempt in range(TRIES if dangers else 1):
-        reactor = Reactor(setting, first, last, seated)
+    for attempt in range(TRIES if dangers else 1 if seated else len(REFLEXES)):
+        reactor = Reactor(setting, first, last, seated, REFLEXES[min(attempt, 1) if dangers else attempt])
         support = Support(reactor)
-        controllers: list[Controller] = [event for event in events if isinstance(event, Shove)]
+        controllers: list[Controller] = [Pushes(reactor, [event for event in events if isinstance(event, Shove)])]
         controllers += [Ride(reactor, event) for event in events if isinstance(event, Journey)]
         controllers += [Dodge(reactor, danger, way[attempt]) for danger, way in zip(dangers, ways, strict=True)]
         reaction = simulate(reactor, [*controllers, Clearance(reactor), *([] if seated else [support])])

@@ -12,14 +12,14 @@ from ..body.rotations import about
 from ..body.skeleton import JOINT, pair
 from ..numeric import FPS, Floats, frames, length
 from .anatomy import SEGMENTS
-from .balance import Balance
+from .balance import REFLEXES, Balance, Reflexes
 from .dynamics import SUBSTEPS, TICK, Dynamics
 from .perch import Perch
 from .posture import Posture
 from .script import Script, Setting
 from .solver import Wish, joint_limits, solve
 
-LONGEST = frames(9.0)  # after the last event, for getting back to the plan
+LONGEST = frames(7.0)  # after the last event, for getting back to the plan
 SUNK = 0.55  # of its planned height above the feet, at which a pelvis has fallen
 TOPPLED = 0.2  # the cosine of the trunk's tilt
 SLIPPED = 0.05  # metres between a planted ankle and its place
@@ -37,12 +37,14 @@ class Controller(Protocol):
 class Reactor:
     """One person under simulation. Controllers steer its balance and posture, or add wishes of their own."""
 
-    def __init__(self, setting: Setting, first: int, last: int, seated: bool = False) -> None:
+    def __init__(
+        self, setting: Setting, first: int, last: int, seated: bool = False, reflexes: Reflexes = REFLEXES[0]
+    ) -> None:
         self.setting, self.first, self.count = setting, first, last - first + LONGEST
         self.state = Dynamics(setting.body, setting.strength)
         self.script = Script(setting, self.state, first, self.count)
         self.state.set_state(self.script.configuration(first / FPS), self.script.rates(first / FPS)[0])
-        self.balance = (Perch if seated else Balance)(self.script, self.state)
+        self.balance = (Perch if seated else Balance)(self.script, self.state, reflexes)
         self.posture = Posture(self.script)
 
 
