@@ -152,6 +152,8 @@ def _reach(body: Body, motion: Pose, side: int, wrist: Floats, orientation: Floa
     outward, thumb = (1 - 2 * side) * chest[..., 0], -orientation[..., 1]
     hanging = np.cross(chest[..., 0], unit(line)) - 0.3 * chest[..., 2]
     across = ease(-(line * outward).sum(-1), 0.1, 0.35) * ease(line[:, 2], 0.0, -0.25)  # and so in front of the belly
-    pole = hanging + (0.36 + 0.9 * across[:, None]) * outward - 0.45 * pointing(side, orientation) - 0.16 * thumb
+    folded = ease(length(line), 0.7 * full, 0.45 * full) * raised  # a hand at the face has more say
+    pole = hanging + (0.36 + 0.9 * across[:, None]) * outward
+    pole -= (0.45 + 0.4 * folded[:, None]) * pointing(side, orientation) + 0.16 * thumb
     wish = Aim(shoulder + unit(line) * span[:, None], pole, orientation)
     return aim(body.rest, Pose(motion.pelvis, rotations), arm, wish)

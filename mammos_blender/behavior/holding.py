@@ -17,6 +17,7 @@ HAND_SPAN = 0.16  # metres round a grip in which fingers may touch
 HAND_WIDTH = 0.075  # metres
 PALM_PATCH = 0.035  # metres round the middle of the palm that lie on a thing
 MOST_SLANT = np.radians((28, 58))  # of the hand across a thing, to spare the wrist: as a rule, and overhead
+UPRIGHT_SLANT = np.radians(14)  # of a hand that comes down on an upright thing, and will have to raise it
 PINCH_PITCH = np.radians(12)  # keeps the wrist off the table
 PINCH_DEPTH = 0.075  # metres from a flat thing's edge to the fingertips
 USUAL_CARRY = Key(0.0, (-0.17, -0.3, -0.33), space="body")
@@ -83,6 +84,7 @@ def take_hold(body: Body, prop: Prop, key: Key, swivel: Floats, shoulder: Floats
     wanted = unit(centre - shoulder + 0.2 * UP)  # the elbow hangs below the line from the shoulder
     most = np.interp((centre - shoulder)[2], (0.25, 0.55), MOST_SLANT)
     slant = np.clip(np.arctan2(-wanted @ aside, wanted @ along), -most, most)
+    slant = min(slant, UPRIGHT_SLANT) if aside[2] > 0.9 else slant
     turn = about(palm, slant) @ about(aside, PINCH_PITCH * (key.grip == "pinch"))
     target = centre + (depth + HANDLE * (key.grip == "wrap")) * palm
     wrist = wrist_at(RIGHT, turn @ along, turn @ palm, shape_of(body, RIGHT, key.grip).point, target)

@@ -91,13 +91,13 @@ def cup(outline: Outline) -> tuple[Behavior, ...]:
     taking = _from_the_side(outline)
     (key,) = taking.keys
     # The lips meet the rim between the thumb and the fingertips.
-    towards_lips = 0.8 * np.array(key.palm) - 0.6 * np.array(key.along)
+    towards_lips = 0.92 * np.array(key.palm) - 0.39 * np.array(key.along)
     rim = np.append(taking.pivot[:2], outline.at(up=1)[2]) + outline.size[:2].min() / 2 * towards_lips
 
     def sip(time: float, tilt: float, gap: float = 0.0) -> Key:
         lips = np.array([0, np.cos(tilt), -np.sin(tilt)])
         side = np.array(LEFTWARDS)
-        along, palm = point(0.8 * side - 0.6 * lips), point(0.6 * side + 0.8 * lips)
+        along, palm = point(0.92 * side - 0.39 * lips), point(0.39 * side + 0.92 * lips)
         return Key(time, (0, -0.034 - gap, -0.073 - gap), along, palm, space="head", gaze=(0, -2, tilt - 0.45))
 
     keys = sip(1.1, 0.25), sip(1.7, 0.8), sip(2.4, 0.9), sip(2.9, 0.3, 0.015)

@@ -26,7 +26,7 @@ PUSH_FROM = 0.48  # metres before the leaf
 PUSHED_BY = 0.4  # metres beyond the threshold at which the leaf is fully open
 DRAW_FROM, DRAW_TO = 0.2, -0.35  # metres: near enough to be one step back, without turning round
 GRASPING = frames(0.75)  # of the stand before a door that is moved while walking
-TO_HANDLE = 1.3
+TO_HANDLE = 0.9
 TO_LATCH = 0.1  # metres from the middle of the doorway at which one stands to push
 ROUND_EDGE = 0.18  # metres
 COASTING = frames(0.17)  # for which the hand goes on with a leaf that it has let go
@@ -132,7 +132,7 @@ def swing_walking(doer: Doer, door: Door, opening: bool, way: Itinerary, number:
         shares = 0.1 * ease(time, grasp, grasp + frames(0.6)) + 0.9 * ahead
         shares += (1 - shares) * ease(time, through, through + frames(1.2))
     else:
-        shares = later(np.interp(depths, (depths[-1], depths[0]), (0, 1)), 0.2)
+        shares = np.interp(depths, (depths[-1], depths[0]), (0, 1))
     shares = smooth(shares, 0.12)
     shares = (shares - shares.min()) / np.ptp(shares)
 

@@ -95,9 +95,8 @@ class _Writer:
         if stage.passing.get(who) is door and behavior.needs is None:
             self._stop_beyond(who)
         self.beyond.pop(who, None)
-        path = stage.way_to(who, door.middle, step.via)[-1]
-        outside = path[np.abs(door.depth(path)) > 0.25]
-        face = int(np.sign(door.depth(outside[-1] if len(outside) else path[0]))) or 1
+        paths = {face: stage.way_to(who, stage.before(door, face, 0.5), step.via)[-1] for face in (1, -1)}
+        face = min(paths, key=lambda face: (len(door.crossings(paths[face])) % 2, len(paths[face])))
         through, via = stage.approach(key, stage.before(door, face, 0.5), step.via, but=door)
         step = replace(step, via=via)
         if behavior.needs is not None:

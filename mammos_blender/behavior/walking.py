@@ -142,7 +142,7 @@ class Stage:
             spots[:, 2] = self.before(door, face, 0.3)[2]
             self._swing_walking(key, door, False, replace(step, seconds=None), spots[0], [*through, door], shown)
             anchor = self.standing(key, spots[1], swinging.facing_handle(door, spots[1], 0))
-            index = self.add(key, Step("stand", seconds=0.7), anchor, Cue(), shown, [door])
+            index = self.add(key, Step("stand", seconds=0.6), anchor, Cue(), shown, [door])
             self.users[name] = who, index, frames(1.0)
             return
 
