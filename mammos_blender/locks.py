@@ -7,8 +7,10 @@ from dataclasses import replace
 from .brief import Memo, Stay
 from .cast import Cast, Person, Step
 from .errors import PopulateError, StepError
+from .numeric import FPS
 
-SAME_PLACE = 0.6  # metres, level, between a pin and where its step was held
+NEAR_PIN = {"stand": 0.35, "sit": 0.45}  # metres, level, within which a step is held
+ON_BED = 1.5
 
 Appointments = dict[tuple[str, int], Stay]
 
@@ -46,8 +48,9 @@ def _appointment(person: Person, number: int, memos: Mapping[str, Memo], partner
     interaction, stays = step.interaction or 0, [memos.get(name) for name in (person.name, *partners)]
     stay, *theirs = (memo and memo.stay_in(interaction) for memo in stays)
     if stay and all(theirs):
-        moved = step.at is not None and math.dist(step.at[:2], stay.pin[:2]) > SAME_PLACE and step.action != "lie"
-        if stay.action == step.action and not moved and (number == 0) == (stay.start == 0):
+        moved = step.at is not None and math.dist(step.at[:2], stay.pin[:2]) > NEAR_PIN.get(step.action, ON_BED)
+        longer = (step.seconds or 0) > (stay.end - stay.start + 1) / FPS
+        if stay.action == step.action and not (moved or longer) and (number == 0) == (stay.start == 0):
             return stay
     problem = f"interaction {interaction} has changed since it was baked, and {partners[0]}, who is in it, is locked"
     cure = "Populate with none of its members locked, or change the step back"

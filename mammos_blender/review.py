@@ -64,7 +64,8 @@ def _staging(scene: Scene, role: Role, number: int, heads: dict[str, Floats], br
     step = role.person.steps[number]
     if step.offstage or not (step.face or step.look_at or brief.lens):
         return
-    held = np.linspace(*map(frames, role.holds[number]), 7).round().astype(int)[2:-1]
+    start, end = role.holds[number]
+    held = np.linspace(frames(start), frames(end), 7).round().astype(int)[2:-1]
     joints = forward(role.figure.body.rest[:BODY_JOINTS], role.motion[held])
     head, ahead = joints.positions[:, JOINT["head"]], -joints.orientations[..., 1]
     if step.face and step.action != "lie":

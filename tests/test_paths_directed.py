@@ -81,6 +81,13 @@ def test_what_cannot_be_avoided_is_named():
         play("hall", [(stand(0, 0), None, 5)], movers=(trolley((0, -2, 0), (4, 2, 0)),))
 
 
+def test_somebody_steps_aside_for_what_comes_out_of_their_own_way():
+    keys = [(7, 0, 0), (9, -3.5, 0)]
+    way = play("door", [stand(-1.2, 0), stand(3, 0)], movers=(trolley(*keys),)).itineraries[0]
+    assert air(way, keys) > 0.3
+    assert way.visits[0].leave < 7 * FPS < way.visits[1].arrive
+
+
 def test_a_place_is_used_between_two_passes():
     keys = [(0, 3, -2.5), (6, 3, 2.5), (40, 3, 2.5), (46, 3, -2.5)]
     way = play("hall", [*ACROSS, stand(-3, 2)], movers=(trolley(*keys),)).itineraries[0]

@@ -48,7 +48,7 @@ def _add_empty(context: bpy.types.Context, name: str, shape: str, metres: float,
     empty.empty_display_type = shape
     empty.empty_display_size = metres / context.scene.unit_settings.scale_length
     empty.location = place
-    empty.show_name = empty.show_in_front = True
+    empty.show_name = True  # not In Front as well, which spoils the depth that overlays are drawn against
     (context.collection if context.collection.is_editable else context.scene.collection).objects.link(empty)
     return empty
 

@@ -128,7 +128,7 @@ def person_discs(memo: Memo) -> Discs:
     parts += [
         (part, RESTING, ~upright & seen) for part in (*joints[:, :3].swapaxes(0, 1), knees.mean(1), ankles.mean(1))
     ]
-    return join([_trail(np.column_stack([part[:, :2], memo.ground[:, 2]]), *rest) for part, *rest in parts])
+    return join([_trail(np.column_stack([part[:, :2], memo.ground[:, 2]]), radius, on) for part, radius, on in parts])
 
 
 def _trail(points: Floats, radius: float, present: Bools) -> Discs:

@@ -36,6 +36,7 @@ class Errand:
     conversations: Discs  # the floor between people who talk, and round the lens
     vacant: float = 0  # the frame from which those who pass leave the goal free
     via: tuple[Floats, ...] = ()  # points to go through
+    latest: float = np.inf  # the frame by which one has to set off, or be run into
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +84,9 @@ def search(ways: Walkways, errand: Errand, costs: Floats) -> Route | None:
     duration = lag + np.diff(distances_along(ways.points[direct])) @ slowness[direct[1:]]
     earliest = int(max(errand.earliest, errand.vacant - duration + LATENESS))
     passing, clock = errand.passing.thinned(), earliest + lag
-    found = None if errand.via else _a_star(ways, passing, costs, remaining, slowness, start, clock)
+    found = (
+        None if errand.via else _a_star(ways, passing, costs, remaining, slowness, start, clock, errand.latest + lag)
+    )
     nodes, waits = found or (direct, 0)
 
     points = ways.points[nodes]
@@ -107,7 +110,14 @@ def _through(ways: Walkways, errand: Errand, costs: Floats) -> Ints | None:
 
 
 def _a_star(
-    ways: Walkways, passing: Discs, costs: Floats, remaining: Floats, slowness: Floats, start: int, clock: float
+    ways: Walkways,
+    passing: Discs,
+    costs: Floats,
+    remaining: Floats,
+    slowness: Floats,
+    start: int,
+    clock: float,
+    latest: float,
 ) -> tuple[Ints, int] | None:
     """The nodes, and how many waits come first. A state is a node and that count; `remaining` is the heuristic."""
     present: dict[int, Discs] = {}
@@ -123,7 +133,7 @@ def _a_star(
             while parents[nodes[-1], waits] >= 0:
                 nodes.append(parents[nodes[-1], waits])
             return np.array(nodes[::-1]), waits
-        if parent < 0:
+        if parent < 0 and clock + WAIT <= latest:
             later = cost + PATIENCE * WAIT / FPS
             heapq.heappush(queue, (later + GREED * remaining[start], later, start, waits + 1, clock + WAIT, -1))
         slot = round(clock / LATENESS)

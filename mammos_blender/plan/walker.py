@@ -16,6 +16,7 @@ from .calls import Call, Progress
 from .obstacles import Obstacles
 from .ordering import Jam, Order
 from .pacing import pace_curve
+from .refuges import refuges
 from .search import LATENESS, Errand, search, standing_costs
 from .smoothing import smooth
 from .steering import steering_costs
@@ -31,6 +32,7 @@ IN_SIGHT = 8.0  # metres within which that would be seen
 FASTEST = 1.6  # m/s to which anybody hurries
 BARRED = 0.2  # metres from a walker's centre line to a cue's barred points
 GETTING_CLEAR = frames(2.5)  # between standing ready and being out of the way of something that comes
+ASIDE = frames(8.0)  # for which a refuge has to be out of everything's way
 STANDSTILL = frames(3.0)  # an obstacle that rests for longer is walked round, and not waited for
 STUMBLE = 3  # frames either side of each place in a reaction
 FAR_OFF = 1e7  # frames; in an errand only those who have to be walked round stay for ever
@@ -65,15 +67,15 @@ class Walker:
         for who in self.order.movers:
             origin, call = self.progress.current(who), self.progress.upcoming(who)
             staying = origin.stop is call.stop
-            walk = Walk(origin, call, self.progress.free_at(who), None) if staying else self._plan(origin, call)
-            if isinstance(walk, Jam):
-                return walk
-            self.walks.append(walk)
-            self.progress.advance(who, walk.start)
+            walks = [Walk(origin, call, self.progress.free_at(who), None)] if staying else self._plan(origin, call)
+            if isinstance(walks, Jam):
+                return walks
+            self.walks += walks
+            self.progress.advance(who, walks[-1].start)
         last = last_frame(self.progress, self.venue.wished_end)
         return next(filter(None, (self._run_into(calls[-1], last) for calls in self.order.rounds)), self.walks)
 
-    def _plan(self, origin: Call, call: Call) -> Walk | Jam:
+    def _plan(self, origin: Call, call: Call) -> list[Walk] | Jam:
         who, free = call.who, self.progress.free_at(call.who)
         if jam := self._run_into(origin, free):
             return jam
@@ -84,12 +86,33 @@ class Walker:
             end = free
         elif hit := self.obstacles.first_hit(origin.stop.swept.during(free, np.inf)):
             end = max(min(end, hit[0] - origin.stop.leaving - GETTING_CLEAR), free)
+        walk = self._find(origin, call, end, rng)
+        if isinstance(walk, Jam):
+            return (walk.frame is not None and self._dodge(origin, call, free, rng)) or walk
+        self._take(walk)
+        return [walk]
+
+    def _find(self, origin: Call, call: Call, end: int, rng: np.random.Generator) -> Walk | Jam:
         jam = None
         for errand in self._errands(origin, call, end):
             if (walk := self._walk(origin, call, errand, rng)) and not (jam := self._run_into(origin, walk.end)):
-                self._take(walk)
                 return walk
         return jam or self._blocked(origin, call, errand)
+
+    def _dodge(self, origin: Call, call: Call, free: int, rng: np.random.Generator) -> list[Walk] | None:
+        """Two walks, with a wait between them where nothing passes."""
+        who, obstacles = call.who, self.obstacles.discs
+        soon = obstacles[(obstacles.last >= free) & (obstacles.first < free + origin.stop.leaving + ASIDE)]
+        before = self.taken[who], self.settled[who]
+        for stop in refuges(self.ways, origin.stop, join([soon, *self._others(call, free)])):
+            aside = Call(who, call.step, stop, cue=call.cue, waypoint=True)
+            if isinstance(out := self._find(origin, aside, free, rng), Walk):
+                self._take(out)
+                if isinstance(on := self._find(aside, call, out.start, rng), Walk):
+                    self._take(on)
+                    return [out, on]
+                self.taken[who], self.settled[who] = before
+        return None
 
     def _walk(self, origin: Call, call: Call, errand: Errand, rng: np.random.Generator) -> Walk | None:
         costs = standing_costs(self.ways, errand)
@@ -104,7 +127,7 @@ class Walker:
             walk = again[0] if again and again[0].arrive <= walk.arrive + FPS else walk
         if walk.late:
             # Set off sooner if the hold allows it, and wait for nobody out of mere courtesy.
-            free = self.progress.free_at(call.who) + origin.stop.leaving
+            free = max(self.progress.free_at(call.who), self.settled[call.who]) + origin.stop.leaving
             sooner = max(free, min(errand.earliest, walk.leave - int(walk.start - call.times.due) - LATENESS))
             again = self._attempt(origin, call, replace(errand, earliest=sooner, passing=join([]), vacant=0), costs)
             walk = again[0] if again and again[0].start < walk.start else walk
@@ -138,6 +161,8 @@ class Walker:
     def _needed(self, call: Call) -> int:
         """For about how many frames a pose is kept. Obstacles may have the place again afterwards."""
         calls, rough = self.order.rounds[call.who], self.order.starts
+        if call not in rough:  # a refuge
+            return GETTING_CLEAR
         stay = list(takewhile(lambda each: each.stop is call.stop, calls[calls.index(call) :]))
         if stay[-1].times.until and stay[-1] is not calls[-1]:
             return int(max(stay[-1].times.until - max(call.times.due, rough[call]), 0))
@@ -170,10 +195,11 @@ class Walker:
     def _errands(self, origin: Call, call: Call, end: int) -> Iterator[Errand]:
         """First round the obstacles that are at a standstill meanwhile; failing that, before or after them."""
         (parked, passing), goal, obstacles = self._others(call, end), call.stop, self.obstacles.discs
-        arrival = end + self.order.durations[call] - goal.settling
+        arrival = end + self.order.durations.get(call, GETTING_CLEAR) - goal.settling
         opening = first_free(goal.swept.during(0, self._needed(call)), obstacles, arrival, _NEVER) or 0
         in_the_way = passing[goal.swept.gap(passing.centres, passing.radii) < 0]
         coming = obstacles[obstacles.last >= end]
+        hit = self.obstacles.first_hit(origin.stop.swept.during(end, np.inf))
         errand = Errand(
             start=origin.stop,
             goal=goal,
@@ -184,6 +210,7 @@ class Walker:
             conversations=join([self.venue.lens, *self._conversations(origin, end)]),
             vacant=max(in_the_way.last.max(initial=0), opening if opening > arrival else 0),
             via=call.via,
+            latest=hit[0] - GETTING_CLEAR if hit else np.inf,
         )
         meanwhile = (obstacles.first < max(arrival, opening) + STANDSTILL) & (obstacles.last > end + STANDSTILL)
         at_ends = self.obstacles.touching(join([origin.stop.swept, goal.swept]).grown(0.02))
@@ -220,7 +247,7 @@ class Walker:
 
     def _unison(self, walk: Walk) -> Floats:
         """(S, 2) the spans in which a walk, timed from zero, would rise, set off or sit with somebody in sight."""
-        if walk.call in self.hastes or walk.call.times.until or walk.origin.waypoint:
+        if walk.call in self.hastes or walk.call.times.until or walk.origin.waypoint or walk.call.waypoint:
             return _NEVER
         spot = walk.origin.stop.spot
         seen = [other for other in self.walks if other.track and length(other.origin.stop.spot - spot) < IN_SIGHT]

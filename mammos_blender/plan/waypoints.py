@@ -57,7 +57,7 @@ def _legs(ways: Walkways, person: Person, origin: Call, call: Call) -> list[Call
             problem = f"its via point {count} is not on open floor that they can reach"
             raise StepError(person.name, number, person.steps[number].action, problem, "Move the point, or remove it")
     chain = np.array([origin.stop.spot, *points, call.stop.spot])
-    legs, passed = [], []
+    legs, passed = list[Call](), list[Floats]()
     for before, point, after in zip(chain, chain[1:], chain[2:], strict=False):
         coming, going = _setting_off(ways, point, before) + np.pi, _setting_off(ways, point, after)
         if abs(turn := wrap(going - coming)) > ABOUT_TURN:
