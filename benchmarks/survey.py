@@ -39,9 +39,11 @@ ROWS: dict[str, Callable[[Geometry], Geometry]] = {
     "ten times those triangles": lambda scene: refined(scene, 10 * DENSE),
     "ten copies in a block": lambda scene: _in_rows(scene, [(i % 2, i // 2) for i in range(10)]),
     "ten copies along a diagonal": lambda scene: _in_rows(scene, [(i, i) for i in range(10)]),
-    "two copies 300 m apart on 10 km of ground": lambda scene: copied(scene, np.outer((0, 212), (1, 1, 0)), 1e4),
+    "two copies 300 m apart on 10 km of ground": lambda scene: copied(
+        scene, np.array([(0.0, 0, 0), (212, 212, 0)]), 1e4
+    ),
     "past the limit: stretched, and nine storeys high": lambda scene: copied(
-        Geometry(scene.vertices * (3, 3, 1), scene.triangles), 4 * np.outer(range(9), UP)
+        Geometry(scene.vertices * (3, 3, 1), scene.triangles), np.arange(9.0)[:, None] * 4 * UP
     ),
 }
 

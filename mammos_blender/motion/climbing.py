@@ -45,10 +45,11 @@ def _least_heights(places: Floats, pitch: Floats, treads: Floats, body: Body, fi
     from_ball = np.linspace(-body.heel - room, body.toe + room, 14, axis=1) - ball
     angle = np.where(from_ball < 0, pitch[:, None], (pitch * (1 - stair_toes(SHARES)))[:, None])
     along, drop = ball + from_ball * np.cos(angle), from_ball * np.sin(angle)
-    aside = SHOE_HALF_WIDTH * np.array([-0.8, 0.8])[:, None, None, None] * direction(places[:, 3:] + np.pi / 2)
+    half_width = SHOE_HALF_WIDTH * (0.8 + 0.7 * ease(SHARES, 0.3, 0.45) * ease(SHARES, 0.8, 0.65))  # it may swing wide
+    aside = np.outer((-1, 0, 1), half_width)[..., None, None] * direction(places[:, 3:] + np.pi / 2)
     soles = places[:, None, :3] + along[..., None] * direction(places[:, 3:]) + aside
     soles[..., 2] = (treads.min() + treads.max()) / 2
-    ground = ground_under(soles, field, np.ptp(treads) / 2 + STEP)
+    ground = ground_under(soles, field, float(np.ptp(treads)) / 2 + STEP)
     reachable = np.minimum(places[0, 2] + JERKIEST * SHARES**2, places[-1, 2] + JERKIEST * (1 - SHARES) ** 2)
     return np.minimum((ground + drop).max((0, 2)) + room, reachable)
 

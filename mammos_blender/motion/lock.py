@@ -51,7 +51,7 @@ def ankle_over_print(rest: Floats, heel: float, heading: Floats, pitch: Floats) 
 
 def stair_toes(swing: Floats) -> Floats:
     """The share of a foot's pitch by which the toes bend up, through a swing over stairs."""
-    return 1 - 0.6 * ease(swing, 0, 0.4) * ease(swing, 1, 0.6)
+    return 1.0 - 0.6 * ease(swing, 0, 0.4) * ease(swing, 1, 0.6)
 
 
 def pitch_of(orientations: Floats) -> Floats:
@@ -100,7 +100,7 @@ def roll_feet(rest: Floats, heel: float, toe: float, pose: Pose, strides: Stride
     height = level * freedom * gaussian_filter1d(height, 1.0, axis=0)
     flat[..., 2] = strides.position[..., 2] + height
     flat += strides.detour
-    heading = strides.heading + 0.5 * freedom * wrap(heading - strides.heading)
+    heading = strides.heading + 0.5 * level * freedom * wrap(heading - strides.heading)
 
     allowed = np.where(pitch > 0, ease(strides.until_lift, ROLL_OFF, 0.15), ease(strides.since_plant, ROLL_ON, 0.05))
     pitch = level * pitch * allowed * ease(np.abs(pitch), 0, 2 * FLAT) + strides.pitch

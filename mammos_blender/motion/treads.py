@@ -92,7 +92,7 @@ def find_holds(track: Floats, start: int, end: int, body: Body, field: Field) ->
         return LEVEL
     places, single = _footholds(FEEL * spans.mean(1), np.diff(line[spans, 2])[:, 0], body)
     inner = (places > SAME_PRINT) & (places < gone[-1] - SAME_PRINT)
-    frame = start + np.interp(places[inner], gone, np.arange(len(gone)))
+    frame = np.interp(places[inner], gone, np.arange(start, end + 1.0)[: len(gone)])
     return Holds(frame, line[(places[inner] / FEEL).astype(int), 2], single[inner], line, line[spans.sum(1) // 2])
 
 
@@ -101,6 +101,8 @@ def on_treads(places: Floats, outwards: Floats, body: Body, field: Field) -> Flo
 
     On winders and on a slanting approach, a riser is nearer one foot than the track says.
     """
+    if not len(places):
+        return places
     heading = places[:, 3] + outwards * STAIR_TOE_OUT
     back, front = round((body.heel + HEEL_ROOM) / FEEL), round((body.toe + TOE_ROOM) / FEEL)
     half = round(SHOE_HALF_WIDTH / FEEL) + 1
@@ -113,10 +115,10 @@ def on_treads(places: Floats, outwards: Floats, body: Body, field: Field) -> Flo
     shoe = along[SHIFT_AHEAD:-SHIFT_AHEAD]
     solid = np.where((shoe > -body.heel - FEEL) & (shoe < body.toe + FEEL), 1.0, 0.1)
     bearing = np.where(np.abs(shoe - 0.45 * body.toe) < 0.25 * body.toe, 0.08, 0.003) * (solid == 1)
-    outline = (1, 2), (len(shoe), 2 * half + 1)
-    blocked = sliding_window_view(rise > STEP / 2, outline[1], outline[0]).any(-1)
-    hollow = sliding_window_view(rise < -STEP / 2, outline[1], outline[0]).mean(-1)
+    outline = 1, len(shoe), 2 * half + 1
+    blocked = sliding_window_view(rise > STEP / 2, outline)[..., 0, :, :].any(-1)
+    hollow = sliding_window_view(rise < -STEP / 2, outline)[..., 0, :, :].mean(-1)
     shifts = lattice[back:-front, half:-half]
     cost = blocked @ solid + hollow @ bearing + shifts**2 @ (5, 25)
-    best = shifts.reshape(-1, 2)[cost.reshape(len(places), shifts.size // 2).argmin(1)]
+    best = shifts.reshape(-1, 2)[cost.reshape(len(places), -1).argmin(1)]
     return np.column_stack([places[:, :3] + (best[:, None] @ axes)[:, 0], heading])

@@ -89,7 +89,7 @@ def _walled(grid: Grid, spans: Spans, tops: Tops, outline: Ints) -> Bools:
     near = np.arange(-3, 4)
     offsets = (near[:, None] * grid.shape[1] + near).ravel()
     asked, found = spans.in_cells((tops.cell[outline, None] + offsets).ravel())
-    asked //= len(offsets)
+    asked = asked // len(offsets)
     height = tops.height[outline[asked]] + WALL_HEIGHT
     return np.bincount(asked, (spans.low[found] < height) & (spans.high[found] > height), len(outline)) > 0
 
