@@ -37,6 +37,7 @@ class Mark:
     point: Floats = field(default_factory=lambda: np.zeros(3))  # of the hand, which stays put as the wrist gives
     give: float = 0.0  # 1 turns the hand into line with the forearm, 0 keeps it as marked
     lead: Floats | None = None  # (3,) the way from which the hand comes in from afar, and leaves
+    tapping: bool = False
 
     @property
     def firm(self) -> bool:
@@ -114,5 +115,5 @@ def idle_mark(body: Body, hold: Hold | None, side: int, frame: int) -> Mark:
         return Mark(frame)
     key = hold.carry_key
     offset = hold.placed(key, hold.tip(None), np.eye(3))
-    offset[:3, 3] += in_body(body, key) - key.hand
+    offset[:3, 3] += in_body(body, key) - np.array(key.hand)
     return Mark(frame, "carry", offset @ hold.wrist, hold.shape.fingers)

@@ -16,7 +16,7 @@ from ..motion.curves import smooth, soft_positive
 from ..numeric import UP, Floats, ease, frames, length, unit
 from ..scene.types import Field
 from .acts import Mark
-from .grips import FINGERS_OF, pointing
+from .grips import FINGERS_OF, pointing, tapping
 from .posture import arm_length
 from .rigid import level, moved
 
@@ -68,7 +68,9 @@ def trace(marks: Sequence[tuple[Mark, Floats]], side: int, fingers: Floats, shou
             share = time**3 * (10 - 15 * time + 6 * time**2)  # the least jerk
             bows = _bow(a, from_[a.frame], gap, b), _bow(b, to[b.frame], -gap, a)
         s = share[:, None]
-        wrist = start[:, :3, 3] + s * (end - start)[:, :3, 3] + 3 * s * (1 - s) * ((1 - s) * bows[0] + s * bows[1])
+        wrist: Floats = (
+            start[:, :3, 3] + s * (end - start)[:, :3, 3] + 3 * s * (1 - s) * ((1 - s) * bows[0] + s * bows[1])
+        )
         turned = ease(share, 0, 0.85) if a.space == "rest" else ease(share, 0.15, 1) if b.space == "rest" else share
         orientation = mix(start[:, :3, :3], end[:, :3, :3], turned)
         if length(gap) > FAR[0] and a.firm != b.firm:
@@ -79,6 +81,8 @@ def trace(marks: Sequence[tuple[Mark, Floats]], side: int, fingers: Floats, shou
         path.wrist[span], path.orientation[span] = wrist, orientation
         shapes = [fingers[span] if mark.fingers is None else mark.fingers for mark in (a, b)]
         path.fingers[span] = shapes[0] if a.fingers is b.fingers else mix(shapes[0], shapes[1], ease(time)[:, None])
+        if a.tapping and b.tapping:
+            path.fingers[span] = tapping(path.fingers[span], side, a.frame)
         path.point[span], path.give[span] = a.point + s * (b.point - a.point), a.give + share * (b.give - a.give)
         path.weight[span] = ease(time, 0, 0.5) if a.space == "rest" else 1.0
         if b.space == "rest":

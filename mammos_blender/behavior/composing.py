@@ -182,7 +182,7 @@ class _Composer:
         shape = shape_of(body, side, key.grip)
         wrist = frame @ wrist_at(side, along, palm, shape.point, hand)
         lead = -LEAD * frame[:3, :3] @ unit(along + (key.grip != "point") * palm) if key.grip != "wrist" else None
-        mark = Mark(0, space, wrist, shape.fingers, shape.point, GIVES[key.grip], lead)
+        mark = Mark(0, space, wrist, shape.fingers, shape.point, GIVES[key.grip], lead, key.grip == "type")
         return mark, shape.opened if key.grip in ("wrap", "pinch") else None
 
     def _held_offset(self, hold: Hold, key: Key, frame: Floats) -> Floats:

@@ -70,7 +70,7 @@ def fault_of(behavior: Behavior) -> str | None:
         "lets go of a thing that is not held": not holding and any(key.event != "take" for key in endings),
         "drops a thing without a rest": behavior.has("drop") and behavior.rest is None,
         "must release in the surface's space and give in the partner's, and use those for nothing else": any(
-            behavior.has(event) != any(key.space == space for key in keys)
+            any(key.event == event for key in keys) != any(key.space == space for key in keys)
             or any(key.event == event and (key.space != space or not behavior.held) for key in keys)
             for event, space in (("release", "surface"), ("give", "partner"))
         ),

@@ -14,7 +14,7 @@ from ..body.hands import relaxed_fingers
 from ..body.ik import ARMS
 from ..body.rotations import about, mix
 from ..body.skeleton import FINGER_JOINTS, Body
-from ..numeric import Floats, length, unit
+from ..numeric import Floats, frames, length, unit
 from .rigid import rigid
 from .types import Grip
 
@@ -24,6 +24,7 @@ FLESH = 0.009  # metres from a finger's bone to its skin
 PALM = 0.017  # and from the knuckles to the palm's
 LAST_LINK = 0.9  # of the link before it
 FIST = np.radians([80, 95, 60])
+TAP, TAP_LIFT = frames(0.23), np.radians(24)
 HANDLE = 0.012  # metres; the radius that a hand wraps where it has no surface to go by
 
 _MIRRORS = (np.ones(3), np.array([-1.0, 1.0, 1.0]))
@@ -77,11 +78,8 @@ def shape_of(body: Body, side: int, grip: Grip) -> Shape:
     curls, (goal, pad) = np.radians(_CURLS[grip]), _THUMBS[grip]
     palm, tips = bones[1, 0, 0], _curled(bones[:4], curls)[:, -1]
     fingers = _hand(curls, _thumb(bones[4], palm * np.array(goal), np.array(pad, float)))
-    opened = _opened(fingers, 0.45) if grip in ("wrap", "pinch") else fingers
-    points = {
-        "point": tips[0],
-        "wrap": np.array([0.92 * palm, 0, -PALM - HANDLE]),
-    }
+    opened = mix(fingers, np.eye(3), 0.45) if grip in ("wrap", "pinch") else fingers
+    points = {"point": tips[0], "wrap": np.array([0.92 * palm, 0, -PALM - HANDLE])}
     return _sided(side, fingers, opened, points.get(grip, tips[:2].mean(0) - [0, 0, FLESH]))
 
 
@@ -106,6 +104,17 @@ def closed_on(body: Body, side: int, grip: Grip, surface: Floats) -> Shape:
     clear = goal + ([-0.022, -0.008, -0.008] if grip == "wrap" else [-0.02, -0.03, 0.025])
     opened = _hand(start + 0.35 * (curls - start), _thumb(bones[4], clear, pad))
     return _sided(side, fingers, opened, np.zeros(3))
+
+
+def tapping(fingers: Floats, side: int, seed: int) -> Floats:
+    """(N, 15, 3, 3) with one finger after another lifted and brought down. The first and last frames stay."""
+    rng, time = np.random.default_rng([seed, side]), np.arange(len(fingers))
+    lifts = np.zeros((len(fingers), 4))
+    for start in range(2 * side, len(fingers) - TAP, TAP // 2):
+        lifts[:, rng.choice(4, p=(0.4, 0.3, 0.1, 0.2))] += np.sin(np.pi * np.clip((time - start) / TAP, 0, 1)) ** 2
+    fingers = fingers.copy()
+    fingers[:, 0:12:3] = fingers[:, 0:12:3] @ about((0, 2 * side - 1, 0), TAP_LIFT * np.minimum(lifts, 1))
+    return fingers
 
 
 def _bones(body: Body, side: int) -> Floats:
@@ -146,10 +155,6 @@ def _thumb(bones: Floats, goal: Floats, pad: Floats) -> Floats:
 
 def _hand(curls: Floats, thumb: Floats) -> Floats:
     return np.concatenate([about((0, 1, 0), curls.ravel()), thumb])
-
-
-def _opened(fingers: Floats, share: float) -> Floats:
-    return mix(fingers, np.eye(3), share)
 
 
 def _sided(side: int, fingers: Floats, opened: Floats, point: Floats) -> Shape:

@@ -73,8 +73,10 @@ def take_hold(body: Body, prop: Prop, key: Key, swivel: Floats, shoulder: Floats
     """The grasp that a key with the event "take" stands for, on this mesh and from this side."""
     centre, axes = moved(swivel, key.hand or ()), swivel[:3, :3] @ frame(np.array(key.along), np.array(key.palm))
     along, palm, aside = axes.T
-    surface = prop.surface(centre, max(HAND_SPAN, length(np.ptp(prop.bounds, axis=0)) / 2 * (key.grip == "pinch")))
-    local = (np.concatenate([surface, centre[None]]) - centre) @ axes
+    surface = prop.surface(
+        centre, max(HAND_SPAN, float(length(np.ptp(prop.bounds, axis=0))) / 2 * (key.grip == "pinch"))
+    )
+    local: Floats = (np.concatenate([surface, centre[None]]) - centre) @ axes
     if key.grip == "pinch":
         edge = local[np.abs(local[:, 2]) < PALM_PATCH, 0].min()
         centre = centre + min(edge + PINCH_DEPTH, -0.6 * edge) * along

@@ -10,6 +10,7 @@ from ..numeric import Floats, direction, length, unit
 from ..scene.floor import nearest_cell, walkable
 from ..scene.types import Scene
 from .holding import swivels
+from .posture import arm_length
 from .relations import StepKey
 from .rigid import level, moved, point
 from .stance import Approach, candidates
@@ -17,6 +18,7 @@ from .story import Story
 from .types import Behavior
 
 SEAT_REACH = 0.85  # metres from a seat's edge to what is used from it
+STANDING_REACH = 1.5  # arms' lengths; what chairs keep further off than this is used from one of them
 ROOMY = 0.3  # metres of clearance in which anybody can be placed
 CLEAR_OF_MOTION = 0.26  # metres from the body's middle to an open drawer
 FACING = 0.6  # the cosine of the widest angle from a seat's heading
@@ -37,7 +39,7 @@ def approach_of(behavior: Behavior, offset: Floats, side: int) -> Approach | Non
         return None
     hands = [key for key in keys if key.hand]
     motions = [key.shift or (0, 0, 0) for key in hands]
-    target = np.mean([key.hand for key in hands], 0) + np.mean(motions, 0) if hands else np.array(keys[0].gaze)
+    target = np.array([key.hand for key in hands]).mean(0) + np.mean(motions, 0) if hands else np.array(keys[0].gaze)
     stands = np.zeros((0, 3)) if behavior.stand is None else moved(offset @ swivels(behavior), behavior.stand)
     area = moved(offset, np.reshape(behavior.area, (-1, 3))) if behavior.moves else np.zeros((0, 3))
     between = (area[:, None] + area) / 2
@@ -52,7 +54,7 @@ def approach_of(behavior: Behavior, offset: Floats, side: int) -> Approach | Non
 def place_cast(story: Story, scene: Scene, bodies: list[Body]) -> Placing:
     steps: list[dict[int, Step]] = [{} for _ in story.cast.people]
     used: dict[str, StepKey] = {}  # by whom each thing was last used
-    entrances, leavers = set(), set()
+    entrances, leavers = set[StepKey](), set[int]()
     for (who, number), behavior in story.order.items():
         person = story.cast.people[who]
         step, name = person.steps[number], person.steps[number].object or ""
@@ -87,15 +89,17 @@ def _near(
     scene: Scene, body: Body, behavior: Behavior, approach: Approach, story: Story, who: int
 ) -> tuple[bool, tuple[float, float, float]] | None:
     """Whether it is a seat, and a pin on it; in the region of the person's own pins, or else in the largest."""
-    if behavior.seated and (seat := _seat(scene, approach.target)) is not None:
-        return True, point(seat)
     spots, costs = candidates(scene, body, approach, None, None)
+    nearest = length(level(spots - approach.target)).min(initial=np.inf) - approach.further
+    hemmed_in = nearest > STANDING_REACH * arm_length(body) and not (behavior.moves or behavior.passage)
+    if (behavior.seated or hemmed_in) and (seat := _seat(scene, approach.target)) is not None:
+        return True, point(seat)
     if not len(spots):
         return None
     floor = scene.floor
     cells = nearest_cell(floor, spots)[0]
     pins = np.reshape([step.at for step in story.cast.people[who].steps if step.at], (-1, 3))
-    homes = floor.region[nearest_cell(floor, pins, walkable(floor))[0]] if len(pins) else []
+    homes = floor.region[nearest_cell(floor, pins, walkable(floor))[0]] if len(pins) else np.zeros(0, int)
     sizes = np.bincount(floor.region[walkable(floor)])[floor.region[cells]]
     costs = costs + 30 * np.maximum(ROOMY - floor.clearance[cells], 0) + 10 * (sizes < sizes.max())
     return False, point(spots[(costs - 100 * np.isin(floor.region[cells], homes)).argmin()])

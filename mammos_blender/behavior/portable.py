@@ -51,8 +51,8 @@ def _from_above(outline: Outline) -> Behavior:
     return _taking(outline.at(), -outline.front, DOWN, "wrap", 2 if width > 1.3 * depth else 4)
 
 
-def _held(name: str, *keys: Key, **more: object) -> Behavior:
-    return replace(Behavior(name, keys, held=True), **more)  # type: ignore[arg-type]
+def _held(name: str, *keys: Key, tip: Point | None = None, loop: tuple[float, float] | None = None) -> Behavior:
+    return Behavior(name, keys, held=True, tip=tip, loop=loop)
 
 
 def _basics(outline: Outline, taking: Behavior, carry: Key, *own: Behavior) -> tuple[Behavior, ...]:

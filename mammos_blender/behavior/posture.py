@@ -98,11 +98,14 @@ def posture_for(
     heading = heading_of(joints.orientations[0])
     towards = unit(level(wrist - joints.positions[ARMS[side].root]) + 0.25 * direction(heading))
     bends, drops = (grid.ravel() for grid in np.meshgrid(BENDS, np.zeros(1) if seated else DROPS))
+    over = np.arange(len(bends) + len(BENDS)) >= len(bends)  # leaning over a table, with the hips left against it
+    bends, drops = np.append(bends, BENDS), np.append(drops, 0 * BENDS)
     far = ease(length(wrist - joints.positions[ARMS[side].root]), 0.6 * arm, 1.3 * arm)
     twist = 0.4 * np.clip(wrap(bearing(towards) - heading), -1.2, 1.2) + (2 * side - 1) * 0.22 * far
     high = ease((wrist - joints.positions[ARMS[side].root])[2], 0.5 * arm, 1.05 * arm)
     turns = np.outer(bends, np.cross(UP, towards)) + twist * UP + (1 - 2 * side) * TILT * high * direction(heading)
     shifts = -np.outer(drops * body.rest[LEGS[0].root, 2], UP) - np.outer(ease(drops, 0, 0.45), SQUAT_BACK * towards)
+    shifts += np.outer(over * HIPS_BACK * np.sin(bends), towards)
     postures, standing = np.column_stack([turns, shifts]), np.full(len(bends), float(not seated))
 
     trunk = Pose(pose.pelvis, pose.rotations[:BODY_JOINTS])
@@ -111,7 +114,7 @@ def posture_for(
     # Knees and back share the work: neither a stiff-legged bow nor a bolt upright squat.
     low = ease((joints.positions[0, 2] - wrist[2]) / body.rest[0, 2], 0.1, 0.55)
     effort = bends + 2 * np.abs(drops) + (not seated) * 25 * (drops - (0.15 + 0.6 * low) * (bends - 0.5).clip(0)) ** 2
-    effort += 30 * np.maximum(spans - EASY_REACH, 0) ** 2
+    effort += 0.5 * over + 30 * np.maximum(spans - EASY_REACH, 0) ** 2
     possible = (spans <= REACH) & (bends >= lean - BENDS[1]) & (bends <= (SEATED_BEND if seated else np.inf))
     best = np.flatnonzero(possible)[np.argsort(effort[possible])]
     for tried in (best[:1], best[1 : 3 * TRIED : 3]):

@@ -26,7 +26,8 @@ PUSH_FROM = 0.48  # metres before the leaf
 PUSHED_BY = 0.4  # metres beyond the threshold at which the leaf is fully open
 DRAW_FROM, DRAW_TO = 0.2, -0.35  # metres: near enough to be one step back, without turning round
 GRASPING = frames(0.75)  # of the stand before a door that is moved while walking
-TO_HANDLE = 0.9
+SHOULDER_ROOM = 0.31  # metres from the body's middle to the jamb, as one keeps away from the hinge
+TO_HANDLE = 0.9  # how much the way to the handle counts in a heading, where the way through counts 1
 TO_LATCH = 0.1  # metres from the middle of the doorway at which one stands to push
 ROUND_EDGE = 0.18  # metres
 COASTING = frames(0.17)  # for which the hand goes on with a leaf that it has let go
@@ -104,7 +105,7 @@ def swing_standing(doer: Doer, door: Door, opening: bool, face: int) -> Act | No
     handles = moved(offsets, door.handle_on(face))
     side = _side_towards(doer, handles[grasp + SWINGING // 2] - handles[0])
     mark, shoulder = _grip(doer, door, face, side)[0], doer.shoulder(side)
-    postures, efforts = {}, []
+    postures, efforts = {}, list[float]()
     for frame in np.linspace(grasp, grasp + SWINGING, SAMPLES).round().astype(int).tolist():
         behind = face * door.depth(moved(np.linalg.inv(offsets[frame]), shoulder)) < 0.05
         found = None if behind else doer.posture(side, mark, offsets[frame])

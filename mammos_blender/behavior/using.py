@@ -18,6 +18,7 @@ from .composing import Task, compose
 from .doors import Door, doors_on
 from .grips import RIGHT
 from .placing import Placing, approach_of
+from .props import Prop
 from .relations import StepKey
 from .rigid import bearing, level, moved
 from .script import EARLY, OVERRUN, Script, on_arrival
@@ -232,7 +233,7 @@ class _Writer:
 
         def attempt(anchor: Anchor) -> Act | None:
             act = compose(self.stage.doer(key[0], anchor), task)
-            taking = act and self._taking(partner, task, act)
+            taking = act and self._taking(partner, task.prop, act)
             return act and taking and replace(act, effort=act.effort + taking.effort)
 
         ahead = task.goal + direction(theirs.heading)
@@ -242,17 +243,17 @@ class _Writer:
             raise self.stage.error(key, problem, "Pin their step where there is a metre of floor in front of them")
         return found
 
-    def _taking(self, partner: StepKey, task: Task, giving: Act) -> Act | None:
-        behavior = next(behavior for behavior in task.prop.repertoire.behaviors if behavior.has("take"))
+    def _taking(self, partner: StepKey, prop: Prop, giving: Act) -> Act | None:
+        behavior = next(behavior for behavior in prop.repertoire.behaviors if behavior.has("take"))
         assert giving.left_at is not None
         doer = self.stage.doer(partner[0], self.stage.anchor_of(partner[0]))
-        return compose(doer, Task(task.prop, behavior, giving.left_at, handed=True))
+        return compose(doer, Task(prop, behavior, giving.left_at, handed=True))
 
     def _receive(self, key: StepKey, index: int, giving: Act) -> None:
         """The partner's hand closes as the giver's opens."""
         stage, partner = self.stage, self.story.receivers[key]
         prop = self.story.props[giving.thing]
-        taking = self._taking(partner, Task(prop, Behavior(""), np.eye(4)), giving)
+        taking = self._taking(partner, prop, giving)
         assert taking
         lag = giving.happenings[-1].frame - taking.happenings[-1].frame
         stays = (key[0], index, 0), (partner[0], len(stage.script.stays[partner[0]]) - 1, 0)

@@ -139,6 +139,7 @@ class Stage:
         who, name = key[0], door.prop.name
         if door.hinged and not opening and face < 0:
             spots = door.middle + np.outer([swinging.DRAW_FROM, swinging.DRAW_TO], door.normal)
+            spots += np.clip(door.width / 2 - swinging.SHOULDER_ROOM, 0, 0.13) * door.across
             spots[:, 2] = self.before(door, face, 0.3)[2]
             self._swing_walking(key, door, False, replace(step, seconds=None), spots[0], [*through, door], shown)
             anchor = self.standing(key, spots[1], swinging.facing_handle(door, spots[1], 0))

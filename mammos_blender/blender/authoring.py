@@ -52,7 +52,7 @@ class MAMMOS_OT_behavior_target(_DraftEdit):
 
     def edit(self, context: bpy.types.Context) -> None:
         if self.role in drafts.targets_of(obj := drafts.subject_of(context.object)):
-            raise PopulateError(f'"{obj.name}" has that target already. Move it, or key it.')
+            raise PopulateError("This object has that target already. Move it, or key it.")
         drafts.add_target(obj, self.role, context.scene.unit_settings.scale_length)
 
 

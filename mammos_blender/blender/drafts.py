@@ -189,7 +189,8 @@ def _keys_now(
         key = with_motion(key, obj.matrix_world @ first["motion"], motion.matrix_world, obj.matrix_world)
         to_own = first["motion"] @ motion.matrix_world.inverted()
     keys = []
-    for role in [role for role in ("hand", "left") if role in targets] or [None]:
+    hands: list[str] = [role for role in ("hand", "left") if role in targets]
+    for role in hands or [""]:
         settings, into = targets[role or "stand"].mammos_target, to_own
         if settings.space != "object":
             stand = targets["stand"].matrix_world
