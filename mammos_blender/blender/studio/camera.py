@@ -41,12 +41,13 @@ def plan_shots(action: Action, aspect: float, fps: float) -> list[Shot]:
     sights = _Sights(action)
     seen = [sights.seen(eye, axes, half / WIDEST) for eye, axes in views]
     scores = np.array([_score(action, *view, half / WIDEST, each) for view, each in zip(views, seen, strict=True)])
-    seconds = np.ptp(action.frames) / fps / len(action.frames)
+    seconds = max(float(np.ptp(action.frames)) / len(action.frames), 1.0) / fps
     shots = []
-    for view, run in groupby(enumerate(best_sequence(scores * max(seconds, 1 / fps), CUT)), key=lambda pair: pair[1]):
+    for view, run in groupby(enumerate(best_sequence(scores * seconds, CUT)), key=lambda pair: pair[1]):
         times = [time for time, _ in run]
         points = action.points[times][seen[view][times].any(-1)].reshape(-1, 3)
-        shots.append(_fitted(int(action.frames[times[0]]), *views[view], points, half))
+        eye, axes = views[view]
+        shots.append(_fitted(int(action.frames[times[0]]), eye, axes, points, half))
     return shots
 
 
