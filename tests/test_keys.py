@@ -1,0 +1,145 @@
+"""Editing what was baked: fewer keys, the tweak layer, and other file formats."""
+
+from dataclasses import replace
+from functools import cache
+
+import bpy
+import numpy as np
+import pytest
+import rooms
+from puppets import heads
+from stage import inventory
+
+from mammos_blender.blender import result
+from mammos_blender.blender.bake import bake
+from mammos_blender.blender.humanoid import read_bones, world_space
+from mammos_blender.blender.keys import curves_of
+from mammos_blender.blender.layers import motion_of
+from mammos_blender.body.skeleton import JOINT, JOINTS, pair
+from mammos_blender.cast import Cast, Person, Step
+from mammos_blender.numeric import length
+from mammos_blender.performance import Performance
+from mammos_blender.pipeline import perform
+from mammos_blender.settings import Settings
+
+
+@cache
+def story():
+    cast = Cast((Person("Ada", (Step("stand", at=(-1.5, -1, 0)), Step("sit", seconds=4))),))
+    return perform(rooms.join(rooms.room(), rooms.chair((1.5, 1), np.pi)), cast, Settings()).roles[0]
+
+
+def baked(scene, span=slice(None)):
+    role = replace(story(), motion=story().motion[span], blink=story().blink[span])
+    rig = bpy.data.objects[bake(scene, Performance((role,)), world_space(), 0).people[0].armature]
+    bpy.context.view_layer.objects.active = rig
+    return rig
+
+
+def played(rig):
+    bones = read_bones(rig, list(JOINTS), range(1, bpy.context.scene.frame_end + 1))
+    return np.stack([*bones.values()], 1)[..., :3, 3]
+
+
+def key_count(rig):
+    return sum(len(curve.keyframe_points) for curve in curves_of(motion_of(rig)))
+
+
+def nod(rig, angle):
+    """As with the I key: Blender itself works out what the layer has to add."""
+    bpy.context.scene.frame_set(1)
+    bone = rig.pose.bones["spine1"]
+    bone.rotation_quaternion = bone.rotation_quaternion @ type(bone.rotation_quaternion)((1, 0, 0), angle)
+    bone.keyframe_insert("rotation_quaternion")
+
+
+def test_five_times_fewer_keys_stay_within_five_millimetres_with_feet_planted(scene, addon):
+    rig = baked(scene)
+    dense, count = played(rig), key_count(rig)
+    scene.mammos_bodies.reduce_keys = True
+    rig = baked(scene)
+    thin, feet = played(rig), pair("ankle") + pair("foot")
+    assert count >= 5 * key_count(rig)
+    assert 0.001 < length(thin - dense).max() <= 0.005
+    before, after = (length(np.diff(joints[:, feet], axis=0)) * scene.render.fps for joints in (dense, thin))
+    assert after[before < 0.01].max() < 0.03
+    assert after[before < 0.01].mean() < 0.005
+
+
+def test_a_bones_channels_share_their_keys_and_never_flip(scene, addon):
+    scene.mammos_bodies.reduce_keys = True
+    curves = curves_of(motion_of(baked(scene)))
+    for joint in ("pelvis", "left_knee", "right_wrist"):
+        moving = [c for c in curves if c.group.name == joint and "quat" in c.data_path and len(c.keyframe_points) > 1]
+        keys = np.array([[point.co for point in curve.keyframe_points] for curve in moving])
+        assert (keys[..., 0] == keys[0, :, 0]).all()
+        assert (keys[:, 1:, 1] * keys[:, :-1, 1]).sum(0).min() > 0.5
+
+
+def test_tweaks_add_to_the_motion_and_survive_a_new_bake(scene, addon):
+    rig = baked(scene, slice(20))
+    plain = played(rig)
+    bpy.ops.mammos.tweaks_add()
+    assert length(played(rig) - plain).max() < 1e-5
+    nod(rig, 0.3)
+    tweaked = played(rig)
+    assert length(tweaked - plain)[:, JOINT["head"]].min() > 0.1
+    assert length(tweaked - plain)[:, pair("ankle")].max() < 1e-5
+    names = inventory()
+    rig = baked(scene, slice(20))
+    assert length(played(rig) - tweaked).max() < 1e-5
+    assert inventory() == names
+    bpy.ops.mammos.tweaks_remove()
+    assert length(played(rig) - plain).max() < 1e-5
+
+
+def test_tweaks_that_were_pushed_down_survive_too(scene, addon):
+    rig = baked(scene, slice(20))
+    bpy.ops.mammos.tweaks_add()
+    nod(rig, 0.3)
+    animation = rig.animation_data
+    strip = animation.nla_tracks.new().strips.new("Nod", 10, animation.action)
+    strip.blend_type, strip.extrapolation, animation.action = "COMBINE", "HOLD_FORWARD", None
+    tweaked = played(rig)
+    assert length(played(baked(scene, slice(20))) - tweaked).max() < 1e-5
+
+
+def test_tweaks_outlast_clearing_and_return_with_the_layer(scene, addon):
+    rig = baked(scene, slice(20))
+    bpy.ops.mammos.tweaks_add()
+    nod(rig, 0.3)
+    tweaked = played(rig)
+    result.clear(scene)
+    assert inventory()["actions"] == ["Ada.tweaks"]
+    rig = baked(scene, slice(20))
+    bpy.ops.mammos.tweaks_add()
+    assert length(played(rig) - tweaked).max() < 1e-5
+
+
+_FORMATS = {  # Blender's own exporter and importer
+    "fbx": (
+        lambda path: bpy.ops.export_scene.fbx(filepath=path, bake_anim_simplify_factor=0, add_leaf_bones=False),
+        lambda path: bpy.ops.import_scene.fbx(filepath=path),
+    ),
+    "glb": (
+        lambda path: bpy.ops.export_scene.gltf(filepath=path),
+        lambda path: bpy.ops.import_scene.gltf(filepath=path),
+    ),
+    "bvh": (
+        lambda path: bpy.ops.export_anim.bvh(filepath=path),
+        lambda path: bpy.ops.import_anim.bvh(filepath=path, axis_forward="Y", axis_up="Z"),
+    ),
+}
+
+
+@pytest.mark.parametrize("suffix", _FORMATS)
+def test_other_formats_bring_the_joints_back_within_a_millimetre(scene, tmp_path, suffix):
+    export, load = _FORMATS[suffix]
+    rig, path = baked(scene, slice(90, 120)), str(tmp_path / f"ada.{suffix}")
+    wanted, frames = played(rig), np.arange(1, scene.frame_end + 1)
+    export(path)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    load(path)
+    [rig] = (obj for obj in bpy.data.objects if obj.type == "ARMATURE")
+    assert length(wanted[-1] - wanted[0]).max() > 0.1
+    assert length(heads(rig, JOINTS, frames) - wanted).max() < 1e-3
