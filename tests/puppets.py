@@ -1,5 +1,11 @@
 """Generated characters with the names, hierarchies, units and axes of other tools' rigs."""
 
+import subprocess
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+
 import bpy
 import numpy as np
 from stage import add_object
@@ -97,25 +103,24 @@ def puppet(kind="mixamo", droop=0, size=1.0, without=(), name="Hero"):
     return rig
 
 
+@cache
+def _rigify_folder():
+    folder, script = tempfile.TemporaryDirectory(), Path(__file__).with_name("rigify_human.py")
+    blender = bpy.app.binary_path
+    command = (
+        [blender, "-b", "--python-exit-code", "1", "--python", script, "--"] if blender else [sys.executable, script]
+    )
+    subprocess.run([*command, Path(folder.name, "human.blend")], check=True, stdout=subprocess.DEVNULL)
+    return folder
+
+
 def rigify_human():
-    bpy.ops.preferences.addon_enable(module="rigify")
-    kinds = (bpy.types.Operator, bpy.types.Panel)
-    known = {cls for kind in kinds for cls in kind.__subclasses__()}
-    try:
-        bpy.ops.object.armature_human_metarig_add()
-        metarig = bpy.context.object
-        bpy.ops.object.mode_set(mode="EDIT")
-        face = metarig.data.edit_bones["face"]  # it takes most of the time to generate
-        for bone in [*face.children_recursive, face]:
-            metarig.data.edit_bones.remove(bone)
-        bpy.ops.object.mode_set(mode="OBJECT")
-        bpy.ops.pose.rigify_generate()
-        return metarig.data.rigify_target_rig
-    finally:
-        for cls in {cls for kind in kinds for cls in kind.__subclasses__()} - known:
-            if cls.is_registered:  # by the new rig's own script; the bpy module would hang at exit
-                bpy.utils.unregister_class(cls)
-        bpy.ops.preferences.addon_disable(module="rigify")
+    """The generated rig. Its metarig joins the file, but not the scene."""
+    with bpy.data.libraries.load(str(Path(_rigify_folder().name, "human.blend"))) as (_, appended):
+        appended.objects = ["rig", "metarig"]
+    bpy.context.scene.collection.objects.link(appended.objects[0])
+    bpy.context.view_layer.update()
+    return appended.objects[0]
 
 
 def flesh(rig, bones):

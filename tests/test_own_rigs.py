@@ -43,7 +43,9 @@ def glide(scene, **rigs):
 
 def skin(body, frame):
     bpy.context.scene.frame_set(frame)
-    return np.array([body.matrix_world @ v.co for v in body.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices])
+    return np.array(
+        [body.matrix_world @ v.co for v in body.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices]
+    )
 
 
 def waving(rig):
@@ -80,7 +82,7 @@ def test_a_mixamo_rig_in_centimetres_and_a_rigify_rig_walk_and_sit_without_slidi
         names = [bones[joint] for joint in ("pelvis", "left_ankle", "right_ankle", "left_foot", "right_foot")]
         speeds = length(np.diff(heads(rig, names, range(stand.start, sit.end)), axis=0)) * report.fps
         walking, stillest = speeds[:, 0] > 0.4, speeds[:, 1:].min(1)
-        print(rig.name, stillest[walking].mean(), stillest.mean(), stillest.max())
+        print(f"{rig.name} slides {100 * stillest[walking].mean():.1f} cm/s")
         assert walking.sum() > report.fps
         assert max(stillest[walking].mean(), stillest.mean()) < 0.03
         lowest = [skin(body, frame)[:, 2].min() for frame in range(stand.start, sit.end, 5)]
