@@ -41,7 +41,7 @@ def stumble() -> Shot:
 
 def wall() -> Shot:
     push = Push(EVENT, (0, 1, 0), force=230, person="Visitor")
-    return Cast(_stands(3.2), events=Events(pushes=(push,))), range(EVENT - 1, EVENT + 47, 4)
+    return Cast(_stands(3.3), events=Events(pushes=(push,))), range(EVENT - 1, EVENT + 47, 4)
 
 
 def dodge() -> Shot:
@@ -88,6 +88,8 @@ def render(frames: range, height: float, path: Path) -> None:
     camera.rotation_euler = back.to_track_quat("Z", "Y").to_euler()
     scene.render.engine, scene.display.render_aa = "BLENDER_WORKBENCH", "FXAA"
     scene.render.resolution_x, scene.render.resolution_y = 250, 350
+    scene.world, scene.view_settings.exposure = bpy.data.worlds.new("Backdrop"), 1.0
+    scene.world.color = (0.3, 0.33, 0.38)
     scene.view_settings.view_transform, pictures = "Standard", []
     with tempfile.TemporaryDirectory() as folder:
         for frame in frames:

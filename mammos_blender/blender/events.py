@@ -117,7 +117,7 @@ def write_events(context: bpy.types.Context, events: Events) -> None:
 
 def add_push(context: bpy.types.Context, push: Push) -> bpy.types.Object:
     empty, person = bpy.data.objects.new("Push", None), context.scene.objects.get(push.person or "")
-    empty.empty_display_type, empty.show_in_front = "SINGLE_ARROW", True
+    empty.empty_display_type = "SINGLE_ARROW"
     empty.empty_display_size = ARROW / context.scene.unit_settings.scale_length
     empty.location = push.at or (person.location if person else (0, 0, 0))
     empty.rotation_euler = Vector(push.direction).to_track_quat("Z", "Y").to_euler()

@@ -22,6 +22,7 @@ QUICK_STANCE = 0.03  # seconds on both feet between hurried steps
 HURRY_COST = 0.1  # for each second gained, against the square metres of `footing`
 UNTROUBLED = 0.025  # a cost under which no other timing is tried
 COMMITTED = 0.09  # seconds before landing after which a step is not moved
+CALM_STRIDE = 0.84  # of the longest
 USUAL_LEG = 0.84  # metres
 EDGE = 0.012  # metres inside the soles at which the capture point calls for a step
 PAUSE = 0.35  # seconds on both feet before stepping back
@@ -285,5 +286,6 @@ class Balance:
                 reach = reach[0], np.maximum(reach[1], np.abs(swing.place[:2] - reach[0]) + 1e-4)
         lift, switches = max(swing.lift - time, 0), np.array(plants) + stances - time
         stood = float(np.clip(time - self._landed, 0, CALM_STEP - (swing.plant - time) + 0.1).clip(0))
-        outlook = Outlook(swing.side, np.array(places), swing.across, self._size, lift, stood, switches, reach, fences)
+        size = self._size * (1 if quick or swing.plant - swing.lift < CALM_SWING - 0.05 else CALM_STRIDE)
+        outlook = Outlook(swing.side, np.array(places), swing.across, size, lift, stood, switches, reach, fences)
         return find_footing(capture, rate, outlook) if (reach[1] > 0).all() else None

@@ -26,6 +26,7 @@ _JOINTS = {
 PELVIS_WEIGHT, PELVIS_RATE, PELVIS_GIVES = 0.7, 9.0, 0.25
 CHEST_WEIGHT, CHEST_RATE, CHEST_GIVES = 0.4, 7.0, 0.5
 GAZE_WEIGHT = 0.1
+RECOIL, RECOIL_RATE = 9.0, 6.0  # rad/s for each m/s; and 1/s at which the trunk rights itself
 ALARM_RISE, ALARM_FALL = 0.09, 0.45  # seconds
 ARMS_OUT, ARMS_AHEAD, ELBOWS = 0.6, 0.55, 0.75  # radians, at full alarm
 
@@ -39,6 +40,7 @@ class Posture:
         self.bend = np.zeros(3)  # a rotation vector in the world that other controllers ask of the trunk
         self.nod = 0.0  # radians that the head looks down
         self.guard = 0.0  # 1 draws the arms in to the chest
+        self._recoil = np.zeros((2, 3))  # a further bend, and its rate
         self.alarm = np.zeros(2)  # towards where the body is falling, at most 1 long
 
     def feel(self, escape: Floats) -> None:
@@ -47,11 +49,17 @@ class Posture:
         seconds = ALARM_RISE if length(fright) > length(self.alarm) else ALARM_FALL
         self.alarm += (fright - self.alarm) * TICK / seconds
 
+    def jolt(self, change: Floats) -> None:
+        """Let the trunk give to a blow that changes the whole body's velocity by so much."""
+        self._recoil[1] += RECOIL * np.cross(UP, change)
+
     def wishes(self, state: Dynamics, time: float) -> list[Wish]:
         planned, (velocity, ahead) = self.script.joints(time), self.script.rates(time)
-        columns = state.turns[1:].ravel()
+        self._recoil[1] -= TICK * RECOIL_RATE * (RECOIL_RATE * self._recoil[0] + 2 * self._recoil[1])
+        self._recoil[0] += TICK * self._recoil[1]
+        columns, bend = state.turns[1:].ravel(), self.bend + self._recoil[0]
         change = state.difference(state.configuration, self.script.configuration(time))
-        change[state.turns] += self._departure(planned.orientations)
+        change[state.turns] += self._departure(planned.orientations, bend)
         rows = Feature(
             np.zeros(len(columns)), state.velocity[columns], np.eye(state.size)[columns], np.zeros(len(columns))
         )
@@ -68,15 +76,15 @@ class Posture:
             aim = aim @ about((1, 0, 0), self.nod) if name == "head" else aim
             lurch = 0.1 * np.cross(UP, np.append(self.alarm, 0))
             wishes.append(
-                Task(turn, spring(turn, from_vector(share * (self.bend + lurch)) @ aim, rate, spin), weight, gives)
+                Task(turn, spring(turn, from_vector(share * (bend + lurch)) @ aim, rate, spin), weight, gives)
             )
         return wishes
 
-    def _departure(self, orientations: Floats) -> Floats:
+    def _departure(self, orientations: Floats, bend: Floats) -> Floats:
         """(S, 3) from the planned pose, for each joint in its own frame."""
         turns, chest = np.zeros((len(JOINTS), 3)), orientations[JOINT["spine3"]]
         for name in ("spine1", "spine2", "spine3"):
-            turns[JOINT[name]] = 0.55 / 3 * self.bend @ orientations[JOINT[name]]
+            turns[JOINT[name]] = 0.55 / 3 * bend @ orientations[JOINT[name]]
         turns[[JOINT["neck"], JOINT["head"]], 0] = self.nod / 2
         falling, size = np.append(self.alarm, 0) @ chest, length(self.alarm) * (1 - self.guard)
         for sign, shoulder, elbow in zip((1, -1), pair("shoulder"), pair("elbow"), strict=True):

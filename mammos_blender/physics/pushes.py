@@ -30,12 +30,13 @@ class Shove:
 
 class Pushes:
     def __init__(self, reactor: Reactor, shoves: list[Shove]) -> None:
-        self._intent, self._shoves = reactor.balance.intent, shoves
+        self._intent, self._posture, self._shoves = reactor.balance.intent, reactor.posture, shoves
 
     def wishes(self, state: Dynamics, time: float) -> list[Wish]:
         now = [shove for shove in self._shoves if shove.start - TICK < time < shove.start + shove.seconds]
         felt = [ease(time - each.start, *FEELING) * each.impulse(time, time + FORESIGHT)[:2] for each in now]
         self._intent.pending = sum(felt, np.zeros(2)) / state.anatomy.mass
+        self._posture.jolt(sum((each.impulse(time, time + TICK) for each in now), np.zeros(3)) / state.anatomy.mass)
         return [Load(state.point(each.joint, np.zeros(3)), each.impulse(time, time + TICK) / TICK) for each in now]
 
     def busy(self, time: float) -> bool:

@@ -13,6 +13,7 @@ from .simulation import Reactor
 from .solver import Contact, Task, Wish, spring
 
 TOPPLING = 0.1  # metres that the capture point has strayed
+FALL_SECONDS = 0.3  # metres that it strays for each m/s
 LEAN = 0.27, 0.45  # metres beyond an arm's length that a toppling shoulder will come, level and straight down
 NEAREST = 0.2  # metres from the shoulder, within which the body meets it first
 BEARINGS, DIPS = (0.0, -0.4, 0.4), (0.15, 0.95, 0.82, 0.7)  # radians of the looks for it, aside and down
@@ -49,9 +50,11 @@ class Support:
     def wishes(self, state: Dynamics, time: float) -> list[Wish]:
         balance, script = self._reactor.balance, self._reactor.script
         rested = time > self._began + 3 * GIVING_UP and not script.walk_ahead(time)
-        if not self._hands and rested and length(balance.escape) > TOPPLING and not balance.intent.hurried:
-            self._way, self._began = unit(np.append(balance.escape, 0)), time
+        escape = balance.escape + balance.intent.pending * FALL_SECONDS
+        if not self._hands and rested and length(escape) > TOPPLING and not balance.intent.hurried:
+            self._way = unit(np.append(escape, 0))
             self._hands = [hand for side in (0, 1) if (hand := self._look(state, side))]
+            self._began = time if self._hands else self._began
         if not self._hands:
             return []
         wishes = [wish for hand in self._hands for wish in self._reach(state, hand, time)]
