@@ -8,6 +8,8 @@ from puppets import puppet
 from stage import add_mesh, add_object, inventory, keys
 from strollers import joints, slide, story, walk
 
+from mammos_blender import Cast, Person, Step, populate
+from mammos_blender.blender import layers
 from mammos_blender.blender.clips import read_clip
 from mammos_blender.blender.clock import Clock
 from mammos_blender.blender.humanoid import recognise
@@ -15,7 +17,7 @@ from mammos_blender.blender.keys import assign
 from mammos_blender.blender.posing import write_pose
 from mammos_blender.blender.styling import transfer_style, vary_motion
 from mammos_blender.body.ik import LEGS
-from mammos_blender.body.kinematics import Pose
+from mammos_blender.body.kinematics import Pose, forward
 from mammos_blender.body.rotations import about
 from mammos_blender.body.skeleton import JOINT, pair
 from mammos_blender.errors import PopulateError
@@ -113,6 +115,22 @@ def test_scenery_holds_a_style_back(scene):
     assign(rig, source)
     transfer_style(rig, "zombie", scenery=False)
     assert hands_up(rig).min() > -0.25
+
+
+def test_a_populated_person_keeps_their_frames_their_gaze_and_their_tweaks(addon):
+    add_mesh(rooms.room(6, 3))
+    steps = Step("stand", seconds=1, at=(-2, 0, 0)), Step("stand", seconds=1, at=(2, 0, 0))
+    rig = bpy.data.objects[populate(Cast((Person("Ann", steps),))).people[0].armature]
+    bpy.context.view_layer.objects.active = rig
+    layers.add_tweaks(rig)
+    before, tweaks = read_clip(rig), rig.animation_data.action
+    bpy.ops.mammos.transfer_style(style="sad")
+    after = read_clip(rig)
+    assert after.name == f"{before.name}.sad" and rig.animation_data.action == tweaks
+    assert len(after.pose) == pytest.approx(len(before.pose), abs=1)
+    was, now = (forward(clip.rest, clip.pose[:100]) for clip in (before, after))
+    assert length(now.positions - was.positions)[:, JOINT["head"]].mean() > 0.05
+    assert np.median(length((now.orientations - was.orientations)[:, JOINT["head"], :, 1])) < np.radians(4)
 
 
 def test_key_poses_become_a_long_action(addon):

@@ -14,6 +14,7 @@ from ..body.rotations import between
 from ..body.skeleton import BODY_JOINTS, JOINT, pair
 from ..errors import PopulateError
 from ..numeric import FPS, UP, Floats
+from . import layers
 from .clock import Clock
 from .humanoid import read_pose, recognise
 from .keys import assign, curves_of, slot_of
@@ -45,7 +46,9 @@ def scene_fps() -> float:
 
 
 def action_of(rig: bpy.types.Object) -> bpy.types.Action:
-    """Its active action, or else that of its only strip."""
+    """The baked one, under any tweaks; or its active action; or else that of its only strip."""
+    if baked := layers.motion_of(rig):
+        return baked
     if animation := rig.animation_data:
         strips = [strip for track in animation.nla_tracks if not track.mute for strip in track.strips if strip.action]
         if action := animation.action or (strips[0].action if len(strips) == 1 else None):
@@ -100,9 +103,15 @@ def write_clip(clip: Clip, pose: Pose, suffix: str) -> bpy.types.Action:
     pose, rig = Pose(pose.pelvis * clip.humanoid.size, pose.rotations), clip.rig
     frames = clip.clock.frames(len(pose))
     action = write_pose(rig, clip.humanoid, clip.clock.resample_pose(pose), frames, f"{clip.name}.{suffix}")
-    if rig.animation_data and (source := rig.animation_data.action) and source.is_editable:
+    baked = layers.motion_of(rig)
+    if (source := baked or (rig.animation_data and rig.animation_data.action)) and source.is_editable:
         source.use_fake_user = True
-    assign(rig, action)
+    if baked:  # it takes the baked one's place, under the artist's tweaks
+        tweaks = layers.tweaks_of(rig)
+        layers.take_off(rig)
+        layers.put_on(rig, action, tweaks)
+    else:
+        assign(rig, action)
     return action
 
 

@@ -10,6 +10,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProp
 
 from ..errors import PopulateError
 from ..styles import MAX_AMOUNT, MAX_STRENGTH, MAX_VARIED_SECONDS, PARTS, STYLES
+from .sidebar import Sidebar
 
 _STYLES = [(name, name.capitalize(), hint) for name, hint in STYLES.items()]
 _OWN = [
@@ -224,11 +225,8 @@ for _part in PARTS:
     MAMMOS_OT_vary_motion.__annotations__[_part] = _factor(_label(_part), "This part's share", 1, MAX_AMOUNT)
 
 
-class MAMMOS_PT_motion_tools(bpy.types.Panel):
+class MAMMOS_PT_motion_tools(Sidebar):
     bl_label = "Motion Tools"
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
-    bl_category = "MAMMOS"
     bl_options: ClassVar = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:

@@ -25,7 +25,7 @@ from ..scene.field import SurfaceField
 from ..scene.points import meshed
 from ..scene.triangles import split
 from ..styles import PARTS
-from . import result
+from . import layers
 from .clips import Clip, read_bvh, read_clip, read_stance, write_clip
 from .read import read_geometry
 
@@ -98,7 +98,7 @@ def vary_motion(
 
 
 def in_a_story(rig: bpy.types.Object) -> bool:
-    return rig in result.rigs(bpy.context.scene).values()
+    return layers.motion_of(rig) is not None
 
 
 def _check_rig(rig: bpy.types.Object, seed: int) -> None:
