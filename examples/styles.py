@@ -29,17 +29,18 @@ def full_stride(scene: bpy.types.Scene, rig: bpy.types.Object, first: int, last:
 
 
 def column(scene: bpy.types.Scene, style: str | None, seed: int, picture: Path) -> list[np.ndarray]:
+    bpy.data.objects["Floor"].hide_render = False
     person = mammos_blender.populate(Cast((Person("Ann", STEPS, style),)), seed=seed).people[0]
     rig, (stand, sit) = bpy.data.objects[person.armature], person.steps
     stride, framing = (
         full_stride(scene, rig, stand.end, sit.start),
         argparse.Namespace(shot="body", depth=1.2, size=SIZE),
     )
-    pictures = []
+    bpy.data.objects["Floor"].hide_render, pictures = True, []
     for frame, angle in ((stride, -90), (stride, -20), (stand.end // 2, -45), (sit.end, -60)):
         scene.frame_set(frame)
-        filmstrip.aim(scene.camera, filmstrip.view_rotation(rig, angle, 5), [rig], framing)
-        scene.camera.data.ortho_scale = 2.05
+        filmstrip.aim(scene.camera, filmstrip.view_rotation(rig, angle, 0), [rig], framing)
+        scene.camera.data.ortho_scale, scene.camera.location.z = 2.0, 0.92
         scene.render.use_stamp, scene.render.stamp_note_text = not pictures, style or "no style"
         pictures.append(filmstrip.snapshot(scene, picture))
     return pictures
@@ -60,6 +61,7 @@ def main() -> None:
         chair.box(Finish("Wood", 0xB08A5A), (0, 0.23, 0), (0.48, 0.04, 0.9))
     filmstrip.set_up(scene, SIZE)
     scene.render.use_stamp_frame, scene.render.use_stamp_note, scene.render.stamp_font_size = False, True, 16
+    scene.render.stamp_foreground, scene.render.stamp_background = (0, 0, 0, 1), (0, 0, 0, 0)
     with tempfile.TemporaryDirectory() as folder:
         columns = [column(scene, style, args.seed, Path(folder) / "picture.png") for style in (None, *STYLES)]
     filmstrip.save_sheet([picture for row in zip(*columns, strict=True) for picture in row], len(columns), args.out)

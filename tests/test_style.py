@@ -134,6 +134,20 @@ def test_a_style_draws_back_from_a_wall():
     assert free > 0.4 and 0.1 < held < 0.3
 
 
+def test_a_seated_lean_does_not_push_the_forearms_into_a_table():
+    rest, pose = story()
+    pose = pose[-frames(1.5) :]
+    start = joints(rest, pose)[:, pair("elbow"), 2].min()
+
+    def room(points, _):
+        """A slab just under the elbows, which only the arms are near."""
+        return np.where(np.abs(points[..., 1] - pose.pelvis[0, 1]) > 0.12, np.abs(points[..., 2] - start + 0.03), 1)
+
+    free, held = (styled((rest, pose), "sneaking", keep=keep) for keep in (Keep(), Keep(room)))
+    free, held = (length(joints(rest, each) - joints(rest, pose))[:, pair("elbow")].max() for each in (free, held))
+    assert held < 0.5 * free
+
+
 def test_a_long_motion_has_no_seams():
     rest, pose = walk()
     long = cycle_of(rest, pose).played(np.arange(frames(40)))

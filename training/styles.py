@@ -55,11 +55,11 @@ HIPS_BACK = 0.04  # leg lengths; CMU's hips lead its feet in every walk, plain o
 RECIPES = {
     "confident": Recipe(
         "137_42",
-        {"spine3": (-3, 0, 0), "collar": (0, 0, 5), "shoulder": (0, -7, -14), "head": (-5, 0, 0)},
+        {"spine3": (-5, 0, 0), "collar": (0, 0, 5), "shoulder": (0, -15, -20), "head": (-7, 0, 0)},
         rise=0.012,
         hands=ON_HIPS,
     ),
-    "drunk": Recipe("91_09", {"head": (-4, 6, 0), "shoulder": (0, -4, 0)}, wander=1.4),
+    "drunk": Recipe("91_09", {"spine2": (0, 3, 0), "head": (-2, 12, 0), "shoulder": (0, -4, 0)}, wander=1.4),
     "elderly": Recipe("142_07", {"spine2": (5, 0, 0), "spine3": (5, 0, 0), "head": (-12, 0, 0), "elbow": (0, 0, 6)}),
     "happy": Recipe(
         "142_06", {"spine1": (-4, 0, 0), "head": (-13, 5, 0), "shoulder": (-4, -4, 0)}, rise=0.02, hands=OPEN

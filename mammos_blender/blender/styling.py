@@ -13,7 +13,7 @@ from ..body.skeleton import BODY_JOINTS, pair
 from ..errors import PopulateError
 from ..motion.ifs import Variation
 from ..motion.style import script as scripts
-from ..motion.style.clearance import Room
+from ..motion.style.clearance import Room, distances
 from ..motion.style.example import Style, check_length, shipped, style_of
 from ..motion.style.restyle import Keep, check_stylings, restyle
 from ..motion.style.timing import retime
@@ -148,7 +148,7 @@ def _room(clip: Clip) -> Room | None:
     field = SurfaceField(build_tree(near))
 
     def room(points: Floats, _: Ints) -> Floats:
-        return field.distance(points * size - space.origin) / size
+        return distances(field, points * size - space.origin) / size
 
     return room
 

@@ -15,6 +15,7 @@ from ..curves import gradual
 from ..features import LEG
 from ..footsteps import STEP_SECONDS, WALKING_WIDTH
 from ..lock import Feet
+from .clearance import distances
 from .example import shipped
 from .habits import own_gait, with_habits
 from .reading import Timing, read
@@ -68,13 +69,13 @@ def in_style(
     others = [way for number, way in enumerate(plan.itineraries) if number != who]
 
     def room(points: Floats, when: Ints) -> Floats:
-        distances = field.distance(points)
+        found = distances(field, points)
         for other in others:
             under, (enters, leaves) = other.position[when, None], other.shown
             axis = onto_segment(points, under, under + PERSON_HEIGHT * UP)
             there = ((enters <= when) & (when <= leaves))[:, None]
-            distances = np.minimum(distances, np.where(there, length(points - axis) - PERSON_RADIUS, np.inf))
-        return distances
+            found = np.minimum(found, np.where(there, length(points - axis) - PERSON_RADIUS, np.inf))
+        return found
 
     keep = Keep(room, allowed=allowed, talking=1 - gradual(1 - talking, YIELD_SECONDS), laps=False)
     styled = restyle(

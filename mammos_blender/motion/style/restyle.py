@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...body.ik import ARMS
 from ...body.kinematics import Pose
 from ...body.rotations import inverse, rotate
-from ...body.skeleton import BODY_JOINTS, JOINT, SIDES, pair
+from ...body.skeleton import BODY_JOINTS, SIDES, pair
 from ...errors import PopulateError
 from ...numeric import Floats, ease
 from ...styles import MAX_STRENGTH, PARTS
@@ -54,17 +53,22 @@ def restyle(rest: Floats, pose: Pose, stylings: Mapping[str, Styling], keep: Kee
     motion = read(rest, pose)
     change = _for_company(transfer(motion, stylings, rng), stylings, keep)
     styled = _posed(motion, change, stylings)
-    if keep.room:
-        styled = pose.towards(styled, fitting(rest, pose, styled, TRUNK_PROBES, keep.room))
+    resting = keeping.resting_hands(motion, keep.busy_hands) * motion.standing[:, None]
+    seated = keeping.seated_hands(motion)
+    held = np.maximum(resting, seated[:, None])
+    if keep.room:  # the arms can give up their own style, but not the trunk's: that must leave them room too
+        bare = _plain_arm(motion, _plain_arm(motion, styled, 0, held), 1, held)
+        styled = pose.towards(styled, fitting(rest, pose, bare, TRUNK_PROBES, keep.room, pose))
     legs = ("left_leg" in stylings, "right_leg" in stylings)
     styled = keeping.keep_feet(motion, styled, legs)
-    resting = keeping.resting_hands(motion, keep.busy_hands)
     for side, word in enumerate(SIDES):
         if styling := stylings.get(f"{word}_arm"):
-            lap = keeping.seated_hands(motion) * (
-                1 if keep.laps else 1 - carried(styling.style, f"{word}_arm") * ease(styling.strength, 0.4, 0.8)
-            )
-            styled = _fit_arm(motion, styled, side, np.maximum(resting[:, side] * motion.standing, lap), keep)
+            raised = 0 if keep.laps else carried(styling.style, f"{word}_arm") * ease(styling.strength, 0.4, 0.8)
+            share = np.maximum(resting[:, side], seated * (1 - raised))
+            styled = keeping.keep_hand(motion, hand_off_body(motion, styled, side), side, share)
+            if keep.room:
+                plain = _plain_arm(motion, styled, side, held)
+                styled = plain.towards(styled, fitting(rest, plain, styled, ARM_PROBES[side], keep.room, pose))
     if "head" in stylings:
         styled = keeping.keep_gaze(motion, styled, keep.gaze)
     return styled
@@ -99,14 +103,8 @@ def _posed(motion: Reading, change: Change, stylings: Mapping[str, Styling]) -> 
     return Pose(motion.pose.pelvis + rotate(motion.turn, after.hips - before.hips) * motion.leg + above_hips, rotations)
 
 
-def _fit_arm(motion: Reading, styled: Pose, side: int, resting: Floats, keep: Keep) -> Pose:
-    styled = keeping.keep_hand(motion, hand_off_body(motion, styled, side), side, resting)
-    if keep.room is None:
-        return styled
-    arm = ARMS[side]
-    joints, rotations = [JOINT[f"{SIDES[side]}_collar"], arm.root, arm.middle, arm.end], styled.rotations.copy()
+def _plain_arm(motion: Reading, styled: Pose, side: int, held: Floats) -> Pose:
+    """One arm as it is in the source, but with its hand kept in place by as much as `held` (T, 2) says."""
+    joints, rotations = PART[f"{SIDES[side]}_arm"].joints, styled.rotations.copy()
     rotations[:, joints] = motion.pose.rotations[:, joints]
-    plain = keeping.keep_hand(
-        motion, Pose(styled.pelvis, rotations), side, np.maximum(resting, keeping.seated_hands(motion))
-    )
-    return plain.towards(styled, fitting(motion.rest, plain, styled, ARM_PROBES[side], keep.room, motion.pose))
+    return keeping.keep_hand(motion, Pose(styled.pelvis, rotations), side, held[:, side])
