@@ -93,7 +93,7 @@ def accuracy(folder: Path) -> None:
     raw = {name: style_of(REST, examples[recipe.clip]) for name, recipe in RECIPES.items()}
     row("Captured walks, examples as captured", in_each(raw, walks))
     with patch.object(transfer, "synthesise", lambda content, *_: content):
-        row("Baseline: shipped posture and timing, no network", in_each(ready, walks))
+        row("Baseline: shipped posture, wandering and timing, no network", in_each(ready, walks))
 
 
 def best_of(work: Callable[[], object], tries: int = 5) -> tuple[float, float]:

@@ -36,7 +36,8 @@ def column(scene: bpy.types.Scene, style: str | None, seed: int, picture: Path) 
         full_stride(scene, rig, stand.end, sit.start),
         argparse.Namespace(shot="body", depth=1.2, size=SIZE),
     )
-    bpy.data.objects["Floor"].hide_render, pictures = True, []
+    bpy.data.objects["Floor"].hide_render = True
+    pictures: list[np.ndarray] = []
     for frame, angle in ((stride, -90), (stride, -20), (stand.end // 2, -45), (sit.end, -60)):
         scene.frame_set(frame)
         filmstrip.aim(scene.camera, filmstrip.view_rotation(rig, angle, 0), [rig], framing)

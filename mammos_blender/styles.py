@@ -3,7 +3,7 @@
 STYLES = {
     "confident": "Chest out, elbows wide and a swagger",
     "drunk": "Loose and swaying, on a wide track",
-    "elderly": "Stooped, with short, slow steps",
+    "elderly": "Slow and stooped, with short steps",
     "happy": "Springy, with the head up and a big swing of the arms",
     "limping": "Sparing one leg",
     "sad": "Slow, with the head and shoulders down",

@@ -55,7 +55,7 @@ HIPS_BACK = 0.04  # leg lengths; CMU's hips lead its feet in every walk, plain o
 RECIPES = {
     "confident": Recipe(
         "137_42",
-        {"spine3": (-5, 0, 0), "collar": (0, 0, 5), "shoulder": (0, -15, -20), "head": (-7, 0, 0)},
+        {"spine3": (-3, 0, 0), "collar": (0, 0, 5), "shoulder": (0, -11, -16), "head": (-7, 0, 0)},
         rise=0.012,
         hands=ON_HIPS,
     ),

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import TypeAlias
 
 import bpy
 import numpy as np
@@ -29,9 +30,9 @@ from . import layers
 from .clips import Clip, read_bvh, read_clip, read_stance, write_clip
 from .read import read_geometry
 
-Example = str | Path | bpy.types.Object | bpy.types.Action
+Example: TypeAlias = str | Path | bpy.types.Object | bpy.types.Action
 REACH = 2.0  # metres round the pelvis's path within which scenery is read
-LONGEST_EDGE = 0.8
+LONGEST_EDGE = 0.8  # metres, of a triangle in the distance field
 
 
 def transfer_style(

@@ -73,7 +73,7 @@ def style_of(rest: Floats, pose: Pose) -> Style:
     """The style of a motion of any length from SHORTEST up, on any build."""
     check_length(pose, "The example")
     if len(pose) < frames(ONE_CYCLE) and (cycle := cycle_of(rest, pose)).closed:
-        pose = cycle.played(np.arange(CYCLES * cycle.frames))
+        pose = cycle.played(np.arange(CYCLES * cycle.frames, dtype=float))
     motion = read(rest, pose)
     timing, figuring = timing_of(motion), figuring_of(motion)
     times = sample_times(len(pose), timing)

@@ -18,7 +18,7 @@ BENDS = np.radians([[0, 14, 46], [0, 14, 30]])
 def replant(rest: Floats, pose: Pose, ankles: Floats, soles: Floats, source: Pose) -> Pose:
     """Bend the legs to (T, 2) ankles and their orientations. The toes stay as they are."""
     least = np.interp(length(to_vector(source.rotations[:, pair("knee")])), BENDS[0], BENDS[1])
-    planted = plant(rest, pose, Feet(ankles, soles, 0 * least, least))
+    planted = plant(rest, pose, Feet(ankles, soles, np.zeros_like(least), least))
     planted.rotations[:, pair("foot")] = pose.rotations[:, pair("foot")]
     return planted
 
