@@ -10,6 +10,7 @@ from diners import STAND, dining, meal, objects, sit_at, tucked, with_arms
 from mammos_blender.body.kinematics import forward
 from mammos_blender.body.rotations import rotate
 from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, pair
+from mammos_blender.cast import Step
 from mammos_blender.errors import StepError
 from mammos_blender.numeric import FPS, direction, length
 from mammos_blender.plan.chairs.parts import find_chair
@@ -74,6 +75,12 @@ def test_a_chair_moves_only_in_somebodys_hands_and_is_put_back(name):
     assert length(middle - middle[0]).max() > 0.3
     assert np.ptp(middle[:, 2]) < 1e-9
     assert grip < 0.045
+
+
+def test_a_partner_behind_ones_shoulder_does_not_draw_the_hand_off_the_chair():
+    partner = Step("stand", 1, 1, at=(-0.5, 1.6, 0))
+    done = meal(dining({"Chair": tucked()}), [STAND, sit_at(-0.12, 0, interaction=1)], [partner])
+    assert way_and_grip(done, done.animation.movements[0])[1] < 0.045
 
 
 def test_a_fused_chair_stays_where_it_is():

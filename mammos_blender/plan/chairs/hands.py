@@ -16,9 +16,10 @@ from .types import Table
 
 KNUCKLES = 0.075  # metres from the wrist to the part of the palm that bears on a rail
 PALM = 0.022  # metres from the hand's bones to what it holds
-RAIL_PITCH, ARM_PITCH = np.radians(32), np.radians(24)  # of the hand, downwards
+RAIL_PITCH, ARM_PITCH = np.radians(32), np.radians(18)  # of the hand, downwards
 ARMREST = 0.12  # metres above the seat
 ALONG_ARM, ALONG_SEAT = (0.23, 0.17), 0.11  # metres ahead of the pelvis; further back, the elbows jut out
+UNDER_TABLE = 0.14  # metres below the table's top; on a higher arm, the hand stays back from the edge
 ONTO_TABLE = (-0.01, 0.04, 0.09, 0.15)  # metres past the edge at which a wrist is tried
 WRISTS_ASIDE = (0.13, 0.2, 0.27)
 FLARES = (0.7, 1.6)  # how far the elbow points outwards, against downwards
@@ -46,7 +47,7 @@ def on_back(points: Floats, home: Floats, side: int) -> tuple[int, Aim]:
     return hand, _palm_down(hand, grip, unit(ahead - 0.35 * side * left), RAIL_PITCH, -ahead - 0.2 * side * left)
 
 
-def on_rim(points: Floats, home: Floats, height: float, pelvis: Floats, hand: int) -> Aim:
+def on_rim(points: Floats, home: Floats, height: float, pelvis: Floats, table: Table, hand: int) -> Aim:
     """A sitter's hold on the arm of a chair, or else round the side of its seat, which is `height` above the floor."""
     side, (ahead, left) = 1 - 2 * hand, axes(home)
     hips, pole = within(home, pelvis)[0], 0.5 * side * left - ahead
@@ -54,7 +55,8 @@ def on_rim(points: Floats, home: Floats, height: float, pelvis: Floats, hand: in
         near = points[(np.abs(points[:, 2] - height - 0.1) < 0.22) & (np.abs(points[:, 0] - hips - along) < 0.025)]
         widest = np.max(side * near[:, 1], initial=0.19)
         top = near[side * near[:, 1] > widest - 0.05, 2].max(initial=height - 0.03)
-        if top > height + ARMREST:
+        pinched = along > ALONG_SEAT and table.edge[2] - home[2] - top < UNDER_TABLE
+        if top > height + ARMREST and not pinched:
             grip = point_of(home, np.array([hips + along, side * (widest - 0.02), top]))
             return _palm_down(hand, grip, ahead, ARM_PITCH, pole)
     wrist = point_of(home, np.array([hips + ALONG_SEAT - 0.02, side * (widest + PALM), top + 0.065]))

@@ -76,7 +76,9 @@ def pull_out(
     track = np.vstack([way.start + share[:, None] * (curve[0] - way.start), paced(curve)])
     hips = hitches_between(way.out, drawn_in)
     feet = np.vstack([hips[0], shifted(hips[1:], -tuck)])
-    left, right = (on_rim(points, home, seat.edge[2] - seat.floor, sitter.pelvis, hand) for hand in (0, 1))
+    left, right = (
+        on_rim(points, home, seat.edge[2] - seat.floor, sitter.pelvis, around.table, hand) for hand in (0, 1)
+    )
     pull = Pull(around.chair.things, drawn_out(home, way.out, share), *on_back(points, home, way.side), (left, right))
     landing = Anchor("sit", carried(sitter, home, way.out), curve[2, :3], float(curve[2, 3]))
     upright = set_down(standing_pose(body, rng), way.start[:3], way.start[3])
