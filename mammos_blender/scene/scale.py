@@ -18,7 +18,7 @@ CURE = (
 
 def check_scale(geometry: Geometry) -> None:
     """Raise PopulateError for a size that cannot be meant."""
-    if not len(geometry.vertices):
+    if not len(geometry.vertices) or not np.isfinite(geometry.vertices).all():
         return
     if (across := np.ptp(geometry.vertices[:, :2], axis=0).max()) < NARROWEST:
         raise PopulateError(f"The whole scene is {across:.2g} m across, so its scale cannot be meant. {CURE}.")
