@@ -15,7 +15,7 @@ from .motion.attention import target_of
 from .motion.turns import conversations
 from .numeric import FPS, Floats, frames, length, unit
 from .performance import Performance, Role
-from .plan.calls import TARDY
+from .plan.calls import Times, times_of
 from .plan.preferences import TOO_NEAR, in_view
 from .plan.types import Plan
 from .scene.types import Scene
@@ -33,23 +33,24 @@ def reviewed(performance: Performance, scene: Scene, cast: Cast, plan: Plan, set
     if memos:
         count = memos[0].last + 1
         heads = {memo.name: memo.joint("head", count) for memo in (*memos, *brief.kept)}
-        for role in performance.roles:
+        for who, role in enumerate(performance.roles):
+            times = times_of(cast, who, brief)
             for number, step in enumerate(role.person.steps):
                 where = f"{role.person.name}, step {number + 1} ({step.action})"
-                faults = (*_timing(role, number, brief), *_staging(scene, role, number, heads, brief))
+                faults = (*_timing(role, number, times[number], brief), *_staging(scene, role, number, heads, brief))
                 warnings += [f"{where}: {fault}." for fault in faults]
         warnings += _length(cast, count - 1, brief)
     return replace(performance, memos=memos, warnings=(*performance.warnings, *warnings))
 
 
-def _timing(role: Role, number: int, brief: Brief) -> Iterator[str]:
+def _timing(role: Role, number: int, times: Times, brief: Brief) -> Iterator[str]:
     step, start = role.person.steps[number], frames(role.holds[number][0])
     if step.arrive_by is not None and (frame := brief.scene_frame(start)) > step.arrive_by:
         yield (
             f"arrives at frame {frame}, not by {step.arrive_by}, even in a hurry. "
             "Allow more time, shorten the steps before, or pin them nearer"
         )
-    if (kept := brief.appointments.get((role.person.name, step.interaction or 0))) and start > kept.start + TARDY:
+    if (kept := brief.appointments.get((role.person.name, step.interaction or 0))) and start > kept.start + times.grace:
         yield (
             f"joins a locked partner at frame {brief.scene_frame(start)}, who expects them at frame "
             f"{brief.scene_frame(kept.start)}. Re-roll, or unlock the partner"

@@ -14,7 +14,7 @@ from ..numeric import FPS, Floats, frames
 from .traffic import Stop, anchor_stop, discs, join
 from .types import Anchor
 
-TARDY = frames(0.5)  # at a conversation with somebody locked, which nobody would notice
+TARDY = frames(0.5)  # at a conversation with somebody locked, if that leaves it long enough
 OCCUPIED = 0.1  # metres round each point that a cue occupies
 
 
@@ -66,7 +66,12 @@ def times_of(cast: Cast, who: int, brief: Brief) -> list[Times]:
         hold = math.ceil(max(each.least_seconds for each in party or [step]) * FPS)
         due = math.inf if step.arrive_by is None else math.floor(brief.frame(step.arrive_by))
         kept = brief.appointments.get((person.name, step.interaction or 0))
-        times.append(Times(0, min(due, kept.start), kept.end, TARDY * (due > kept.start + TARDY)) if kept else Times(hold, due))
+        if kept:
+            parting = min(stay.end for memo in brief.kept if (stay := memo.stay_in(kept.interaction or 0)))
+            grace = min(TARDY, min(parting, kept.end) - hold - kept.start, due - kept.start)
+            times.append(Times(0, min(due, kept.start), kept.end, int(max(grace, 0))))
+        else:
+            times.append(Times(hold, due))
     if (last := wished_end(cast, brief)) is not None:
         times[-1] = replace(times[-1], due=min(times[-1].due, last - times[-1].hold))
     return times
