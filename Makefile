@@ -59,11 +59,11 @@ test-zip: setup wardrobe build/oldest/installed
 	$(BIN)/python $(PYTEST) tests/installed/check_zip.py
 
 test-oldest: setup wardrobe build/oldest/installed
-	PYTHONPATH=build/oldest/lib/python3.11/site-packages:build/oldest/spare $(BIN)/python $(PYTEST) $(BAKE_TESTS)
+	PYTHONPATH=build/oldest/lib/python3.11/site-packages:build/oldest/spare $(BIN)/python $(PYTEST) $(BAKE_TESTS) tests/test_keys.py
 
 # Debian's Python is the one that this bpy needs, and has a torch.
 test-newest: wardrobe build/newest/installed $(DEBIAN)/blender
-	PYTHONPATH=build/newest $(DEBIAN)/python3 $(PYTEST) $(BAKE_TESTS)
+	PYTHONPATH=build/newest $(DEBIAN)/python3 $(PYTEST) $(BAKE_TESTS) tests/test_keys.py tests/test_iterating.py
 
 # Without --python-exit-code, a Blender that fails before the tests begin exits with 0.
 test-real: wardrobe $(DEBIAN)/blender
