@@ -5,6 +5,7 @@ body is played back from the keys chosen so far, and wherever it strays, the bon
 """
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline
@@ -34,26 +35,43 @@ def thin(channels: Sequence[Channels], tolerance: float, fps: float) -> list[Int
 def _refine(channels: Sequence[Channels], kept: Bools, tolerance: float, fps: float) -> None:
     chains, marks = _chains(channels), np.array([_marks(each) for each in channels])
     exact = np.array([each.carrier(each.values) for each in channels])
-    world = _world(chains, exact)
-    wanted = world[..., :3, :] @ marks[:, None]
+    wanted = _placed(_world(chains, exact), marks)
     on_foot = np.isin([each.drive.joint for each in channels], _FEET)
     planted = on_foot[:, None] & (length(np.diff(wanted[..., 0], axis=1)) * fps < PLANTED)
-    played, changed = exact.copy(), np.ones(len(channels), bool)
-    while changed.any():
-        for bone in np.flatnonzero(changed):
-            played[bone] = channels[bone].carrier(_curve(channels[bone].values, kept[bone]))
-        strays = _world(chains, played)[..., :3, :] @ marks[:, None] - wanted
-        excess = _excess(strays, planted, tolerance, fps)
-        blame = np.zeros(kept.shape)
-        for bone, chain in enumerate(chains):
-            if (now := np.flatnonzero(excess[bone] > 1)).size:
-                # Between straight limbs and bent ones a lever differs little, so it is taken at rest.
-                moved = (played[np.ix_(chain, now)] - exact[np.ix_(chain, now)])[..., :3, :] @ marks[bone]
-                shares = (moved**2).sum(-2).max(-1) * ~kept[np.ix_(chain, now)]
-                np.maximum.at(blame, (np.array(chain)[shares.argmax(0)], now), shares.max(0))
-        added = np.array([_worst_of_each_span(*each) for each in zip(blame, kept, strict=True)])
-        kept |= added
-        changed = added.any(1)
+    played, strays, stale = exact.copy(), np.zeros_like(wanted), np.ones_like(kept)
+    while stale.any():
+        for bone in np.flatnonzero(stale.any(1)):
+            played[bone, stale[bone]] = channels[bone].carrier(_curve(channels[bone].values, kept[bone], stale[bone]))
+        now = stale.any(0)
+        strays[:, now] = _placed(_world(chains, played[:, now]), marks) - wanted[:, now]
+        blame = _blame(chains, marks, played - exact, kept, _excess(strays, planted, tolerance, fps) > 1)
+        for bone, spans in enumerate(kept.cumsum(1) - 1):
+            worst = np.maximum.reduceat(blame[bone], np.flatnonzero(kept[bone]))[spans]
+            stale[bone] = worst > 0
+            kept[bone] |= stale[bone] & (blame[bone] == worst)
+
+
+def _blame(chains: list[list[int]], marks: Floats, errors: Floats, kept: Bools, astray: Bools) -> Floats:
+    """(bones, T) the squared metres by which a bone's own error moves something astray, where no other's is more."""
+    blame = np.zeros(kept.shape)
+    for bone, chain in enumerate(chains):
+        if (now := np.flatnonzero(astray[bone])).size:
+            # A lever differs little between straight limbs and bent ones, so it is taken at rest.
+            moved = _placed(errors[np.ix_(chain, now)], marks[bone])
+            shares = _squares(moved) * ~kept[np.ix_(chain, now)]
+            at = np.array(chain)[shares.argmax(0)], now
+            blame[at] = np.maximum(blame[at], shares.max(0))
+    return blame
+
+
+def _placed(transforms: Floats, marks: Floats) -> Floats:
+    """(bones, T, 3, 4), as one long product for each bone, which is far quicker than many small ones."""
+    return (transforms.reshape(len(transforms), -1, 4) @ marks).reshape(transforms.shape)[..., :3, :]
+
+
+def _squares(offsets: Floats) -> Floats:
+    """The greatest squared length among each bone's four marks."""
+    return reduce(np.maximum, np.einsum("btdm,btdm->mbt", offsets, offsets))
 
 
 def _chains(channels: Sequence[Channels]) -> list[list[int]]:
@@ -79,19 +97,13 @@ def _world(chains: list[list[int]], local: Floats) -> Floats:
     return world
 
 
-def _curve(values: Floats, kept: Bools) -> Floats:
+def _curve(values: Floats, kept: Bools, frames: Bools) -> Floats:
     keys = np.flatnonzero(kept)
-    return CubicHermiteSpline(keys, values[keys], np.gradient(values, axis=0)[keys])(np.arange(len(values)))
+    return CubicHermiteSpline(keys, values[keys], np.gradient(values, axis=0)[keys])(np.flatnonzero(frames))
 
 
 def _excess(strays: Floats, planted: Bools, tolerance: float, fps: float) -> Floats:
     """(bones, T) the error as a multiple of what is allowed. `planted` is for each step between two frames."""
-    distances = np.sqrt((strays**2).sum(-2))
     slides = length(np.diff(strays[..., 0], axis=1)) * fps / PLANTED_SLIDE
-    footing = np.pad(planted * np.maximum(slides, distances[:, 1:, 0] / PLANTED_TOLERANCE), ((0, 0), (1, 1)))
-    return np.max([distances.max(-1) / tolerance, footing[:, 1:], footing[:, :-1]], 0)
-
-
-def _worst_of_each_span(blame: Floats, kept: Bools) -> Bools:
-    span = kept.cumsum() - 1
-    return (blame > 0) & (blame == np.maximum.reduceat(blame, np.flatnonzero(kept))[span])
+    footing = np.pad(planted * np.maximum(slides, length(strays[:, 1:, :, 0]) / PLANTED_TOLERANCE), ((0, 0), (1, 1)))
+    return np.max([np.sqrt(_squares(strays)) / tolerance, footing[:, 1:], footing[:, :-1]], 0)
