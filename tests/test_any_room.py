@@ -1,10 +1,13 @@
 """Random rooms and casts end in a sound performance or a clear error, never in a traceback."""
 
+import bpy
 import numpy as np
 import pytest
 import rooms
+from stage import add_mesh
 from talkers import figure
 
+from mammos_blender.blender.read import read_geometry
 from mammos_blender.body.kinematics import forward
 from mammos_blender.body.skeleton import JOINT, pair
 from mammos_blender.cast import Cast, Person, Step
@@ -36,9 +39,21 @@ def story(rng):
     return Cast(tuple(Person(name, (step(), step(1))[:: rng.choice([1, -1])]) for name in ("Host", "Guest")))
 
 
+def as_read(geometry, floor, rng):
+    """Through a Blender scene in any unit, up to a kilometre from the origin."""
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    unit, far = rng.choice([1, 0.01, 0.001, 0.0254, 0.3048]), rng.uniform(-1000, 1000, 3) * rng.integers(2)
+    bpy.context.scene.unit_settings.scale_length = unit
+    room = add_mesh(geometry)
+    room.scale, room.location = (1 / unit,) * 3, far / unit
+    found, space = read_geometry(bpy.context.evaluated_depsgraph_get(), set())
+    return found, floor + far[2] - space.origin[2]
+
+
 def outcome(seed):
     rng = np.random.default_rng(seed)
-    (geometry, floor), cast = cluttered(rng), story(rng)
+    room, cast = cluttered(rng), story(rng)
+    geometry, floor = as_read(*room, rng)
     try:
         roles = perform(geometry, cast, Settings(seed)).roles
     except StepError as error:
