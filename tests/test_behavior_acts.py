@@ -93,8 +93,8 @@ def test_two_people_never_use_one_thing_at_once():
 
 
 def test_a_cup_is_handed_over_carried_to_a_seat_drunk_from_and_put_down():
-    furniture = join(room(5, 4.6), table((1, 2), width=0.55), chair((-1.6, 0)), table((-0.7, 0), np.pi / 2, 1, 0.6))
-    geometry = scene_of(Room=furniture, Cup=(cylinder(0.036, 0.11, CUP), "cup"))
+    furniture = join(room(5, 4.6), table((1, 2), width=0.55), table((-0.9, 0), np.pi / 2, 1, 0.6))
+    geometry = scene_of(Room=furniture, Chair=chair((-1.6, 0)), Cup=(cylinder(0.036, 0.11, CUP), "cup"))
     giver = [use("Cup"), use("Cup", "hand over", interaction=1)]
     taker = [stand(1, -0.3, interaction=1), Step("sit", seconds=0), use("Cup"), use("Cup", "put down")]
     performance = perform(geometry, cast_of(A=giver, B=taker), Settings())
@@ -105,7 +105,15 @@ def test_a_cup_is_handed_over_carried_to_a_seat_drunk_from_and_put_down():
     assert offsets[: drinking.start, 2, 2].min() > np.cos(np.radians(8))
     lips = joints[drinking, pair("eye_smplhf")].mean(1) - (0, 0, 0.07)
     assert length(moved(offsets[drinking], CUP + (0, 0, 0.11)) - lips).min() < 0.08  # noqa: RUF005
+    assert bases[(np.abs(bases[:, 0] + 0.9) < 0.33) & (np.abs(bases[:, 1]) < 0.5), 2].min() > 0.745
     assert joints[drinking.start :, JOINT["pelvis"], 2].max() < 0.7
-    assert bases[-1, 2] == pytest.approx(0.75, abs=0.003) and abs(bases[-1, 0] + 0.7) < 0.3
+    assert bases[-1, 2] == pytest.approx(0.75, abs=0.003) and abs(bases[-1, 0] + 0.9) < 0.3
     for each in performance.roles:
         assert_smooth(each)
+
+
+def test_a_first_step_may_be_a_door():
+    geometry = scene_of(Room=two_rooms(), Door=(leaf(), "hinged"))
+    plan, _ = planned(geometry, cast_of(A=[use("Door")]))
+    start, end = plan.itineraries[0].position[[0, -1], 0]
+    assert start * end < 0 and abs(end) > 0.7

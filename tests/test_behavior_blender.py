@@ -1,5 +1,9 @@
 """Behaviours in a .blend: stored, authored, offered in the panel, and baked."""
 
+from functools import partial
+from types import SimpleNamespace
+from unittest.mock import Mock
+
 import bpy
 import numpy as np
 import pytest
@@ -12,7 +16,7 @@ from benchmarks import reach
 from mammos_blender import Step
 from mammos_blender.behavior.props import find_props
 from mammos_blender.blender import behaviors, drafts
-from mammos_blender.blender.behavior_panels import offered
+from mammos_blender.blender.behavior_panels import MAMMOS_PT_behaviors, MAMMOS_PT_use, offered
 from mammos_blender.blender.read import read_geometry
 
 pytestmark = pytest.mark.usefixtures("addon")
@@ -170,3 +174,21 @@ def test_a_bad_file_or_draft_leaves_the_object_as_it_was(tmp_path):
     with pytest.raises(RuntimeError, match="lets go of a thing that is not held"):
         bpy.ops.mammos.behavior_store()
     assert behaviors.repertoire_of(cup) == before
+
+
+def test_the_panels_draw_with_buttons_that_exist():
+    card = give(block((0.1, 0.15, 0.002)), "Card", "card")
+    bpy.ops.mammos.behavior_new()
+    layout = Mock()
+    layout.row.return_value = layout.column.return_value = layout.box.return_value = layout
+    panel = SimpleNamespace(layout=layout)
+    panel._draw_list = partial(MAMMOS_PT_behaviors._draw_list, panel)
+    MAMMOS_PT_behaviors.draw(panel, bpy.context)
+    tag(cast_of(A=[Step("use")]))
+    bpy.context.object.mammos.steps[0].object = card
+    MAMMOS_PT_use.draw(panel, bpy.context)
+    assert layout.operator.call_args.kwargs["text"] == "pick up"
+    names = {call.args[0].removeprefix("mammos.") for call in layout.operator.call_args_list}
+    assert len(names) > 6 and names <= set(dir(bpy.ops.mammos))
+    icons = bpy.types.UILayout.bl_rna.functions["label"].parameters["icon"].enum_items
+    assert all(call.kwargs.get("icon", "NONE") in icons for call in layout.method_calls)

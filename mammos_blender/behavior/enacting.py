@@ -31,7 +31,7 @@ CARRY_SWING = 0.1  # of the swing that the arm would have had
 CARRY_CLEARANCE = 0.1  # metres from a carrying wrist down to a table
 # From the spine to a little beyond a carrying hand and forearm, and the most that those give way; in the body's space.
 FEELERS = np.array([(-0.1, -0.48, 0.0), (-0.27, -0.42, 0.0), (-0.34, -0.26, 0.0), (-0.36, -0.08, 0.0)])
-MOST_GIVEN = (0.12, 0.14, 0.2)
+MOST_GIVEN = (0.12, 0.14, 0.34)
 GUARD = np.array([-0.05, 0.15, -0.02])  # metres that a carried thing is drawn in, in the body's space
 TURNING_AWAY = frames(1.2)  # for which it stays so, after a door
 BRACING = (0.1, 0.26)  # metres of squat over which the free hand comes to its thigh
@@ -163,7 +163,7 @@ def _carrying(frames_: Floats, joints: Joints, acts: Sequence[Timed], field: Fie
     origin = origin + rotate(axes, swing + guard * GUARD) + 0.7 * guard * level(joints.positions[:, 0] - origin)
 
     elbow, hand = (origin + axes @ np.array([-0.17, ahead, -0.35]) for ahead in (0.0, -0.36))
-    ahead, above, spine = -axes[..., 1], 0.25, origin - 0.2 * UP
+    ahead, above, spine = -axes[..., 1], 0.3, origin - 0.12 * UP
     feelers = np.einsum("tij,fj->fti", axes, FEELERS)
     blocked = 1 - field.cast(spine, spine + feelers) / length(FEELERS)[:, None]
     back, inward = (blocked.clip(0)[..., None] * -FEELERS[:, None, [1, 0]]).max(0).T
