@@ -103,14 +103,19 @@ def puppet(kind="mixamo", droop=0, size=1.0, without=(), name="Hero"):
     return rig
 
 
-@cache
-def _rigify_folder():
-    folder, script = tempfile.TemporaryDirectory(), Path(__file__).with_name("rigify_human.py")
-    blender = bpy.app.binary_path
+def run_apart(name, path):
+    """A script in a Blender of its own. The bpy module hangs at exit after loading torch beside Rigify or glTF."""
+    script, blender = Path(__file__).with_name(name), bpy.app.binary_path
     command = (
         [blender, "-b", "--python-exit-code", "1", "--python", script, "--"] if blender else [sys.executable, script]
     )
-    subprocess.run([*command, Path(folder.name, "human.blend")], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([*command, path], check=True, stdout=subprocess.DEVNULL, timeout=300)
+
+
+@cache
+def _rigify_folder():
+    folder = tempfile.TemporaryDirectory()
+    run_apart("rigify_human.py", Path(folder.name, "human.blend"))
     return folder
 
 

@@ -1,7 +1,4 @@
-"""Generates Rigify's human and saves it at the path given.
-
-It has a process of its own, because the bpy module hangs at exit once it has loaded both Rigify and torch.
-"""
+"""Generates Rigify's human and saves it at the path given."""
 
 import os
 import sys

@@ -5,9 +5,8 @@ from functools import cache
 
 import bpy
 import numpy as np
-import pytest
 import rooms
-from puppets import heads
+from puppets import run_apart
 from stage import inventory
 
 from mammos_blender.blender import result
@@ -116,30 +115,11 @@ def test_tweaks_outlast_clearing_and_return_with_the_layer(scene, addon):
     assert length(played(rig) - tweaked).max() < 1e-5
 
 
-_FORMATS = {  # Blender's own exporter and importer
-    "fbx": (
-        lambda path: bpy.ops.export_scene.fbx(filepath=path, bake_anim_simplify_factor=0, add_leaf_bones=False),
-        lambda path: bpy.ops.import_scene.fbx(filepath=path),
-    ),
-    "glb": (
-        lambda path: bpy.ops.export_scene.gltf(filepath=path),
-        lambda path: bpy.ops.import_scene.gltf(filepath=path),
-    ),
-    "bvh": (
-        lambda path: bpy.ops.export_anim.bvh(filepath=path),
-        lambda path: bpy.ops.import_anim.bvh(filepath=path, axis_forward="Y", axis_up="Z"),
-    ),
-}
-
-
-@pytest.mark.parametrize("suffix", _FORMATS)
-def test_other_formats_bring_the_joints_back_within_a_millimetre(scene, tmp_path, suffix):
-    export, load = _FORMATS[suffix]
-    rig, path = baked(scene, slice(90, 120)), str(tmp_path / f"ada.{suffix}")
-    wanted, frames = played(rig), np.arange(1, scene.frame_end + 1)
-    export(path)
-    bpy.ops.wm.read_homefile(use_empty=True)
-    load(path)
-    [rig] = (obj for obj in bpy.data.objects if obj.type == "ARMATURE")
+def test_fbx_gltf_and_bvh_bring_the_joints_back_within_a_millimetre(scene, tmp_path):
+    wanted, blend = played(baked(scene, slice(90, 120))), tmp_path / "ada.blend"
     assert length(wanted[-1] - wanted[0]).max() > 0.1
-    assert length(heads(rig, JOINTS, frames) - wanted).max() < 1e-3
+    bpy.ops.wm.save_as_mainfile(filepath=str(blend), copy=True)
+    run_apart("round_trip.py", blend)
+    for suffix in ("fbx", "glb", "bvh"):
+        paths = np.load(f"{blend}.{suffix}.npz")
+        assert length(np.stack([paths[joint] for joint in JOINTS], 1) - wanted).max() < 1e-3, suffix

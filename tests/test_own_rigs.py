@@ -1,6 +1,8 @@
 """People played by the artist's own characters."""
 
 import pickle
+from operator import attrgetter
+from unittest.mock import Mock
 
 import bpy
 import numpy as np
@@ -210,3 +212,20 @@ def test_a_rig_plays_one_person_and_must_be_in_the_scene(scene, addon):
         read_casting(scene, cast_of(Ada=rig, Bo=rig))
     with pytest.raises(PopulateError, match=r'no rig "hero".*"Hero"'):
         read_casting(scene, Cast((Person("Ada", (Step("stand"),), rig="hero"),)))
+
+
+def test_the_panels_draw_only_what_exists(scene, addon):
+    def check(data, name, *_, **__):
+        assert name in data.bl_rna.properties
+        drawn.append(name)
+
+    drawn, layout, rig = [], Mock(prop=check, prop_search=check), puppet(without=["LeftFoot"])
+    layout.row.return_value = layout.column.return_value = layout
+    layout.panel.return_value, layout.operator = (layout, layout), lambda name, **_: attrgetter(name)(bpy.ops).poll()
+    bpy.ops.mammos.bone_map_edit()
+    bpy.types.MAMMOS_PT_bone_map.draw(Mock(layout=layout), bpy.context)
+    assert drawn.count("bone") == len(rig.mammos_bones) == 55
+    bpy.ops.mammos.character_add()
+    for panel in ("body", "keys", "smplx"):
+        getattr(bpy.types, f"MAMMOS_PT_{panel}").draw(Mock(layout=layout), bpy.context)
+    assert {"rig", "height", "plain", "reduce_keys", "smplx_model"} <= {*drawn}

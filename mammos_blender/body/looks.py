@@ -1,5 +1,6 @@
 """Draws what one person looks like. Colours are written as sRGB hex."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -86,7 +87,7 @@ def draw_looks(rng: np.random.Generator, wish: Appearance = _ANY, others: Sequen
 
 def _complexion(rng: np.random.Generator, ancestry: Floats, age: float, tone: float | None) -> dict[Stuff, Floats]:
     shade = rng.uniform(0.93, 1.04)
-    shade = shade if tone is None else np.interp(tone, _SKIN_STEPS, _SKIN_SHADES)
+    shade = shade if tone is None else float(np.interp(tone, _SKIN_STEPS, _SKIN_SHADES))
     skin = ancestry @ [_rgb(code) for code in _SKINS] * shade
     fair = ancestry[ANCESTRIES.index("caucasian")] > 0.6
     hair = _rgb(_one_of(rng, _GREY_HAIR if age > 0.68 else _FAIR_HAIR if fair else _DARK_HAIR))
@@ -127,7 +128,7 @@ def _dyes(rng: np.random.Generator, outfit: Outfit, wish: Appearance, others: Se
 def _unworn(rng: np.random.Generator, palettes: Sequence[Sequence[str]], worn: Sequence[Floats]) -> Floats:
     """One drawn from the first palette, or the next after it that nobody wears, or else the least like theirs."""
     codes = [*np.roll(palettes[0], -rng.integers(len(palettes[0]))), *(code for rest in palettes[1:] for code in rest)]
-    gaps = [min((np.linalg.norm(_rgb(code) - other) for other in worn), default=np.inf) for code in codes]
+    gaps = [min((math.dist(_rgb(code), other) for other in worn), default=math.inf) for code in codes]
     return _rgb(codes[np.minimum(gaps, _LEAST_CONTRAST).argmax()])
 
 

@@ -69,7 +69,7 @@ def arrays_in(path: Path, what: str) -> Iterator[Mapping[str, np.ndarray]]:
     """An .npz file, whose faults become a PopulateError. Pickles can run code, so none is ever loaded."""
     cure = f"Choose an {what} in .npz format"
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:  # type: ignore[arg-type]
             yield arrays
     except OSError as error:
         raise PopulateError(f"Cannot read the {what} {path}: {error.strerror or error}. Check the path.") from error

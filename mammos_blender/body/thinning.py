@@ -54,12 +54,12 @@ def _refine(channels: Sequence[Channels], kept: Bools, tolerance: float, fps: fl
 def _blame(chains: list[list[int]], marks: Floats, errors: Floats, kept: Bools, astray: Bools) -> Floats:
     """(bones, T) the squared metres by which a bone's own error moves something astray, where no other's is more."""
     blame = np.zeros(kept.shape)
-    for bone, chain in enumerate(chains):
+    for bone, chain in enumerate(map(np.array, chains)):
         if (now := np.flatnonzero(astray[bone])).size:
             # A lever differs little between straight limbs and bent ones, so it is taken at rest.
             moved = _placed(errors[np.ix_(chain, now)], marks[bone])
             shares = _squares(moved) * ~kept[np.ix_(chain, now)]
-            at = np.array(chain)[shares.argmax(0)], now
+            at = chain[shares.argmax(0)], now
             blame[at] = np.maximum(blame[at], shares.max(0))
     return blame
 
