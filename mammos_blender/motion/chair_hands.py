@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..body.aim import Aim, aim, aim_of
 from ..body.hands import relaxed_fingers
@@ -44,8 +45,8 @@ def _between(one: Aim, other: Aim, share: Floats) -> Aim:
     return Aim(target, pole, mix(one.orientation, other.orientation, share))
 
 
-def _raised(hold: Aim, metres: Floats) -> Aim:
-    return replace(hold, target=hold.target + metres[:, None] * UP)
+def _raised(hold: Aim, metres: ArrayLike) -> Aim:
+    return replace(hold, target=hold.target + np.outer(np.asarray(metres, float), UP))
 
 
 def _take(body: Body, motion: Pose, side: int, hold: Aim, share: Floats, closed: Floats) -> Pose:

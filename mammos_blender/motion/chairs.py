@@ -86,7 +86,7 @@ def _hitch(seating: Seating, body: Body, progress: Floats) -> tuple[Pose, Floats
         swing = np.clip((now[:, None] - starts) / (ends - starts), 0, 1)
         feet += ease(swing)[..., None] * (stands - stood)
         lift += np.sin(np.pi * swing) ** 2
-        size = min(length(after - before) / 0.2, 1.0)
+        size = min(float(length(after - before)) / 0.2, 1.0)
         effort += size * ease(now, HIPS[0] - 0.15, HIPS[0] + 0.15) * ease(now, HIPS[1], HIPS[1] - 0.3)
         lean += size * ease(now, HIPS[0] - 0.4, HIPS[0] + 0.1) * ease(now, HIPS[1] + 0.15, HIPS[0] + 0.1)
     pose = carried(seating.landing.pose, seating.hips[0], hips)

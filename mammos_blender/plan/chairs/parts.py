@@ -37,7 +37,9 @@ def near(geometry: Geometry, stand: Floats, low: Floats, high: Floats) -> tuple[
 def describe(geometry: Geometry, seat: Seat, home: Floats) -> str:
     """For a message: the chair, with the name of the object under the sitter."""
     middle = np.array([0, 0, seat.edge[2] - seat.floor])
-    owners = geometry.owners[near(geometry, home, middle - 0.07, middle + 0.07)[0]] if len(geometry.owners) else []
+    owners = geometry.owners
+    if len(owners):
+        owners = owners[near(geometry, home, middle - 0.07, middle + 0.07)[0]]
     return f'the chair in "{geometry.things[np.bincount(owners).argmax()].name}"' if len(owners) else "the chair"
 
 

@@ -72,7 +72,8 @@ def pull_out(
     if pose is None:
         pose = carried(rest_arms(own, body, tucked, seat.heading, NOBODY, rng), home, drawn_in)
 
-    share = np.append(np.zeros(REACH), ease(np.linspace(0, 1, frames(0.6 + 1.1 * length(way.out[:2] - home[:2])))))
+    seconds = 0.6 + 1.1 * float(length(way.out[:2] - home[:2]))
+    share = np.append(np.zeros(REACH), ease(np.linspace(0, 1, frames(seconds))))
     track = np.vstack([way.start + share[:, None] * (curve[0] - way.start), paced(curve)])
     hips = hitches_between(way.out, drawn_in)
     feet = np.vstack([hips[0], shifted(hips[1:], -tuck)])
