@@ -54,9 +54,9 @@ def read_geometry(graph: bpy.types.Depsgraph, ignored: Set[bpy.types.Object]) ->
     vertices = np.concatenate(placed)
     triangles = np.concatenate([part.triangles + start for part, start in zip(parts, starts, strict=False)])
     space = Space(metres, middle(vertices, triangles))
-    things, owners = _things(marks, parts, space)
+    things, numbers = _things(marks, parts, space)
     loose = np.repeat([not len(part.triangles) for part in parts], np.diff(starts))
-    owners = np.repeat(owners, [len(part.triangles) for part in parts])
+    owners = np.repeat(numbers, [len(part.triangles) for part in parts])
     return Geometry(vertices - space.origin, triangles, things, owners, np.flatnonzero(loose)), space
 
 

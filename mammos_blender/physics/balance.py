@@ -25,6 +25,7 @@ COMMITTED = 0.09  # seconds before landing after which a step is not moved
 CALM_STRIDE = 0.84  # of the longest
 USUAL_LEG = 0.84  # metres
 EDGE = 0.012  # metres inside the soles at which the capture point calls for a step
+STEADY = 0.06  # metres from the capture point to its resting place
 PAUSE = 0.35  # seconds on both feet before stepping back
 AT_HOME, HASTY = 0.025, 0.15  # metres from its place within which a foot is left alone; and in a hurry
 IN_STRIDE = 0.13  # metres from its usual place within which a step is no stumble
@@ -143,7 +144,7 @@ class Balance:
                 if ahead > 0.3:
                     continue
                 ankle = np.append(self._swing.place[:2], self._swing.place[2] + state.body.rest[foot.joint, 2] + 0.01)
-            away = min(length((hip + ahead * velocity - ankle)[:2]), 0.6 * span)
+            away = min(float(length((hip + ahead * velocity - ankle)[:2])), 0.6 * span)
             height = min(height, ankle[2] + np.sqrt(span**2 - away**2) + state.position(0)[2] - hip[2])
         return float(height)
 
@@ -154,14 +155,14 @@ class Balance:
         planned = self.script.foothold(foot.side, time)
         astray = (foot.place - planned.place)[:2]
         late = np.inf if planned.plant is None else planned.plant - time
-        self._in_stride = length(astray - self.astray - self.intent.shift) < IN_STRIDE and abs(late) < 0.12
+        self._in_stride = bool(length(astray - self.astray - self.intent.shift) < IN_STRIDE) and abs(late) < 0.12
         self.steps += not self._in_stride
         # With enough of the walk left to come back in, it is better to walk on from here than to lunge for the plan.
         spare = len(self.script.walk_ahead(time + 0.3)) - 1
         if length(astray) < spare * REGAINED[0] and abs(self.script.lead + late) < spare * REGAINED[1]:
             self._beside, self.script.lead = astray, self.script.lead + late
         else:
-            self._beside, self._in_stride = np.zeros(2), self._in_stride and length(astray) < AT_HOME
+            self._beside, self._in_stride = np.zeros(2), self._in_stride and bool(length(astray) < AT_HOME)
         self._returning = self._goes_home(self._swing)
         self._landed, self._last, self._swing = time, foot.side, None
 
@@ -229,7 +230,7 @@ class Balance:
                 return [self._timed(1 - self._last, time, 0.16)]
             return [Swing(side, max(lift, time + 0.1), max(plant, time + 0.45), self._usual(side, plant))]
         strays = [side for side in (0, 1) if self._stray(side, time) > (HASTY if self.intent.hurried else AT_HOME)]
-        steady = time - self._landed > PAUSE and length(capture - self._resting_place(time)) < 0.06
+        steady = bool(time - self._landed > PAUSE and length(capture - self._resting_place(time)) < STEADY)
         steady |= self._returning and self.outside < -EDGE
         if not (self.intent.hurried or (steady and not self.intent.propped)):
             return []

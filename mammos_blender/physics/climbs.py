@@ -82,7 +82,7 @@ def _approach(scene: Scene, step: Step, name: str, number: int) -> tuple[Wall, F
 
 
 def climbed(setting: Setting, outing: Outing, arrival: int, brief: Brief) -> tuple[Setting, range]:
-    """With the climb in the motion, and its frames. The way down is the way up in reverse, which obeys the same laws."""
+    """With the climb in the motion, and its frames. The way down is the way up reversed: it obeys the same laws."""
     first, top = arrival + SETTLING, ascent_frames(outing.route)
     if not outing.complete:
         height = outing.wall.tops[max(outing.route[-1][2:]), 2] - setting.prints[0].position[:, 2].min()

@@ -164,10 +164,10 @@ class Dodge:
         if time < self._seen or not self.busy(time - 0.1):
             return []
         evasion, intent, posture = self._evasion, self._reactor.balance.intent, self._reactor.posture
-        share = ease(time, self._seen, self._seen + 0.45 * (self._due - self._seen) + 1e-3)
-        share = float(share * ease(time, self._gone + LINGER + RELAXING, self._gone + LINGER))
+        begun = ease(time, self._seen, self._seen + 0.45 * (self._due - self._seen) + 1e-3)
+        share = float(begun * ease(time, self._gone + LINGER + RELAXING, self._gone + LINGER))
         posture.bend, posture.guard, intent.crouch = share * evasion.bend, share, share * evasion.crouch
-        intent.shift = evasion.way[:2] * evasion.step * self.busy(time + RELAXING / 2)
+        intent.shift = evasion.way[:2] * (evasion.step if self.busy(time + RELAXING / 2) else 0.0)
         intent.hurried = bool(evasion.step) and time < self._gone
         if time > self._gone:
             return []

@@ -51,7 +51,7 @@ class Dynamics:
         self.size = int(self.model.nv)
 
     def _build(self) -> mujoco.MjModel:
-        spec, parts = mujoco.MjSpec(), {}
+        spec, parts = mujoco.MjSpec(), dict[int, mujoco.MjsBody]()
         spec.option.gravity = [0, 0, -GRAVITY]
         for row, joint in enumerate(SEGMENTS):
             parent = parts[PARENTS[joint]] if joint else spec.worldbody

@@ -148,5 +148,5 @@ class Foot:
         else:
             push[:3] += 500 * crowding * aside
         forward = (swing.place[:3] - other.place[:3]) @ ahead
-        landing = HEEL_STRIKE * ease(forward, 0.2, 0.45) + pitch
+        landing = HEEL_STRIKE * float(ease(forward, 0.2, 0.45)) + pitch
         return push, float(np.interp(share, (0.2, 0.7), (max(pitch, 0.2), landing)))

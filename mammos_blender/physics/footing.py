@@ -113,6 +113,6 @@ def find_footing(capture: Floats, rate: float, outlook: Outlook) -> Footing | No
         + (2 * phase - 1) * roll
         + shift
         + answer[1:3] @ own
-        + lack * min(1, BEYOND / max(length(lack), 1e-9))
+        + lack * BEYOND / max(float(length(lack)), BEYOND)
     )
     return Footing(float(value), places[2] + np.pad(answer[5:7], (0, 2)), pressure)

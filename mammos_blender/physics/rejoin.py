@@ -91,7 +91,7 @@ def _offsets(setting: Setting, astray: Floats, frame: float) -> tuple[tuple[Foot
     plants = np.sort(np.concatenate([prints.plant[prints.plant > frame + 1e-3] for prints in setting.prints]))
     walk = plants[: np.argmax(np.diff(plants, prepend=frame, append=np.inf) > HALT * FPS)]
     latest = astray[np.argmax([prints.plant[prints.plant <= frame + 1e-3][-1] for prints in setting.prints])]
-    steps = max(min(len(walk) - 1, length(latest[:2]) / REGAINED[0] * 1.3 + 1), 1)
+    steps = max(min(len(walk) - 1, float(length(latest[:2])) / REGAINED[0] * 1.3 + 1), 1)
 
     def of(side: int) -> Footprints:
         prints = setting.prints[side]

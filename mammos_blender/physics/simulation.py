@@ -69,7 +69,8 @@ def simulate(reactor: Reactor, controllers: Sequence[Controller]) -> Reaction:
             if not any(each.busy(time) for each in controllers) and _recovered(reactor, time):
                 fallen = False
                 break
-        wishes = [wish for each in (*controllers, balance, reactor.posture) for wish in each.wishes(state, time)]
+        wishes = [wish for each in controllers for wish in each.wishes(state, time)]
+        wishes += balance.wishes(state, time) + reactor.posture.wishes(state, time)
         reactor.posture.feel(balance.escape)
         solution = solve(state, [*wishes, joint_limits(state, reactor.script.configuration(time))])
         if solution is None:

@@ -6,6 +6,7 @@ equation needs, up to a limit. Forces are sums of the edges of a pyramid that li
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TypeVar
 
 import daqp
 import numpy as np
@@ -57,6 +58,7 @@ class Load:
 
 
 Wish = Task | Barrier | Contact | Load
+_Kind = TypeVar("_Kind")
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +78,7 @@ def spring(
     """The critically damped acceleration towards a target that moves at `velocity` and accelerates by `ahead`."""
     turning = feature.value.ndim == 2
     error = to_vector(target @ inverse(feature.value)) if turning else target - feature.value
-    return ahead + rate**2 * error + 2 * rate * (velocity - feature.velocity)
+    return np.asarray(ahead + rate**2 * error + 2 * rate * (velocity - feature.velocity), float)
 
 
 def _edges(contact: Contact) -> Floats:
@@ -110,10 +112,15 @@ def _vectors(quaternions: Floats) -> Floats:
     return unit(axis) * 2 * np.arctan2(length(axis), np.abs(quaternions[:, 0]))[:, None]
 
 
+def _among(wishes: Iterable[Wish], kind: type[_Kind]) -> list[_Kind]:
+    return [wish for wish in wishes if isinstance(wish, kind)]
+
+
 def solve(state: Dynamics, wishes: Iterable[Wish]) -> Solution | None:
     """None if there is no finite answer. The unknowns are accelerations, edge forces, and each barrier's slack."""
     wishes, count = list(wishes), state.size
-    tasks, barriers, contacts, loads = ([each for each in wishes if type(each) is kind] for kind in Wish.__args__)
+    tasks, barriers = _among(wishes, Task), _among(wishes, Barrier)
+    contacts, loads = _among(wishes, Contact), _among(wishes, Load)
     mass, bias = state.equations()
     outside = sum((load.force @ load.point.jacobian for load in loads), np.zeros(count))
     jolt = np.linalg.solve(mass, outside) if loads else outside

@@ -129,6 +129,6 @@ class Support:
             return [*wishes, Task(wrist, spring(wrist, hand.place, 25), HOLD_WEIGHT), contact]
         shoulder = state.position(next(arm.root for arm in ARMS if arm.end == hand.wrist))
         span = 0.95 * sum(ARMS[0].lengths(state.body.rest))
-        aim = shoulder + (hand.place - shoulder) * min(1, span / length(hand.place - shoulder))
+        aim = shoulder + (hand.place - shoulder) * min(1, span / float(length(hand.place - shoulder)))
         left = max(self._began + REACHING - time, 6 * TICK)
         return [*wishes, Task(wrist, 6 * (aim - wrist.value) / left**2 - 4 * wrist.velocity / left, REACH_WEIGHT)]
