@@ -25,6 +25,10 @@ class Pose:
     def __len__(self) -> int:
         return len(self.pelvis)
 
+    def paste(self, span: slice, part: "Pose") -> None:
+        """Overwrite some frames, in place."""
+        self.pelvis[span], self.rotations[span] = part.pelvis, part.rotations
+
     def repeated(self, count: int) -> "Pose":
         """One pose, held for `count` frames."""
         return Pose(np.tile(self.pelvis, (count, 1)), np.tile(self.rotations, (count, 1, 1, 1)))

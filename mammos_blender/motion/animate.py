@@ -51,12 +51,8 @@ class _Walker:
         """The same person in another motion, with the feet planted again."""
         result = Pose(motion.pelvis.copy(), motion.rotations.copy())
         for span in starmap(slice, runs(self.on_foot)):
-            _paste(result, span, plant(self.actor.body.rest, motion[span], self.feet[span]))
+            result.paste(span, plant(self.actor.body.rest, motion[span], self.feet[span]))
         return replace(self, actor=replace(self.actor, motion=result))
-
-
-def _paste(motion: Pose, span: slice, part: Pose) -> None:
-    motion.pelvis[span], motion.rotations[span] = part.pelvis, part.rotations
 
 
 def _brace_on_seats(itinerary: Itinerary, body: Body, motion: Pose, share: Floats) -> None:
@@ -64,7 +60,7 @@ def _brace_on_seats(itinerary: Itinerary, body: Body, motion: Pose, share: Float
         if visit.anchor.sits_down:
             for span in (slice(visit.arrive, visit.start), slice(visit.end, visit.leave)):
                 seated = visit.anchor.grounded.repeated(span.stop - span.start)
-                _paste(motion, span, brace(body.rest, motion[span], seated, share[span]))
+                motion.paste(span, brace(body.rest, motion[span], seated, share[span]))
 
 
 def _put_to_bed(scene: Scene, itinerary: Itinerary, body: Body, motion: Pose) -> Bools:
@@ -77,11 +73,11 @@ def _put_to_bed(scene: Scene, itinerary: Itinerary, body: Body, motion: Pose) ->
         first = visit.start if visit is visits[0] else visit.start - RECLINE
         last = visit.end if visit is visits[-1] else visit.end + RISE
         on_foot[first : last + 1] = False
-        _paste(motion, slice(first, last + 1), lying)
+        motion.paste(slice(first, last + 1), lying)
         if first < visit.start:
-            _paste(motion, slice(first, visit.start + 1), recline(scene, body, perch, lying, RECLINE + 1))
+            motion.paste(slice(first, visit.start + 1), recline(scene, body, perch, lying, RECLINE + 1))
         if last > visit.end:
-            _paste(motion, slice(visit.end, last + 1), rise(scene, body, perch, lying, RISE + 1))
+            motion.paste(slice(visit.end, last + 1), rise(scene, body, perch, lying, RISE + 1))
     return on_foot
 
 
@@ -117,7 +113,7 @@ def _play_routines(scene: Scene, who: int, itinerary: Itinerary, actor: Actor, f
             continue
         span = slice(visit.arrive, visit.leave + 1)
         passage = play(visit.anchor.routine, scene, actor.body, visit, actor.motion[span])
-        _paste(actor.motion, span, passage.motion)
+        actor.motion.paste(span, passage.motion)
         actor.planted[span], actor.resting[span] = passage.planted, passage.resting
         joints = forward(actor.body.rest[:BODY_JOINTS], passage.motion)
         feet.ankles[span] = joints.positions[:, pair("ankle")]

@@ -103,5 +103,5 @@ def climbed(setting: Setting, outing: Outing, arrival: int, brief: Brief) -> tup
     share = ease(np.arange(len(rows))[::-1], SETTLING, 0) * outing.returns
     part = ascent.motion[rows].towards(setting.motion[span], share)
     motion = Pose(setting.motion.pelvis.copy(), setting.motion.rotations.copy())
-    motion.pelvis[span], motion.rotations[span] = part.pelvis, part.rotations
+    motion.paste(span, part)
     return replace(setting, motion=motion), range(span.start, span.stop)

@@ -8,7 +8,6 @@ import numpy as np
 from ..body.kinematics import Pose
 from ..events import Flight, Hazard
 from ..numeric import FPS, Floats, frames
-from .balance import REFLEXES
 from .clearance import Clearance
 from .dodge import Dodge, Threat, evasions, gaps, threats
 from .pushes import Pushes, Shove
@@ -16,6 +15,7 @@ from .rejoin import rejoined
 from .riding import Journey, Ride
 from .script import Setting
 from .simulation import Controller, Reaction, Reactor, simulate
+from .stepper import REFLEXES
 from .support import Support
 
 TRIES = 6  # evasions that are simulated before the best of them has to do

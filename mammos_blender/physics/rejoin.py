@@ -14,9 +14,9 @@ from ..body.skeleton import BODY_JOINTS, pair
 from ..motion.contacts import Footprints, strides_of
 from ..motion.lock import Feet, plant
 from ..numeric import FPS, Floats, Ints, ease, frames, length
-from .balance import REGAINED
 from .script import HALT, Setting
 from .simulation import Reaction
+from .stepper import REGAINED
 
 FADING = 7.0  # 1/s, of the difference in pose
 FADED = frames(1.5)
@@ -29,7 +29,7 @@ def rejoined(setting: Setting, reaction: Reaction) -> Setting:
     result = Pose(planned.pelvis.copy(), planned.rotations.copy())
     last = reaction.first + len(reaction.motion) - 1
     shown = slice(reaction.first, min(last + 1, len(planned)))
-    _paste(result, shown, reaction.motion[: shown.stop - shown.start])
+    result.paste(shown, reaction.motion[: shown.stop - shown.start])
     if last + 1 >= len(planned):
         return replace(setting, motion=result)
 
@@ -59,7 +59,7 @@ def rejoined(setting: Setting, reaction: Reaction) -> Setting:
     onward = plant(
         setting.body.rest, Pose(pelvis, rotations), Feet(ankles, turns, toes, np.full((count, 2), LEAST_BEND))
     )
-    _paste(result, slice(last + 1, last - 1 + count), onward[2:])
+    result.paste(slice(last + 1, last - 1 + count), onward[2:])
     return replace(setting, motion=result, prints=prints)
 
 
@@ -67,10 +67,6 @@ def _reprinted(prints: Footprints, offsets: Footprints, read: Floats, now: Ints)
     plant, lift = (each + np.interp(each, read, now - read) for each in (prints.plant, prints.lift))
     position, heading = prints.position + offsets.position, prints.heading + offsets.heading
     return replace(prints, position=position, heading=heading, plant=plant, lift=lift)
-
-
-def _paste(motion: Pose, span: slice, part: Pose) -> None:
-    motion.pelvis[span], motion.rotations[span] = part.pelvis, part.rotations
 
 
 def _at(rows: Floats, places: Floats) -> Floats:

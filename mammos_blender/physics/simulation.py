@@ -12,12 +12,13 @@ from ..body.rotations import about
 from ..body.skeleton import JOINT, pair
 from ..numeric import FPS, Floats, frames, length
 from .anatomy import SEGMENTS
-from .balance import REFLEXES, Balance, Reflexes
+from .balance import Balance
 from .dynamics import SUBSTEPS, TICK, Dynamics
 from .perch import Perch
 from .posture import Posture
 from .script import Script, Setting
 from .solver import Wish, joint_limits, solve
+from .stepper import REFLEXES, Reflexes
 
 LONGEST = frames(7.0)  # after the last event, for getting back to the plan
 SUNK = 0.55  # of its planned height above the feet, at which a pelvis has fallen

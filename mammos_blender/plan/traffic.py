@@ -85,7 +85,7 @@ def anchor_stop(anchor: Anchor, body: Body) -> Stop:
     upright = standing_stop(anchor.spot, anchor.heading)
     if anchor.action == "stand" and not anchor.routine:
         return upright
-    held = getattr(anchor.routine, "held", None)
+    held = anchor.routine.held if anchor.routine else None
     if held is None:
         held = _spine_to_feet(anchor.pose, body, anchor.spot[2])
     swept = [upright.held, discs(held, RESTING)]

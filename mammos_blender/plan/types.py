@@ -1,6 +1,6 @@
 """What the planner gives the motion stage. Times are frames at `numeric.FPS`, from zero."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..body.kinematics import Pose
 from ..cast import Action, Step
@@ -25,6 +25,7 @@ class Routine:
     settling: int  # frames
     leaving: int
     swept: Floats  # (N, 3) points on the floor under all that moves on the way
+    held: Floats | None = field(default=None, kw_only=True)  # and under the pose, where that is not spine to feet
 
 
 @dataclass(frozen=True, eq=False)

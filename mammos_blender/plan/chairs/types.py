@@ -43,4 +43,3 @@ class Seating(Routine):
     ground: Field  # what the shoes may meet on the way
     table: Table | None  # if the hands rest on it
     pull: Pull | None  # None where the chair stays put
-    held: Floats | None = None
