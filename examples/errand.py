@@ -24,7 +24,7 @@ import mammos_blender
 from mammos_blender import Cast, Person, PopulateError, Report, Step
 
 START = (1.2, 1.0, 0.0)
-MOMENTS = (0.55, 0.55, 0.55, 0.3, 0.55)  # of each act, for its picture
+MOMENT = 0.57  # of each act, for its picture
 
 
 def cast_for(appliance: str = "TV", last: str = "Mailbox") -> Cast:
@@ -72,7 +72,7 @@ def _light_and_camera() -> None:
 def render(report: Report, path: Path) -> None:
     """The start, and then each act."""
     scene, (first, *uses) = bpy.context.scene, report.people[0].steps
-    frames = [step.start + round(share * (step.end - step.start)) for step, share in zip(uses, MOMENTS, strict=True)]
+    frames = [step.start + round(MOMENT * (step.end - step.start)) for step in uses]
     scene.render.resolution_x, scene.render.resolution_y, scene.render.use_persistent_data = 640, 340, True
     pictures = []
     with tempfile.TemporaryDirectory() as folder:

@@ -61,6 +61,7 @@ def tv(name: str, at: Vec, turn: float = 0) -> None:
         piece.box(BLACK, (0, 0.02, 0), (0.06, 0.03, 0.12))
         piece.box(BLACK, (0, 0, 0.07), (0.92, 0.035, 0.56))
         piece.box(SCREEN, (0, -0.017, 0.145), (0.88, 0.004, 0.465), 0.001)
+    SCREEN.material().node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = (0.01, 0.01, 0.012, 1)
     give(name, "switch")
 
 

@@ -65,12 +65,11 @@ def trace(marks: Sequence[tuple[Mark, Floats]], side: int, fingers: Floats, shou
         if speeds[index : index + 2].any():
             share, bows = time, ((speeds[index] * gaps[index] - gap) / 3, (gap - speeds[index + 1] * gaps[index]) / 3)
         else:
-            share = time**3 * (10 - 15 * time + 6 * time**2)  # the least jerk
+            share = np.polyval((6, -15, 10, 0, 0, 0), time)  # the least jerk
             bows = _bow(a, from_[a.frame], gap, b), _bow(b, to[b.frame], -gap, a)
         s = share[:, None]
-        wrist: Floats = (
-            start[:, :3, 3] + s * (end - start)[:, :3, 3] + 3 * s * (1 - s) * ((1 - s) * bows[0] + s * bows[1])
-        )
+        wrist = start[:, :3, 3] + s * (end - start)[:, :3, 3]
+        wrist += 3 * s * (1 - s) * ((1 - s) * bows[0] + s * bows[1])
         turned = ease(share, 0, 0.85) if a.space == "rest" else ease(share, 0.15, 1) if b.space == "rest" else share
         orientation = mix(start[:, :3, :3], end[:, :3, :3], turned)
         if length(gap) > FAR[0] and a.firm != b.firm:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..body.aim import frame
-from ..body.rotations import about
+from ..body.rotations import about, rotate
 from ..body.skeleton import Body
 from ..numeric import UP, Floats, length, unit
 from .grips import HANDLE, RIGHT, Shape, closed_on, shape_of, wrist_at
@@ -73,15 +73,15 @@ def take_hold(body: Body, prop: Prop, key: Key, swivel: Floats, shoulder: Floats
     """The grasp that a key with the event "take" stands for, on this mesh and from this side."""
     centre, axes = moved(swivel, key.hand or ()), swivel[:3, :3] @ frame(np.array(key.along), np.array(key.palm))
     along, palm, aside = axes.T
-    surface = prop.surface(
-        centre, max(HAND_SPAN, float(length(np.ptp(prop.bounds, axis=0))) / 2 * (key.grip == "pinch"))
-    )
-    local: Floats = (np.concatenate([surface, centre[None]]) - centre) @ axes
+    to_edge = float(length(np.ptp(prop.bounds, axis=0))) / 2 * (key.grip == "pinch")
+    surface = prop.surface(centre, max(HAND_SPAN, to_edge))
+    surface = np.concatenate([surface, centre[None]])  # never empty, wherever the key is
+    local = rotate(axes.T, surface - centre)
     if key.grip == "pinch":
         edge = local[np.abs(local[:, 2]) < PALM_PATCH, 0].min()
         centre = centre + min(edge + PINCH_DEPTH, -0.6 * edge) * along
-        local = (np.concatenate([surface, centre[None]]) - centre) @ axes
-    depth = local[length(local[:, [0, 2]]) < PALM_PATCH, 1].min()
+        local = rotate(axes.T, surface - centre)
+    depth = local[length(local[:, [0, 2]]) < PALM_PATCH, 1].min(initial=0)
 
     wanted = unit(centre - shoulder + 0.2 * UP)  # the elbow hangs below the line from the shoulder
     most = np.interp((centre - shoulder)[2], (0.25, 0.55), MOST_SLANT)
@@ -90,5 +90,5 @@ def take_hold(body: Body, prop: Prop, key: Key, swivel: Floats, shoulder: Floats
     turn = about(palm, slant) @ about(aside, PINCH_PITCH * (key.grip == "pinch"))
     target = centre + (depth + HANDLE * (key.grip == "wrap")) * palm
     wrist = wrist_at(RIGHT, turn @ along, turn @ palm, shape_of(body, RIGHT, key.grip).point, target)
-    felt = moved(np.linalg.inv(wrist), np.concatenate([surface, centre[None]]))
+    felt = moved(np.linalg.inv(wrist), surface)
     return Hold(prop, swivel, rigid(axes, centre), wrist, closed_on(body, RIGHT, key.grip, felt))
