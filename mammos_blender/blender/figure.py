@@ -89,7 +89,7 @@ def _add_bones(rig: bpy.types.Object, bind: Joints) -> None:
             upright = abs(unit(span) @ frame[:, 2]) > 0.7
             bone.align_roll(-frame[:, 1] if upright else frame[:, 2])
             bone.parent = bones[PARENTS[joint]] if joint else None
-    rig.data.display_type = "STICK"
+    rig.data.display_type = "WIRE"
     for bone in rig.pose.bones:
         bone.rotation_mode = "QUATERNION"
 
