@@ -1,6 +1,9 @@
 """What the solver hands to the bake."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+import numpy as np
 
 from .body.figure import Figure
 from .body.kinematics import Pose
@@ -26,6 +29,15 @@ class Movement:
     who: int  # an index in the cast
     start: int  # a frame at numeric.FPS
     offsets: Floats  # (N, 4, 4) rigid, in the solver's space: from where the artist put it to where it is
+
+
+def displacement(movements: Iterable[Movement], count: int) -> Floats:
+    """(count, 4, 4) one object's offset in every frame."""
+    offsets = np.tile(np.eye(4), (count, 1, 1))
+    for movement in sorted(movements, key=lambda movement: movement.start):
+        reached = np.minimum(np.arange(count - movement.start), len(movement.offsets) - 1)
+        offsets[movement.start :] = movement.offsets[reached]
+    return offsets
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from mammos_blender.blender.clock import Clock
 from mammos_blender.blender.movements import bake_movements
 from mammos_blender.blender.space import Space
 from mammos_blender.body.rotations import about
-from mammos_blender.performance import Movement, Performance
+from mammos_blender.performance import Change, Movement, Performance
 
 SPACE = Space(0.01, np.array([32.0, 0, 0]))
 ROLE = SimpleNamespace(motion=range(100), person=SimpleNamespace(name="Host"))
@@ -96,3 +96,13 @@ def test_what_a_kept_person_moved_keeps_its_keys(chair):
     moved = place(chair, 60)
     bake(kept={"Host"})
     assert place(chair, 60) == pytest.approx(moved)
+
+
+def test_a_light_that_is_animated_already_is_named_and_left_alone(scene):
+    free, busy = (add_object(name, bpy.data.lights.new(name, "POINT")) for name in ("Free", "Busy"))
+    busy.data.keyframe_insert("energy", frame=1)
+    changes = tuple(Change(lamp.name, (0,), np.arange(100) // 50) for lamp in (free, busy))
+    (warning,) = bake_movements(scene, Performance((ROLE,), changes=changes), SPACE, Clock(1, 30))
+    scene.frame_set(1)
+    assert warning.startswith('"Busy" is linked, an instance or animated already')
+    assert (free.data.energy, busy.data.energy) == (0, 10)

@@ -109,7 +109,7 @@ def add_target(obj: bpy.types.Object, role: str, metres: float) -> bpy.types.Obj
     empty = bpy.data.objects.new(f"{obj.name} {role}", None)
     empty.mammos_target.role = role
     empty.empty_display_type, size = _LOOKS.get(role, ("SPHERE", 0.03))
-    empty.empty_display_size, empty.show_name, empty.show_in_front = size / metres, True, True
+    empty.empty_display_size, empty.show_name = size / metres, True
     for collection in obj.users_collection:
         collection.objects.link(empty)
     _attach(empty, obj)

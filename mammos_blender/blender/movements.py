@@ -4,27 +4,27 @@ An object's own location and rotation stay the artist's, so it can be dragged to
 """
 
 from collections import defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Set
 
 import bpy
 import numpy as np
 from mathutils import Matrix
 
 from ..numeric import FPS, Floats
-from ..performance import Movement, Performance
+from ..performance import Movement, Performance, displacement
 from . import borrowed
 from .clock import Clock
 from .keys import Track
 from .space import Space
-from .switching import switched_tracks
+from .switching import stays_unswitched, switched_tracks
 
 _STILL = 1e-6  # between two matrices' elements
 
 
 def bake_movements(
     scene: bpy.types.Scene, performance: Performance, space: Space, clock: Clock, kept: Set[str] = frozenset()
-) -> None:
-    """Replace the keys of the earlier result, apart from those on what the `kept` people moved."""
+) -> list[str]:
+    """Replace the keys of the earlier result, apart from those on what the `kept` people moved. Gives warnings."""
     borrowed.take_back(scene, kept)
     bpy.context.view_layer.update()
     count = len(performance.roles[0].motion)
@@ -32,7 +32,7 @@ def bake_movements(
     for movement in performance.movements:
         by_object[scene.objects[movement.thing]].append(movement)
     offsets = {
-        obj: np.linalg.inv(space.from_world) @ _throughout(movements, count) @ space.from_world
+        obj: np.linalg.inv(space.from_world) @ displacement(movements, count) @ space.from_world
         for obj, movements in by_object.items()
     }
     frames = clock.frames(count)
@@ -42,6 +42,8 @@ def bake_movements(
         own = _tracks(obj, np.linalg.inv(_carried(obj.parent, offsets)) @ offsets[obj], clock)
         tracks[obj], users[obj] = {track.path: track for track in own}, {movement.who for movement in movements}
     changes = {scene.objects[change.thing]: change for change in performance.changes if change.thing in scene.objects}
+    cure = "is linked, an instance or animated already, so it is not switched. Make it real, local and free of keys"
+    warnings = [f'"{obj.name}" {cure}.' for obj in changes if stays_unswitched(obj)]
     for obj, change in changes.items():
         together = {other for other in changes if np.array_equal(changes[other].levels, change.levels)}
         levels = np.interp((frames - clock.start) / clock.fps, np.arange(count) / FPS, change.levels).round()
@@ -54,15 +56,7 @@ def bake_movements(
         needed = np.append(moving, False) | np.append(True, moving)
         sparse = [Track(track.path, track.group, track.values[needed]) for track in keyed.values()]
         borrowed.lend(block, {performance.roles[who].person.name for who in users[block]}, frames[needed], sparse)
-
-
-def _throughout(movements: Sequence[Movement], count: int) -> Floats:
-    """(count, 4, 4)"""
-    offsets = np.tile(np.eye(4), (count, 1, 1))
-    for movement in sorted(movements, key=lambda movement: movement.start):
-        reached = np.minimum(np.arange(count - movement.start), len(movement.offsets) - 1)
-        offsets[movement.start :] = movement.offsets[reached]
-    return offsets
+    return warnings
 
 
 def _carried(obj: bpy.types.Object | None, offsets: dict[bpy.types.Object, Floats]) -> Floats:

@@ -78,8 +78,8 @@ def bake_scene(reading: Reading, performance: "Performance") -> Report:
 
     def bake_solved() -> Report:
         report = bake(scene, performance, space, seed, kept)
-        bake_movements(scene, performance, space, Clock(report.frame_start, report.fps), kept)
-        return report
+        warnings = bake_movements(scene, performance, space, Clock(report.frame_start, report.fps), kept)
+        return replace(report, warnings=(*report.warnings, *warnings))
 
     with object_mode():
         return bake_shot(scene, reading.direction, performance, space, seed, bake_solved)

@@ -40,6 +40,20 @@ def switched_tracks(
             yield tree, Track(socket.path_from_id("default_value"), "State", socket.default_value * levels[:, None])
 
 
+def stays_unswitched(obj: bpy.types.Object) -> bool:
+    """Whether it has a light or a glow that `switched_tracks` cannot key."""
+    members = obj.instance_collection.all_objects if obj.instance_collection else ()
+    if any(map(_shining, members)):
+        return True
+    animated = (block for block in _shining(obj) if block.is_editable and not borrowed.is_free(block))
+    return bool(_shining(obj)) and (not obj.is_editable or any(animated))
+
+
+def _shining(obj: bpy.types.Object) -> list[bpy.types.ID]:
+    materials = (slot.material for slot in obj.material_slots if slot.material and any(_glows(slot.material)))
+    return [obj.data] if obj.type == "LIGHT" else [material.node_tree for material in materials]
+
+
 def _glows(material: bpy.types.Material) -> Iterator[bpy.types.NodeSocket]:
     for node in material.node_tree.nodes if material.node_tree else ():
         if node.type in _GLOWS:

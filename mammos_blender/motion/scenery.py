@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from ..body.rotations import rotate
 from ..body.skeleton import pair
 from ..numeric import Bools, Floats, Ints, frames, length
-from ..performance import Movement
+from ..performance import Movement, displacement
 from ..scene.patches import around, field_of
 from ..scene.types import Field, Scene
 from .touching import Surface, Touches, against_scenery, joined
@@ -73,17 +73,13 @@ class Scenery:
 
 def _tracks(scene: Scene, movements: Sequence[Movement], count: int) -> list[tuple[Floats, Bools]]:
     """Each (count, 4, 4) way of being displaced, with the triangles that go that way: a chair's parts are one."""
-    geometry, tracks = scene.geometry, dict[str, Floats]()
-    for movement in sorted(movements, key=lambda movement: movement.start):
-        reached = np.minimum(np.arange(count - movement.start), len(movement.offsets) - 1)
-        track = tracks.setdefault(movement.thing, np.tile(np.eye(4), (count, 1, 1)))
-        track[movement.start :] = movement.offsets[reached]
+    geometry = scene.geometry
     together: dict[bytes, tuple[Floats, list[int]]] = {}
     for index, thing in enumerate(geometry.things):
-        if thing.name in tracks:
-            track = tracks[thing.name]
+        if own := [movement for movement in movements if movement.thing == thing.name]:
+            track = displacement(own, count)
             together.setdefault(track.tobytes(), (track, []))[1].extend(geometry.family(index))
-    return [(track, own) for track, things in together.values() if (own := geometry.owned_by(things)).any()]
+    return [(track, parts) for track, things in together.values() if (parts := geometry.owned_by(things)).any()]
 
 
 def scenery_of(scene: Scene, movements: Sequence[Movement], count: int) -> Scenery:
