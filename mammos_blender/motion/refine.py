@@ -1,6 +1,7 @@
 """Refinement: the paper's terms as named, weighted costs, minimised only on the frames that touch something."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -36,6 +37,7 @@ WEIGHTS = {
 }
 STRIDE = 2  # frames between the poses that are examined
 LEAD = 7  # such poses before and after a touch, in which the body makes way
+BATCH, THREADS = 256, 2  # poses that are examined at once, and such batches side by side
 ROUNDS = 2  # of finding touches and solving
 TOLERANCE = 0.005  # metres; less than this too deep is left alone
 NEARBY = 1.3  # metres between two pelvises within which arms could meet
@@ -53,6 +55,18 @@ class Actor:
     planted: Floats  # (T, 2) each foot
     resting: Floats  # on a seat or a bed
     talking: Floats
+
+
+def _examined(actor: Actor, frames: Ints, poses: Pose, around: Scenery, others: Sequence[Actor]) -> Touches:
+    """A few seconds at a time, side by side, so that a person who is solved alone still uses more than one core."""
+
+    def part(first: int) -> Touches:
+        span = slice(first, first + BATCH)
+        found = _excess(actor, frames[span], surface_of(actor.body, poses[span]), around, others)
+        return replace(found, frame=found.frame + first)
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        return joined(list(pool.map(part, range(0, len(frames), BATCH))))
 
 
 def _excess(actor: Actor, frames: Ints, surface: Surface, around: Scenery, others: Sequence[Actor]) -> Touches:
@@ -116,7 +130,7 @@ def refine(actor: Actor, around: Scenery, others: Sequence[Actor]) -> Pose:
     """The motion, moved as little and as smoothly as takes it out of the scenery, itself and the others."""
     count = len(actor.motion)
     grid = np.arange(0, count, STRIDE)
-    touches = _excess(actor, grid, surface_of(actor.body, actor.motion[grid]), around, others)
+    touches = _examined(actor, grid, actor.motion[grid], around, others)
     needy = binary_dilation(np.isin(np.arange(len(grid)), touches.frame[touches.depth > TOLERANCE]), iterations=LEAD)
     if not needy.any():
         return actor.motion
@@ -128,8 +142,11 @@ def refine(actor: Actor, around: Scenery, others: Sequence[Actor]) -> Pose:
     correction, wishes = np.zeros((len(frames), len(STIFFNESS))), list[Rows]()
     for attempt in range(ROUNDS):
         if attempt:
-            surface = surface_of(actor.body, corrected(start, correction))
-            now, touches = surface.joints, _excess(actor, frames, surface, around, others)
+            poses = corrected(start, correction)
+            now, touches = (
+                forward(actor.body.rest[:BODY_JOINTS], poses),
+                _examined(actor, frames, poses, around, others),
+            )
         # Limits found earlier stay, or a hand that one round freed would spring back in the next.
         wishes = [rows for rows in wishes if rows.at_least]
         for name, rows in _costs(actor, frames, now, before, touches).items():
