@@ -16,7 +16,7 @@ REAL_TESTS := $(BAKE_TESTS) tests/test_panel.py tests/test_read.py
 REAL_TESTS += --deselect tests/test_panel.py::test_nothing_heavy_loads_before_a_cast_is_known_to_be_valid
 PYTEST := -m pytest --quiet -p no:cacheprovider
 
-.PHONY: setup libraries demo extension lint test test-all test-wheel test-zip test-oldest test-newest test-real \
+.PHONY: setup libraries demo extension lint test test-elsewhere test-wheel test-zip test-oldest test-newest test-real \
 	wardrobe
 .DELETE_ON_ERROR:
 
@@ -47,10 +47,9 @@ lint: setup
 	$(BIN)/lint-imports --no-cache
 
 test: lint test-wheel
-	@echo "Left out: the zip's offline install, other versions of Blender, and a real Blender with its window."
-	@echo "make test-zip test-oldest adds the first and Blender 4.2. make test-all, as root on Debian, adds everything."
+	@echo "make test-elsewhere, as root on Debian, adds the zip's offline install, other versions and a real Blender."
 
-test-all: lint test-wheel test-zip test-oldest test-newest test-real
+test-elsewhere: test-zip test-oldest test-newest test-real
 
 test-wheel: setup
 	$(BIN)/pytest $(PYTEST_OPTIONS)

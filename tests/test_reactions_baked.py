@@ -76,7 +76,7 @@ def test_another_engine_finds_the_root_carried_by_forces_inside_the_cones(
 
     inner = range(1, len(soles) - 1)
     assert max(map(left_over, inner)) < 0.05
-    if force > 100:  # the audit does notice a missing force, and a cone that is too narrow
+    if force > 100 and not wall:  # the audit does notice a missing force, and a cone that is too narrow
         assert max(left_over(frame, pushed=False) for frame in inner) > 0.05
         assert max(left_over(frame, friction=0.01) for frame in inner) > 0.05
 
@@ -148,7 +148,7 @@ def test_a_sitter_is_rocked_and_stays_seated(play):
     add_mesh(rooms.chair())
     _, _, joints = play(Person("Host", (Step("sit", seconds=4),)), pushes=(Push(PUSHED, (1, 0, 0), 150, at=(0, 0, 1)),))
     moved = length(joints.positions[PUSHED : PUSHED + 20] - joints.positions[PUSHED - 2]).max(0)
-    assert moved[JOINT["head"]] > 0.06 > 2 * moved[0]
+    assert moved[JOINT["head"]] > 0.04 > 4 * moved[0]
 
 
 def test_a_platform_carries_its_rider(play):

@@ -21,15 +21,17 @@ class Balance(Stepper):
         capture = centre.value[:2] + centre.velocity[:2] / rate - self.intent.carried / rate**2
         if self._swing and time >= self._swing.plant - TICK / 2:
             self._land(time)
-        capture += self.intent.pending / rate
-        self.outside = self._excess(capture)
+        foreseen = capture + self.intent.pending / rate
+        self.outside = self._excess(foreseen)
         if not self.intent.shift.any():
             self.astray = self._beside
         if round(time / TICK) % 2 == 0 or self._landed == time:
-            self._decide(capture, rate, time)
+            self._decide(foreseen, rate, time)
         if self._swing is None or self._pressure is None:
             self.escape = capture - self._resting_place(time)
             pressure = capture + STIFFNESS * self.escape
+            if self.intent.pending.any():  # a light push is over before the ankles answer it
+                pressure -= (1 + STIFFNESS) * self.escape * ease(self.outside, -0.01, -0.04)
             pressure -= unit(self.escape) * max(self._excess(pressure) - OVERREACH - self.intent.bearing, 0)
         else:
             pressure = self._pressure

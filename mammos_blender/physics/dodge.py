@@ -1,7 +1,7 @@
 """The dodge controller: lean, duck or step out of a moving object's way, and come back once it has passed."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -20,8 +20,9 @@ GRAZE = 0.04  # metres within which it is dodged, though it would miss
 BERTH = 0.06  # metres that the dodge aims to leave
 LINGER, RELAXING = 0.2, 0.6  # seconds after it has passed
 FINE = 4  # samples of its path in a frame
-STEP_PROGRESS = 0.65  # of a side step that the body has followed when the hazard comes
-URGENCY = 25.0  # the barriers' cost
+STEP_PROGRESS = (0, 0.4, 0.9), (0, 0.26, 0.34)  # metres of a side step, and of the hips by when the hazard comes
+TWIST = 1.1  # radians
+URGENCY = 60.0  # the barriers' cost
 _PARTS = {"head": "neck", "arms": "shoulder", "legs": "hip"}  # by the joint that carries each; the rest is the trunk
 
 
@@ -47,9 +48,9 @@ class Threat:
 class Evasion:
     way: Floats  # (3,) level
     step: float  # metres
-    lean: float  # radians of the trunk
+    lean: float  # radians of the trunk; against the way, it swings the hips clear
     crouch: float  # metres
-    bow: Floats  # (3,) a rotation vector of the trunk, for ducking
+    bow: Floats  # (3,) a rotation vector of the trunk, for ducking and turning
 
     @property
     def bend(self) -> Floats:
@@ -57,7 +58,7 @@ class Evasion:
 
     @property
     def effort(self) -> float:
-        return 2.2 * self.step + self.lean + 2.5 * self.crouch
+        return 2.2 * self.step + abs(self.lean) + 2.5 * self.crouch + 0.1 * abs(self.bow[2])
 
     def moving(self, points: Floats, pelvis: Floats, ground: float) -> Floats:
         """Roughly where it takes points of the body."""
@@ -65,7 +66,7 @@ class Evasion:
         turned = (from_vector(above * self.bend) @ (points - pelvis)[..., None])[..., 0] + pelvis
         hips = np.clip((points[:, 2:] - ground) / (pelvis[2] - ground), 0, 1)
         counterweight = 0.17 * np.cross(self.bend, UP)
-        return turned + hips * (STEP_PROGRESS * self.step * self.way - self.crouch * UP - counterweight)
+        return turned + hips * (np.interp(self.step, *STEP_PROGRESS) * self.way - self.crouch * UP - counterweight)
 
 
 def _path(flight: Flight, first: int, last: int) -> Floats:
@@ -116,12 +117,16 @@ def evasions(body: Body, motion: Pose, threat: Threat, seated: bool) -> list[Eva
     turns = (0.5, -0.5) if length(course[:2]) > 0.6 * abs(course[2]) else (0.5, -0.5, 0, 1)
     ways = direction(np.arctan2(course[1], course[0]) + np.pi * np.array(turns))
     bow = np.cross(UP, unit(-joints.orientations[0, :, 1] * [1, 1, 0]))
-    steps, crouches = ((0,), (0,)) if seated else ((0, 0.4, 0.6, 0.9), (0, 0.15, 0.3))
+    steps, crouches = ((0,), (0,)) if seated else ((0, 0.4, 0.8), (0, 0.15, 0.3))
     options = [
         Evasion(way, step, lean, crouch, (2.2 * crouch + ducking) * bow)
-        for way, step, lean, crouch, ducking in product(ways, steps, (0, 0.3, 0.55), crouches, (0, 0.8)[: 1 + seated])
+        for way, step, lean, crouch, ducking in product(
+            ways, steps, (0, -0.3, 0.3, 0.55), crouches, (0, 0.8)[: 1 + seated]
+        )
         if not (step and crouch > 0.2)
     ]
+    # Turning side on makes a narrower target.
+    options += [replace(each, bow=each.bow + turn * UP) for each in options if each.step for turn in (-TWIST, TWIST)]
 
     def rank(option: Evasion) -> float:
         moved = option.moving(skin, pelvis, whole[:, 2].min())

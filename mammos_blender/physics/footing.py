@@ -22,7 +22,10 @@ WIDEST, NARROWEST, CROSSED = 0.76, 0.12, -0.12  # and aside; feet cross only whe
 WELL_AHEAD = 0.3  # metres
 CROSS_AHEAD, CROSS_OVER = (0.22, 0.45), -0.32  # metres, of a step across the front of the other foot
 BEYOND = 0.05  # metres outside the sole that trunk and arms make up for; any more and the trunk topples
-STRAY_COST, SWERVE_COST, SOLE_COST, SHIFT_COST, FALL_COST = 0.25, 1.0, 30.0, 0.01, 200.0
+# For straying with the next step, straying with later ones, and changing a stride. To get somewhere fast, the next
+# step has to be free to push off from the wrong side.
+CALM_COSTS, URGENT_COSTS = (0.25, 0.25, 1.0), (0.02, 1.5, 0.1)
+SOLE_COST, SHIFT_COST, FALL_COST = 30.0, 0.01, 200.0
 _NONE = 1e20
 
 
@@ -33,6 +36,7 @@ class Outlook:
     side: int  # of the foot that moves next
     places: Floats  # (N + 2, 4) that foot, the other one, and where the N steps would land if nothing were amiss
     across: bool  # whether the first step goes across the front of the other foot
+    urgent: bool  # whether the places have to be reached soon
     size: float  # of the legs, against those for which STRIDE and WIDEST hold
     lift: float  # zero once the foot is in the air
     stood: float  # for which the other foot has been down
@@ -93,8 +97,9 @@ def find_footing(capture: Floats, rate: float, outlook: Outlook) -> Footing | No
         np.maximum(outlook.fences[:, 2] - outlook.fences[:, :2] @ places[2, :2], 0),
     ]
 
-    cost = np.diag([SHIFT_COST, SOLE_COST, SOLE_COST, FALL_COST, FALL_COST] + [STRAY_COST] * 2 * count)
-    cost += SWERVE_COST * strides.T @ strides
+    stray, later, swerve = URGENT_COSTS if outlook.urgent else CALM_COSTS
+    cost = np.diag([SHIFT_COST, SOLE_COST, SOLE_COST, FALL_COST, FALL_COST] + [stray] * 2 + [later] * (2 * count - 2))
+    cost += swerve * strides.T @ strides
     linear = np.zeros(len(cost))
     linear[0] = -SHIFT_COST * 0.4
     bounds = np.array([1, *SOLE])

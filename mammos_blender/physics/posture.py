@@ -15,20 +15,20 @@ _JOINTS = {
     "hip": (0.002, 8, 0),
     "knee": (0.002, 8, 0),
     "ankle": (0.002, 8, 0),
-    "spine": (0.5, 10, 0.25),
-    "neck": (0.1, 11, 0.3),
-    "head": (0.1, 11, 0.3),
+    "spine": (0.5, 10, 0),
+    "neck": (0.1, 11, 0.1),
+    "head": (0.1, 11, 0.1),
     "collar": (0.3, 14, 0.1),
     "shoulder": (0.04, 9, 0.5),
     "elbow": (0.03, 10, 0.4),
     "wrist": (0.03, 14, 0.2),
 }
-PELVIS_WEIGHT, PELVIS_RATE, PELVIS_GIVES = 0.7, 9.0, 0.25
-CHEST_WEIGHT, CHEST_RATE, CHEST_GIVES = 0.4, 7.0, 0.5
+PELVIS_WEIGHT, PELVIS_RATE = 0.7, 9.0
+CHEST_WEIGHT, CHEST_RATE = 0.4, 7.0
 GAZE_WEIGHT = 0.1
-RECOIL, RECOIL_RATE = 9.0, 6.0  # rad/s for each m/s; and 1/s at which the trunk rights itself
+RECOIL, RECOIL_RATE = 7.0, 6.0  # rad/s for each m/s; and 1/s at which the trunk rights itself
 ALARM_RISE, ALARM_FALL = 0.09, 0.45  # seconds
-ARMS_OUT, ARMS_AHEAD, ELBOWS = 0.6, 0.55, 0.75  # radians, at full alarm
+LURCH, ARMS_OUT, ARMS_AHEAD, ELBOWS = 0.1, 0.6, 0.55, 0.75  # radians, at full alarm
 
 _KINDS = [JOINTS[joint].split("_")[-1].rstrip("123") for joint in SEGMENTS[1:]]
 _WEIGHTS, _RATES, _GIVES = np.repeat([_JOINTS[kind] for kind in _KINDS], 3, axis=0).T
@@ -66,18 +66,16 @@ class Posture:
         wanted = spring(rows, change[columns], _RATES, velocity[columns], ahead[columns])
         wishes: list[Wish] = [Task(rows, wanted, _WEIGHTS, _GIVES)]
         before = self.script.joints(time - TICK).orientations
-        for name, share, weight, rate, gives in (
-            ("pelvis", 0.45, PELVIS_WEIGHT, PELVIS_RATE, PELVIS_GIVES),
-            ("spine3", 1.0, CHEST_WEIGHT, CHEST_RATE, CHEST_GIVES),
-            ("head", 0.7, GAZE_WEIGHT, PELVIS_RATE, CHEST_GIVES),
+        bend = bend + LURCH * np.cross(UP, np.append(self.alarm, 0))
+        for name, share, weight, rate in (
+            ("pelvis", 0.45, PELVIS_WEIGHT, PELVIS_RATE),
+            ("spine3", 1.0, CHEST_WEIGHT, CHEST_RATE),
+            ("head", 0.7, GAZE_WEIGHT, PELVIS_RATE),
         ):
             turn, aim = state.turn(JOINT[name]), planned.orientations[JOINT[name]]
-            spin = to_vector(aim @ inverse(before[JOINT[name]])) / TICK
+            spin = to_vector(aim @ inverse(before[JOINT[name]])) / TICK + share * self._recoil[1]
             aim = aim @ about((1, 0, 0), self.nod) if name == "head" else aim
-            lurch = 0.1 * np.cross(UP, np.append(self.alarm, 0))
-            wishes.append(
-                Task(turn, spring(turn, from_vector(share * (bend + lurch)) @ aim, rate, spin), weight, gives)
-            )
+            wishes.append(Task(turn, spring(turn, from_vector(share * bend) @ aim, rate, spin), weight))
         return wishes
 
     def _departure(self, orientations: Floats, bend: Floats) -> Floats:

@@ -231,5 +231,8 @@ class Stepper:
         lift, switches = max(swing.lift - time, 0), np.array(plants) + stances - time
         stood = float(np.clip(time - self._landed, 0, CALM_STEP - (swing.plant - time) + 0.1).clip(0))
         size = self._size * (1 if quick or swing.plant - swing.lift < CALM_SWING - 0.05 else CALM_STRIDE)
-        outlook = Outlook(swing.side, np.array(places), swing.across, size, lift, stood, switches, reach, fences)
+        urgent = self.intent.hurried and bool(self.script.walk_ahead(time))
+        outlook = Outlook(
+            swing.side, np.array(places), swing.across, urgent, size, lift, stood, switches, reach, fences
+        )
         return find_footing(capture, rate, outlook) if (reach[1] > 0).all() else None
