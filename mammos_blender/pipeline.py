@@ -11,7 +11,6 @@ from .cast import Cast
 from .figures import cast_figures
 from .motion.animate import Animation, animate
 from .motion.style.people import styled_body
-from .numeric import frames
 from .performance import Performance, Role
 from .plan.types import Plan
 from .review import reviewed
@@ -68,10 +67,8 @@ def _with_physics(
         progress("Animating", 0.6)
         animation = animate(scene, plan, bodies, settings)
         progress("Simulating reactions", 0.8)
-        timed = [
-            [(each, frames(script.holds(plan, who)[each.number][0])) for each in own] for who, own in enumerate(outings)
-        ]
-        played = play_events(scene, story.cast, plan, bodies, animation.motions, timed, settings.brief)
+        holds = [script.holds(plan, who) for who in range(len(bodies))]
+        played = play_events(scene, story.cast, plan, bodies, animation.motions, outings, holds, settings.brief)
         if not played.stumbles:
             break
         settings = replace(settings, brief=replace(settings.brief, stumbles=settings.brief.stumbles | played.stumbles))

@@ -151,6 +151,13 @@ def test_a_sitter_is_rocked_and_stays_seated(play):
     assert moved[JOINT["head"]] > 0.04 > 4 * moved[0]
 
 
+def test_a_push_at_a_table_leaves_the_sitter_on_their_chair(play):
+    add_mesh(rooms.chair(), "Chair")
+    add_mesh(rooms.table((0.55, 0), np.pi / 2))
+    _, _, joints = play(Person("Host", (Step("sit", seconds=4),)), pushes=(Push(PUSHED, (0, 1, 0), 80, person="Host"),))
+    assert length(joints.positions[:, 0] - joints.positions[0, 0]).max() < 0.04
+
+
 def test_a_platform_carries_its_rider(play):
     keyed(rooms.box((-1, -1, 0), (1, 1, 0.04)), "Deck", {20: (0, 0, 0), 130: (1.2, 0, 0)})
     _, _, joints = play(STANDS, platforms=("Deck",))

@@ -81,8 +81,8 @@ def _approach(scene: Scene, step: Step, name: str, number: int) -> tuple[Wall, F
     return replace(wall, normal=wall.normal * (1 - 2 * side)), spot
 
 
-def climbed(setting: Setting, outing: Outing, arrival: int, brief: Brief) -> tuple[Setting, range]:
-    """With the climb in the motion, and its frames. The way down is the way up reversed: it obeys the same laws."""
+def climbed(setting: Setting, outing: Outing, arrival: int, brief: Brief) -> Setting:
+    """With the climb in the motion. The way down is the way up reversed: it obeys the same laws."""
     first, top = arrival + SETTLING, ascent_frames(outing.route)
     if not outing.complete:
         height = outing.wall.tops[max(outing.route[-1][2:]), 2] - setting.prints[0].position[:, 2].min()
@@ -104,4 +104,4 @@ def climbed(setting: Setting, outing: Outing, arrival: int, brief: Brief) -> tup
     part = ascent.motion[rows].towards(setting.motion[span], share)
     motion = Pose(setting.motion.pelvis.copy(), setting.motion.rotations.copy())
     motion.paste(span, part)
-    return replace(setting, motion=motion), range(span.start, span.stop)
+    return replace(setting, motion=motion)

@@ -19,6 +19,7 @@ from .solver import Barrier, Wish
 GRAZE = 0.04  # metres within which it is dodged, though it would miss
 BERTH = 0.06  # metres that the dodge aims to leave
 LINGER, RELAXING = 0.2, 0.6  # seconds after it has passed
+LONGEST_PASS = 3 * FPS  # frames
 FINE = 4  # samples of its path in a frame
 STEP_PROGRESS = (0, 0.4, 0.9), (0, 0.26, 0.34)  # metres of a side step, and of the hips by when the hazard comes
 TWIST = 1.1  # radians
@@ -96,7 +97,9 @@ def gaps(body: Body, motion: Pose, hazard: Hazard, flight: Flight) -> Floats:
 
 
 def threats(body: Body, motion: Pose, hazard: Hazard, flight: Flight) -> list[Threat]:
-    return [Threat(hazard, flight, first, end - 1) for first, end in runs(gaps(body, motion, hazard, flight) < GRAZE)]
+    """Something that stays where the person is cannot be waited out."""
+    passes = runs(gaps(body, motion, hazard, flight) < GRAZE)
+    return [Threat(hazard, flight, first, end - 1) for first, end in passes if end - first < LONGEST_PASS]
 
 
 def evasions(body: Body, motion: Pose, threat: Threat, seated: bool) -> list[Evasion]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..body.rotations import facing, heading_of
-from ..numeric import UP, length
+from ..numeric import UP, Floats, length
 from .balance import Balance
 from .dynamics import Dynamics
 from .solver import Contact, Task, Wish, spring
@@ -16,6 +16,10 @@ SETTLED = 0.03  # metres between the centre of mass and the planned one
 class Perch(Balance):
     def on_plan(self, time: float) -> bool:
         return bool(length(self.escape) < SETTLED)
+
+    def strayed(self, time: float) -> Floats:
+        """Nothing: the prints are where one stood to sit, which at a table is far from the feet."""
+        return np.zeros((2, 4))
 
     def wishes(self, state: Dynamics, time: float) -> list[Wish]:
         planned, pelvis = self.script.joints(time), state.point(0, np.zeros(3))

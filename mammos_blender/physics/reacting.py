@@ -82,7 +82,7 @@ def episodes_of(
     episodes, done = list[Episode](), -1
     while True:
         dangers = [threat for hazard in hazards for threat in threats(setting.body, setting.motion, *hazard)]
-        coming: list[Event] = [event for event in planned if span_of(event)[0] > done]
+        coming: list[Event] = list(planned)
         coming += [_noticed_after(danger, done) for danger in dangers if danger.first > done + frames(0.2)]
         if not (coming := sorted(coming, key=span_of)):
             return setting, episodes
@@ -98,8 +98,6 @@ def episodes_of(
         if episode:
             setting = episode.after
             episodes.append(episode)
-        else:
-            done = min([done, *(span_of(event)[0] - 1 for event in planned)]) if isinstance(coming[0], Shove) else done
 
 
 def _noticed_after(threat: Threat, frame: int) -> Threat:

@@ -80,9 +80,8 @@ def simulate(reactor: Reactor, controllers: Sequence[Controller]) -> Reaction:
         effort = max(effort, solution.effort)
         if _fallen(reactor, time + TICK):
             break
-    astray = np.array([foot.place - reactor.script.home(foot.side, time) for foot in balance.feet])
     motion = posed(state, reactor.setting.motion, reactor.first, *map(np.array, zip(*rows, strict=True)))
-    return Reaction(reactor.first, motion, fallen, reactor.script.lead, astray, balance.steps, effort)
+    return Reaction(reactor.first, motion, fallen, reactor.script.lead, balance.strayed(time), balance.steps, effort)
 
 
 def _recovered(reactor: Reactor, time: float) -> bool:

@@ -1,6 +1,6 @@
 """The physics stage: a finished story, with the seconds round each push, hazard, ride and climb simulated."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from ..body.skeleton import BODY_JOINTS, JOINT, Body
 from ..brief import Brief
 from ..cast import Cast, Person
 from ..errors import PopulateError
-from ..events import Push
+from ..events import Flight, Hazard, Push
 from ..motion.completion import stays
 from ..motion.footsteps import lay_footsteps
 from ..numeric import FPS, UP, Floats, frames, length, unit
@@ -28,6 +28,9 @@ NEAR_PUSH = 1.5  # metres from a push's place to the chest that it means
 COLLIDING = 0.55  # metres between two pelvises
 AT_REST = 0.15  # metres within which a bystander stays
 AFTERMATH = frames(3.0)  # in which somebody may still be off their route
+THINNEST = 0.04  # metres of flesh over these joints:
+TRUNK_AND_KNEES = [JOINT[name] for name in ("spine3", "left_hip", "right_hip", "left_knee", "right_knee")]
+_BUSY = {"use": "using something", "climb": "climbing"}
 LEVEL = 0.06  # metres between the prints of a reaction
 
 
@@ -46,15 +49,16 @@ class _Player:
     way: Itinerary
     others: list[Pose]
     bodies: list[Body]  # of the others
-    climbing: list[range]
+    busy: list[tuple[range, str]]  # frames, and with what
     brief: Brief
 
     def posture(self, setting: Setting, first: int, last: int) -> str:
         """From that frame to that: "upright", "seated", or what else they are busy with."""
         if first < self.way.shown[0] or first > self.way.shown[1]:
             return "offstage"
-        if any(span.start <= last and first < span.stop for span in self.climbing):
-            return "climbing"
+        for span, doing in self.busy:
+            if span.start <= last and first < span.stop:
+                return doing
         for visit in stays(self.way):
             if (
                 visit.arrive <= last
@@ -91,6 +95,24 @@ class _Player:
             "or give them more strength, friction or room."
         )
 
+    def hits(self, setting: Setting, motion: Pose, hazard: Hazard, flight: Flight) -> Iterator[str]:
+        hit = np.flatnonzero(gaps(setting.body, motion, hazard, flight) < 0)
+        for frame in hit[(hit >= self.way.shown[0]) & (hit <= self.way.shown[1])][:1].tolist():
+            doing = self.posture(setting, frame - frames(hazard.warning), frame)
+            cure = (
+                "Give more warning or more room" if doing in ("upright", "seated") else f"They are {doing}: retime it"
+            )
+            yield f'{self.person.name} is hit by "{hazard.object}" at frame {self.brief.scene_frame(frame)}. {cure}.'
+
+    def scrapes(self, setting: Setting, planned: Pose) -> Iterator[str]:
+        """The way back to the route is not searched for, so it may cut a corner."""
+        astray = np.flatnonzero(length(setting.motion.pelvis - planned.pelvis) > AT_REST)
+        astray = astray[[not any(frame in span for span, _ in self.busy) for frame in astray]]
+        joints = forward(setting.body.rest[:BODY_JOINTS], setting.motion[astray]).positions[:, TRUNK_AND_KNEES]
+        for frame in astray[(setting.scenery.nearest(joints, THINNEST)[0] < THINNEST).any(1)][:1]:
+            when = f"at frame {self.brief.scene_frame(frame)}, on the way back to their route"
+            yield f"{self.person.name} runs into scenery {when}. Give them more room, or a gentler event."
+
     def _bystanders(self, first: int, last: int) -> Floats:
         """Those who walk are planned round the reaction instead."""
         found = [np.zeros((0, 3))]
@@ -106,10 +128,11 @@ def play_events(
     plan: Plan,
     bodies: Sequence[Body],
     motions: Sequence[Pose],
-    outings: Sequence[Sequence[tuple[Outing, int]]],
+    outings: Sequence[Sequence[Outing]],
+    holds: Sequence[Sequence[tuple[float, float]]],
     brief: Brief,
 ) -> Played:
-    """`outings` come with the frame at which each climber is at the wall."""
+    """`outings` and `holds` are by person, and the holds are as in Role."""
     played, events = Played(list(motions)), cast.events
     hazards = [(hazard, brief.flights[hazard.object]) for hazard in events.hazards]
     pushed = [_pushed(push, cast, plan, motions, brief) for push in events.pushes]
@@ -118,12 +141,14 @@ def play_events(
     for who, (person, way, body) in enumerate(zip(cast.people, plan.itineraries, bodies, strict=True)):
         prints = lay_footsteps(way, body, scene.field)
         setting = Setting(body, motions[who], prints, scene.field, person.strength, events.friction)
-        climbing = []
-        for outing, arrival in outings[who]:
-            setting, span = climbed(setting, outing, arrival, brief)
-            climbing.append(span)
+        held = [range(frames(start), frames(end) + 1) for start, end in holds[who]]
+        for outing in outings[who]:
+            setting = climbed(setting, outing, held[outing.number].start, brief)
+        busy = [
+            (span, _BUSY[step.action]) for span, step in zip(held, person.steps, strict=True) if step.action in _BUSY
+        ]
         others = [each for each in range(len(bodies)) if each != who]
-        player = _Player(person, way, [played.motions[n] for n in others], [bodies[n] for n in others], climbing, brief)
+        player = _Player(person, way, [played.motions[n] for n in others], [bodies[n] for n in others], busy, brief)
         rides = [journey for journey in journeys if _rides(scene, way, journey, brief)]
         shoves = [_shove(push, brief) for push, target in zip(events.pushes, pushed, strict=True) if target == who]
         shifts = sum((ride.shifts for ride in rides), np.zeros((1, 3)))
@@ -131,16 +156,9 @@ def play_events(
         seen = [(hazard, replace(flight, centres=flight.centres - shifts[:, None])) for hazard, flight in hazards]
         setting, episodes = episodes_of(setting, [*shoves, *rides], seen, player.play)
         played.motions[who], changed[who] = carried(setting.motion, shifts), [each.frames for each in episodes]
-        for hazard, flight in hazards:
-            hit = np.flatnonzero(gaps(body, played.motions[who], hazard, flight) < 0)
-            if len(hit := hit[(hit >= way.shown[0]) & (hit <= way.shown[1])]):
-                busy = player.posture(setting, int(hit[0]) - frames(hazard.warning), int(hit[0]))
-                cure = (
-                    "Give more warning or more room" if busy in ("upright", "seated") else f"They are {busy}: retime it"
-                )
-                played.warnings.append(
-                    f'{person.name} is hit by "{hazard.object}" at frame {brief.scene_frame(hit[0])}. {cure}.'
-                )
+        played.warnings += [hit for hazard in hazards for hit in player.hits(setting, played.motions[who], *hazard)]
+        if episodes:
+            played.warnings += player.scrapes(setting, motions[who])
     _note_collisions(played, cast, plan, motions, changed, brief)
     return played
 

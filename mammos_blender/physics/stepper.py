@@ -87,9 +87,12 @@ class Stepper:
             else max(self._stray(0, time), self._stray(1, time)) < AT_HOME
         )
 
+    def strayed(self, time: float) -> Floats:
+        """(2, 4) from each foot's planned print to its last one."""
+        return np.array([foot.place - self.script.home(foot.side, time) for foot in self.feet])
+
     def _resting_place(self, time: float) -> Floats:
-        strayed = np.mean([foot.place - self.script.home(foot.side, time) for foot in self.feet], 0)
-        return self.script.centre_of_mass(time)[:2] + strayed[:2] + self.intent.lean
+        return self.script.centre_of_mass(time)[:2] + self.strayed(time).mean(0)[:2] + self.intent.lean
 
     def _land(self, time: float) -> None:
         assert self._swing
