@@ -21,7 +21,7 @@ from .subjects import hall, sheet, subject
 
 BEARINGS = range(0, 360, 45)  # degrees from straight ahead, to the left
 PUSHED, SECONDS = 4.0, 0.2
-RUNG = 10.0  # N s between the impulses that are tried
+RUNG = 20.0  # N s between the impulses that are tried
 WALL = 0.75  # metres from the pelvis
 BALL = 0.11  # metres
 
@@ -58,7 +58,7 @@ def limits(degrees: float) -> dict[str, float]:
         "steps": stays_up(standing),
         "wall, feet still": stays_up(walled(standing, degrees), steps=0),
         "wall": stays_up(walled(standing, degrees)),
-        "friction 0.2": stays_up(replace(standing, friction=0.2)),
+        "friction 0.1": stays_up(replace(standing, friction=0.1)),
         "strength 0.5": stays_up(replace(standing, strength=0.5)),
         "walking, left foot down": stays_up(walking, when=float(walking.prints[0].plant[3]) / FPS + 0.2),
         "walking, right foot down": stays_up(walking, when=float(walking.prints[1].plant[3]) / FPS + 0.2),
