@@ -7,7 +7,7 @@ With no files it uses a built-in cramped passage.
 
 import argparse
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,10 +21,12 @@ from mammos_blender.cast import Cast
 from mammos_blender.cast_json import read_cast
 from mammos_blender.motion.animate import animate
 from mammos_blender.numeric import Floats
+from mammos_blender.performance import Movement
 from mammos_blender.plan.anchors import place_anchors
 from mammos_blender.plan.timeline import schedule
+from mammos_blender.scene.patches import field_of
 from mammos_blender.scene.survey import survey
-from mammos_blender.scene.types import Scene
+from mammos_blender.scene.types import Field, Scene
 from mammos_blender.settings import Settings
 
 from . import cramped
@@ -55,9 +57,17 @@ def measure(scene: Scene, cast: Cast, seed: int) -> Iterator[tuple[str, str, Flo
             spread = route_variety(scene, cast, bodies, anchors, settings, seeds=5).spread
             planned[planner] = schedule(scene, cast, bodies, anchors, settings), spread
         plan, spread = planned[planner]
-        for name, samples in score(scene.field, plan, bodies, animate(scene, plan, bodies, settings).motions):
+        animation = animate(scene, plan, bodies, settings)
+        for name, samples in score(_unmoved(scene, animation.movements), plan, bodies, animation.motions):
             yield variant, name, samples
         yield variant, "route diversity, cm", np.array([100 * spread])
+
+
+def _unmoved(scene: Scene, movements: Sequence[Movement]) -> Field:
+    """Without the chairs that people pull out, which are no longer where the scene has them."""
+    geometry, names = scene.geometry, {movement.thing for movement in movements}
+    moved = [part for n, thing in enumerate(geometry.things) if thing.name in names for part in geometry.family(n)]
+    return field_of(geometry.corners(~geometry.owned_by(moved))) if moved else scene.field
 
 
 def _open_each(files: list[Path]) -> Iterator[Cast]:

@@ -76,3 +76,13 @@ def test_an_elbow_pushed_through_a_backrest_comes_out_on_the_near_side():
     after = forward(BODY.rest, refine(actor, room, [])).positions
     assert after[75, JOINT["left_elbow"], 0] > wall or after[75, JOINT["left_elbow"], 1] < 0.2
     assert length(after[75, WRIST] - [0.05, 0.25, 1.12]) < 0.15
+
+
+def test_an_arm_that_clips_a_blind_comes_in_and_is_not_lifted_over_its_slats():
+    actor = reaching((0.1, 0.4, 0.9))
+    before = forward(BODY.rest, actor.motion).positions[:, WRIST]
+    edge = forward(BODY.rest, actor.motion).positions[75, JOINT["left_elbow"], 1]
+    slats = [rooms.box((-1, edge, height), (1, edge + 0.2, height + 0.002)) for height in np.arange(0.9, 1.3, 0.05)]
+    after = forward(BODY.rest, refine(actor, room_with(*slats), [])).positions[:, WRIST]
+    assert after[75, 1] < before[75, 1] - 0.03
+    assert (after - before)[:, 2].max() < 0.15

@@ -14,6 +14,7 @@ from ..scene.types import Field
 FEEL = 0.03  # metres; nearer than this, a surface is noted before it is touched
 CORE_SPACING = 0.08  # metres between the points along the bones that rays start from
 LIMB_RADIUS = 0.035  # metres
+DEEP_CUT, DRAWING_IN = 0.13, (0.03, 0.06, 0.1)  # metres of a bone beyond a surface, and of the ways in that are tried
 NEIGHBOURS = 4  # skin points that together give the surface near a point
 
 _LIMBS = (*LEGS, *ARMS)
@@ -109,6 +110,19 @@ def _rays(field: Field, frame: Ints, joint: Ints, starts: Floats, points: Floats
     return Touches(frame[hit], joint[hit], points[hit], normal, depth, np.full(len(depth), -1))
 
 
+def _drawn_in(field: Field, positions: Floats, cuts: Touches) -> Touches:
+    """A long limb that only clips an edge, such as a blind's slats, comes in towards the body and not over the top."""
+    starts = positions[cuts.frame, cuts.joint]
+    inwards = unit((positions[cuts.frame, 0] - cuts.point) * [1, 1, 0])
+    depth, normal = cuts.depth.copy(), cuts.normal.copy()
+    for metres in DRAWING_IN[::-1]:
+        better = (cuts.depth > DEEP_CUT) & np.isinf(
+            field.cast(starts + metres * inwards, cuts.point + metres * inwards)
+        )
+        depth[better], normal[better] = metres, inwards[better]
+    return replace(cuts, depth=depth, normal=normal)
+
+
 def against_scenery(surface: Surface, field: Field) -> Touches:
     """Rays from the bones tell inside from outside, which distances to open shells cannot. Soles do not count."""
     room, positions = field.distance(surface.cores), surface.joints.positions
@@ -122,7 +136,7 @@ def against_scenery(surface: Surface, field: Field) -> Touches:
     for joint in range(1, BODY_JOINTS):
         beyond[:, joint] |= beyond[:, PARENTS[joint]]
 
-    cuts = cuts[~beyond[cuts.frame, np.array(PARENTS)[cuts.joint]]]
+    cuts = _drawn_in(field, positions, cuts[~beyond[cuts.frame, np.array(PARENTS)[cuts.joint]]])
 
     starts = surface.cores[:, surface.core]
     near = room[:, surface.core] < length(surface.points - starts) + FEEL
