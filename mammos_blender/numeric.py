@@ -32,6 +32,11 @@ def ease(x: ArrayLike, start: ArrayLike = 0.0, end: ArrayLike = 1.0) -> Floats:
     return share * share * (3 - 2 * share)
 
 
+def least_jerk(share: ArrayLike) -> Floats:
+    """How far a reach has got at a share of its time, from 0 to 1. It starts and ends without acceleration."""
+    return np.polyval((6, -15, 10, 0, 0, 0), np.asarray(share, float))
+
+
 def wrap(angle: ArrayLike) -> Floats:
     """The same angle, between -pi and pi."""
     return np.add(angle, np.pi) % (2 * np.pi) - np.pi

@@ -13,7 +13,7 @@ from ..body.kinematics import Joints, Pose, forward
 from ..body.rotations import between, from_vector, inverse, mix, rotate, to_vector
 from ..body.skeleton import BODY_JOINTS, JOINT, PARENTS, Body
 from ..motion.curves import smooth, soft_positive
-from ..numeric import UP, Floats, ease, frames, length, unit
+from ..numeric import UP, Floats, ease, frames, least_jerk, length, unit
 from ..scene.types import Field
 from .acts import Mark
 from .grips import FINGERS_OF, pointing, tapping
@@ -65,7 +65,7 @@ def trace(marks: Sequence[tuple[Mark, Floats]], side: int, fingers: Floats, shou
         if speeds[index : index + 2].any():
             share, bows = time, ((speeds[index] * gaps[index] - gap) / 3, (gap - speeds[index + 1] * gaps[index]) / 3)
         else:
-            share = np.polyval((6, -15, 10, 0, 0, 0), time)  # the least jerk
+            share = least_jerk(time)
             bows = _bow(a, from_[a.frame], gap, b), _bow(b, to[b.frame], -gap, a)
         s = share[:, None]
         wrist = start[:, :3, 3] + s * (end - start)[:, :3, 3]

@@ -13,7 +13,7 @@ import bpy
 import numpy as np
 
 from ..numeric import Ints
-from .keys import Track, write_action
+from .keys import Track, set_value, write_action
 
 _RECORD = "mammos_borrowed"  # JSON: {"people": [name], "rest": {path: value}}
 
@@ -63,7 +63,7 @@ def take_back(scene: bpy.types.Scene, kept: Set[str] = frozenset()) -> None:
             if not action.users:
                 bpy.data.actions.remove(action)
         for path, value in rest.items():
-            _set(block, path, value)
+            set_value(block, path, value)
 
 
 @contextmanager
@@ -78,13 +78,13 @@ def at_rest(scene: bpy.types.Scene, kept: Set[str] = frozenset()) -> Iterator[No
         for curve in muted:
             curve.mute = True
         for block, path, _, value in values:
-            _set(block, path, value)
+            set_value(block, path, value)
         yield
     finally:
         for curve in muted:
             curve.mute = False
         for block, path, value, _ in values:
-            _set(block, path, value)
+            set_value(block, path, value)
 
 
 def _lent(scene: bpy.types.Scene, kept: Set[str]) -> list[bpy.types.ID]:
@@ -107,14 +107,6 @@ def _resolves(block: bpy.types.ID, path: str) -> bool:
     except ValueError:
         return False
     return True
-
-
-def _set(block: bpy.types.ID, path: str, value: Any) -> None:
-    if path.startswith('["'):
-        block[bpy.utils.unescape_identifier(path[2:-2])] = value
-    else:
-        holder, _, name = path.rpartition(".")
-        setattr(block.path_resolve(holder) if holder else block, name, value)
 
 
 def _curves(block: bpy.types.ID) -> Any:

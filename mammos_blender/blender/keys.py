@@ -74,6 +74,20 @@ def curves_of(action: bpy.types.Action, slot: int | None = None) -> list[bpy.typ
     return [curve for bag in bags if slot in (None, bag.slot_handle) for curve in bag.fcurves]
 
 
+def set_value(block: bpy.types.ID, path: str, value: Any) -> None:
+    """Set what a channel's path names, unless its holder, such as a bone, has been removed or renamed."""
+    custom = path.endswith('"]')
+    holder, _, name = path.rpartition('["' if custom else ".")
+    try:
+        owner = block.path_resolve(holder) if holder else block
+    except ValueError:
+        return
+    if custom:
+        owner[bpy.utils.unescape_identifier(name[:-2])] = value
+    else:
+        setattr(owner, name, value)
+
+
 def _fill(curve: bpy.types.FCurve, frames: Ints, values: Floats, slopes: Floats | None = None) -> None:
     """With handles a third of the way to the next key, a Bezier curve is the cubic that has those slopes."""
     points, keys = curve.keyframe_points, np.column_stack([frames, values])

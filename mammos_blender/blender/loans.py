@@ -13,7 +13,7 @@ import numpy as np
 
 from . import layers
 from .armatures import rotation_of
-from .keys import assign, curves_of, slot_of
+from .keys import assign, curves_of, set_value, slot_of
 
 _RECORD = "mammos_loans"
 _SETTINGS = ("action_blend_type", "action_extrapolation", "action_influence", "use_nla")
@@ -86,20 +86,7 @@ def _restore(rig: bpy.types.Object, action: bpy.types.Action | None, before: dic
             if solo:
                 track.is_solo = True
     for path, value in before["values"].items():
-        _set(rig, path, value)
+        set_value(rig, path, value)
     if not (before["animated"] or animation.action or animation.nla_tracks or animation.drivers):
         rig.animation_data_clear()
     rig.update_tag()
-
-
-def _set(rig: bpy.types.Object, path: str, value: Any) -> None:
-    custom = path.endswith('"]')
-    holder, _, name = path.rpartition('["' if custom else ".")
-    try:
-        owner = rig.path_resolve(holder) if holder else rig
-    except ValueError:  # the bone has been removed or renamed
-        return
-    if custom:
-        owner[name[:-2]] = value
-    else:
-        setattr(owner, name, value)

@@ -10,7 +10,7 @@ from ..body.ik import ARMS
 from ..body.kinematics import Pose
 from ..body.rotations import about, facing, mix
 from ..body.skeleton import FINGER_JOINTS, JOINT, pair
-from ..numeric import FPS, UP, Floats, ease, frames, length
+from ..numeric import FPS, UP, Floats, ease, frames, least_jerk, length
 from .anatomy import leg_length
 from .clearance import BALL_CENTRES, BALL_JOINTS, BALL_RADII, apart
 from .dynamics import GRAVITY, SUBSTEPS, TICK, Dynamics
@@ -41,11 +41,6 @@ class Ascent:
 
 def ascent_frames(route: list[Stance]) -> int:
     return MOVE * (len(route) - 1) + CALMING
-
-
-def _quintic(share: float) -> float:
-    share = min(max(share, 0), 1)
-    return share**3 * (10 - 15 * share + 6 * share**2)
 
 
 class Climb:
@@ -104,13 +99,13 @@ class Climb:
         flown = float(np.clip((share - 0.08) / FLIGHT, 0, 1))
         arc = np.sin(np.pi * flown) ** 2 * (self._route[number][limb] != OFF or limb > 1) * ARC[limb // 2]
         over = np.sin(np.pi * flown**1.6) ** 2 * 0.05
-        place = start + _quintic(flown) * (end - start) + arc * self._wall.normal + over * UP
-        return place, mix(turn, turned, _quintic(flown)), flown
+        place = start + least_jerk(flown) * (end - start) + arc * self._wall.normal + over * UP
+        return place, mix(turn, turned, least_jerk(flown)), flown
 
     def _pelvis(self, time: float) -> Floats:
         """It rises once the foot that it needs is on its hold, and while the next limb moves."""
         moves = (time - self._script.start) * FPS / MOVE
-        shares = [_quintic((moves - number - 0.45) / 1.0) for number in range(len(self._moves))]
+        shares = least_jerk(np.clip(moves - np.arange(len(self._moves)) - 0.45, 0, 1))
         sway = 0.008 * np.sin(1.7 * (time - self._script.start)) * (self._wall.normal + 0.6 * self._wall.left)
         return self._hangs[0] + shares @ np.diff(self._hangs, axis=0) + sway * min(max(moves, 0), 1)
 

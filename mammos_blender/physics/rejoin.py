@@ -7,6 +7,7 @@ left of the difference in pose then dies away. Feet stay where they came down un
 from dataclasses import replace
 
 import numpy as np
+from scipy.interpolate import interp1d
 
 from ..body.kinematics import Pose, forward
 from ..body.rotations import about, from_vector, inverse, to_vector
@@ -39,7 +40,8 @@ def rejoined(setting: Setting, reaction: Reaction) -> Setting:
     read = np.clip(now + lead * ease(now - last, span, 0), 0, len(planned) - 1)
     prints = _reprinted(setting.prints[0], offsets[0], read, now), _reprinted(setting.prints[1], offsets[1], read, now)
     strides = strides_of(offsets, len(planned))
-    feet, root = (_at(each, read) for each in (np.dstack([strides.position, strides.heading]), strides.root()[0]))
+    tracks = np.dstack([strides.position, strides.heading]), strides.root()[0]
+    feet, root = (interp1d(np.arange(len(planned)), track, axis=0)(read) for track in tracks)
     changed = np.flatnonzero((np.abs(feet).max((1, 2)) > 1e-5) | (read != now) | (now <= last + FADED))
     count = min(changed[-1] + frames(0.5), len(now))
     read, feet, root = read[:count], feet[:count], root[:count]
@@ -67,12 +69,6 @@ def _reprinted(prints: Footprints, offsets: Footprints, read: Floats, now: Ints)
     plant, lift = (each + np.interp(each, read, now - read) for each in (prints.plant, prints.lift))
     position, heading = prints.position + offsets.position, prints.heading + offsets.heading
     return replace(prints, position=position, heading=heading, plant=plant, lift=lift)
-
-
-def _at(rows: Floats, places: Floats) -> Floats:
-    flat = rows.reshape(len(rows), -1).T
-    found = np.stack([np.interp(places, np.arange(len(rows)), column) for column in flat], -1)
-    return found.reshape(len(places), *rows.shape[1:])
 
 
 def _fading(gaps: Floats, count: int) -> Floats:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ..body.kinematics import Pose
-from ..body.rotations import about
+from ..body.rotations import about, from_quaternion
 from ..body.skeleton import JOINT, pair
 from ..numeric import FPS, Floats, frames, length
 from .anatomy import SEGMENTS
@@ -105,7 +104,6 @@ def posed(state: Dynamics, planned: Pose, first: int, configurations: Floats, to
     """Simulated frames as poses, with the fingers and the face that were planned for them."""
     count = len(configurations)
     rotations = planned.rotations[np.minimum(first + np.arange(count), len(planned) - 1)]
-    quaternions = state.quaternions(configurations).reshape(-1, 4)
-    rotations[:, SEGMENTS] = Rotation.from_quat(quaternions, scalar_first=True).as_matrix().reshape(count, -1, 3, 3)
+    rotations[:, SEGMENTS] = from_quaternion(state.quaternions(configurations))
     rotations[:, pair("foot")] = about((-1, 0, 0), toes)
     return Pose(configurations[:, :3], rotations)
