@@ -1,0 +1,66 @@
+"""Inner loops, compiled by Numba once and then kept on disk.
+
+Numba renews a stored loop only when the loop's own file changes. So a loop takes other modules' constants as
+arguments, and `make setup` renews them all after a change to a shared `inline` function.
+"""
+
+from collections.abc import Callable
+from functools import cache, wraps
+from inspect import signature
+from typing import Annotated, Any, ParamSpec, TypeVar, get_args
+
+import numba
+import numpy as np
+
+from .numeric import Bools, Floats, Ints
+
+# What a `kernel` takes: arrays by their type and their number of axes.
+Floats1 = Annotated[Floats, np.float64, 1]
+Floats2 = Annotated[Floats, np.float64, 2]
+Floats3 = Annotated[Floats, np.float64, 3]
+Floats4 = Annotated[Floats, np.float64, 4]
+Singles2 = Annotated[Floats, np.float32, 2]
+Singles3 = Annotated[Floats, np.float32, 3]
+Ints1 = Annotated[Ints, np.int64, 1]
+Ints2 = Annotated[Ints, np.int64, 2]
+Bools1 = Annotated[Bools, np.bool_, 1]
+Bools2 = Annotated[Bools, np.bool_, 2]
+
+Arguments, Result = ParamSpec("Arguments"), TypeVar("Result")
+
+_SCALARS = {float: numba.float64, int: numba.int64, bool: numba.boolean}
+_OPTIONS = {"nogil": True, "error_model": "numpy"}
+_loaders: list[Callable[[], Any]] = []
+
+
+def inline(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """A part of a loop, to be called from kernels only."""
+    return numba.njit(function, **_OPTIONS, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
+def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """A loop that lets go of the GIL. It only reads its arguments, which are converted to fit their annotations."""
+    hints = [parameter.annotation for parameter in signature(function).parameters.values()]
+    layouts = [get_args(hint)[1:] for hint in hints]
+
+    @cache
+    def loaded() -> Callable[..., Result]:
+        types = tuple(
+            numba.types.Array(numba.from_dtype(layout[0]), layout[1], "C", readonly=True) if layout else _SCALARS[hint]
+            for hint, layout in zip(hints, layouts, strict=True)
+        )
+        return numba.njit(types, **_OPTIONS, cache=True, no_cfunc_wrapper=True)(function)
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        given = zip(arguments, layouts, strict=True)
+        return loaded()(*[np.ascontiguousarray(each, layout[0]) if layout else each for each, layout in given])
+
+    _loaders.append(loaded)
+    return call  # type: ignore[return-value]
+
+
+def load_kernels() -> None:
+    """Have every kernel ready whose module has been imported."""
+    for load in _loaders:
+        load()
