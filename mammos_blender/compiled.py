@@ -54,10 +54,16 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     @wraps(function)
     def call(*arguments: Any) -> Any:
         given = zip(arguments, layouts, strict=True)
-        return loaded()(*[np.ascontiguousarray(each, layout[0]) if layout else each for each, layout in given])
+        return loaded()(*[_fitted(each, layout[0]) if layout else each for each, layout in given])
 
     _loaders.append(loaded)
     return call  # type: ignore[return-value]
+
+
+def _fitted(array: Any, kind: type) -> np.ndarray:
+    fitted: np.ndarray = np.ascontiguousarray(array, kind).view()
+    fitted.flags.writeable = False
+    return fitted
 
 
 def load_kernels() -> None:

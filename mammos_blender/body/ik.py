@@ -1,13 +1,15 @@
 """Two-bone inverse kinematics for arms and legs."""
 
 from dataclasses import dataclass
+from math import acos, cos
 
 import numpy as np
 
-from ..numeric import Floats, length, unit
-from .kinematics import Pose, forward
-from .rotations import about, between, inverse, rotate
-from .skeleton import BODY_JOINTS, JOINT, PARENTS
+from .. import triples as t
+from ..compiled import Floats1, Floats2, Floats3, Floats4, Ints1, kernel
+from ..numeric import Floats, length
+from .kinematics import Pose
+from .skeleton import JOINT, PARENTS
 
 LEAST_BEND = np.radians(5)  # a limb never locks straight
 MOST_BEND = np.radians(150)
@@ -20,8 +22,12 @@ class Limb:
     end: int
     hinge: tuple[float, float, float]  # the middle joint bends by positive turns about this axis
 
+    @property
+    def joints(self) -> list[int]:
+        return [self.root, self.middle, self.end]
+
     def lengths(self, rest: Floats) -> tuple[float, float]:
-        upper, lower = length(np.diff(rest[[self.root, self.middle, self.end]], axis=0))
+        upper, lower = length(np.diff(rest[self.joints], axis=0))
         return float(upper), float(lower)
 
 
@@ -40,23 +46,50 @@ def reach(rest: Floats, pose: Pose, limb: Limb, target: Floats, orientation: Flo
 
     The hand or foot takes the world `orientation`, or keeps the one that it has. The middle joint keeps its twist.
     """
-    joints = forward(rest[:BODY_JOINTS], pose)
-    upper, lower = limb.lengths(rest)
-    offset = target - joints.positions[..., limb.root, :]
-    cosine = (length(offset) ** 2 - upper**2 - lower**2) / (2 * upper * lower)
-    bend = np.arccos(np.clip(cosine, np.cos(MOST_BEND), np.cos(LEAST_BEND)))
-
-    bone = rest[limb.end] - rest[limb.middle]
-    middle = pose.rotations[..., limb.middle, :, :]
-    middle = about(limb.hinge, bend) @ between(middle @ bone, bone) @ middle
-    root = joints.orientations[..., limb.root, :, :]
-    span = rotate(root, rest[limb.middle] - rest[limb.root] + middle @ bone)
-    root = between(unit(span), unit(offset)) @ root
-
-    if orientation is None:
-        orientation = joints.orientations[..., limb.end, :, :]
     rotations = pose.rotations.copy()
-    rotations[..., limb.root, :, :] = inverse(joints.orientations[..., PARENTS[limb.root], :, :]) @ root
-    rotations[..., limb.middle, :, :] = middle
-    rotations[..., limb.end, :, :] = inverse(root @ middle) @ orientation
+    rotations[..., limb.joints, :, :] = reaching(rest, pose, limb, target, orientation)
     return Pose(pose.pelvis, rotations)
+
+
+def reaching(rest: Floats, pose: Pose, limb: Limb, target: Floats, orientation: Floats | None = None) -> Floats:
+    """(..., 3, 3, 3) what `reach` makes of the limb's three joints, for a caller who need not copy the rest."""
+    shape, chain = pose.pelvis.shape[:-1], limb.joints
+    while chain[0]:
+        chain.insert(0, PARENTS[chain[0]])
+    targets = np.broadcast_to(target, (*shape, 3)).reshape(-1, 3)
+    hands = np.zeros((0, 3, 3)) if orientation is None else np.broadcast_to(orientation, (*shape, 3, 3))
+    poses = pose.pelvis.reshape(-1, 3), pose.rotations.reshape(len(targets), *pose.rotations.shape[-3:])
+    turns = _reach(rest, np.array(chain), np.array(limb.hinge), *poses, targets, hands.reshape(-1, 3, 3))
+    return turns.reshape(*shape, 3, 3, 3)
+
+
+@kernel
+def _reach(
+    rest: Floats2, chain: Ints1, hinge: Floats1, pelvis: Floats2, rotations: Floats4, targets: Floats2, hands: Floats3
+) -> Floats:
+    """`chain` runs from the pelvis to the limb's end. `hands` may be empty."""
+    first, second, last = chain[-3], chain[-2], chain[-1]
+    upper = t.minus(t.vector(rest[second]), t.vector(rest[first]))
+    lower = t.minus(t.vector(rest[last]), t.vector(rest[second]))
+    turns = np.empty((len(pelvis), 3, 3, 3))
+    for i in range(len(pelvis)):
+        start, root = t.vector(pelvis[i]), t.matrix(rotations[i, 0])
+        above = root
+        for link in range(1, len(chain) - 2):
+            bone = t.minus(t.vector(rest[chain[link]]), t.vector(rest[chain[link - 1]]))
+            start, above = t.plus(start, t.applied(root, bone)), root
+            root = t.product(root, t.matrix(rotations[i, chain[link]]))
+        middle = t.matrix(rotations[i, second])
+        hand = t.matrix(hands[i]) if len(hands) else t.product(t.product(root, middle), t.matrix(rotations[i, last]))
+
+        offset = t.minus(t.vector(targets[i]), start)
+        cosine = (t.dot(offset, offset) - t.dot(upper, upper) - t.dot(lower, lower)) / t.norm(upper) / t.norm(lower) / 2
+        bend = t.turn_by(t.times(t.vector(hinge), acos(min(max(cosine, cos(MOST_BEND)), cos(LEAST_BEND)))))
+        middle = t.product(bend, t.product(t.shortest_turn(t.applied(middle, lower), lower), middle))
+        span = t.applied(root, t.plus(upper, t.applied(middle, lower)))
+        root = t.product(t.shortest_turn(t.normed(span), t.normed(offset)), root)
+
+        t.put_matrix(turns[i, 0], t.product(t.transposed(above), root))
+        t.put_matrix(turns[i, 1], middle)
+        t.put_matrix(turns[i, 2], t.product(t.transposed(t.product(root, middle)), hand))
+    return turns

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..compiled import Floats2, Floats3, Floats4, Ints1, Ints2, kernel
 from ..numeric import Floats, Ints
+from ..triples import applied, matrix, minus, plus, product, put, put_matrix, times, vector
 from .rotations import inverse, mix, rotate
 from .skeleton import OTHER_SIDE, PARENTS, Skin
 
+_PARENTS = np.array(PARENTS)
 _MIRROR = np.array([-1.0, 1.0, 1.0])
 
 
@@ -59,11 +62,25 @@ class Joints:
 
 def forward(rest: Floats, pose: Pose) -> Joints:
     """Forward kinematics of the first `len(rest)` joints: pass `rest[:BODY_JOINTS]` to skip face and fingers."""
-    positions, orientations = [pose.pelvis], [pose.rotations[..., 0, :, :]]
-    for joint, parent in enumerate(PARENTS[1 : len(rest)], 1):
-        positions.append(positions[parent] + orientations[parent] @ (rest[joint] - rest[parent]))
-        orientations.append(orientations[parent] @ pose.rotations[..., joint, :, :])
-    return Joints(np.stack(positions, -2), np.stack(orientations, -3))
+    rotations, shape = pose.rotations.reshape(-1, *pose.rotations.shape[-3:]), (*pose.pelvis.shape[:-1], len(rest), 3)
+    positions, orientations = _forward(rest, _PARENTS, pose.pelvis.reshape(-1, 3), rotations)
+    return Joints(positions.reshape(shape), orientations.reshape(*shape, 3))
+
+
+@kernel
+def _forward(rest: Floats2, parents: Ints1, pelvis: Floats2, rotations: Floats4) -> tuple[Floats, Floats]:
+    if len(rotations) != len(pelvis) or rotations.shape[1] < len(rest):
+        raise ValueError("A pose needs a rotation for each joint in each frame")
+    positions, orientations = np.empty((len(pelvis), len(rest), 3)), np.empty((len(pelvis), len(rest), 3, 3))
+    for i in range(len(pelvis)):
+        put(positions[i, 0], vector(pelvis[i]))
+        put_matrix(orientations[i, 0], matrix(rotations[i, 0]))
+        for joint in range(1, len(rest)):
+            parent = parents[joint]
+            above, bone = matrix(orientations[i, parent]), minus(vector(rest[joint]), vector(rest[parent]))
+            put(positions[i, joint], plus(vector(positions[i, parent]), applied(above, bone)))
+            put_matrix(orientations[i, joint], product(above, matrix(rotations[i, joint])))
+    return positions, orientations
 
 
 def from_world(orientations: Floats) -> Floats:
@@ -74,10 +91,22 @@ def from_world(orientations: Floats) -> Floats:
 
 
 def skin_points(skin: Skin, joints: Joints) -> Floats:
-    """(..., P, 3) by linear blend skinning, as one matrix product over all frames."""
-    count = len(skin.joints)
-    binding = np.zeros((count, len(PARENTS), 4))
-    weighted = skin.weights[..., None] * np.concatenate([skin.offsets, np.ones((count, 4, 1))], -1)
-    np.add.at(binding, (np.arange(count)[:, None], skin.joints), weighted)
-    transforms = np.concatenate([joints.orientations, joints.positions[..., None]], -1)
-    return np.tensordot(transforms, binding, ([-3, -1], [1, 2])).swapaxes(-1, -2)
+    """(..., P, 3) by linear blend skinning."""
+    positions = joints.positions.reshape(-1, len(PARENTS), 3)
+    points = _skin(skin.joints, skin.weights, skin.offsets, positions, joints.orientations.reshape(*positions.shape, 3))
+    return points.reshape(*joints.positions.shape[:-2], len(skin.joints), 3)
+
+
+@kernel
+def _skin(carriers: Ints2, weights: Floats2, offsets: Floats3, positions: Floats3, orientations: Floats4) -> Floats:
+    points = np.empty((len(positions), len(carriers), 3))
+    for i in range(len(positions)):
+        for point in range(len(carriers)):
+            total = 0.0, 0.0, 0.0
+            for k in range(carriers.shape[1]):
+                if weights[point, k] != 0:
+                    joint = carriers[point, k]
+                    offset = applied(matrix(orientations[i, joint]), vector(offsets[point, k]))
+                    total = plus(total, times(plus(vector(positions[i, joint]), offset), weights[point, k]))
+            put(points[i, point], total)
+    return points

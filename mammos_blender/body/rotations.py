@@ -4,26 +4,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
-from ..numeric import Floats, length, unit
+from ..numeric import Floats
+from . import rotation_loops as loops
 
 
 def from_vector(vectors: Floats) -> Floats:
     """From axis times angle."""
-    return Rotation.from_rotvec(vectors.reshape(-1, 3)).as_matrix().reshape(*vectors.shape, 3)
+    return loops.from_vector(vectors.reshape(-1, 3)).reshape(*vectors.shape, 3)
 
 
 def to_quaternion(rotations: Floats) -> Floats:
     """(..., 4) as w, x, y, z, with w never negative."""
-    m = rotations
-    trace = np.trace(m, axis1=-2, axis2=-1)
-    # For a unit quaternion q this matrix is 4 q qT. Its largest row is the best conditioned multiple of q.
-    outer = np.empty((*trace.shape, 4, 4))
-    outer[..., 0, 0] = 1 + trace
-    outer[..., 0, 1:] = outer[..., 1:, 0] = (m - inverse(m))[..., [2, 0, 1], [1, 2, 0]]
-    outer[..., 1:, 1:] = m + inverse(m) + (1 - trace)[..., None, None] * np.eye(3)
-    largest = np.diagonal(outer, axis1=-2, axis2=-1).argmax(-1)
-    quaternions = unit(np.take_along_axis(outer, largest[..., None, None], -2)[..., 0, :])
-    return np.where(quaternions[..., :1] < 0, -quaternions, quaternions)
+    return loops.to_quaternion(rotations.reshape(-1, 3, 3)).reshape(*rotations.shape[:-2], 4)
 
 
 def from_quaternion(quaternions: Floats) -> Floats:
@@ -40,9 +32,7 @@ def unflipped(quaternions: Floats) -> Floats:
 
 def to_vector(rotations: Floats) -> Floats:
     """To axis times angle, with the angle at most pi."""
-    quaternions = to_quaternion(rotations)
-    axis = quaternions[..., 1:]
-    return unit(axis) * 2 * np.arctan2(length(axis), quaternions[..., 0])[..., None]
+    return loops.to_vector(rotations.reshape(-1, 3, 3)).reshape(rotations.shape[:-1])
 
 
 def to_six(rotations: Floats) -> Floats:
@@ -51,9 +41,7 @@ def to_six(rotations: Floats) -> Floats:
 
 
 def from_six(six: Floats) -> Floats:
-    x = unit(six[..., :3])
-    z = unit(np.cross(x, six[..., 3:]))
-    return np.stack([x, np.cross(z, x), z], -1)
+    return loops.from_six(six.reshape(-1, 6)).reshape(*six.shape[:-1], 3, 3)
 
 
 def about(axis: ArrayLike, angle: ArrayLike) -> Floats:
@@ -72,8 +60,8 @@ def heading_of(rotations: Floats) -> Floats:
 
 def between(start: Floats, end: Floats) -> Floats:
     """The shortest turn from one direction to another that is not its opposite."""
-    axis = np.cross(start, end)
-    return about(unit(axis), np.arctan2(length(axis), (start * end).sum(-1)))
+    start, end = np.broadcast_arrays(start, end)
+    return loops.between(start.reshape(-1, 3), end.reshape(-1, 3)).reshape(*start.shape, 3)
 
 
 def inverse(rotations: Floats) -> Floats:
@@ -86,4 +74,5 @@ def rotate(rotations: Floats, vectors: Floats) -> Floats:
 
 def mix(start: Floats, end: Floats, share: ArrayLike) -> Floats:
     """Spherical interpolation. `share` broadcasts against the rotations' leading axes."""
-    return start @ from_vector(to_vector(inverse(start) @ end) * np.asarray(share)[..., None])
+    start, end, shares = np.broadcast_arrays(start, end, np.asarray(share)[..., None, None])
+    return loops.mix(start.reshape(-1, 3, 3), end.reshape(-1, 3, 3), shares[..., 0, 0].ravel()).reshape(start.shape)

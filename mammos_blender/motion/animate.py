@@ -1,8 +1,6 @@
 """The motion stage, in order: contacts, completion, life, refinement."""
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import starmap
 
@@ -16,6 +14,7 @@ from ..performance import Movement
 from ..plan.types import RECLINE, RISE, Itinerary, Plan
 from ..scene.types import Scene
 from ..settings import Settings
+from ..threads import side_by_side
 from . import chairs, stools  # noqa: F401  (they register their routines)
 from .bracing import brace
 from .completion import stays
@@ -28,7 +27,6 @@ from .scenery import Scenery, scenery_of
 from .stepping import step_through
 from .style.people import in_style
 
-MOST_THREADS = 4
 OFFSTAGE = 1000.0  # metres
 BRACING = (-0.6, -0.1)  # depths of sitting between which the hands come to the thighs
 
@@ -141,13 +139,12 @@ class Animation:
 
 
 def animate(scene: Scene, plan: Plan, bodies: Sequence[Body], settings: Settings) -> Animation:
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:  # NumPy and SciPy let go of the GIL
-        walkers = list(pool.map(lambda who: _move(scene, plan, who, bodies[who], settings), range(len(bodies))))
-        motions, blinks = enliven(plan, bodies, [walker.actor.motion for walker in walkers], settings)
-        walkers = list(pool.map(_Walker.playing, walkers, motions))
-        motions = [walker.actor.motion for walker in walkers]
-        movements = tuple(movement for walker in walkers for movement in walker.movements)
-        if settings.refinement:
-            around = scenery_of(scene, movements, len(motions[0]))
-            motions = list(pool.map(lambda walker: _refined(walker, around, walkers), walkers))
+    walkers = side_by_side(lambda who: _move(scene, plan, who, bodies[who], settings), range(len(bodies)))
+    motions, blinks = enliven(plan, bodies, [walker.actor.motion for walker in walkers], settings)
+    walkers = side_by_side(_Walker.playing, walkers, motions)
+    motions = [walker.actor.motion for walker in walkers]
+    movements = tuple(movement for walker in walkers for movement in walker.movements)
+    if settings.refinement:
+        around = scenery_of(scene, movements, len(motions[0]))
+        motions = side_by_side(lambda walker: _refined(walker, around, walkers), walkers)
     return Animation(motions, blinks, movements)

@@ -1,7 +1,6 @@
 """Refinement: the paper's terms as named, weighted costs, minimised only on the frames that touch something."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +12,7 @@ from ..body.nudges import MOVED_BY, point_slopes, turn_slopes
 from ..body.rotations import inverse, to_vector
 from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ..numeric import Floats, Ints, length
+from ..threads import side_by_side
 from .corrections import FREE, STIFFNESS, Rows, corrected, solve
 from .scenery import Scenery
 from .touching import (
@@ -37,7 +37,7 @@ WEIGHTS = {
 }
 STRIDE = 2  # frames between the poses that are examined
 LEAD = 7  # such poses before and after a touch, in which the body makes way
-BATCH, THREADS = 256, 2  # poses that are examined at once, and such batches side by side
+BATCH = 256  # poses that are examined at once
 ROUNDS = 2  # of finding touches and solving
 TOLERANCE = 0.005  # metres; less than this too deep is left alone
 NEARBY = 1.3  # metres between two pelvises within which arms could meet
@@ -65,8 +65,7 @@ def _examined(actor: Actor, frames: Ints, poses: Pose, around: Scenery, others: 
         found = _excess(actor, frames[span], surface_of(actor.body, poses[span]), around, others)
         return replace(found, frame=found.frame + first)
 
-    with ThreadPoolExecutor(THREADS) as pool:
-        return joined(list(pool.map(part, range(0, len(frames), BATCH))))
+    return joined(side_by_side(part, range(0, len(frames), BATCH)))
 
 
 def _excess(actor: Actor, frames: Ints, surface: Surface, around: Scenery, others: Sequence[Actor]) -> Touches:

@@ -9,7 +9,6 @@ from .triangles import bounds, split
 from .types import Field, Geometry
 
 LONGEST_EDGE = 0.8  # metres
-_SPECK = np.array([[[0, 0, -1e4], [1e-3, 0, -1e4], [0, 1e-3, -1e4]]] * 2, float)  # a tree cannot be empty
 
 
 def coarse(geometry: Geometry, chosen: Bools, grain: float) -> Floats:
@@ -27,7 +26,7 @@ def coarse(geometry: Geometry, chosen: Bools, grain: float) -> Floats:
 def field_of(corners: Floats) -> Field:
     """Of the triangles (F, 3, 3), none of which is vast."""
     corners = split(corners, LONGEST_EDGE, np.full(3, -np.inf), np.full(3, np.inf))
-    return SurfaceField(build_tree(corners if len(corners) > 1 else np.concatenate([corners, _SPECK])))
+    return SurfaceField(build_tree(corners))
 
 
 def around(corners: Floats, centres: Floats, reaches: Floats) -> Field:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..numeric import Bools, Floats, Ints
 
@@ -62,11 +63,11 @@ class Geometry:
 class Field(Protocol):
     """Distances to the scenery. They have no sign, since real scenes are not watertight."""
 
-    def distance(self, points: Floats) -> Floats:
-        """(...,) to the nearest surface, at most FIELD_RANGE. Quick, and good to a few centimetres."""
+    def distance(self, points: Floats, within: ArrayLike = FIELD_RANGE) -> Floats:
+        """(...,) to the nearest surface, at most `within`. Good to two centimetres, and quicker at a shorter range."""
 
     def nearest(self, points: Floats, within: float) -> tuple[Floats, Floats]:
-        """Distances (...,) and the nearest surface points (..., 3), good to a few millimetres.
+        """Distances (...,) and the nearest surface points (..., 3), good to a millimetre.
 
         With no surface within `within` metres, the distance is infinite and the point is the query.
         """
