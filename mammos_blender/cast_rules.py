@@ -14,12 +14,12 @@ from .styles import MAX_STRENGTH, STYLES
 
 MAX_PEOPLE = 250
 MAX_STEPS = 200  # for one person
-MAX_ALL_STEPS = 2000  # of everybody together, since each is a walk to plan
+MAX_ALL_STEPS = 5000  # of everybody together, since each is a walk to plan
 MAX_VIA = 20  # points on one walk
 MAX_GROUP = 6
 MAX_INTERACTION = 2**31 - 1  # the largest whole number that Blender stores
 MAX_SECONDS = 1800  # of one person's held poses
-MAX_PERSON_SECONDS = 15_000  # people times the longest story, since everyone has keys throughout
+MAX_PERSON_SECONDS = 30_000  # people times the longest story, since everyone has keys throughout
 MAX_COORDINATE = 1e12  # scene units
 MAX_IDLE_AMOUNT = 2.0
 MAX_FRAME = 1_048_574  # Blender's own
