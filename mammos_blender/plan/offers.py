@@ -10,10 +10,9 @@ from ..body.skeleton import Body
 from ..numeric import UP, Bools, Floats, direction, length
 from ..scene.floor import overhang, walkable
 from ..scene.types import CELL, Scene
-from .chairs import tucked_places
 from .lying import sides_for
-from .places import EYE_HEIGHT, Places, cells_around, joined, sitting_places, standing_at, standing_places, widened
-from .stools import is_high, stool_places
+from .places import EYE_HEIGHT, Places, cells_around, joined, sitting_places, standing_at
+from .stock import stock_of
 from .wishes import Key, Wishes
 
 PIN_ABOVE = 1.15  # metres that a pin may float over the surface meant
@@ -21,7 +20,6 @@ PIN_BELOW = 0.15
 STAND_NEAR_PIN = 0.3  # metres, level
 SIT_NEAR_PIN = 0.4
 PIN_COST = 60.0  # for each metre from the pin, which outweighs every preference
-BEDSIDE_COST = 8.0  # of sitting on a bed, which comes after any free seat
 HEADS_APART = (0.55, 2.85)  # metres, in an interaction
 
 
@@ -30,12 +28,8 @@ class Offers:
 
     def __init__(self, scene: Scene, wishes: Wishes, bodies: Sequence[Body], rng: np.random.Generator) -> None:
         self.scene, self.wishes = scene, wishes
-        seats = sitting_places(scene, widened([seat for seat in scene.seats if not is_high(seat)]))
-        bedsides = sitting_places(scene, [side for bed in scene.beds if not bed.sofa for side in bed.sides])
-        self._seats = joined(
-            [seats, tucked_places(scene), stool_places(scene), replace(bedsides, cost=bedsides.cost + BEDSIDE_COST)]
-        )
-        self._stands = standing_places(scene.floor, self._seats.spot)
+        stock = stock_of(scene)
+        self._seats, self._stands = stock.seats, stock.stands
         lying = {key[0] for key in wishes.keys if wishes.step(key).action == "lie"}
         self._beds = {who: self._bed_sides(bodies[who]) for who in lying}
         self._pinned = {key: self._near_pin(key) for key in wishes.keys if wishes.step(key).at is not None}

@@ -6,20 +6,18 @@ from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from ..body.skeleton import Body
 from ..numeric import UP, Bools, Floats, Ints, direction, ease, length
 from ..scene.floor import nearest_cell, walkable
-from ..scene.types import CELL, Bed, Floor, Scene, Seat
+from ..scene.types import Bed, Floor, Scene, Seat
+from .doorways import distance_to, narrows, no_waiting
 from .types import Anchor
 
 DISCS = 6  # in a footprint
 EYE_HEIGHT = 1.55  # metres, standing
 FOOT_ROOM = 0.25  # metres of clearance that a chosen standing place has at least
 HAND_ROOM = 0.36  # and above 0.65 m
-PASSAGE_WIDTH = 1.5  # metres; a way that is narrower is kept clear
-OPENING_WIDTH = 3.3  # and so, if possible, is an archway up to this wide
 OUTDOORS_COST = 8.0  # so that an open door draws nobody on to the ground outside
 ANKLES_AHEAD = np.arange(0.14, 0.42, 0.02)  # metres from a seat's edge at which the feet are tried
 ROW_SPACING = 0.1  # metres between the seats of a sofa
@@ -77,55 +75,22 @@ def footprint_of(spot: Floats, ahead: Floats, hips: Floats, lying: tuple[Floats,
     return points
 
 
-def _leaps(floor: Floor, doublings: int) -> Ints:
-    """(N, 8) the cell reached by walking 2 ** `doublings` cells along each grid direction, or as far as one can."""
-    own = np.arange(len(floor.region))[:, None]
-    reached = np.where((floor.neighbours >= 0) & walkable(floor)[floor.neighbours], floor.neighbours, own)
-    for _ in range(doublings):
-        reached = np.take_along_axis(reached, reached, 0)
-    return reached
-
-
-def _passages(floor: Floor, cells: Ints) -> tuple[Bools, Bools]:
-    """Which cells lie in a narrow way, open at both ends; and which in a wide opening between two rooms."""
-    ends, beyond = _leaps(floor, 6), _leaps(floor, 4)[cells]
-
-    def runs(starts: Ints, ways: Ints) -> Floats:
-        """Metres to the first obstacle."""
-        return (
-            length(floor.positions[ends[starts, ways]] - floor.positions[starts]) + floor.clearance[ends[starts, ways]]
-        )
-
-    across = np.arange(4)
-    along = (across + 2, (across + 6) % 8)
-    width, *widths_beyond = (
-        runs(starts, across) + runs(starts, across + 4)
-        for starts in (cells[:, None], *(beyond[:, way] for way in along))
-    )
-    through = np.minimum(*(runs(cells[:, None], way) for way in along))
-    narrow = (width < PASSAGE_WIDTH) & (through > 0.9)
-    opening = (width < OPENING_WIDTH) & (through > 1.5) & (np.minimum(*widths_beyond) > width + 1.0)
-    return narrow.any(1), opening.any(1)
-
-
-def _distance_to(targets: Floats, points: Floats, most: float) -> Floats:
-    return np.minimum(KDTree(targets).query(points, distance_upper_bound=most)[0], most)
-
-
-def standing_places(floor: Floor, seat_spots: Floats) -> Places:
-    """Every other cell with room to stand. Those that are cramped or in people's way cost more."""
-    cells = np.flatnonzero(walkable(floor))
-    grid = np.rint((floor.positions[cells, :2] - floor.positions[0, :2]) / CELL).astype(int)
-    cells = cells[(grid % 2 == 0).all(1)]
-    narrow, openings = (floor.positions[cells[found]] for found in _passages(floor, cells))
-    narrow = np.concatenate([narrow, floor.positions[cells[floor.stairs[cells]]]])
+def standing_places(scene: Scene, seat_spots: Floats) -> Places:
+    """Every other cell with room to stand, clear of doorways and stairs. Those that are cramped or in people's way cost
+    more. Only a region that has no others keeps those that are not clear.
+    """
+    floor, found = scene.floor, narrows(scene.floor, scene.field)
+    cells = found.cells
+    narrow, openings = (floor.positions[cells[kind]] for kind in (found.passage | floor.stairs[cells], found.opening))
     roomy = (floor.clearance[cells] >= FOOT_ROOM) & (floor.upper_clearance[cells] >= HAND_ROOM)
     cells = cells[roomy & ~floor.stairs[cells]]
+    clear = ~no_waiting(scene)[cells]
+    cells = cells[clear | ~np.isin(floor.region[cells], floor.region[cells[clear]])]
     spots = floor.positions[cells]
     cost = 2 * ease(floor.clearance[cells], 0.55, FOOT_ROOM) + 2 * ease(floor.upper_clearance[cells], 0.6, HAND_ROOM)
-    cost += 4 * ease(_distance_to(narrow, spots, 1.0), 1.0, 0.1)
-    cost += 1.5 * ease(_distance_to(openings, spots, 1.0), 1.0, 0.3)
-    cost += 2 * ease(_distance_to(seat_spots, spots, 1.2), 1.2, 0.4)
+    cost += 4 * ease(distance_to(narrow, spots, 1.0), 1.0, 0.1)
+    cost += 1.5 * ease(distance_to(openings, spots, 1.0), 1.0, 0.3)
+    cost += 2 * ease(distance_to(seat_spots, spots, 1.2), 1.2, 0.4)
     return standing_at(spots, floor.region[cells], cost + OUTDOORS_COST * floor.outdoors[cells])
 
 
@@ -166,7 +131,7 @@ def sitting_places(scene: Scene, seats: Sequence[Seat], bed: Bed | None = None) 
         cost += 2.5 * np.array([not each.backrest for each in seats]) + 2 * ease(edge[:, 2] - level, 0.5, 0.7)
         # People take the ends of a sofa first, which also leaves room for more.
         beside = edge + np.array([-0.25, 0.25])[:, None, None] * direction(heading + np.pi / 2)
-        cost += 1.2 * (_distance_to(edge[usable], beside, 1.0) < ROW_SPACING).all(0)
+        cost += 1.2 * (distance_to(edge[usable], beside, 1.0) < ROW_SPACING).all(0)
         head, gaze, footprint = hips + 0.65 * UP, heading, footprint_of(spot, ahead, hips)
     else:
         cost += 12 * bed.sofa
