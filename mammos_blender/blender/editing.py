@@ -25,8 +25,9 @@ class CharacterEdit(Edit):
         return is_character(context.object) and context.object.is_editable
 
 
-def add_character(context: bpy.types.Context, name: str) -> bpy.types.Object:
-    empty = _add_empty(context, name, "SINGLE_ARROW", CHARACTER_SIZE, _free_place(context))
+def add_character(context: bpy.types.Context, name: str, place: Vector | None = None) -> bpy.types.Object:
+    place = _free_place(context) if place is None else place
+    empty = _add_empty(context, name, "SINGLE_ARROW", CHARACTER_SIZE, place)
     tag(empty)
     return empty
 
