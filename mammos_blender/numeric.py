@@ -18,7 +18,7 @@ def frames(seconds: float) -> int:
 
 
 def length(vectors: Floats) -> Floats:
-    return np.sqrt((vectors * vectors).sum(-1))
+    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
 
 
 def unit(vectors: Floats) -> Floats:

@@ -5,6 +5,8 @@ A change has FREEDOMS numbers: the pelvis's travel, then each body joint's turn 
 
 import numpy as np
 
+from .. import triples as t
+from ..compiled import Bools2, Floats2, Floats3, Floats4, Ints1, kernel
 from ..numeric import Bools, Floats, Ints
 from .kinematics import Joints, Pose
 from .rotations import from_vector
@@ -31,9 +33,23 @@ def _axes(joints: Joints) -> Floats:
 
 def point_slopes(joints: Joints, frame: Ints, point: Floats, along: Floats, movers: Bools) -> Floats:
     """(N, FREEDOMS): how far each point goes along its direction. Only the joints in its row of `movers` count."""
-    torques = np.cross(point[:, None] - joints.positions[frame, :BODY_JOINTS], along[:, None]) * movers[..., None]
-    turns = np.einsum("nji,njik->njk", torques, _axes(joints)[frame]).reshape(len(frame), FREEDOMS - 3)
-    return np.column_stack([along * movers[:, :1], turns])
+    return _point_slopes(joints.positions, _axes(joints), frame, point, along, movers).reshape(-1, FREEDOMS)
+
+
+@kernel
+def _point_slopes(
+    positions: Floats3, axes: Floats4, frame: Ints1, point: Floats2, along: Floats2, movers: Bools2
+) -> Floats:
+    slopes = np.zeros((len(frame), 1 + movers.shape[1], 3))
+    for row in range(len(frame)):
+        if movers[row, 0]:
+            t.put(slopes[row, 0], t.vector(along[row]))
+        for joint in range(movers.shape[1]):
+            if movers[row, joint]:
+                lever = t.minus(t.vector(point[row]), t.vector(positions[frame[row], joint]))
+                back = t.transposed(t.matrix(axes[frame[row], joint]))
+                t.put(slopes[row, 1 + joint], t.applied(back, t.cross(lever, t.vector(along[row]))))
+    return slopes
 
 
 def turn_slopes(joints: Joints, joint: int) -> Floats:

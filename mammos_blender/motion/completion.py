@@ -72,7 +72,7 @@ def _local_field(root: RootFrame, field: Field | None) -> Floats:
     if field is None:
         return np.full((len(now), len(FIELD_POINTS)), FIELD_NEAR)
     read = np.append(now[:-1:FIELD_STRIDE], now[-1])
-    distances = interp1d(read, field.distance(root.field_points()[read]), axis=0)(now)
+    distances = interp1d(read, field.distance(root.field_points()[read], FIELD_NEAR + 0.1), axis=0)(now)
     return gaussian_filter1d(distances, FIELD_STRIDE / 2, axis=0)
 
 

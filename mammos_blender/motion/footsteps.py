@@ -14,7 +14,8 @@ import numpy as np
 from ..body.kinematics import forward
 from ..body.rotations import heading_of
 from ..body.skeleton import BODY_JOINTS, Body, pair
-from ..numeric import FPS, UP, Bools, Floats, Ints, direction, ease, frames, length, runs, unit, wrap
+from ..compiled import Floats2, Ints1, kernel
+from ..numeric import FPS, UP, Bools, Floats, Ints, direction, frames, length, runs, unit, wrap
 from ..plan.types import Anchor, Itinerary
 from ..scene.types import Field
 from .climbing import over_ground
@@ -62,20 +63,24 @@ def _beside(track: Floats, sides: Ints, width: Floats | float) -> Floats:
     return track + np.column_stack([aside, SIDE[sides] * TOE_OUT])
 
 
-def _uncross(places: Floats, sides: Ints, heel: float) -> Floats:
+@kernel
+def _uncross(wished: Floats2, sides: Ints1, heel: float) -> Floats:
     """Nudge all but the first two and last two places until each pair of feet could really stand so."""
-    places, sign = places.copy(), SIDE[sides[1:]]
-    free = np.ones((len(places), 1))
-    free[:2] = free[-2:] = 0
+    places = wished.copy()
     for _ in range(16):
-        change = np.diff(places, axis=0)
-        splay, middle = sign * change[:, 3], places[1:, 3] - change[:, 3] / 2
-        left, along = direction(middle + np.pi / 2), (change[:, :3] * direction(middle)).sum(-1)
-        need = WALKING_WIDTH + (0.03 + heel * np.abs(np.sin(splay / 2))) * ease(np.abs(along), 0.4, 0.2)
-        lack = np.maximum(need - sign * (change[:, :3] * left).sum(-1), 0)
-        fix = 0.4 * sign[:, None] * np.column_stack([lack[:, None] * left, np.clip(splay, *SPLAY) - splay])
-        places[1:] += free[1:] * fix
-        places[:-1] -= free[:-1] * fix
+        before = places.copy()
+        for i in range(1, len(places)):
+            sign, turn = SIDE[sides[i]], before[i, 3] - before[i - 1, 3]
+            x, y, middle = before[i, 0] - before[i - 1, 0], before[i, 1] - before[i - 1, 1], before[i, 3] - turn / 2
+            along, left = x * np.cos(middle) + y * np.sin(middle), y * np.cos(middle) - x * np.sin(middle)
+            abreast = min(max((0.4 - abs(along)) / 0.2, 0.0), 1.0)
+            need = WALKING_WIDTH + (0.03 + heel * abs(np.sin(turn / 2))) * abreast**2 * (3 - 2 * abreast)
+            lack, twist = max(need - sign * left, 0.0), min(max(sign * turn, SPLAY[0]), SPLAY[1]) - sign * turn
+            for foot, share in ((i, 0.4 * sign), (i - 1, -0.4 * sign)):
+                if 2 <= foot < len(places) - 2:
+                    places[foot, 0] -= share * lack * np.sin(middle)
+                    places[foot, 1] += share * lack * np.cos(middle)
+                    places[foot, 3] += share * twist
     return places
 
 

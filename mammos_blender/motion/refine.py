@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.interpolate import CubicSpline
-from scipy.ndimage import binary_dilation
+from scipy.ndimage import binary_closing, maximum_filter1d, uniform_filter1d
 
 from ..body.kinematics import Joints, Pose, forward
 from ..body.nudges import MOVED_BY, point_slopes, turn_slopes
 from ..body.rotations import inverse, to_vector
 from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
-from ..numeric import Floats, Ints, length
+from ..numeric import Floats, Ints, length, runs
 from ..threads import side_by_side
 from .corrections import FREE, STIFFNESS, Rows, corrected, solve
 from .scenery import Scenery
@@ -35,11 +35,13 @@ WEIGHTS = {
     "pose_prior": 1.0,  # times each joint's stiffness, per radian from the pose that the networks gave
     "smoothness": 7.0,  # the same, for the correction's second difference
 }
-STRIDE = 2  # frames between the poses that are examined
-LEAD = 7  # such poses before and after a touch, in which the body makes way
+STRIDE, LONGEST_STRIDE = 2, 10  # frames between the poses that are examined, in motion and at rest
+TRAVEL = 0.015  # metres that a joint may move between them, at the longer strides
+LEAD = 14  # frames before and after a touch, in which the body makes way
 BATCH = 256  # poses that are examined at once
 ROUNDS = 2  # of finding touches and solving
 TOLERANCE = 0.005  # metres; less than this too deep is left alone
+SLIGHT = 0.15  # radians; a smaller correction is as good as linear, and needs no second round if it frees the body
 NEARBY = 1.3  # metres between two pelvises within which arms could meet
 # Metres that skin may sink. Negative is a gap to keep.
 SEAT_GIVE, ARM_GIVE, UPRIGHT_GIVE = 0.02, 0.005, -0.008
@@ -125,33 +127,59 @@ def _costs(actor: Actor, frames: Ints, now: Joints, before: Joints, touches: Tou
     }
 
 
-def refine(actor: Actor, around: Scenery, others: Sequence[Actor]) -> Pose:
-    """The motion, moved as little and as smoothly as takes it out of the scenery, itself and the others."""
-    count = len(actor.motion)
-    grid = np.arange(0, count, STRIDE)
-    touches = _examined(actor, grid, actor.motion[grid], around, others)
-    needy = binary_dilation(np.isin(np.arange(len(grid)), touches.frame[touches.depth > TOLERANCE]), iterations=LEAD)
-    if not needy.any():
-        return actor.motion
-    places = np.flatnonzero(needy)
-    frames, touches = grid[places], touches[needy[touches.frame]]
-    touches = replace(touches, frame=np.searchsorted(places, touches.frame))
+def _moments(actor: Actor) -> Ints:
+    """The frames to examine: few while the body is at rest, and more from some time before it moves."""
+    positions = forward(actor.body.rest[:BODY_JOINTS], actor.motion[::STRIDE]).positions
+    travel = length(np.diff(positions, axis=0, append=positions[-1:])).max(1)
+    rate = np.clip(travel / TRAVEL, STRIDE / LONGEST_STRIDE, 1)
+    rate = np.maximum(rate, uniform_filter1d(maximum_filter1d(rate, 5), 5))
+    chosen = STRIDE * np.flatnonzero(np.diff(np.floor(np.cumsum(rate) + 1e-6), prepend=-1))
+    return np.append(chosen[chosen < len(actor.motion) - STRIDE], len(actor.motion) - 1)
+
+
+def _correction(actor: Actor, moments: Floats, touches: Touches, around: Scenery, others: Sequence[Actor]) -> Floats:
+    """For one run of frames: `moments`, but for the two at each end, as `solve` takes them."""
+    frames = moments[2:-2].astype(int)
     start = actor.motion[frames]
     now = before = forward(actor.body.rest[:BODY_JOINTS], start)
     correction, wishes = np.zeros((len(frames), len(STIFFNESS))), list[Rows]()
     for attempt in range(ROUNDS):
         if attempt:
             poses = corrected(start, correction)
-            now, touches = (
-                forward(actor.body.rest[:BODY_JOINTS], poses),
-                _examined(actor, frames, poses, around, others),
-            )
+            touches = _examined(actor, frames, poses, around, others)
+            if touches.depth.max(initial=0) < TOLERANCE and np.abs(correction).max() < SLIGHT:
+                break
+            now = forward(actor.body.rest[:BODY_JOINTS], poses)
         # Limits found earlier stay, or a hand that one round freed would spring back in the next.
         wishes = [rows for rows in wishes if rows.at_least]
         for name, rows in _costs(actor, frames, now, before, touches).items():
             wishes.append(rows.weighted(WEIGHTS[name]).measured_at(correction))
-        correction = solve(wishes, places, len(grid), correction, WEIGHTS["pose_prior"], WEIGHTS["smoothness"])
+        correction = solve(wishes, moments / STRIDE, correction, WEIGHTS["pose_prior"], WEIGHTS["smoothness"])
+    return correction
 
-    everywhere = np.zeros((len(grid), len(STIFFNESS)))
-    everywhere[places] = correction
-    return corrected(actor.motion, CubicSpline(grid, everywhere, bc_type="natural")(np.arange(count)))
+
+def refine(actor: Actor, around: Scenery, others: Sequence[Actor]) -> Pose:
+    """The motion, moved as little and as smoothly as takes it out of the scenery, itself and the others."""
+    grid = _moments(actor)
+    touches = _examined(actor, grid, actor.motion[grid], around, others)
+    deep = np.isin(np.arange(len(actor.motion)), grid[touches.frame[touches.depth > TOLERANCE]])
+    if not deep.any():
+        return actor.motion
+    needy = maximum_filter1d(deep, 2 * LEAD + 1)[grid]
+    needy |= binary_closing(needy)  # runs then lie two moments apart, and can each be solved alone
+    padded = np.pad(grid.astype(float), 2, constant_values=np.nan)
+
+    def mended(first: int, last: int) -> tuple[slice, Pose]:
+        own = touches[(first <= touches.frame) & (touches.frame < last)]
+        correction = _correction(actor, padded[first : last + 4], replace(own, frame=own.frame - first), around, others)
+        fades = int(first > 0), int(last < len(grid))
+        knots = grid[first - fades[0] : last + fades[1]]
+        ends = ["clamped" if fade else "natural" for fade in fades]
+        spline = CubicSpline(knots, np.pad(correction, (fades, (0, 0))), bc_type=ends)
+        span = slice(knots[0], knots[-1] + 1)
+        return span, corrected(actor.motion[span], spline(np.arange(span.start, span.stop)))
+
+    motion = Pose(actor.motion.pelvis.copy(), actor.motion.rotations.copy())
+    for span, part in side_by_side(mended, *zip(*runs(needy), strict=True)):
+        motion.paste(span, part)
+    return motion

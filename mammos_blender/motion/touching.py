@@ -1,21 +1,23 @@
 """Finding where a moving body meets the scenery, itself or another person, as planes that points must stay before."""
 
 from dataclasses import dataclass, fields, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
-import torch
 
 from ..body.ik import ARMS, LEGS
 from ..body.kinematics import Joints, Pose, forward, skin_points
 from ..body.skeleton import BODY_JOINTS, JOINT, JOINTS, PARENTS, Body, pair
 from ..numeric import Bools, Floats, Ints, length, unit
+from ..scene.field import ROUGH
 from ..scene.types import Field
+from .skin_contact import sunk_into, thickness
 
 FEEL = 0.03  # metres; nearer than this, a surface is noted before it is touched
 CORE_SPACING = 0.08  # metres between the points along the bones that rays start from
 LIMB_RADIUS = 0.035  # metres
 DEEP_CUT, DRAWING_IN = 0.13, (0.03, 0.06, 0.1)  # metres of a bone beyond a surface, and of the ways in that are tried
-NEIGHBOURS = 4  # skin points that together give the surface near a point
+SOLE = -0.5  # the height of a unit ray from a foot's bone, under which it leads to the sole
 
 _LIMBS = (*LEGS, *ARMS)
 _LIMB_BONES = np.array([bone for limb in _LIMBS for bone in ((limb.root, limb.middle), (limb.middle, limb.end))])
@@ -31,6 +33,7 @@ def _body_joint(joint: int) -> int:
 
 
 _BODY_JOINT = np.array([_body_joint(joint) for joint in range(len(JOINTS))])
+_layouts: WeakKeyDictionary[Body, tuple[Ints, Floats, Ints]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,27 +78,25 @@ class Surface:
         return replace(self, joints=joints, points=points, cores=cores)
 
 
+def _cores(positions: Floats, bones: Ints, shares: Floats) -> Floats:
+    return positions[..., bones[:, 0], :] * (1 - shares) + positions[..., bones[:, 1], :] * shares
+
+
+def _layout(body: Body) -> tuple[Ints, Floats, Ints]:
+    """Each core's bone and its share of the way along that, and each skin point's core."""
+    if body not in _layouts:
+        counts = np.ceil(length(np.diff(body.rest[_BONES], axis=1))[:, 0] / CORE_SPACING).astype(int) + 1
+        bones = np.repeat(_BONES, counts, 0)
+        shares = np.concatenate([np.linspace(0, 1, count) for count in counts])[:, None]
+        at_rest = skin_points(body.skin, Joints(body.rest, np.tile(np.eye(3), (len(JOINTS), 1, 1))))
+        _layouts[body] = bones, shares, length(at_rest[:, None] - _cores(body.rest, bones, shares)).argmin(1)
+    return _layouts[body]
+
+
 def surface_of(body: Body, pose: Pose) -> Surface:
-    counts = np.ceil(length(np.diff(body.rest[_BONES], axis=1))[:, 0] / CORE_SPACING).astype(int) + 1
-    bones, shares = (
-        np.repeat(_BONES, counts, 0),
-        np.concatenate([np.linspace(0, 1, count) for count in counts])[:, None],
-    )
-
-    def cores(positions: Floats) -> Floats:
-        return positions[..., bones[:, 0], :] * (1 - shares) + positions[..., bones[:, 1], :] * shares
-
-    at_rest = skin_points(body.skin, Joints(body.rest, np.tile(np.eye(3), (len(JOINTS), 1, 1))))
-    core = length(at_rest[:, None] - cores(body.rest)).argmin(1)
-    joints = forward(body.rest, pose)
-    return Surface(
-        joints,
-        skin_points(body.skin, joints),
-        cores(joints.positions),
-        bones[:, 0],
-        core,
-        _BODY_JOINT[body.skin.joints[:, 0]],
-    )
+    (bones, shares, core), joints = _layout(body), forward(body.rest, pose)
+    cores, carriers = _cores(joints.positions, bones, shares), _BODY_JOINT[body.skin.joints[:, 0]]
+    return Surface(joints, skin_points(body.skin, joints), cores, bones[:, 0], core, carriers)
 
 
 def _rays(field: Field, frame: Ints, joint: Ints, starts: Floats, points: Floats, feel: float) -> Touches:
@@ -112,6 +113,8 @@ def _rays(field: Field, frame: Ints, joint: Ints, starts: Floats, points: Floats
 
 def _drawn_in(field: Field, positions: Floats, cuts: Touches) -> Touches:
     """A long limb that only clips an edge, such as a blind's slats, comes in towards the body and not over the top."""
+    if not (cuts.depth > DEEP_CUT).any():
+        return cuts
     starts = positions[cuts.frame, cuts.joint]
     inwards = unit((positions[cuts.frame, 0] - cuts.point) * [1, 1, 0])
     depth, normal = cuts.depth.copy(), cuts.normal.copy()
@@ -125,9 +128,12 @@ def _drawn_in(field: Field, positions: Floats, cuts: Touches) -> Touches:
 
 def against_scenery(surface: Surface, field: Field) -> Touches:
     """Rays from the bones tell inside from outside, which distances to open shells cannot. Soles do not count."""
-    room, positions = field.distance(surface.cores), surface.joints.positions
-    bones = length(np.diff(positions[:1, _LIMB_BONES], axis=2))[..., 0]
-    frame, bone = np.nonzero(field.distance(positions[:, _LIMB_BONES].mean(2)) < bones / 2 + FEEL)
+    radii, thickest = thickness(surface.points, surface.cores, surface.core)
+    arms, positions = np.isin(surface.bone, _ARM_BONES), surface.joints.positions
+    room = field.distance(surface.cores, np.maximum(thickest, LIMB_RADIUS) + FEEL + ROUGH)
+    # A bone that is cut has a core beside the cut, and that core feels it.
+    feeling = room < CORE_SPACING / 2 + FEEL
+    frame, bone = np.nonzero(feeling @ (surface.bone[:, None] == _LIMB_BONES[:, 0]))
     start, end = _LIMB_BONES[bone].T
     cuts = _rays(field, frame, start, positions[frame, start], positions[frame, end], 0)
     # Past a cut bone, rays would meet the surface from behind and pull the limb further through.
@@ -138,14 +144,19 @@ def against_scenery(surface: Surface, field: Field) -> Touches:
 
     cuts = _drawn_in(field, positions, cuts[~beyond[cuts.frame, np.array(PARENTS)[cuts.joint]]])
 
-    starts = surface.cores[:, surface.core]
-    near = room[:, surface.core] < length(surface.points - starts) + FEEL
-    frame, point = np.nonzero(near & ~beyond[:, surface.carrier])
-    skin = _rays(field, frame, surface.carrier[point], starts[frame, point], surface.points[frame, point], FEEL)
+    frame, point = np.nonzero(room[:, surface.core] < radii + FEEL + ROUGH / 2)
+    joint, starts, points = (
+        surface.carrier[point],
+        surface.cores[frame, surface.core[point]],
+        surface.points[frame, point],
+    )
+    sole = np.isin(joint, FEET) & (points[:, 2] - starts[:, 2] < SOLE * radii[frame, point])
+    asked = ~sole & ~beyond[frame, joint]
+    skin = _rays(field, frame[asked], joint[asked], starts[asked], points[asked], FEEL)
     skin = skin[~(np.isin(skin.joint, FEET) & (skin.normal[:, 2] > 0.7))]
 
     # An edge can pass between the skin's sparse points, so arms are also strings of spheres.
-    frame, core = np.nonzero((room < 3 * LIMB_RADIUS) & np.isin(surface.bone, _ARM_BONES) & ~beyond[:, surface.bone])
+    frame, core = np.nonzero((room < LIMB_RADIUS + FEEL + ROUGH) & arms & ~beyond[:, surface.bone])
     centres = surface.cores[frame, core]
     gap, nearest = field.nearest(centres, LIMB_RADIUS + FEEL)
     spheres = Touches(
@@ -154,37 +165,25 @@ def against_scenery(surface: Surface, field: Field) -> Touches:
     return joined([skin, spheres[np.isfinite(gap)], replace(cuts, depth=cuts.depth + LIMB_RADIUS)])
 
 
-def _against_skin(mover: Surface, moving: Ints, frames: Ints, solid: Surface, firm: Ints) -> Touches:
-    """Some points of one surface against some of another, which is posed in just those frames."""
-    points, others = mover.points[frames][:, moving], solid.points[:, firm]
-    points, others = (each - points[:, :1] for each in (points, others))  # small numbers survive float32
-    apart = torch.cdist(torch.from_numpy(points).float(), torch.from_numpy(others).float())
-    gaps, nearest = (each.numpy() for each in apart.topk(NEIGHBOURS, largest=False))
-    row, column = np.nonzero(gaps[..., 0] < 0.09)
-    frame, point, nearest = frames[row], moving[column], firm[nearest[row, column]]
-    weights = (gaps[row, column, :, None] + 0.01) ** -3.0
-    weights /= weights.sum(1, keepdims=True)
-    skin, cores = solid.points[row[:, None], nearest], solid.cores[row[:, None], solid.core[nearest]]
-    outward = mover.points[frame, point] - (weights * cores).sum(1)
-    normal = unit(outward)
-    depth = (weights[..., 0] * ((skin - cores) * normal[:, None]).sum(-1)).sum(1) - length(outward)
-    touches = Touches(
-        frame, mover.carrier[point], mover.points[frame, point], normal, depth, solid.carrier[nearest[:, 0]]
-    )
-    return touches[depth > -FEEL]
+def _against_skin(mover: Surface, parts: list[int], frames: Ints, solid: Surface, firm: Ints) -> Touches:
+    """The points of some joints against some of another surface, which is posed in just those frames."""
+    found = []
+    for joint in parts:
+        points = mover.points[frames[:, None], np.flatnonzero(mover.carrier == joint)]
+        depths, normals, nearest = sunk_into(points, solid.points, solid.cores, solid.core, firm)
+        near = np.nonzero(depths > -FEEL)
+        against, joints = solid.carrier[nearest[near]], np.full(len(near[0]), joint)
+        found.append(Touches(frames[near[0]], joints, points[near], normals[near], depths[near], against))
+    return joined(found)
 
 
 def against_self(surface: Surface) -> Touches:
     """Forearms and hands against the trunk, the head and the legs."""
-    forearms = np.isin(surface.carrier, FOREARMS)
-    firm = ~forearms & ~np.isin(surface.carrier, pair("shoulder") + FEET)
-    return _against_skin(
-        surface, np.flatnonzero(forearms), np.arange(len(surface.points)), surface, np.flatnonzero(firm)
-    )
+    firm = np.flatnonzero(~np.isin(surface.carrier, FOREARMS + pair("shoulder") + FEET))
+    return _against_skin(surface, FOREARMS, np.arange(len(surface.points)), surface, firm)
 
 
 def against_person(surface: Surface, frames: Ints, other: Surface) -> Touches:
     """Arms against someone else, who is posed in just those frames. The planner keeps the rest of them apart."""
-    arms = np.flatnonzero(np.isin(surface.carrier, FOREARMS + pair("shoulder")))
-    touches = _against_skin(surface, arms, frames, other, np.arange(len(other.carrier)))
+    touches = _against_skin(surface, FOREARMS + pair("shoulder"), frames, other, np.arange(len(other.carrier)))
     return replace(touches, against=np.full(len(touches.frame), -1))
