@@ -1,4 +1,4 @@
-"""The command line: `python -m mammos_blender populate SCENE.blend --out OUT.blend`."""
+"""The command line: `python -m mammos_blender populate SCENE.blend --out OUT.blend`, and `batch` for many."""
 
 import argparse
 import json
@@ -8,8 +8,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 from . import populate
-from .cast_json import read_cast
+from .cast_json import cast_text, read_cast
 from .cast_rules import MAX_IDLE_AMOUNT, check_options
+from .crowd.wish import Crowd, check_crowd, parse_mix
 from .errors import PopulateError
 from .outputs import check_outputs, written_whole
 from .worker import jobs
@@ -20,25 +21,68 @@ INTERRUPTED = 130
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m mammos_blender", description="Populate interiors with people.")
-    summary = "play a cast in a scene and save it with keyframes"
-    command = parser.add_subparsers(dest="command", required=True).add_parser(
-        "populate", help=summary, description=f"{summary.capitalize()}."
-    )
-    add = command.add_argument
-    add("scene", type=Path, metavar="SCENE.blend", help="the interior; it is not changed")
-    add("--cast", type=Path, metavar="CAST.json", help="who does what (default: the scene's character empties)")
-    add("--out", type=Path, metavar="OUT.blend", required=True, help="the populated file")
-    add("--report", type=Path, metavar="REPORT.json", help="the frames in which each step is held")
-    add("--seed", type=int, metavar="N", help="picks bodies, places and routes (default: the scene's, or 0)")
-    idle = f"0 only breathes, {MAX_IDLE_AMOUNT:g} is restless (default: the scene's, or 1)"
-    add("--idle-amount", type=float, metavar="X", help=idle)
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, summary, add_options, run in (
+        ("populate", "play a cast in a scene and save it with keyframes", _populate_options, _populate),
+        ("batch", "populate many scenes and seeds, going on from where the last run ended", _batch_options, _batch),
+    ):
+        command = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+        command.set_defaults(run=run)
+        add_options(command)
     return parser
 
 
-def _run(args: argparse.Namespace) -> str:
-    """Check all that is quick to check before Blender loads, then populate. Gives a line for the user."""
-    outputs = [path for path in (args.out, args.report) if path]
+def _story_options(command: argparse.ArgumentParser, cast_note: str = "") -> None:
+    add, who = command.add_argument, command.add_mutually_exclusive_group().add_argument
+    cast = f"who does what{cast_note} (default: the scene's character empties)"
+    who("--cast", type=Path, metavar="CAST.json", help=cast)
+    who("--fill", type=int, metavar="N", help="write a cast of N people that suits the scene")
+    add("--seconds", type=float, metavar="S", help=f"with --fill: how long it lasts (default: {Crowd.seconds:g})")
+    add("--mix", metavar="MIX", help="with --fill: what people do, in shares such as sit=3,talk=3,walk=3,use=1")
+    idle = f"0 only breathes, {MAX_IDLE_AMOUNT:g} is restless (default: the scene's, or 1)"
+    add("--idle-amount", type=float, metavar="X", help=idle)
+
+
+def _populate_options(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("scene", type=Path, metavar="SCENE.blend", help="the interior; it is not changed")
+    add("--out", type=Path, metavar="OUT.blend", required=True, help="the populated file")
+    add("--report", type=Path, metavar="REPORT.json", help="the frames in which each step is held")
+    add("--seed", type=int, metavar="N", help="picks bodies, places and routes (default: the scene's, or 0)")
+    _story_options(command)
+    add("--cast-out", type=Path, metavar="CAST.json", help="with --fill: where to write the cast")
+
+
+def _batch_options(command: argparse.ArgumentParser) -> None:
+    add, where = command.add_argument, command.add_mutually_exclusive_group().add_argument
+    add("scenes", type=Path, nargs="+", metavar="SCENE", help=".blend files, or folders of them; they are not changed")
+    add("--out", type=Path, metavar="FOLDER", required=True, help="gets a folder of results for each scene")
+    seeds = "which seeds, not how many: numbers and ranges, such as 0-9,20 (default: 0)"
+    add("--seeds", nargs="+", action="extend", metavar="SEEDS", help=seeds)
+    formats = "a populated file, SMPL-X motion for each person, or both (default: blend)"
+    add("--format", nargs="+", action="extend", choices=("blend", "npz"), help=formats)
+    _story_options(command, "; {folder} and {name} stand for each scene's")
+    where("--jobs", type=int, metavar="N", help="processes on this machine (default: one a core, if memory allows)")
+    where("--dask", metavar="ADDRESS", help="a Dask scheduler, whose workers must share this machine's files")
+    add("--timeout", type=float, metavar="S", help="give up on a result after this many seconds (default: never)")
+
+
+def _crowd(args: argparse.Namespace) -> Crowd | None:
+    if args.fill is None:
+        for option in ("seconds", "mix", "cast_out"):
+            if vars(args).get(option) is not None:
+                raise PopulateError(f"--{option.replace('_', '-')} goes with --fill. Add --fill N, or leave it out.")
+        return None
+    crowd = Crowd(args.fill, Crowd.seconds if args.seconds is None else args.seconds, parse_mix(args.mix))
+    check_crowd(crowd)
+    return crowd
+
+
+def _populate(args: argparse.Namespace) -> int:
+    """Check all that is quick to check before Blender loads, then populate."""
+    outputs = [path for path in (args.out, args.report, args.cast_out) if path]
     check_options(args.seed, args.idle_amount)
+    crowd = _crowd(args)
     check_outputs(outputs, [path for path in (args.scene, args.cast) if path])
     cast = read_cast(args.cast) if args.cast else None
 
@@ -46,25 +90,41 @@ def _run(args: argparse.Namespace) -> str:
     from .blender import files
 
     files.open_scene(args.scene)
-    report = populate(cast, seed=args.seed, idle_amount=args.idle_amount)
+    if crowd:
+        from . import fill
+
+        cast, report = fill(crowd, seed=args.seed, idle_amount=args.idle_amount)
+    else:
+        report = populate(cast, seed=args.seed, idle_amount=args.idle_amount)
     with written_whole(outputs) as drafts:
         files.save_copy(drafts[args.out])
         if args.report:
             drafts[args.report].write_text(json.dumps(asdict(report), indent=2) + "\n", encoding="utf-8")
+        if cast and args.cast_out:
+            drafts[args.cast_out].write_text(cast_text(cast), encoding="utf-8")
     for warning in report.warnings:
         print(f"warning: {warning}", file=sys.stderr)
-    return f"Wrote {args.out}: a cast of {len(report.people)}, frames {report.frame_start} to {report.frame_end}."
+    print(f"Wrote {args.out}: a cast of {len(report.people)}, frames {report.frame_start} to {report.frame_end}.")
+    return 0
+
+
+def _batch(args: argparse.Namespace) -> int:
+    from .batch.command import batch
+    from .batch.types import Order
+
+    check_options(None, args.idle_amount)
+    return batch(args, Order(None, _crowd(args), args.idle_amount, tuple(args.format or ["blend"])))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     try:
-        print(_run(_parser().parse_args(argv)))
+        args = _parser().parse_args(argv)
+        return args.run(args)
     except PopulateError as error:
         print(f"error: {error}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
-    return 0
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from ..body.amass import USUAL_PELVIS, read_sequence, sequence_of, write_sequence
+from ..body.amass import USUAL_PELVIS, Sequence, read_sequence, sequence_of, write_sequence
 from ..body.appearance import Appearance
 from ..body.figure import figure_of
 from ..body.humanoid import Humanoid
@@ -16,6 +16,7 @@ from ..body.smplx_figure import shaped_figure
 from ..body.smplx_model import model_file
 from ..numeric import Floats
 from ..outputs import check_outputs, written_whole
+from ..report import Report
 from .casting import smplx_path
 from .clock import Clock
 from .figure import SMPLX
@@ -30,11 +31,21 @@ _T_POSE = np.tile(np.eye(3), (len(JOINTS), 1, 1))  # stands in for SMPL-X's rest
 def export_motion(rig: bpy.types.Object, path: Path, fps: float) -> None:
     """What the armature does over the scene's frame range, with hand edits and tweaks."""
     check_outputs([path], [])
-    scene, humanoid = bpy.context.scene, recognise(rig)
-    frames = np.arange(scene.frame_start, scene.frame_end + 1e-6, _fps(scene) / fps)
-    sequence = sequence_of(read_pose(rig, humanoid, frames), fps, *_body(rig, humanoid))
+    sequence = _played(rig, fps)
     with written_whole([path]) as drafts:
         write_sequence(drafts[path], sequence)
+
+
+def export_people(report: Report, paths: list[Path]) -> None:
+    """A file for each person, with a row for each of the scene's frames, so that the report's frames hold for it."""
+    for person, path in zip(report.people, paths, strict=True):
+        write_sequence(path, _played(bpy.context.scene.objects[person.armature], report.fps))
+
+
+def _played(rig: bpy.types.Object, fps: float) -> Sequence:
+    scene, humanoid = bpy.context.scene, recognise(rig)
+    frames = np.arange(scene.frame_start, scene.frame_end + 1e-6, _fps(scene) / fps)
+    return sequence_of(read_pose(rig, humanoid, frames), fps, *_body(rig, humanoid))
 
 
 def import_person(path: Path) -> bpy.types.Object:

@@ -1,5 +1,6 @@
 """Opening and saving .blend files, with errors that a user can act on."""
 
+import os
 from pathlib import Path
 
 import bpy
@@ -24,6 +25,14 @@ def save_copy(path: Path) -> None:
         bpy.ops.wm.save_as_mainfile(filepath=str(path.absolute()), copy=True, relative_remap=True, compress=True)
     except RuntimeError as error:
         raise OSError(_reason(error)) from error
+
+
+def linked_files() -> list[Path]:
+    """The other files that shape a populate of the open one: libraries, mesh caches and the SMPL-X model."""
+    stored = [library.filepath for library in bpy.data.libraries]
+    stored += [bpy.path.abspath(cache.filepath, library=cache.library) for cache in bpy.data.cache_files]
+    stored.append(bpy.context.scene.mammos_bodies.smplx_model)
+    return [Path(os.path.realpath(bpy.path.abspath(path))) for path in stored if path]
 
 
 def _reason(error: RuntimeError) -> str:
