@@ -9,8 +9,9 @@ from ..cast import Cast
 from ..errors import StepError
 from ..scene.types import Scene
 from ..settings import Settings
+from .blocking import TRAPPED, walled_off
 from .fitting import Fitter
-from .occupation import TRAPPED, Claim, Occupation
+from .occupation import Claim, Occupation
 from .offers import Offers
 from .placer import Placer
 from .types import Anchor
@@ -19,6 +20,8 @@ from .wishes import Group, Wishes
 ATTEMPTS = 10  # at the whole cast, before giving up
 COMPARED = 2  # finished arrangements when none is flawless; more while somebody is trapped in each
 REGIONS_TRIED = 3  # for a party's first group, in one attempt
+FEW_GROUPS = 24  # more always have some flaw, so only grave ones count, and only those groups are placed again
+MENDS = 3  # times
 PATIENCE = 3  # failures after which a party starts from its next region
 
 
@@ -28,7 +31,7 @@ def place_anchors(
     """For each person and each of their steps. Raises StepError for a step that has no place.
 
     Groups are placed one after another, the most constrained first. One that fails or comes out flawed moves to the
-    front for the next attempt.
+    front for the next attempt. A crowd that has found places is only mended.
     """
     wishes = Wishes(cast)
     offers = Offers(scene, wishes, bodies, settings.random("regions"))
@@ -42,9 +45,12 @@ def place_anchors(
     errors: list[StepError] = []
     failures: Counter[int] = Counter()
     for attempt in range(ATTEMPTS):
-        outcome = _attempt(placer, order, failures, attempt)
+        outcome = _attempt(placer, order, Occupation(wishes), failures, attempt)
         if isinstance(outcome, Occupation):
-            flaws = outcome.flaws(scene.floor)
+            if len(order) > FEW_GROUPS:
+                return _finish(_mended(placer, order, outcome), fitters)
+            flaws = Counter(outcome.flaws())
+            flaws.update(walled_off(placer.ways, outcome))
             finished.append((sum(flaws.values()), outcome))
             if not flaws or (len(finished) >= COMPARED and min(weight for weight, _ in finished) < TRAPPED):
                 break
@@ -61,12 +67,30 @@ def place_anchors(
     return _finish(min(finished, key=lambda each: each[0])[1], fitters)
 
 
+def _mended(placer: Placer, order: list[Group], occupation: Occupation) -> Occupation:
+    """With those placed again who are walled off, as long as that makes them fewer."""
+    wishes = occupation.wishes
+    free = [group for group in order if not wishes.pinned(group)]
+    flaws = walled_off(placer.ways, occupation) if free else {}
+    for attempt in range(ATTEMPTS, ATTEMPTS + MENDS):
+        if not (troubled := [group for group in free if any(key in flaws for key in group)]):
+            break
+        for group in troubled:
+            placer.shun(group, occupation)
+        trial = _attempt(placer, troubled, occupation.without(troubled), Counter(), attempt)
+        if isinstance(trial, Occupation) and sum((fewer := walled_off(placer.ways, trial)).values()) < sum(
+            flaws.values()
+        ):
+            occupation, flaws = trial, fewer
+    return occupation
+
+
 def _attempt(
-    placer: Placer, order: list[Group], failures: Counter[int], attempt: int
+    placer: Placer, order: list[Group], occupation: Occupation, failures: Counter[int], attempt: int
 ) -> Occupation | tuple[Group, StepError]:
     """A party's first group settles the region for the rest of it."""
     wishes = placer.offers.wishes
-    occupation, settled = Occupation(wishes), dict[int, int]()
+    settled = {wishes.party[who]: int(claim.place.region[0]) for (who, _), claim in occupation.claims.items()}
     for group in order:
         party, errors = wishes.party_of(group), []
         regions = [settled[party]] if party in settled else placer.offers.regions[party]

@@ -1,7 +1,11 @@
 """Turning a chosen place into an anchor for one body, or finding that the body does not fit there."""
 
-from collections.abc import Sequence
+import hashlib
+import zlib
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
+from functools import cached_property, partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -9,12 +13,11 @@ from ..body.kinematics import Pose, forward
 from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ..cast import Point, Step
 from ..numeric import UP, Floats, direction, ease, wrap
-from ..scene.floor import nearest_cell, walkable
 from ..scene.types import Bed, Field, Scene, Seat
 from .flesh import arm_points, carried_by, touch
 from .lying import lying_pose
 from .occupation import Claim
-from .places import EYE_HEIGHT, OFF_CELL, Access, Places, footprint_of
+from .places import EYE_HEIGHT, OFF_CELL, Access, Places, cells_around, footprint_of
 from .resting_arms import rest_arms
 from .seated import seated_pose
 from .standing import set_down, standing_pose
@@ -26,6 +29,11 @@ INWARD_TURN = np.radians(10)  # of a sitter towards partners who are off to one 
 FEET_FURTHER = np.array([0.0, 0.08])  # metres; from further out, short legs can sit at the edge of a high seat
 SOLE_GIVE = 0.012  # metres that a shoe may sink into a rug
 ARM_ROOM = 0.02  # metres, for swaying
+STANCES = 3  # standing poses that one person has, and takes in turn
+REMEMBERED = 64  # fits at one seat
+
+Fit = tuple[Anchor | None, tuple[str, str] | None]  # the anchor, or else perhaps the problem and the cure
+_fits: WeakKeyDictionary[Seat | Access, dict[Hashable, Fit]] = WeakKeyDictionary()  # for as long as the survey is kept
 
 
 def _views(field: Field, spot: Floats, rng: np.random.Generator) -> Floats:
@@ -54,23 +62,26 @@ def _bearing(place: Places, partners: Floats) -> float:
 
 
 class Fitter:
-    """Fits one person. What was fitted once is kept, since later attempts ask for much the same."""
+    """Fits one person.
+
+    How they take a seat or a bed is a habit, which follows from their body and that place alone. So it is fitted once,
+    whatever the step, the attempt or the seed, and whether it works is no matter of luck.
+    """
 
     def __init__(self, scene: Scene, body: Body, rng: np.random.Generator, steps: Sequence[Step] = ()) -> None:
         self.scene, self.body, self._rng = scene, body, rng
+        self.refusals: dict[Access, tuple[str, str]] = {}  # the problem and the cure, where a fit failed
         self._faces = {number: step.face for number, step in enumerate(steps) if isinstance(step.face, tuple)}
         self._upright: dict[int, Pose] = {}
-        self._seated: dict[tuple[Seat, Bed | None, float, Point | None], Anchor | None] = {}
-        self._accessed: dict[Access, Anchor | None] = {}
+        self._rested: dict[tuple[Anchor, bytes], Pose] = {}
 
     def fit(self, step: int, place: Places, partners: Floats, pin: Point | None) -> Claim | None:
         """`place` has one row, and `partners` are the heads, (M, 3), of the others in the step's interaction."""
         if (face := self._faces.get(step)) is not None:
             partners = np.array([face])
         if access := place.access[0]:
-            if access not in self._accessed:
-                self._accessed[access] = access.fit(self.scene, self.body, self._rng)
-            anchor = self._accessed[access]
+            anchor, refusal = self._habit(access, place, (), partial(self._take, access))
+            self.refusals |= {access: refusal} if refusal else {}
         else:
             anchor = self._stand(step, place, partners) if place.seat[0] is None else self._sit(place, partners, pin)
         if anchor is None:
@@ -88,16 +99,41 @@ class Fitter:
         return Claim(anchor, replace(place, spot=anchor.spot[None], head=head[None]))
 
     def finish(self, anchor: Anchor, others: Floats) -> Anchor:
-        """Rest a sitter's arms, which can wait until the neighbours' pelvises, (M, 3), are known."""
-        if anchor.action != "sit" or anchor.routine:
-            return anchor
-        pose = rest_arms(self.scene.field, self.body, anchor.pose, anchor.heading, others, self._rng)
-        return replace(anchor, pose=pose)
+        """An anchor of its own, with a sitter's arms at rest, which waits for the neighbours' pelvises, (M, 3)."""
+        pose = anchor.pose
+        if anchor.action == "sit" and not anchor.routine:
+            if (key := (anchor, others.tobytes())) not in self._rested:
+                self._rested[key] = rest_arms(self.scene.field, self.body, pose, anchor.heading, others, self._rng)
+            pose = self._rested[key]
+        return replace(anchor, pose=pose, spot=anchor.spot.copy())
+
+    @cached_property
+    def _shape(self) -> int:
+        body = self.body
+        parts = body.rest, body.skin.joints, body.skin.weights, body.skin.offsets, np.array([body.heel, body.toe])
+        return int.from_bytes(hashlib.blake2b(b"".join(part.tobytes() for part in parts), digest_size=16).digest())
+
+    @cached_property
+    def _before_sitting(self) -> Pose:
+        return standing_pose(self.body, np.random.default_rng(self._shape))
+
+    def _habit(self, at: Seat | Access, place: Places, how: Hashable, fit: Callable[[np.random.Generator], Fit]) -> Fit:
+        known = _fits.setdefault(at, {})
+        if (key := (self.scene.field, self._shape, how)) not in known:
+            if len(known) == REMEMBERED:
+                del known[next(iter(known))]
+            where = zlib.crc32(np.rint(100 * place.spot).astype(np.int64).tobytes())
+            known[key] = fit(np.random.default_rng([self._shape, where]))
+        return known[key]
+
+    def _take(self, access: Access, rng: np.random.Generator) -> Fit:
+        anchor = access.fit(self.scene, self.body, rng)
+        return anchor, None if anchor else getattr(access, "refusal", None)
 
     def _standing(self, step: int, spot: Floats, heading: float) -> Pose:
-        if step not in self._upright:
-            self._upright[step] = standing_pose(self.body, self._rng)
-        return set_down(self._upright[step], spot, heading)
+        if step % STANCES not in self._upright:
+            self._upright[step % STANCES] = standing_pose(self.body, self._rng)
+        return set_down(self._upright[step % STANCES], spot, heading)
 
     def _stand(self, step: int, place: Places, partners: Floats) -> Anchor | None:
         spot, field = place.spot[0], self.scene.field
@@ -112,25 +148,24 @@ class Fitter:
         if bed is None and len(partners) and abs(aside := wrap(_bearing(place, partners) - seat.heading)) > np.pi / 3:
             headings.insert(0, float(seat.heading + np.sign(aside) * INWARD_TURN))
         for heading in headings:
-            if (key := (seat, bed, heading, pin)) not in self._seated:
-                self._seated[key] = self._sit_facing(spot, *key)
-            if anchor := self._seated[key]:
+            how = heading, pin if bed else None
+            if anchor := self._habit(seat, place, (not bed, *how), partial(self._sit_facing, spot, seat, bed, *how))[0]:
                 return anchor
         return None
 
     def _sit_facing(
-        self, nearest: Floats, seat: Seat, bed: Bed | None, heading: float, pin: Point | None
-    ) -> Anchor | None:
+        self, nearest: Floats, seat: Seat, bed: Bed | None, heading: float, pin: Point | None, rng: np.random.Generator
+    ) -> Fit:
         field, body = self.scene.field, self.body
         pose, ahead = None, direction(seat.heading)
         for spot in nearest + FEET_FURTHER[:, None] * ahead:
-            on_floor = nearest_cell(self.scene.floor, spot, walkable(self.scene.floor))[1] < OFF_CELL
-            if on_floor and stands_clear(field, body, self._standing(0, spot, heading), arm_room=0.0):
-                pose = seated_pose(field, body, seat, spot, heading, self._rng, perch=bed is not None)
+            on_floor = len(cells_around(self.scene.floor, spot, OFF_CELL + 0.005))
+            if on_floor and stands_clear(field, body, set_down(self._before_sitting, spot, heading), arm_room=0.0):
+                pose = seated_pose(field, body, seat, spot, heading, rng, perch=bed is not None)
             if pose is not None:
                 break
         if pose is None or bed is None:
-            return None if pose is None else Anchor("sit", pose, spot, heading)
-        perch = rest_arms(field, body, pose, heading, np.zeros((0, 3)), self._rng)
+            return None if pose is None else Anchor("sit", pose, spot, heading), None
+        perch = rest_arms(field, body, pose, heading, np.zeros((0, 3)), rng)
         lying = lying_pose(self.scene, body, bed, perch, pin)
-        return None if lying is None else Anchor("lie", lying, spot, heading, perch)
+        return None if lying is None else Anchor("lie", lying, spot, heading, perch), None

@@ -12,11 +12,13 @@ import numpy as np
 from ..cast import Action
 from ..numeric import UP, Floats, ease, length, wrap
 from ..scene.types import Field
-from .occupation import BODY_GAP, gaps
+from .errands import WALK
+from .footprints import BODY_GAP, gaps
 from .offers import HEADS_APART
 from .places import Places, joined
 
 SAMPLE = 500  # of a leader's candidates are scored at a time
+DRAWS = 4000  # and of so many more, those that are an easy walk from the tether
 LEADS = 10  # arrangements compared; three times as many for furniture, where the first choice matters more
 MOST_LEADS = 150  # tried, before giving up
 CHANCE = 0.7  # scale of the noise on a leader's cost, which makes seeds differ
@@ -31,6 +33,7 @@ class Member:
     action: Action
     places: Places
     cost: Callable[[Places], Floats]  # of some of those places, for this step
+    tether: Floats | None = None  # (3,) a spot that the step should not be far from
 
 
 def ring_chord(count: int, steps: int) -> float:
@@ -79,7 +82,7 @@ def _in_sight(field: Field, places: Places, others: Places, action: Action) -> F
 def _complete(field: Field, members: Sequence[Member], lead: Places) -> tuple[float, list[Places]]:
     chosen, total = [lead], 0.0
     for number, member in enumerate(members[1:], 1):
-        places = member.places[length(member.places.head - lead.head) < HEADS_APART[1]]
+        places = member.places.near(lead.head[0], HEADS_APART[1])
         cost = np.zeros(len(places))
         for index, other in enumerate(chosen):
             cost += _pair_cost(places, other, (member.action, members[index].action), len(members), number - index)
@@ -95,26 +98,42 @@ def _complete(field: Field, members: Sequence[Member], lead: Places) -> tuple[fl
     return total, chosen
 
 
-def arrange(field: Field, members: Sequence[Member], rng: np.random.Generator) -> list[Places]:
-    """One row for each member. Where there is no such arrangement, rows for as many of the first as could be placed."""
+def _sample(member: Member, rng: np.random.Generator) -> Places:
+    count = len(member.places)
+    rows = rng.choice(count, min(count, SAMPLE), replace=False)
+    if member.tether is not None and count > SAMPLE:
+        more = rng.integers(count, size=DRAWS)
+        rows = np.append(rows, more[length(member.places.spot[more] - member.tether) < WALK[1]][: SAMPLE // 2])
+    return member.places[rows]
+
+
+def arrange(
+    field: Field, members: Sequence[Member], hindrance: Callable[[Places], float], rng: np.random.Generator
+) -> list[Places]:
+    """One row for each member. Where there is no such arrangement, rows for as many of the first as could be placed.
+
+    `hindrance` is a further cost of a whole arrangement, which is only asked for those that could be the best.
+    """
     leader = members[0]
-    places = leader.places[rng.permutation(len(leader.places))[:SAMPLE]]
+    places = _sample(leader, rng)
     cost = leader.cost(places)
     if not np.isfinite(cost).any():
         places = leader.places
         cost = leader.cost(places)
     cost = cost - CHANCE * _luck(places, rng)
 
-    found: list[tuple[float, list[Places]]] = []
-    longest: list[Places] = []
-    for row in np.argsort(cost)[: min(MOST_LEADS, np.isfinite(cost).sum())]:
-        rest, chosen = _complete(field, members, places[[row]])
-        longest = max(longest, chosen, key=len)
-        if np.isfinite(rest):
-            found.append((cost[row] + rest, chosen))
-        if len(found) == (1 if len(members) == 1 else LEADS if leader.action == "stand" else 3 * LEADS):
+    best: list[Places] = []
+    least, compared = np.inf, 0
+    for row in np.argsort(cost)[:MOST_LEADS]:
+        if cost[row] >= least or compared == (LEADS if leader.action == "stand" else 3 * LEADS):
             break
-    return min(found, key=lambda each: each[0])[1] if found else longest
+        rest, chosen = _complete(field, members, places[[row]])
+        compared += np.isfinite(rest)
+        if len(chosen) > len(best):
+            best = chosen
+        if cost[row] + rest < least and (total := cost[row] + rest + hindrance(joined(chosen))) < least:
+            best, least = chosen, total
+    return best
 
 
 def _luck(places: Places, rng: np.random.Generator) -> Floats:

@@ -1,32 +1,21 @@
 """The anchors placed so far, and what they make every other place cost."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial.distance import cdist
 
 from ..numeric import Bools, Floats, Ints, ease, length
-from ..scene.floor import nearest_cell, walkable
-from ..scene.types import Floor
-from .places import DISCS, Places, cells_around
+from .footprints import BODY_GAP, FAR, SLACK, gaps_between
+from .places import DISCS, Places
 from .types import Anchor
-from .wishes import Key, Wishes
+from .wishes import Group, Key, Wishes
 
-BODY_GAP = 0.62  # metres between footprints, below which two people would touch
-FAR = 2.0  # metres between footprints, beyond which people do not mind each other
-SLACK = 0.05  # metres by which fitted poses may come nearer than their places were
-WALK = (2.2, 7.0)  # metres between one person's successive anchors that cost nothing
-SHORT_WALK = 1.5  # below this it is worth another attempt
+SHORT_WALK = 1.5  # metres; below this it is worth another attempt
 SHARING_COST = 14.0
-STAYING_COST = 30.0  # of keeping one's seat for the next step
-SHUFFLE = 0.9  # metres; nobody rises only to sit down again nearer than this
-# Weights of flaws, beside 1 for a shared place or a metre of missing walk.
-WALLED_OFF = 3.0  # unless people move in a certain order
-TRAPPED = 100.0  # in any order
-BLOCKS = {"stand": 0.6, "sit": 0.5, "lie": 0.0}  # metres from a still person's spot within which nobody passes
+MOST_SHARERS = 24  # among more, a stander takes free floor without asking whose place could be had in turn
+# Metres from a still person's spot within which nobody passes.
+BLOCKS = {"stand": 0.6, "sit": 0.5, "lie": 0.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,68 +24,75 @@ class Claim:
     place: Places  # one row, measured from the fitted pose
 
 
-def _near(places: Places, others: Sequence[Places]) -> tuple[Ints, Ints, Floats]:
-    """Each pair of a row and one of `others`, which have one row each, that may be nearer than FAR; and its gap."""
-    mine, theirs = places.footprint, np.reshape([other.footprint[0] for other in others], (-1, DISCS, 3))
-    radii = [length(each - each[:, :1]).max(1) for each in (mine, theirs)]
-    row, column = np.nonzero(cdist(mine[:, 0], theirs[:, 0]) < FAR + radii[0][:, None] + radii[1])
-    mine, theirs = (each if radius.any() else each[:, :1] for each, radius in zip((mine, theirs), radii, strict=True))
-    return row, column, length(mine[row, :, None] - theirs[column, None]).min((1, 2))
-
-
-def gaps(places: Places, other: Places) -> Floats:
-    """(N,) metres from each footprint to the one footprint of `other`, or FAR if that is less."""
-    result, (row, _, gap) = np.full(len(places), FAR), _near(places, [other])
-    result[row] = np.minimum(gap, FAR)
-    return result
-
-
-def _body_spot(anchor: Anchor) -> Floats:
-    """A routine leaves its spot free, and takes the person somewhere else."""
-    return np.append(anchor.pose.pelvis[:2], anchor.spot[2]) if anchor.routine else anchor.spot
+def body_spots(places: Places) -> Floats:
+    """(N, 3) on the floor. A routine leaves its spot free, and takes the person somewhere else."""
+    spots, moved = places.spot.astype(float), places.access.astype(bool)
+    spots[moved, :2] = places.head[moved, :2]
+    return spots
 
 
 class Occupation:
+    """Its arrays have a row for each of the wishes' keys, which holds nothing until that step is `placed`."""
+
     def __init__(self, wishes: Wishes) -> None:
         self.wishes = wishes
         self.claims: dict[Key, Claim] = {}
-        self._waits: list[tuple[Key, Key]] = []  # where a place is shared: the leaver's next step, and the comer's
+        count = len(wishes.keys)
+        self.placed = np.zeros(count, bool)
+        self.spots, self.bodies = np.zeros((2, count, 3))  # as in Anchor, and as `body_spots` gives them
+        self.blocks = np.zeros(count)  # metres, as in BLOCKS
+        self._footprints, self._pelvises = np.zeros((count, DISCS, 3)), np.zeros((count, 3))
+        self._waits: dict[Key, list[Key]] = {}  # where a place is shared: the leaver's next step, and the comers'
+        self._rivals: dict[Key, Ints] = {}  # these two hold until the next claim
+        self._shareable: dict[tuple[Key, Key], bool] = {}
 
     def add(self, key: Key, claim: Claim) -> None:
-        self.claims |= dict.fromkeys(self.wishes.stay(key), claim)
+        wishes, anchor = self.wishes, claim.anchor
+        stay = wishes.stay(key)
+        self.claims |= dict.fromkeys(stay, claim)
+        rows = slice(wishes.row[stay[0]], wishes.row[stay[-1]] + 1)
+        self.placed[rows], self.spots[rows], self.bodies[rows] = True, anchor.spot, body_spots(claim.place)
+        self.blocks[rows] = 0.0 if wishes.step(key).offstage else BLOCKS[anchor.action]
+        self._footprints[rows], self._pelvises[rows] = claim.place.footprint, anchor.grounded.pelvis
+        self._rivals.clear()
+        self._shareable.clear()
         for other in self._overlapping(key):
-            self._waits += filter(None, [self._turns(self._stay(key), self._stay(other))])
+            if turns := self._turns(self._stay(key), self._stay(other)):
+                self._waits.setdefault(turns[0], []).append(turns[1])
 
-    def cost(self, key: Key, places: Places, least_gap: float = BODY_GAP) -> Floats:
-        """(N,) infinite where the step cannot go. Its partners are not counted."""
-        cost, stay = np.zeros(len(places)), self.wishes.stay(key)
-        if not len(places) or self.wishes.step(key).offstage:
-            return cost
-        taken, unpinned = np.zeros(len(places), bool), self.wishes.step(key).at is None
-        others = [other for other in self.claims if self._rivals(key, other)]
-        row, column, gap = _near(places, [self.claims[other].place for other in others])
-        for number in np.unique(column[gap < least_gap]):
-            overlap = row[(column == number) & (gap < least_gap)]
-            cost[overlap] += SHARING_COST * unpinned if self._turns(stay, self._stay(others[number])) else np.inf
-            taken[overlap] = True
-        is_last = self.wishes.is_last
-        both_ends = np.array([key[1] == other[1] == 0 or (is_last(key) and is_last(other)) for other in others], bool)
-        np.add.at(cost, row, 2.5 * ease(gap, 1.3, BODY_GAP) + 3 * both_ends[column] * ease(gap, FAR, BODY_GAP))
-        if unpinned:
-            for other in self.wishes.beside(key):
-                if other in self.claims:
-                    cost += self._walk_cost(key, places, self.claims[other], taken)
-        return cost
+    def without(self, groups: Iterable[Group]) -> "Occupation":
+        fewer, dropped = Occupation(self.wishes), {key for group in groups for key in group}
+        for key, claim in self.claims.items():
+            if key not in dropped:
+                fewer.add(key, claim)
+        return fewer
 
-    def _walk_cost(self, key: Key, places: Places, beside: Claim, taken: Bools) -> Floats:
-        apart = length(places.spot - beside.anchor.spot)
-        cost = 8 * ease(apart, WALK[0], 0.4) + 0.5 * np.maximum(apart - WALK[1], 0)
-        if "stand" not in (beside.anchor.action, self.wishes.step(key).action):
-            cost += SHARING_COST * (apart < SHUFFLE)  # rising from a bed's side only to lie down on it looks absurd
-        if beside.anchor.action == self.wishes.step(key).action != "stand":
-            same = np.array([seat is beside.place.seat[0] for seat in places.seat])
-            cost = np.where(same & ~taken, STAYING_COST, np.where(apart < SHUFFLE, np.inf, cost))
-        return cost
+    def rivals(self, key: Key) -> Ints:
+        """The rows of the placed steps that may want their place when this one does."""
+        if key not in self._rivals:
+            self._rivals[key] = np.flatnonzero(self.wishes.rivals(key) & self.placed)
+        return self._rivals[key]
+
+    def cost(self, key: Key, places: Places, least_gap: float = BODY_GAP) -> tuple[Floats, Bools]:
+        """(N,) infinite where the step cannot go, and (N,) where it would share. Its partners are not counted."""
+        wishes, step, rivals = self.wishes, self.wishes.step(key), self.rivals(key)
+        cost, taken = np.zeros(len(places)), np.zeros(len(places), bool)
+        if not len(places) or not len(rivals):
+            return cost, taken
+        gaps = gaps_between(places.footprint, self._footprints[rivals])
+        near = np.flatnonzero(gaps < FAR)
+        row, other, gap = near // len(rivals), rivals[near % len(rivals)], gaps.ravel()[near]
+        both_ends = wishes.first[other] & (key[1] == 0) | wishes.last[other] & wishes.is_last(key)
+        each = 2.5 * ease(gap, 1.3, BODY_GAP) + 3 * both_ends * ease(gap, FAR, BODY_GAP)
+        if (overlap := gap < least_gap).any():
+            taken[row[overlap]] = True
+            sharers, which = np.unique(other[overlap], return_inverse=True)
+            if len(sharers) > MOST_SHARERS and step.action == "stand" and step.at is None and not taken.all():
+                each[overlap] = np.inf
+            else:
+                in_turn = np.array([self._may_share(key, wishes.keys[sharer]) for sharer in sharers.tolist()])
+                each[overlap] += np.where(in_turn[which], SHARING_COST * (step.at is None), np.inf)
+        return cost + np.bincount(row, each, len(places)), taken
 
     def kept_seat(self, key: Key, place: Places) -> Claim | None:
         """The claim of the step before or after, if `place` means staying in it."""
@@ -109,9 +105,22 @@ class Occupation:
 
     def neighbours(self, key: Key) -> Floats:
         """(M, 3) the pelvises of others who may sit within an arm's length at the same time."""
-        pelvises = [claim.anchor.grounded.pelvis for other, claim in self.claims.items() if other[0] != key[0]]
-        apart = length(np.reshape(pelvises, (-1, 3)) - self.claims[key].anchor.grounded.pelvis)
-        return np.reshape(pelvises, (-1, 3))[(apart > BODY_GAP - 0.1) & (apart < 1.0)]
+        wishes, stay = self.wishes, self._stay(key)
+        partners = [wishes.row[other] for own in stay for other in wishes.group[own] if other != own]
+        pelvises = self._pelvises[np.concatenate([np.array(partners, int), *map(self.rivals, stay)])]
+        apart = length(pelvises - self._pelvises[wishes.row[key]])
+        return pelvises[(apart > BODY_GAP - 0.1) & (apart < 1.0)]
+
+    def flaws(self) -> dict[Key, float]:
+        """1 for a shared place or a metre of missing walk, in a finished arrangement. Flawless steps are left out."""
+        flaws = {}
+        for key, claim in self.claims.items():
+            if self.wishes.step(key).at is None:
+                walks = [
+                    length(self.claims[other].anchor.spot - claim.anchor.spot) for other in self.wishes.beside(key)
+                ]
+                flaws[key] = len(self._overlapping(key)) + sum(max(SHORT_WALK - float(walk), 0) for walk in walks)
+        return {key: flaw for key, flaw in flaws.items() if flaw}
 
     def _stay(self, key: Key) -> list[Key]:
         """The run of steps that share this one's claim."""
@@ -123,73 +132,32 @@ class Occupation:
                 other = (key[0], other[1] + way)
         return sorted(run)
 
+    def _may_share(self, key: Key, other: Key) -> bool:
+        """Two pinned steps are refused only if the story itself needs both at once: the timeline may find a way."""
+        if (key, other) not in self._shareable:
+            wishes, a, b = self.wishes, self.wishes.stay(key), self._stay(other)
+            if wishes.step(key).at is None or wishes.step(other).at is None:
+                self._shareable[key, other] = self._turns(a, b) is not None
+            else:
+                self._shareable[key, other] = self._may_follow(a[-1], b[0], {}) or self._may_follow(b[-1], a[0], {})
+        return self._shareable[key, other]
+
+    def _may_follow(self, going: Key, coming: Key, waits: dict[Key, list[Key]]) -> bool:
+        return not (self.wishes.is_last(going) or coming[1] == 0 or self.wishes.precedes(coming, going, waits))
+
     def _turns(self, a: list[Key], b: list[Key]) -> tuple[Key, Key] | None:
         """If the story lets two stays use one place in turn: the leaver's next step, and the step that waits."""
         wishes = self.wishes
-        for leaver, comer in ((a, b), (b, a)):
+        for leaver, comer in ((a, b), (b, a)) if wishes.held[a[0]] <= wishes.held[b[0]] else ((b, a), (a, b)):
             going, coming = leaver[-1], comer[0]
-            if wishes.is_last(going) or coming[1] == 0 or wishes.precedes(coming, going, self._waits):
-                continue
             onward = (going[0], going[1] + 1)
-            if onward not in wishes.group[coming] and wishes.precedes(coming, onward, self._waits):
-                continue
-            return onward, coming
+            if self._may_follow(going, coming, self._waits) and (
+                onward in wishes.group[coming] or not wishes.precedes(coming, onward, self._waits)
+            ):
+                return onward, coming
         return None
 
-    def _rivals(self, key: Key, other: Key) -> bool:
-        """Whether two steps may want one place. Partners are arranged together, and somebody offstage takes no room."""
-        wishes = self.wishes
-        offstage = wishes.step(key).offstage or wishes.step(other).offstage
-        return other[0] != key[0] and other not in wishes.group[key] and not offstage
-
     def _overlapping(self, key: Key) -> list[Key]:
-        others = [other for other in self.claims if self._rivals(key, other)]
-        place = self.claims[key].place
-        _, column, gap = _near(place, [self.claims[other].place for other in others])
-        return [others[number] for number in column[gap < BODY_GAP - SLACK]]
-
-    def flaws(self, floor: Floor) -> dict[Key, float]:
-        """What is amiss with each step of a finished arrangement, by weight. Steps with no flaw are left out."""
-        flaws = dict.fromkeys(self.claims, 0.0)
-        for key, claim in self.claims.items():
-            if self.wishes.step(key).at is None:
-                metres = [
-                    length(self.claims[other].anchor.spot - claim.anchor.spot) for other in self.wishes.beside(key)
-                ]
-                flaws[key] += len(self._overlapping(key)) + sum(max(SHORT_WALK - float(walk), 0) for walk in metres)
-        wishes = self.wishes
-        walks = [key for key in self.claims if key[1]]
-        # Most can be let past before a last anchor is taken, but not those who leave a partner in it.
-        for key in self._walled_off(floor, list(filter(wishes.is_last, self.claims)), walks):
-            left = (key[0], key[1] - 1)
-            shut_in = any(map(wishes.is_last, wishes.group[left]))
-            flaws[left if shut_in else key] += TRAPPED if shut_in else WALLED_OFF
-        # Nor can those who begin in an interaction make way for their partners.
-        waiting = [key for key in self.claims if not key[1] and (len(wishes.group[key]) > 1 or wishes.is_last(key))]
-        joining = [key for key in walks if any(not number for _, number in wishes.group[key])]
-        for key in self._walled_off(floor, waiting, joining):
-            flaws[key] += TRAPPED
-        return {key: flaw for key, flaw in flaws.items() if flaw}
-
-    def _walled_off(self, floor: Floor, still: list[Key], walks: list[Key]) -> list[Key]:
-        """Those of `walks` whose anchor cannot be reached from the one before while the `still` steps are held."""
-        if not walks:
-            return []
-        free = walkable(floor)
-        for key in still:
-            anchor = self.claims[key].anchor
-            if not self.wishes.step(key).offstage:
-                free[cells_around(floor, _body_spot(anchor), BLOCKS[anchor.action])] = False
-        cells, ways = np.nonzero(free[:, None] & (floor.neighbours[:, :4] >= 0) & free[floor.neighbours[:, :4]])
-        links = csr_array((np.ones(len(cells), bool), (cells, floor.neighbours[cells, ways])), (len(free), len(free)))
-        parts = connected_components(links, directed=False)[1]
-
-        spots = np.array([claim.anchor.spot for claim in self.claims.values()])
-        nearest = dict(zip(self.claims, nearest_cell(floor, spots, walkable(floor))[0], strict=True))
-
-        def exits(key: Key) -> set[int]:
-            spot, action, cell = self.claims[key].anchor.spot, self.claims[key].anchor.action, nearest[key]
-            around = np.atleast_1d(cell) if free[cell] else cells_around(floor, spot, BLOCKS[action] + 0.08)
-            return set(parts[around[free[around]]].tolist())
-
-        return [key for key in walks if not exits(key) & exits((key[0], key[1] - 1))]
+        rivals = self.rivals(key)
+        gaps = gaps_between(self.claims[key].place.footprint, self._footprints[rivals])[0]
+        return [self.wishes.keys[row] for row in rivals[gaps < BODY_GAP - SLACK]]

@@ -8,11 +8,11 @@ import numpy as np
 
 from ..body.skeleton import Body
 from ..numeric import UP, Bools, Floats, direction, length
-from ..scene.floor import overhang, walkable
+from ..scene.floor import overhang
 from ..scene.types import CELL, Scene
 from .lying import sides_for
 from .places import EYE_HEIGHT, Places, cells_around, joined, sitting_places, standing_at
-from .stock import stock_of
+from .stock import by_region, stock_of
 from .wishes import Key, Wishes
 
 PIN_ABOVE = 1.15  # metres that a pin may float over the surface meant
@@ -28,45 +28,42 @@ class Offers:
 
     def __init__(self, scene: Scene, wishes: Wishes, bodies: Sequence[Body], rng: np.random.Generator) -> None:
         self.scene, self.wishes = scene, wishes
-        stock = stock_of(scene)
-        self._seats, self._stands = stock.seats, stock.stands
+        self._stock = stock_of(scene)
+        self._none = self._stock.seats[np.zeros(0, int)]
         lying = {key[0] for key in wishes.keys if wishes.step(key).action == "lie"}
         self._beds = {who: self._bed_sides(bodies[who]) for who in lying}
         self._pinned = {key: self._near_pin(key) for key in wishes.keys if wishes.step(key).at is not None}
-        self._within: dict[tuple[int, int], Places] = {}
+        beds_in = {who: by_region(sides) for who, sides in self._beds.items()}
+        free = {"stand": self._stock.stands_in, "sit": self._stock.seats_in}
+        self._within = {
+            key: by_region(self._pinned[key])
+            if key in self._pinned
+            else (beds_in[key[0]] if (action := wishes.step(key).action) == "lie" else free[action])
+            for key in wishes.keys
+        }
         self._check_pinned_partners()
         ranking = self._ranked_regions(rng)
         # For each party, the regions that could hold it, best first.
         self.regions = {party: self._regions_for(party, ranking) for party in sorted(set(wishes.party))}
 
     def places(self, key: Key, region: int) -> Places:
-        table = self._anywhere(key)
-        if (id(table), region) not in self._within:
-            self._within[id(table), region] = table[table.region == region]
-        return self._within[id(table), region]
-
-    def _anywhere(self, key: Key) -> Places:
-        return self._pinned[key] if key in self._pinned else self._for_action(key)
-
-    def _for_action(self, key: Key) -> Places:
-        action = self.wishes.step(key).action
-        return self._beds[key[0]] if action == "lie" else self._seats if action == "sit" else self._stands
+        return self._within[key].get(region, self._none)
 
     def _bed_sides(self, body: Body) -> Places:
         tables = [sitting_places(self.scene, sides_for(bed, body), bed) for bed in self.scene.beds]
-        return joined([self._seats[np.zeros(0, int)], *tables])
+        return joined([self._none, *tables])
 
     def _near_pin(self, key: Key) -> Places:
         step = self.wishes.step(key)
         pin = np.array(step.at, float)
         if step.action == "stand":
             return self._floor_near(key, pin)
-        table = self._for_action(key)
+        table = self._stock.seats if step.action == "sit" else self._beds[key[0]]
         if step.action == "sit":
             surface = np.array([seat.edge[2] for seat in table.seat])
             away = length((table.head - pin)[:, :2])
             near = (away <= SIT_NEAR_PIN) & _under(pin, surface)
-            there = any(
+            there = near.any() or any(
                 length((seat.edge - seat.depth / 2 * direction(seat.heading) - pin)[:2]) <= SIT_NEAR_PIN
                 and _under(pin, seat.edge[2])
                 for seat in self.scene.seats
@@ -87,7 +84,7 @@ class Offers:
 
     def _floor_near(self, key: Key, pin: Floats) -> Places:
         floor = self.scene.floor
-        cells = cells_around(floor, pin, PIN_ABOVE + STAND_NEAR_PIN)
+        cells = cells_around(floor, pin, np.hypot(PIN_ABOVE, STAND_NEAR_PIN))
         away = length((floor.positions[cells] - pin)[:, :2])
         near = (away <= STAND_NEAR_PIN) & _under(pin, floor.positions[cells, 2])
         if not near.any():
@@ -113,21 +110,20 @@ class Offers:
         """Large, walled and furnished ones first, which leaves roofs, terraces and cupboards to the last."""
         floor, scores = self.scene.floor, {}
         around = direction(np.linspace(0, 2 * np.pi, 8, endpoint=False) + 0.2)
-        for region, count in zip(*np.unique(floor.region[walkable(floor)], return_counts=True), strict=True):
-            spots = self._stands.spot[self._stands.region == region]
+        for region, count in enumerate(np.bincount(floor.region + 1)[1:].tolist()):
             walled = 0.0
-            if len(spots):
-                eyes = np.repeat(rng.choice(spots, 6)[:, None] + EYE_HEIGHT * UP, len(around), 1)
+            if stands := self._stock.stands_in.get(region):
+                eyes = np.repeat(rng.choice(stands.spot, 6)[:, None] + EYE_HEIGHT * UP, len(around), 1)
                 walled = float(np.isfinite(self.scene.field.cast(eyes, eyes + 15 * around)).mean())
-            furnished = 3 if (self._seats.region == region).any() else 1
-            scores[int(region)] = np.sqrt(count) * (0.01 + walled**4) * furnished * rng.uniform(0.85, 1.15)
+            furnished = 3 if region in self._stock.seats_in else 1
+            scores[region] = np.sqrt(count) * (0.01 + walled**4) * furnished * rng.uniform(0.85, 1.15)
         return sorted(scores, key=lambda region: -scores[region])
 
     def _regions_for(self, party: int, ranking: list[int]) -> list[int]:
-        keys = [key for key in self.wishes.keys if self.wishes.party[key[0]] == party]
+        keys = [self.wishes.keys[row] for row in np.flatnonzero(np.take(self.wishes.party, self.wishes.who) == party)]
         pins = [key for key in keys if key in self._pinned]
         for key in pins + [key for key in keys if key not in self._pinned]:
-            offered = set(np.unique(self._anywhere(key).region).tolist())
+            offered = self._within[key]
             ranking = [region for region in ranking if region in offered]
             if not ranking:
                 raise self.wishes.error(key, *self._why_not(key, pins, bool(offered)))

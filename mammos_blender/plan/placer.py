@@ -3,21 +3,27 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from ..cast import Action
 from ..errors import StepError
 from ..numeric import Floats, ease, length
 from ..scene.types import Seat
 from ..settings import Settings
+from .blocking import plugging_cost
+from .errands import Errand, shuffles
 from .fitting import Fitter
+from .footprints import BODY_GAP, SLACK, gaps
 from .groups import Member, arrange
-from .occupation import BODY_GAP, SLACK, Claim, Occupation, gaps
+from .occupation import Claim, Occupation
 from .offers import SIT_NEAR_PIN, Offers
 from .places import Places
 from .preferences import Preferences
 from .seated import highest_seat
+from .walkways import lay_walkways
 from .wishes import Group, Key
 
 MOST_MISFITS = 25  # for one group in one attempt
@@ -33,6 +39,7 @@ _THINGS: dict[Action, str] = {"stand": "places to stand", "sit": "seats", "lie":
 class Placer:
     def __init__(self, offers: Offers, fitters: Sequence[Fitter], settings: Settings) -> None:
         self.offers, self._fitters, self._settings = offers, fitters, settings
+        self.ways = lay_walkways(offers.scene.floor)
         self.preferences = Preferences(offers.scene, offers.wishes.cast, settings.brief)
         self._misfits: dict[tuple[int, Action], list[Floats]] = defaultdict(list)  # spots at furniture, by person
         self._shunned: dict[Key, list[Floats]] = defaultdict(list)
@@ -45,9 +52,10 @@ class Placer:
         keys = sorted(group, key=lambda key: (key not in occupation.claims, wishes.urgency((key,))))
         rng = self._settings.random("anchors", wishes.name(group[0]), attempt)
         clashes: dict[Key, list[Floats]] = {key: [] for key in keys}  # spots that failed with these partners
+        hindrance = partial(plugging_cost, self.ways, occupation, keys)
         for _ in range(MOST_MISFITS):
             members = [self._member(key, occupation, region, clashes[key]) for key in keys]
-            places = arrange(self.offers.scene.field, members, rng)
+            places = arrange(self.offers.scene.field, members, hindrance, rng)
             if len(places) < len(keys):
                 return self._why_not(keys[len(places)], members[len(places)], occupation, region)
             claims: list[Claim] = []
@@ -77,7 +85,7 @@ class Placer:
         """Fitting a routine is slow, and a seat that fails says something of every seat like it."""
         if place.seat[0] is not None:
             self._doubts[_make(place.seat[0])] += 1
-        if refusal := getattr(place.access[0], "refusal", None):
+        if refusal := self._fitters[key[0]].refusals.get(place.access[0]):
             self._refusals[key[0]].append((place.spot[0], refusal))
 
     def _member(self, key: Key, occupation: Occupation, region: int, clashes: list[Floats]) -> Member:
@@ -90,18 +98,21 @@ class Placer:
             highest = highest_seat(self._fitters[key[0]].body, perch=action == "lie")
             places = places[(heights <= highest) | places.access.astype(bool)]
         if failed := clashes + self._misfits[key[0], action]:
-            places = places[(length(places.spot[:, None] - failed) >= MISFIT_RADIUS[action]).all(1)]
+            places = places[cdist(places.spot, failed).min(1) >= MISFIT_RADIUS[action]]
 
         if action == "sit" and self._doubts and self.offers.wishes.step(key).at is None:
             doubts = np.array([self._doubts[_make(seat)] for seat in places.seat]) * places.access.astype(bool)
             places = replace(places, cost=places.cost + DOUBT_COST * np.minimum(doubts, MOST_DOUBTS))
 
+        errand = Errand(self.ways, occupation, key)
+
         def cost(some: Places) -> Floats:
             shunned = sum(ease(length(some.spot - spot), SHUN_RADIUS, 0) for spot in self._shunned[key])
             preferred = self.preferences.cost(key, some, occupation.claims)
-            return some.cost + occupation.cost(key, some) + preferred + SHUN_COST * shunned
+            crowding, taken = occupation.cost(key, some)
+            return some.cost + crowding + errand.cost(some, taken) + preferred + SHUN_COST * shunned
 
-        return Member(action, places, cost)
+        return Member(action, places, cost, errand.tether)
 
     def _agrees(self, key: Key, claim: Claim, partners: list[Claim], occupation: Occupation) -> bool:
         """Whether the fitted pose still keeps the rules by which its place was chosen."""
@@ -114,7 +125,10 @@ class Placer:
                 return False
         if step.action == "sit" and step.at and length((claim.anchor.pose.pelvis - step.at)[:2]) > SIT_NEAR_PIN:
             return False
-        return key in occupation.claims or bool(np.isfinite(occupation.cost(key, place, BODY_GAP - SLACK)[0]))
+        if key in occupation.claims:
+            return True
+        crowding, taken = occupation.cost(key, place, BODY_GAP - SLACK)
+        return bool(np.isfinite(crowding[0])) and not shuffles(occupation, key, place, taken)[0]
 
     def _why_not(self, key: Key, member: Member, occupation: Occupation, region: int) -> StepError:
         wishes, step = self.offers.wishes, self.offers.wishes.step(key)

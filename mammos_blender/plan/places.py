@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property, lru_cache
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
 from ..body.skeleton import Body
 from ..numeric import UP, Bools, Floats, Ints, direction, ease, length
@@ -51,12 +53,32 @@ class Places:
         return len(self.spot)
 
     def __getitem__(self, rows: Ints | Bools | list[int]) -> "Places":
-        return Places(*(getattr(self, column.name)[rows] for column in fields(self)))
+        return Places(*[getattr(self, column)[rows] for column in _COLUMNS])
+
+    def near(self, head: Floats, radius: float) -> "Places":
+        """Those with their head within `radius` metres of a point."""
+        return self[np.sort(np.array(self._tree.query_ball_point(head, radius), int))]
+
+    @cached_property
+    def _tree(self) -> KDTree:
+        return KDTree(self.head, balanced_tree=False)
+
+
+_COLUMNS = [column.name for column in fields(Places)]
+
+
+@lru_cache(maxsize=1)
+def _by_x(floor: Floor) -> tuple[Ints, Floats]:
+    cells = np.flatnonzero(walkable(floor))
+    cells = cells[np.argsort(floor.positions[cells, 0], kind="stable")]
+    return cells, np.ascontiguousarray(floor.positions[cells].T, float)
 
 
 def cells_around(floor: Floor, point: Floats, radius: float) -> Ints:
     """The walkable cells within `radius` metres of a point."""
-    cells = np.flatnonzero((np.abs(floor.positions[:, 0] - point[0]) <= radius) & walkable(floor))
+    cells, (x, y, _) = _by_x(floor)
+    strip = slice(*np.searchsorted(x, (point[0] - radius, point[0] + radius)))
+    cells = cells[strip][np.abs(y[strip] - point[1]) <= radius]
     return cells[length(floor.positions[cells] - point) <= radius]
 
 
@@ -146,4 +168,4 @@ def sitting_places(scene: Scene, seats: Sequence[Seat], bed: Bed | None = None) 
 
 
 def joined(tables: Sequence[Places]) -> Places:
-    return Places(*(np.concatenate([getattr(table, column.name) for table in tables]) for column in fields(Places)))
+    return Places(*(np.concatenate([getattr(table, column) for table in tables]) for column in _COLUMNS))

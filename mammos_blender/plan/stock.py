@@ -17,6 +17,8 @@ BEDSIDE_COST = 8.0  # of sitting on a bed, which comes after any free seat
 class Stock:
     seats: Places
     stands: Places
+    seats_in: dict[int, Places]  # by region, as `by_region` gives them
+    stands_in: dict[int, Places]
 
 
 _last: dict[Hashable, Stock] = {}
@@ -30,9 +32,15 @@ def stock_of(scene: Scene) -> Stock:
         bedsides = sitting_places(scene, [side for bed in scene.beds if not bed.sofa for side in bed.sides])
         bedsides = replace(bedsides, cost=bedsides.cost + BEDSIDE_COST)
         seats = joined([plain, tucked_places(scene), stool_places(scene), bedsides])
+        stands = standing_places(scene, seats.spot)
         _last.clear()
-        stock = _last[key] = Stock(seats, standing_places(scene, seats.spot))
+        stock = _last[key] = Stock(seats, stands, by_region(seats), by_region(stands))
     return stock
+
+
+def by_region(places: Places) -> dict[int, Places]:
+    """Regions without any are left out."""
+    return {region: places[places.region == region] for region in np.unique(places.region).tolist()}
 
 
 def _hierarchy(geometry: Geometry) -> Hashable:

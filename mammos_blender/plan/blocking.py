@@ -1,0 +1,153 @@
+"""Whether people at rest leave a way for the others.
+
+If nobody cuts the floor in two within a few metres of where they settle, then no crowd cuts it at all. So each group
+is tested only against its neighbourhood as it is placed, and the whole floor is looked at once at the end.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from ..compiled import Bools1, Floats1, Floats2, Ints1, kernel
+from ..numeric import Floats, Ints, length
+from .occupation import BLOCKS, Occupation, body_spots
+from .places import Places
+from .walkways import Walkways
+from .wishes import Key
+
+NEIGHBOURHOOD = 2.6  # metres round a group within which there must be a way past it
+RIM = 0.25  # metres; the band along a neighbourhood's edge, from which the floor goes on
+EASE = 0.1  # metres more than BLOCKS, with which people pass without brushing
+DOORSTEP = 0.2  # metres past their own room within which people find the free floor
+PLUG_COST = 5.0
+PLUG_FOR_GOOD_COST = 12.0
+# Weights of flaws, beside 1 for a shared place or a metre of missing walk.
+WALLED_OFF = 3.0  # unless people move in a certain order
+TRAPPED = 100.0  # in any order
+
+
+@kernel
+def _spread(
+    first_edge: Ints1, heads: Ints1, points: Floats2, free: Bools1, seeds: Ints1, centre: Floats1, radius: float
+) -> Ints:
+    """For each node, a number from 1 that it shares with all that the same seeds reach; or 0.
+
+    Only free nodes within `radius` metres of the centre are walked.
+    """
+    part, stack = np.zeros(len(points), np.int32), np.empty(len(points), np.int32)
+    parts = 0
+    for seed in seeds:
+        if free[seed] and not part[seed]:
+            parts += 1
+            part[seed], stack[0], size = parts, seed, 1
+            while size:
+                size -= 1
+                for edge in range(first_edge[stack[size]], first_edge[stack[size] + 1]):
+                    node = heads[edge]
+                    if free[node] and not part[node]:
+                        x, y, z = points[node, 0] - centre[0], points[node, 1] - centre[1], points[node, 2] - centre[2]
+                        if x * x + y * y + z * z < radius * radius:
+                            part[node], stack[size] = parts, node
+                            size += 1
+    return part
+
+
+def _around(ways: Walkways, spots: Floats, centre: Floats, radius: float) -> Ints:
+    """The nodes within `radius` metres of a centre that are reached from the spots without going further off."""
+    seeds, free = np.array([ways.gateway(spot) for spot in spots]), np.ones(len(ways.points), bool)
+    return np.flatnonzero(_spread(ways.first_edge, ways.heads, ways.points, free, seeds, centre, radius) > 0)
+
+
+def _parts(ways: Walkways, nodes: Ints) -> Ints:
+    """For each node of the walkways: which connected part of these `nodes` it is in, from 1; or 0."""
+    free = np.zeros(len(ways.points), bool)
+    free[nodes] = True
+    return _spread(ways.first_edge, ways.heads, ways.points, free, nodes, np.zeros(3), np.inf)
+
+
+def plugs(ways: Walkways, new: Floats, blockers: Floats, others: Floats) -> bool:
+    """Whether `new` people cut a way that the `blockers` left open, are shut in, or shut one of the `others` in.
+
+    Each row is a body's spot and the metres from it within which nobody passes.
+    """
+    centre = new[:, :3].mean(0)
+    radius = length(new[:, :3] - centre).max() + NEIGHBOURHOOD
+    nodes = _around(ways, new[:, :3], centre, radius)
+    points = ways.points[nodes]
+    rim = length(points - centre) > radius - RIM
+    blockers = blockers[length(blockers[:, :3] - centre) < radius + blockers[:, 3]]
+    others = others[length(others[:, :3] - centre) < radius - 1.0]
+    was_free = (cdist(blockers[:, :3], points) >= blockers[:, 3:]).all(0)
+    is_free = was_free & (cdist(new[:, :3], points) >= new[:, 3:]).all(0)
+    before, after = (_parts(ways, nodes[free])[nodes] for free in (was_free, is_free))
+    onward = rim & is_free
+    if len(np.unique(after[onward])) > len(np.unique(before[onward])):
+        return True
+
+    def have_exits(people: Floats, part: Ints) -> list[bool]:
+        """To the rim, or in a small room to most of its floor."""
+        sizes = np.bincount(part, part > 0)
+        leads_on = sizes == sizes.max()
+        leads_on[part[rim]], leads_on[0] = True, False
+        return ((cdist(people[:, :3], points) < people[:, 3:] + DOORSTEP) & leads_on[part]).any(1).tolist()
+
+    return not all(have_exits(new, after)) or have_exits(others, after) != have_exits(others, before)
+
+
+def plugging_cost(ways: Walkways, occupation: Occupation, keys: Sequence[Key], places: Places) -> float:
+    """Of these steps in these places, one row for each. Who stays for good is held against the others who do."""
+    wishes = occupation.wishes
+    steps = [wishes.step(key) for key in keys]
+    if all(step.at is not None or step.offstage for step in steps):
+        return 0.0
+    stayer = next(filter(wishes.is_last, keys), None)
+    rivals = occupation.rivals(stayer or keys[0])
+    blockers = rivals[wishes.last[rivals] if stayer else wishes.rivals(keys[0], leeway=0.0)[rivals]]
+    people = np.column_stack([occupation.bodies, occupation.blocks + EASE])
+    new = np.column_stack([body_spots(places), [BLOCKS[step.action] + EASE for step in steps]])
+    return (PLUG_FOR_GOOD_COST if stayer else PLUG_COST) * plugs(ways, new, people[blockers], people[rivals])
+
+
+def walled_off(ways: Walkways, occupation: Occupation) -> dict[Key, float]:
+    """The steps of a finished arrangement that cannot be reached or left, and how grave that is."""
+    wishes, flaws = occupation.wishes, Counter[Key]()
+    walks = [key for key in wishes.keys if key[1]]
+    # Most can be let past before a last anchor is taken, but not those who leave a partner in it.
+    for key, stuck in _cut_walks(ways, occupation, list(filter(wishes.is_last, wishes.keys)), walks):
+        left = (key[0], key[1] - 1)
+        shut_in = any(map(wishes.is_last, wishes.group[left]))
+        flaws[left if shut_in else stuck] += TRAPPED if shut_in else WALLED_OFF
+    # Nor can those who begin in an interaction make way for their partners.
+    waiting = [key for key in wishes.keys if not key[1] and (len(wishes.group[key]) > 1 or wishes.is_last(key))]
+    joining = [key for key in walks if any(not number for _, number in wishes.group[key])]
+    for key, _ in _cut_walks(ways, occupation, waiting, joining):
+        flaws[key] += TRAPPED
+    return dict(flaws)
+
+
+def _cut_walks(ways: Walkways, occupation: Occupation, still: list[Key], walks: list[Key]) -> list[tuple[Key, Key]]:
+    """Those of `walks` that cannot be made while the `still` steps are held, each with its end that has less room."""
+    if not walks:
+        return []
+    row, free = occupation.wishes.row, np.ones(len(ways.points), bool)
+    rows = [row[key] for key in still]
+    for near in ways.tree.query_ball_point(occupation.bodies[rows], occupation.blocks[rows]):
+        free[near] = False
+    part = _parts(ways, np.flatnonzero(free))
+    sizes = np.bincount(part)
+
+    def exits(key: Key) -> set[int]:
+        spot = occupation.spots[row[key]]
+        if own := part[ways.gateway(spot)]:
+            return {int(own)}
+        return set(part[_around(ways, spot[None], spot, occupation.blocks[row[key]] + DOORSTEP)].tolist()) - {0}
+
+    found = {end: exits(end) for end in {(who, number - back) for who, number in walks for back in (0, 1)}}
+    ends = [(key, (key[0], key[1] - 1)) for key in walks]
+    return [
+        (key, min(key, origin, key=lambda end: sizes[list(found[end])].sum()))
+        for key, origin in ends
+        if not found[key] & found[origin]
+    ]
