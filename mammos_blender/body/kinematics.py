@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from ..compiled import Floats2, Floats3, Floats4, Ints1, Ints2, kernel
 from ..numeric import Floats, Ints
-from ..triples import applied, matrix, minus, plus, product, put, put_matrix, times, vector
-from .rotations import inverse, mix, rotate
+from ..triples import applied, matrix, minus, plus, product, put, put_matrix, times, transposed, vector
+from .rotations import mix, rotate
 from .skeleton import OTHER_SIDE, PARENTS, Skin
 
 _PARENTS = np.array(PARENTS)
@@ -28,9 +28,17 @@ class Pose:
     def __len__(self) -> int:
         return len(self.pelvis)
 
-    def paste(self, span: slice, part: "Pose") -> None:
+    def paste(self, span: slice | Ints, part: "Pose") -> None:
         """Overwrite some frames, in place."""
         self.pelvis[span], self.rotations[span] = part.pelvis, part.rotations
+
+    def stored(self) -> "Pose":
+        """A copy that takes half the memory, for a crowd's motions to wait in."""
+        return Pose(self.pelvis.copy(), self.rotations.astype(np.float32))
+
+    def opened(self) -> "Pose":
+        """A copy to work on, in double precision."""
+        return Pose(self.pelvis.copy(), self.rotations.astype(float))
 
     def repeated(self, count: int) -> "Pose":
         """One pose, held for `count` frames."""
@@ -63,6 +71,8 @@ class Joints:
 def forward(rest: Floats, pose: Pose) -> Joints:
     """Forward kinematics of the first `len(rest)` joints: pass `rest[:BODY_JOINTS]` to skip face and fingers."""
     rotations, shape = pose.rotations.reshape(-1, *pose.rotations.shape[-3:]), (*pose.pelvis.shape[:-1], len(rest), 3)
+    if rotations.dtype != float:  # only these need converting
+        rotations = rotations[:, : len(rest)]
     positions, orientations = _forward(rest, _PARENTS, pose.pelvis.reshape(-1, 3), rotations)
     return Joints(positions.reshape(shape), orientations.reshape(*shape, 3))
 
@@ -85,9 +95,17 @@ def _forward(rest: Floats2, parents: Ints1, pelvis: Floats2, rotations: Floats4)
 
 def from_world(orientations: Floats) -> Floats:
     """The relative rotations that give the first J joints these world orientations, (..., J, 3, 3)."""
-    parents = list(PARENTS[1 : orientations.shape[-3]])
-    below = inverse(orientations[..., parents, :, :]) @ orientations[..., 1:, :, :]
-    return np.concatenate([orientations[..., :1, :, :], below], -3)
+    return _from_world(orientations.reshape(-1, *orientations.shape[-3:]), _PARENTS).reshape(orientations.shape)
+
+
+@kernel
+def _from_world(orientations: Floats4, parents: Ints1) -> Floats:
+    rotations = orientations.copy()
+    for i in range(len(rotations)):
+        for joint in range(1, rotations.shape[1]):
+            back = transposed(matrix(orientations[i, parents[joint]]))
+            put_matrix(rotations[i, joint], product(back, matrix(orientations[i, joint])))
+    return rotations
 
 
 def skin_points(skin: Skin, joints: Joints) -> Floats:

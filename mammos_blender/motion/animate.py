@@ -21,7 +21,7 @@ from .completion import stays
 from .life import enliven
 from .lock import Feet, plant
 from .lying import recline, rise
-from .refine import Actor, refine
+from .refine import Actor, neighbours, refine
 from .routines import play
 from .scenery import Scenery, scenery_of
 from .stepping import step_through
@@ -47,7 +47,7 @@ class _Walker:
 
     def playing(self, motion: Pose) -> "_Walker":
         """The same person in another motion, with the feet planted again."""
-        result = Pose(motion.pelvis.copy(), motion.rotations.copy())
+        result = motion.stored()
         for span in starmap(slice, runs(self.on_foot)):
             result.paste(span, plant(self.actor.body.rest, motion[span], self.feet[span]))
         return replace(self, actor=replace(self.actor, motion=result))
@@ -100,7 +100,7 @@ def _move(scene: Scene, plan: Plan, who: int, body: Body, settings: Settings) ->
     actor = Actor(body, motion, planted, ease(stepping.depth, -0.5, 0.2), _talking(plan, who))
     movements = _play_routines(scene, who, itinerary, actor, feet)
     motion, feet = in_style(scene.field, plan, who, body, motion, feet, actor.talking, settings.random("style", who))
-    return _Walker(replace(actor, motion=motion), feet, on_foot, itinerary.shown, movements)
+    return _Walker(replace(actor, motion=motion.stored()), feet, on_foot, itinerary.shown, movements)
 
 
 def _play_routines(scene: Scene, who: int, itinerary: Itinerary, actor: Actor, feet: Feet) -> tuple[Movement, ...]:
@@ -122,10 +122,10 @@ def _play_routines(scene: Scene, who: int, itinerary: Itinerary, actor: Actor, f
     return tuple(movements)
 
 
-def _refined(walker: _Walker, around: Scenery, everyone: Sequence[_Walker]) -> Pose:
+def _refined(walker: _Walker, around: Scenery, others: Sequence[Actor]) -> Pose:
     """Refinement keeps planted feet only nearly still, so they are planted once more."""
     actor = walker.actor
-    motion = refine(actor, around, [other.seen() for other in everyone if other is not walker])
+    motion = refine(actor, around, others)
     moved = forward(actor.body.rest[:BODY_JOINTS], motion).positions[:, pair("ankle")] - walker.feet.ankles
     ankles = walker.feet.ankles + (1 - actor.planted[..., None]) * moved * [1, 1, 0]
     return replace(walker, feet=replace(walker.feet, ankles=ankles)).playing(motion).actor.motion
@@ -139,12 +139,17 @@ class Animation:
 
 
 def animate(scene: Scene, plan: Plan, bodies: Sequence[Body], settings: Settings) -> Animation:
-    walkers = side_by_side(lambda who: _move(scene, plan, who, bodies[who], settings), range(len(bodies)))
+    everyone = range(len(bodies))
+    walkers = side_by_side(lambda who: _move(scene, plan, who, bodies[who], settings), everyone)
     motions, blinks = enliven(plan, bodies, [walker.actor.motion for walker in walkers], settings)
-    walkers = side_by_side(_Walker.playing, walkers, motions)
-    motions = [walker.actor.motion for walker in walkers]
+
+    def plant_again(who: int) -> None:  # one by one, so that a crowd is never held three times
+        walkers[who] = walkers[who].playing(motions[who])
+        motions[who] = walkers[who].actor.motion
+
+    side_by_side(plant_again, everyone)
     movements = tuple(movement for walker in walkers for movement in walker.movements)
     if settings.refinement:
-        around = scenery_of(scene, movements, len(motions[0]))
-        motions = side_by_side(lambda walker: _refined(walker, around, walkers), walkers)
+        around, seen = scenery_of(scene, movements, len(motions[0])), [walker.seen() for walker in walkers]
+        motions = side_by_side(lambda walker, others: _refined(walker, around, others), walkers, neighbours(seen))
     return Animation(motions, blinks, movements)

@@ -111,15 +111,17 @@ def look_at_partners(
     time = np.arange(count)
     partner = _partners(who, talk, count, rng)
     share = np.zeros(count)
+    looked_at = np.empty((count, 3))
     for other, visit in talk.visits.items():
         meet, part = max(visit.arrive, talk.visits[who].arrive), min(visit.end, talk.end(who))
         now = time[partner == other]
+        looked_at[now] = heads[other][now]
         share[now] = ease((meet - now) / FPS, *NOTICE_SECONDS) * ease((now - part) / FPS, *PART_SECONDS[::-1])
     if (busy_until := max((visit.end for visit in way.visits if visit.end < talk.visits[who].end), default=0)) > 0:
         share *= ease(time, busy_until - frames(0.5), busy_until)
     share *= ease(view.chest[:, 1], *STOOP)
 
-    towards = view.angles(np.stack(heads)[partner, time] - heads[who])
+    towards = view.angles(looked_at - heads[who])
     talking = (time >= talk.visits[who].start) & (time <= talk.end(who))
     onlooking = np.where(walking_share(way)[:, None] > 0.5, WALKER_LOSES_SIGHT, ONLOOKER_LOSES_SIGHT)
     near, far = smooth(np.where(talking[:, None], TALKER_LOSES_SIGHT, onlooking), STEADY_SECONDS).T

@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
-import torch
 from scipy.interpolate import interp1d
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from ..body.kinematics import Pose, forward
 from ..body.skeleton import Body, pair
 from ..nets import weights
-from ..nets.completion import CompletionNet
+from ..nets.completion import DILATIONS, CompletionNet
+from ..nets.device import device, run
 from ..numeric import Floats, Ints, ease, frames
 from ..plan.types import SIT_DOWN, STAND_UP, Itinerary, Visit
 from ..scene.types import Field
@@ -23,6 +23,7 @@ from .features import CONDITION_SIZE, FIELD_NEAR, FIELD_POINTS, POSE_SIZE, RootF
 HALFWAY_DOWN = frames(0.75)  # after arriving at a seat
 HALFWAY_UP = frames(0.8)  # before standing on the spot again
 CUSHIONING = 0.025  # metres over which the hips slow before they meet the seat
+HEARD = sum(DILATIONS) + 4  # frames each way that bear on a pose, through the network and the blur after it
 FIELD_STRIDE = 4  # frames between readings of the local field
 # Frames from an arrival or a leaving at which an anchor's pose has no say, and at which it has all the say.
 STANDING_ENTRY, STANDING_EXIT = (-frames(0.3), frames(0.7)), (frames(0.2), -frames(0.7))
@@ -31,7 +32,7 @@ SEATED_ENTRY, SEATED_EXIT = (SIT_DOWN - frames(0.95), SIT_DOWN), (frames(0.6) - 
 
 @cache
 def _net() -> CompletionNet:
-    return weights.load(CompletionNet(CONDITION_SIZE, POSE_SIZE), "completion")
+    return weights.load(CompletionNet(CONDITION_SIZE, POSE_SIZE), "completion").to(device())
 
 
 def stays(itinerary: Itinerary) -> list[Visit]:
@@ -40,11 +41,14 @@ def stays(itinerary: Itinerary) -> list[Visit]:
     return [replace(group[0], end=group[-1].end, leave=group[-1].leave) for group in groups]
 
 
-def _nearest_pose(visits: list[Visit], now: Ints) -> Pose:
-    """In each frame, the grounded pose of the visit that is nearest in time."""
-    nearest = np.argmin([np.maximum(visit.arrive - now, now - visit.leave) for visit in visits], 0)
+def _grounded(visits: list[Visit]) -> Pose:
     poses = [visit.anchor.grounded for visit in visits]
-    return Pose(np.stack([pose.pelvis for pose in poses]), np.stack([pose.rotations for pose in poses]))[nearest]
+    return Pose(np.stack([pose.pelvis for pose in poses]), np.stack([pose.rotations for pose in poses]))
+
+
+def _nearest(visits: list[Visit], now: Ints) -> Ints:
+    """In each frame, which visit is nearest in time."""
+    return np.searchsorted([(left.leave + coming.arrive) / 2 for left, coming in pairwise(visits)], now)
 
 
 def sitting_of(itinerary: Itinerary, body: Body) -> Sitting:
@@ -53,8 +57,8 @@ def sitting_of(itinerary: Itinerary, body: Body) -> Sitting:
     for visit in seated:
         down = None if visit is visits[0] else visit.arrive + HALFWAY_DOWN
         low[down : None if visit is visits[-1] else visit.leave - HALFWAY_UP] = True
-    hips = forward(body.rest[:3], _nearest_pose(seated or visits, now)).positions[:, pair("hip")].mean(1)
-    return Sitting(sitting_depth(low), hips)
+    hips = forward(body.rest[:3], _grounded(seated or visits)).positions[:, pair("hip")].mean(1)
+    return Sitting(sitting_depth(low), hips[_nearest(seated or visits, now)])
 
 
 def _held(visits: list[Visit], now: Ints) -> Floats:
@@ -89,15 +93,19 @@ def complete(
     """One person's motion, exactly in the anchor's pose while a step is held. Lying people stay perched on the bed."""
     net, root = _net(), RootFrame(body.rest, *strides.root())
     now, visits = np.arange(len(itinerary.heading)), stays(itinerary)
-    held, share = _nearest_pose(visits, now), _held(visits, now)
-    inputs = conditions(
-        contact_features(root, strides, sitting),
-        manner,
-        root.encode(held) - net.mean.numpy(),
-        (share > 0.99).astype(float),
-        _local_field(root, field),
-        sitting.depth,
+    motion, share = _grounded(visits)[_nearest(visits, now)], _held(visits, now)
+    # The middle of a long hold is cut out, since the network has no say there.
+    if not len(asked := np.flatnonzero(maximum_filter1d(share < 1, 2 * HEARD + 1))):
+        return motion
+    contacts, depth = contact_features(root, strides, sitting)[asked], sitting.depth[asked]
+    root, held, share = (
+        replace(root, origin=root.origin[asked], heading=root.heading[asked]),
+        motion[asked],
+        share[asked],
     )
-    encoded = net(torch.from_numpy(inputs)[None])[0].numpy().astype(float)
-    encoded[:, :3] = _above_seat(encoded[:, :3], root.hips(sitting.hips), sitting.depth)
-    return root.decode(gaussian_filter1d(encoded, 0.8, axis=0, mode="nearest")).towards(held, share)
+    keys = root.encode(held) - net.mean.cpu().numpy()
+    inputs = conditions(contacts, manner, keys, (share > 0.99).astype(float), _local_field(root, field), depth)
+    encoded = run(net, inputs[None])[0]
+    encoded[:, :3] = _above_seat(encoded[:, :3], root.hips(sitting.hips[asked]), depth)
+    motion.paste(asked, root.decode(gaussian_filter1d(encoded, 0.8, axis=0, mode="nearest")).towards(held, share))
+    return motion

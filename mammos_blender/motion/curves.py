@@ -7,9 +7,11 @@ from scipy.interpolate import CubicSpline
 from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 
 from ..body.kinematics import Pose
-from ..body.rotations import from_six, from_vector, to_six
+from ..body.rotations import from_six, to_six
 from ..body.skeleton import JOINT
+from ..compiled import Floats3, Floats4, Ints1, kernel
 from ..numeric import FPS, Floats, ease, frames
+from ..triples import matrix, product, put_matrix, turn_by, vector
 
 SPINE = [JOINT["spine1"], JOINT["spine2"], JOINT["spine3"]]
 
@@ -64,6 +66,14 @@ def at(pose: Pose, times: Floats) -> Pose:
 
 def turned(motion: Pose, joints: Sequence[int], vectors: Floats) -> Pose:
     """The motion with those joints turned further by (T, joints, 3) rotation vectors, each in its own frame."""
-    rotations = motion.rotations.copy()
-    rotations[:, joints] = rotations[:, joints] @ from_vector(vectors)
-    return Pose(motion.pelvis, rotations)
+    vectors = np.broadcast_to(vectors, (len(motion), len(joints), 3))
+    return Pose(motion.pelvis, _turned(motion.rotations, np.array(joints), vectors))
+
+
+@kernel
+def _turned(rotations: Floats4, joints: Ints1, vectors: Floats3) -> Floats:
+    result = rotations.copy()
+    for i in range(len(result)):
+        for k, joint in enumerate(joints):
+            put_matrix(result[i, joint], product(matrix(rotations[i, joint]), turn_by(vector(vectors[i, k]))))
+    return result

@@ -53,11 +53,11 @@ _HANDS = [
 def gesture(
     body: Body, motion: Pose, who: int, talk: Conversation, chests: Sequence[Floats], rng: np.random.Generator
 ) -> Pose:
-    """One person's part in one conversation. `chests` holds everybody's (T, 3) chest positions."""
+    """Put one person's part in one conversation into `motion`, in place. `chests` are everybody's, (T, 3)."""
     action = talk.visits[who].anchor.action
     seated = action != "stand"
     heard = [turn for turn in talk.turns if who in turn.listeners]
-    rotations = motion.rotations.copy()
+    rotations = motion.rotations
     for turn in heard if action != "lie" else ():
         span = slice(turn.start, turn.end)
         take = _at_full_rate(_takes("listen", seated, 1, span, rng)[0], span)
@@ -73,7 +73,7 @@ def gesture(
         others = [chests[other][span] for other in talk.visits if other != who]
         held = Pose(motion.pelvis[span], rotations[span])
         rotations[span] = _play(body, held, take, action, leading, others, rng).rotations
-    return Pose(motion.pelvis, rotations)
+    return motion
 
 
 def _runs(turn: Turn, rng: np.random.Generator) -> list[slice]:
@@ -102,7 +102,9 @@ def _takes(role: Role, seated: bool, takes: int, span: slice, rng: np.random.Gen
 
 
 def _at_full_rate(take: Floats, span: slice) -> Floats:
-    return smooth(CubicSpline(STRIDE * np.arange(len(take)), take)(np.arange(span.stop - span.start)), 1 / FPS)
+    moving, full = take.any((0, 2)), np.zeros((span.stop - span.start, *take.shape[1:]))
+    full[:, moving] = smooth(CubicSpline(STRIDE * np.arange(len(take)), take[:, moving])(np.arange(len(full))), 1 / FPS)
+    return full
 
 
 def _best_take(body: Body, takes: Floats, leading: int, rng: np.random.Generator) -> Floats:

@@ -5,11 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from ..body.kinematics import Joints, Pose, forward
+from ..body.kinematics import Pose, forward
 from ..body.skeleton import BODY_JOINTS, JOINT, Body
 from ..numeric import Floats
 from ..plan.types import Itinerary, Plan
 from ..settings import Settings
+from ..threads import side_by_side
 from . import face, idle
 from .absorbed import look_at_seat
 from .attention import look_alone, look_as_told, look_at_partners, view_of
@@ -18,21 +19,31 @@ from .gestures import gesture
 from .rests import find_rests, keep_hands, resting
 from .turns import Conversation, conversations
 
+_WATCHED = ("head", "spine3")
+
 
 def enliven(
     plan: Plan, bodies: Sequence[Body], motions: Sequence[Pose], settings: Settings
 ) -> tuple[list[Pose], list[Floats]]:
     """Each person's layered motion, and their (T,) blinks. A standing pelvis moves, so feet need planting again."""
     talks = conversations(plan, settings)
-    everyone = [forward(body.rest[:BODY_JOINTS], motion) for body, motion in zip(bodies, motions, strict=True)]
     names = [way.name for way in plan.itineraries] + [memo.name for memo in settings.brief.kept]
-    people = [
-        _enliven_one(
-            who, way, bodies[who], motions[who], [t for t in talks if who in t.visits], everyone, names, settings
-        )
-        for who, way in enumerate(plan.itineraries)
-    ]
+    places = side_by_side(_head_and_chest, bodies, motions)
+    places += [[memo.joint(name, len(motions[0])) for name in _WATCHED] for memo in settings.brief.kept]
+    heads, chests = zip(*places, strict=True)
+
+    def one(who: int, way: Itinerary) -> tuple[Pose, Floats]:
+        own, base = [talk for talk in talks if who in talk.visits], motions[who].opened()
+        motion, lids = _enliven_one(who, way, bodies[who], base, own, heads, chests, names, settings)
+        return motion.stored(), lids
+
+    people = side_by_side(one, range(len(bodies)), plan.itineraries)
     return [motion for motion, _ in people], [lids for _, lids in people]
+
+
+def _head_and_chest(body: Body, motion: Pose) -> list[Floats]:
+    positions = forward(body.rest[: JOINT["head"] + 1], motion).positions
+    return [positions[:, JOINT[name]].copy() for name in _WATCHED]
 
 
 def _enliven_one(
@@ -41,7 +52,8 @@ def _enliven_one(
     body: Body,
     base: Pose,
     talks: Sequence[Conversation],
-    everyone: Sequence[Joints],
+    heads: Sequence[Floats],
+    chests: Sequence[Floats],
     names: Sequence[str],
     settings: Settings,
 ) -> tuple[Pose, Floats]:
@@ -51,12 +63,8 @@ def _enliven_one(
     standing, seated, lying = (resting(rests, count, action) for action in ("stand", "sit", "lie"))
     restless = amount * (standing + seated + lying)
     turns = [turn for talk in talks for turn in talk.turns]
-    heads, chests = (
-        [joints.positions[:, JOINT[name]] for joints in everyone]
-        + [memo.joint(name, count) for memo in settings.brief.kept]
-        for name in ("head", "spine3")
-    )
-    view = view_of(everyone[who])
+    joints = forward(body.rest[:BODY_JOINTS], base)
+    view = view_of(joints)
 
     attention = look_alone(way, view, restless, random("looks"))
     if settings.eye_contact:
@@ -70,7 +78,7 @@ def _enliven_one(
     motion = idle.shift_in_seat(motion, amount * seated, random("seat"))
     motion = idle.stir_feet(motion, amount * lying, random("feet"))
     motion = idle.drift(motion, base, rests, restless, random("latent"))
-    motion = aim_head(body, motion, everyone[who].orientations[:, JOINT["head"]], view, attention, seated)
+    motion = aim_head(body, motion, joints.orientations[:, JOINT["head"]], view, attention, seated)
     motion = idle.drift_head(motion, restless, random("head"))
     motion = keep_hands(body, base, motion, rests)
     motion = idle.fidget(motion, restless, random("fingers"))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d
 
-from ..body.ik import LEGS, reach
+from ..body.ik import LEGS, reaching
 from ..body.kinematics import Pose, forward
 from ..body.rotations import about, facing, heading_of, inverse, rotate
 from ..body.skeleton import BODY_JOINTS, pair
@@ -127,12 +127,13 @@ def roll_feet(rest: Floats, heel: float, toe: float, pose: Pose, strides: Stride
 
 def plant(rest: Floats, pose: Pose, feet: Feet) -> Pose:
     """Bend the legs to the feet, lowering the pelvis rather than over-stretching a knee."""
-    legs = forward(rest[:BODY_JOINTS], pose).positions[:, pair("hip")] - feet.ankles
+    pose = pose.opened()
+    legs = forward(rest[:3], pose).positions[:, pair("hip")] - feet.ankles
     highest = np.sqrt(np.maximum(_span(rest, feet.least_bend) ** 2 - length(legs[..., :2]) ** 2, 0.01))
     drop = np.maximum(legs[..., 2] - highest, 0).max(1)
     drop = gaussian_filter1d(maximum_filter1d(drop, 2 * DROP_FRAMES + 1), 0.8 * DROP_FRAMES, mode="nearest")
     pose = Pose(pose.pelvis - drop[:, None] * UP, pose.rotations)
     for side, leg in enumerate(LEGS):
-        pose = reach(rest, pose, leg, feet.ankles[:, side], feet.orientations[:, side])
+        pose.rotations[:, leg.joints] = reaching(rest, pose, leg, feet.ankles[:, side], feet.orientations[:, side])
     pose.rotations[:, pair("foot")] = about((-1, 0, 0), feet.toes)
     return pose

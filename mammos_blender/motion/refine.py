@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.interpolate import CubicSpline
 from scipy.ndimage import binary_closing, maximum_filter1d, uniform_filter1d
+from scipy.spatial import cKDTree
 
 from ..body.kinematics import Joints, Pose, forward
 from ..body.nudges import MOVED_BY, point_slopes, turn_slopes
@@ -43,6 +44,7 @@ ROUNDS = 2  # of finding touches and solving
 TOLERANCE = 0.005  # metres; less than this too deep is left alone
 SLIGHT = 0.15  # radians; a smaller correction is as good as linear, and needs no second round if it frees the body
 NEARBY = 1.3  # metres between two pelvises within which arms could meet
+GLANCE, CLOSING = 5, 0.5  # frames between looks for such people, and metres that two may close meanwhile
 # Metres that skin may sink. Negative is a gap to keep.
 SEAT_GIVE, ARM_GIVE, UPRIGHT_GIVE = 0.02, 0.005, -0.008
 LAP_GIVE, SIDE_GIVE, PERSON_GIVE = 0.008, 0.0, -0.025
@@ -57,6 +59,14 @@ class Actor:
     planted: Floats  # (T, 2) each foot
     resting: Floats  # on a seat or a bed
     talking: Floats
+
+
+def neighbours(actors: Sequence[Actor]) -> list[list[Actor]]:
+    """For each, the others who may ever come within reach."""
+    met = np.zeros((len(actors), len(actors)), bool)
+    for pelvises in np.stack([actor.motion.pelvis[::GLANCE] for actor in actors], 1):
+        met[tuple(cKDTree(pelvises).query_pairs(NEARBY + CLOSING, output_type="ndarray").T)] = True
+    return [[actors[other] for other in np.flatnonzero(row)] for row in met | met.T]
 
 
 def _examined(actor: Actor, frames: Ints, poses: Pose, around: Scenery, others: Sequence[Actor]) -> Touches:
@@ -140,7 +150,7 @@ def _moments(actor: Actor) -> Ints:
 def _correction(actor: Actor, moments: Floats, touches: Touches, around: Scenery, others: Sequence[Actor]) -> Floats:
     """For one run of frames: `moments`, but for the two at each end, as `solve` takes them."""
     frames = moments[2:-2].astype(int)
-    start = actor.motion[frames]
+    start = actor.motion[frames].opened()
     now = before = forward(actor.body.rest[:BODY_JOINTS], start)
     correction, wishes = np.zeros((len(frames), len(STIFFNESS))), list[Rows]()
     for attempt in range(ROUNDS):
@@ -179,7 +189,7 @@ def refine(actor: Actor, around: Scenery, others: Sequence[Actor]) -> Pose:
         span = slice(knots[0], knots[-1] + 1)
         return span, corrected(actor.motion[span], spline(np.arange(span.start, span.stop)))
 
-    motion = Pose(actor.motion.pelvis.copy(), actor.motion.rotations.copy())
+    motion = actor.motion.opened()
     for span, part in side_by_side(mended, *zip(*runs(needy), strict=True)):
         motion.paste(span, part)
     return motion

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..body.ik import ARMS, Limb, reach
+from ..body.ik import ARMS, Limb, reaching
 from ..body.kinematics import Pose, forward
 from ..body.rotations import mix
 from ..body.skeleton import BODY_JOINTS, Body
@@ -50,21 +50,20 @@ def resting(rests: list[Rest], count: int, *actions: Action) -> Floats:
 
 def blend_arm(motion: Pose, arm: Limb, span: slice, other: Pose, share: Floats) -> Pose:
     """The motion with one arm taken part of the way to `other`'s, which covers only the frames of `span`."""
-    joints = [arm.root, arm.middle, arm.end]
-    rotations = motion.rotations.copy()
+    joints, rotations = arm.joints, motion.rotations.copy()
     rotations[span, joints] = mix(rotations[span, joints], other.rotations[:, joints], share[:, None])
     return Pose(motion.pelvis, rotations)
 
 
 def keep_hands(body: Body, before: Pose, after: Pose, rests: list[Rest]) -> Pose:
     """From sitting down to standing again, put the hands back where they were before the trunk was moved."""
-    for rest in rests:
-        if rest.action == "stand":
-            continue
+    low = [rest for rest in rests if rest.action != "stand"]
+    after = after.opened() if low else after
+    for rest in low:
         span = slice(max(rest.start - SETTLING[rest.action] + UPRIGHT, 0), rest.end + LEAVING[rest.action] - UPRIGHT)
         share = window(len(before), span.start, span.stop, HAND_LANDING_SECONDS)[span]
         joints = forward(body.rest[:BODY_JOINTS], before[span])
         for arm in ARMS:
-            held = reach(body.rest, after[span], arm, joints.positions[:, arm.end], joints.orientations[:, arm.end])
-            after = blend_arm(after, arm, span, held, share)
+            held = reaching(body.rest, after[span], arm, joints.positions[:, arm.end], joints.orientations[:, arm.end])
+            after.rotations[span, arm.joints] = mix(after.rotations[span, arm.joints], held, share[:, None])
     return after

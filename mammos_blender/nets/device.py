@@ -1,0 +1,32 @@
+"""Where the completion network runs. The other networks take such small batches that a GPU would only add delay."""
+
+import os
+import threading
+from contextlib import nullcontext
+from functools import cache
+
+import numpy as np
+import torch
+
+from ..errors import PopulateError
+from ..numeric import Floats
+
+DEVICE = "MAMMOS_DEVICE"  # the variable that overrules the choice
+_one_at_a_time = threading.Lock()  # torch's MPS backend is not safe in threads
+
+
+@cache
+def device() -> torch.device:
+    """CUDA or MPS when present, and otherwise the CPU."""
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    names = [name for name, there in present.items() if there]
+    if (wanted := os.environ.get(DEVICE) or names[0]) not in names:
+        raise PopulateError(f'{DEVICE} is "{wanted}", which torch cannot use here. Set it to {" or ".join(names)}.')
+    return torch.device(wanted)
+
+
+def run(net: torch.nn.Module, inputs: Floats) -> Floats:
+    """On the device that holds the network."""
+    home = next(net.parameters()).device
+    with nullcontext() if home.type == "cpu" else _one_at_a_time:
+        return np.asarray(net(torch.from_numpy(inputs).to(home)).cpu(), float)
