@@ -7,20 +7,22 @@ TORCH_INDEX ?=
 EXTENSION := $(BIN)/python -m tools.extension $(if $(TORCH_INDEX),--index $(TORCH_INDEX))
 
 OLDEST := 'bpy==4.2.*' 'numpy==1.24.*'
-NEWEST := 'bpy==5.3.*' 'numpy==2.5.*' 'scipy==1.17.*'
+NEWEST := 'bpy==5.3.*' 'numpy==2.5.*' 'scipy==1.17.*' numba
 DEBIAN := build/debian
 # The tests that lean most on Blender itself, and so are run again in other versions of it.
 BAKE_TESTS := tests/test_bake.py tests/test_figure_blender.py tests/test_movements.py tests/test_film.py
 REAL_TESTS := $(BAKE_TESTS) tests/test_panel.py tests/test_read.py
 # This one starts a Python and imports bpy there, which an executable's Python cannot do.
 REAL_TESTS += --deselect tests/test_panel.py::test_nothing_heavy_loads_before_a_cast_is_known_to_be_valid
+KERNELS := $(shell grep -rl --include='*.py' '^@kernel' mammos_blender)
+SHARED_PARTS := mammos_blender/compiled.py mammos_blender/triples.py
 PYTEST := -m pytest --quiet -p no:cacheprovider
 
 .PHONY: setup libraries demo extension lint test test-elsewhere test-wheel test-zip test-oldest test-newest test-real \
 	wardrobe
 .DELETE_ON_ERROR:
 
-setup: .venv/installed libraries
+setup: .venv/prepared libraries
 
 libraries:
 	@sh tools/system_libraries.sh
@@ -32,6 +34,12 @@ $(BIN)/python:
 .venv/installed: pyproject.toml | $(BIN)/python
 	$(if $(TORCH_INDEX),$(BIN)/pip install --quiet --index-url $(TORCH_INDEX) $(TORCH))
 	$(BIN)/pip install --quiet $(TORCH) --editable '.[dev]'
+	@touch $@
+
+# What a first Populate would otherwise wait for: the compiled loops, and the bodies.
+.venv/prepared: .venv/installed $(KERNELS) $(SHARED_PARTS) | wardrobe
+	$(if $(filter $(SHARED_PARTS),$?),find mammos_blender -name '*.nb[ci]' -delete)
+	$(BIN)/python -c '$(foreach file,$(KERNELS),import $(subst /,.,$(file:.py=));) mammos_blender.compiled.load_kernels()'
 	@touch $@
 
 demo: setup
@@ -54,10 +62,10 @@ test-elsewhere: test-zip test-oldest test-newest test-real
 test-wheel: setup
 	$(BIN)/pytest $(PYTEST_OPTIONS)
 
-test-zip: setup wardrobe build/oldest/installed
+test-zip: setup build/oldest/installed
 	$(BIN)/python $(PYTEST) tests/installed/check_zip.py
 
-test-oldest: setup wardrobe build/oldest/installed
+test-oldest: setup build/oldest/installed
 	PYTHONPATH=build/oldest/lib/python3.11/site-packages:build/oldest/spare $(BIN)/python $(PYTEST) $(BAKE_TESTS) tests/test_keys.py
 
 # Debian's Python is the one that this bpy needs, and has a torch.
@@ -69,7 +77,7 @@ test-real: wardrobe $(DEBIAN)/blender
 	$(BIN)/python $(PYTEST) -o addopts= $(REAL_TESTS) --blender-executable $(DEBIAN)/blender -- --factory-startup --python-exit-code 1
 	$(BIN)/python $(PYTEST) tests/installed/check_real.py
 
-# Fills the cache of bodies for the Pythons that have no anny.
+# Fills the cache of bodies, also for the Pythons that have no anny.
 wardrobe: .venv/installed
 	$(BIN)/python -c 'from mammos_blender.body.wardrobe.catalogue import landmarks; landmarks(True); landmarks(False)'
 

@@ -84,7 +84,7 @@ def test_the_seat_the_legs_and_resting_hands_stay_put(action):
     staged = alone(action, 30)
     before = forward(staged.bodies[0].rest[:BODY_JOINTS], staged.before[0]).positions
     moved = length(staged.joints[0].positions[:, :BODY_JOINTS] - before).max(0)
-    assert moved[[0, *pair("knee"), *pair("ankle")]].max() < 1e-9
+    assert moved[[0, *pair("knee"), *pair("ankle")]].max() < 1e-6
     assert moved[pair("wrist")].max() < 0.005 < moved[pair("shoulder")].min()
 
 

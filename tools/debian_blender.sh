@@ -1,6 +1,6 @@
 #!/bin/sh
 # Unpacks Debian trixie's Blender into FOLDER. FOLDER/blender and FOLDER/python3 then run on this machine's files.
-# Needs root and apt. Debian's torch and scipy come with it, so this Blender takes the zip that has no wheels.
+# Needs root and apt. Debian's torch, numba and scipy come with it, so this Blender takes the zip that has no wheels.
 set -eu
 if [ "$(id -u)" != 0 ] || ! command -v apt-get >/dev/null; then
     echo "Unpacking a real Blender needs root on Debian. make test needs neither." >&2
@@ -19,7 +19,7 @@ mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -1)
 # Unpacking without configuring takes a fraction of the time, and Blender needs little of what that leaves undone.
 rm -rf "$folder/root"
 mmdebstrap --quiet --variant=extract \
-    --include=blender,python3-numpy,python3-requests,python3-scipy,python3-torch,python3-platformdirs,python3-pytest \
+    --include=blender,python3-numba,python3-numpy,python3-requests,python3-scipy,python3-torch,python3-platformdirs,python3-pytest \
     --include=libgl1-mesa-dri,libglx-mesa0,libegl1,libsm6,libopenblas0-pthread,libc-bin,dash \
     trixie "$folder/root" "deb $mirror trixie main"
 root=$folder/root

@@ -25,6 +25,7 @@ NOT_AS_INSTALLED = {"torch", "scipy"}
 NOT_PACKED = {"bpy", "numpy", "anny", "platformdirs"}  # Blender has two, and the packed wardrobe spares the others
 # What torch asks for, apart from setuptools, which it uses only to compile extensions.
 TORCH_NEEDS = ("filelock", "fsspec", "jinja2", "markupsafe", "mpmath", "networkx", "sympy", "typing-extensions")
+NUMBA_NEEDS = ("llvmlite",)
 # Blender's name for each system, and the wheel tags that run on it.
 SYSTEMS = {
     "linux-x64": ("manylinux_2_28_x86_64", "manylinux2014_x86_64"),
@@ -76,7 +77,8 @@ def fetch_wheels(system: str, python: str, folder: Path, index: str | None) -> N
         download([f"torch=={TORCH}"], system, python, folder)
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     names = {Requirement(line).name for line in project["dependencies"]} - NOT_AS_INSTALLED - NOT_PACKED
-    others = [f"scipy=={SERIES[python].scipy}", *(f"{name}=={version(name)}" for name in (*names, *TORCH_NEEDS))]
+    names |= {*TORCH_NEEDS, *NUMBA_NEEDS}
+    others = [f"scipy=={SERIES[python].scipy}", *(f"{name}=={version(name)}" for name in names)]
     download(others, system, python, folder)
 
 
@@ -124,7 +126,7 @@ def main() -> int:
     add("--system", nargs="+", choices=SYSTEMS, default=list(SYSTEMS), help="default: all")
     add("--python", nargs="+", choices=SERIES, default=list(SERIES), help="3.11 is Blender 4.2 to 5.0. Default: both")
     add("--index", help="the wheel index that has torch for Linux without CUDA (default: pip's own)")
-    add("--no-wheels", action="store_true", help="build only a zip for a Blender whose Python has torch and scipy")
+    add("--no-wheels", action="store_true", help="build only a zip for a Blender whose Python has torch, numba and scipy")
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     shutil.copy(ROOT / "examples" / "render.py", args.out)

@@ -17,7 +17,7 @@ FEEL = 0.03  # metres; nearer than this, a surface is noted before it is touched
 CORE_SPACING = 0.08  # metres between the points along the bones that rays start from
 LIMB_RADIUS = 0.035  # metres
 DEEP_CUT, DRAWING_IN = 0.13, (0.03, 0.06, 0.1)  # metres of a bone beyond a surface, and of the ways in that are tried
-SOLE = -0.5  # the height of a unit ray from a foot's bone, under which it leads to the sole
+SOLE = -0.8  # the height of a unit ray from a foot's bone, under which it leads to the sole
 
 _LIMBS = (*LEGS, *ARMS)
 _LIMB_BONES = np.array([bone for limb in _LIMBS for bone in ((limb.root, limb.middle), (limb.middle, limb.end))])
