@@ -1,11 +1,12 @@
 """The cast as the choice of places sees it: each `use` is a stand or a seat near its object, or is left out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..body.skeleton import Body
-from ..cast import Cast, Step
+from ..cast import Cast, Point, Step
 from ..numeric import Floats, direction, length, unit
 from ..scene.floor import nearest_cell, walkable
 from ..scene.types import Scene
@@ -67,7 +68,7 @@ def place_cast(story: Story, scene: Scene, bodies: list[Body]) -> Placing:
             leavers.add(earlier[0])
         at_home = earlier is None or not behavior.has("take")
         approach = approach_of(behavior, np.eye(4), 1) if at_home else None
-        near = approach and _near(scene, bodies[who], behavior, approach, story, who)
+        near = approach and place_near(scene, bodies[who], behavior, approach, [s.at for s in person.steps if s.at])
         if not number and (step.at or earlier or behavior.passage or not near):
             entrances.add((who, number))
             at = step.at or (near[1] if near and not earlier else None)
@@ -85,8 +86,8 @@ def place_cast(story: Story, scene: Scene, bodies: list[Body]) -> Placing:
     return Placing(replace(story.cast, people=people), numbers, entrances, leavers)
 
 
-def _near(
-    scene: Scene, body: Body, behavior: Behavior, approach: Approach, story: Story, who: int
+def place_near(
+    scene: Scene, body: Body, behavior: Behavior, approach: Approach, pins: Sequence[Point]
 ) -> tuple[bool, tuple[float, float, float]] | None:
     """Whether it is a seat, and a pin on it; in the region of the person's own pins, or else in the largest."""
     spots, costs = candidates(scene, body, approach, None, None)
@@ -98,8 +99,7 @@ def _near(
         return None
     floor = scene.floor
     cells = nearest_cell(floor, spots)[0]
-    pins = np.reshape([step.at for step in story.cast.people[who].steps if step.at], (-1, 3))
-    homes = floor.region[nearest_cell(floor, pins, walkable(floor))[0]] if len(pins) else np.zeros(0, int)
+    homes = floor.region[nearest_cell(floor, np.array(pins), walkable(floor))[0]] if pins else np.zeros(0, int)
     sizes = np.bincount(floor.region[walkable(floor)])[floor.region[cells]]
     costs = costs + 30 * np.maximum(ROOMY - floor.clearance[cells], 0) + 10 * (sizes < sizes.max())
     return False, point(spots[(costs - 100 * np.isin(floor.region[cells], homes)).argmin()])

@@ -32,6 +32,13 @@ class Crowd:
     seconds: float = 60.0
     mix: Mix = USUAL_MIX
 
+    def frames(self, fps: float) -> int:
+        return max(math.floor(self.seconds * fps + 1e-6), 2)
+
+
+def extra_name(number: int) -> str:
+    return f"Extra {number}"
+
 
 def parse_mix(text: str | None) -> Mix:
     """From text such as `sit=3,talk=1`, in which what is left out gets no time. None gives the usual mix."""

@@ -1,0 +1,137 @@
+"""Who takes which floor, so that nobody is put where they would touch somebody, shut them in or close a way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from ..compiled import Bools1, Ints1, kernel
+from ..numeric import Floats, Ints, ease, length
+from ..plan.traffic import PASSING, UPRIGHT, Stop
+from ..plan.walkways import Walkways
+
+APART = {True: 0.68, False: 0.95}  # metres between the footprints of strangers, by whether both are seated
+NEIGHBOURHOOD = 3.5  # metres between two spots, beyond which their people cannot affect each other
+PORCH = 1.0  # metres round a spot, within which open floor has to be found to leave it
+AIR = 0.04  # metres kept between somebody who rises and their neighbour
+DETOUR = 3000  # nodes, or about 65 square metres, within which there has to be a way round somebody
+POCKET = 30  # nodes that may be cut off behind somebody
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    """The floor that one person takes for one stay."""
+
+    stop: Stop
+    footprint: Floats  # (N, 3) as in `Places`
+    seated: bool
+    shuts: Ints  # the nodes that nobody can pass meanwhile
+    porch: Ints  # those round its spot
+
+
+class Floorplan:
+    """A plot is held from when its person sets off for it until they set off for the next, and then stays warm."""
+
+    def __init__(self, ways: Walkways) -> None:
+        self._ways, self._shut = ways, np.zeros(len(ways.points), np.int16)
+        self._edges = ways.first_edge.astype(np.int64), ways.heads.astype(np.int64)
+        self._plots: list[Plot] = []
+        self._spots, self._free_at = np.zeros((0, 3)), np.zeros(0)  # for each; infinite while it is held
+
+    def plot(self, stop: Stop, footprint: Floats | None = None) -> Plot:
+        """A sitter has a footprint."""
+        ways, around = self._ways, np.zeros(len(self._shut), bool)
+        near = ways.tree.query_ball_point(stop.held.centres, stop.held.radii + UPRIGHT + PASSING)
+        around[ways.tree.query_ball_point(stop.spot, PORCH)] = True
+        porch = flood(*self._edges, around, int(ways.tree.query(stop.spot)[1]), DETOUR)
+        shuts = np.unique(np.concatenate([[], *near])).astype(int)
+        return Plot(stop, stop.spot[None] if footprint is None else footprint, footprint is not None, shuts, porch)
+
+    def take(self, plot: Plot) -> None:
+        self._plots.append(plot)
+        self._spots, self._free_at = np.vstack([self._spots, plot.stop.spot]), np.append(self._free_at, np.inf)
+        self._shut[plot.shuts] += 1
+
+    def release(self, plot: Plot, free_at: float) -> None:
+        self._free_at[self._plots.index(plot)] = free_at
+        self._shut[plot.shuts] -= 1
+
+    def retake(self, plot: Plot) -> None:
+        self._free_at[self._plots.index(plot)] = np.inf
+        self._shut[plot.shuts] += 1
+
+    def forget(self, now: float) -> None:
+        """Drop the plots that have gone cold."""
+        kept = np.flatnonzero(self._free_at > now)
+        self._plots, self._spots, self._free_at = [self._plots[i] for i in kept], self._spots[kept], self._free_at[kept]
+
+    def elbow_room(self, points: Floats, arrivals: Floats) -> tuple[Floats, Floats]:
+        """For each point (N, 3): metres to the nearest spot that is not free by then, and how crowded it is around."""
+        low, high = points.min(0) - NEIGHBOURHOOD, points.max(0) + NEIGHBOURHOOD
+        near = ((self._spots > low) & (self._spots < high)).all(1)
+        apart = np.where(self._free_at[near] > arrivals[:, None], cdist(points, self._spots[near]), np.inf)
+        return apart.min(1, initial=np.inf), ease(apart, NEIGHBOURHOOD, 0).sum(1)
+
+    def is_clear(self, footprint: Floats, seated: bool, arrival: float) -> bool:
+        """The quick part of `admits`."""
+        others = self._near(footprint[0], arrival)
+        return all(cdist(footprint, other.footprint).min() >= APART[seated and other.seated] for other in others)
+
+    def admits(self, plots: Sequence[Plot], arrival: float) -> bool:
+        """Whether people who belong together can be there from that time on."""
+        for plot in plots:
+            if not self.is_clear(plot.footprint, plot.seated, arrival):
+                return False
+            for other in self._near(plot.stop.spot, arrival):
+                pairs = (plot.stop, other.stop), (other.stop, plot.stop)
+                if any(one.swept.grown(AIR).touches(two.held) for one, two in pairs if one.swept is not one.held):
+                    return False
+        return self._leaves_ways(plots)
+
+    def _near(self, point: Floats, time: float) -> list[Plot]:
+        near = (length(self._spots - point) < NEIGHBOURHOOD) & (self._free_at >= time)
+        return [self._plots[index] for index in np.flatnonzero(near)]
+
+    def _leaves_ways(self, plots: Sequence[Plot]) -> bool:
+        """The open floor round them must stay in one piece, apart from pockets, with everybody's porch on it."""
+        passable, lost = self._shut == 0, np.concatenate([plot.shuts for plot in plots])
+        lost = lost[passable[lost]]
+        passable[lost] = False
+        seen, pieces = ~passable, []
+        while (rim := _beside(*self._edges, lost, seen)) >= 0:
+            pieces.append(flood(*self._edges, passable, rim, DETOUR))
+            seen[pieces[-1]] = True
+        pieces.sort(key=len)
+        if not pieces or len(pieces[-1]) <= POCKET or any(len(piece) > POCKET for piece in pieces[:-1]):
+            return False
+        main, gone = np.zeros((2, len(passable)), bool)
+        main[pieces[-1]], gone[np.concatenate([lost, *pieces[:-1]])] = True, True
+        others = {other for plot in plots for other in self._near(plot.stop.spot, np.inf) if gone[other.porch].any()}
+        return all(main[plot.porch].any() for plot in (*plots, *others))
+
+
+@kernel
+def flood(first_edge: Ints1, heads: Ints1, passable: Bools1, start: int, most: int) -> Ints:
+    """The nodes that can be reached from `start`, nearest first, and at most so many."""
+    found, seen = np.empty(most, np.int64), np.zeros(len(passable), np.bool_)
+    found[0], seen[start] = start, True
+    done, count = 0, 1
+    while done < count < most:
+        for edge in range(first_edge[found[done]], first_edge[found[done] + 1]):
+            head = heads[edge]
+            if passable[head] and not seen[head] and count < most:
+                found[count], seen[head] = head, True
+                count += 1
+        done += 1
+    return found[:count]
+
+
+@kernel
+def _beside(first_edge: Ints1, heads: Ints1, nodes: Ints1, barred: Bools1) -> int:
+    """One neighbour of those nodes that is not barred, or -1."""
+    for node in nodes:
+        for edge in range(first_edge[node], first_edge[node + 1]):
+            if not barred[heads[edge]]:
+                return heads[edge]
+    return -1

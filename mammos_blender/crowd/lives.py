@@ -1,0 +1,72 @@
+"""One person's story as it is being written, and the time that everybody has given to each activity."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from ..body.skeleton import Body
+from ..cast import Step
+from .floorplan import Plot
+from .seating import Sitting
+
+IDLE = "idle"  # standing alone, which nobody asked for
+
+
+@dataclass(eq=False)
+class Life:
+    """Times are seconds, by a rough clock."""
+
+    make_body: Callable[[], Body]
+    spent: defaultdict[str, float]  # shared by everybody
+    steps: list[Step] = field(default_factory=list)
+    plot: Plot | None = None
+    zone: int = 0
+    sitting: Sitting | None = None
+    doing: str = IDLE
+    since: float = 0.0  # when the last step's hold begins
+    until: float = 0.0  # and ends
+    party: tuple["Life", ...] = ()  # of the last step
+    least: float | None = None  # the seconds that the last step came with
+
+    @cached_property
+    def body(self) -> Body:
+        """Made only for those who sit."""
+        return self.make_body()
+
+    @property
+    def leaving(self) -> float:
+        return self.sitting.leaving if self.sitting else 0.0
+
+    def spend(self, activity: str, seconds: float) -> None:
+        self.spent[activity] += seconds
+        self.until += seconds
+
+    def begin(self, step: Step, activity: str, party: tuple["Life", ...] = ()) -> None:
+        self.steps.append(step)
+        self.doing = IDLE if activity == "walk" else activity  # a walk's step is the pause after it
+        self.since, self.party, self.least = self.until, party, step.seconds
+
+    def hold(self, until: float) -> None:
+        """End the last step then, sooner or later than was meant. A talk is held by each of its members."""
+        self.spent[self.doing] += until - self.until
+        self.until = until
+        self.steps[-1] = replace(self.steps[-1], seconds=max(round(float(until - self.since), 1), 0.1))
+
+    def wait(self, until: float) -> None:
+        """Stay in the pose, alone. After a talk, that is a step of its own."""
+        self.doing = "sit" if self.sitting else IDLE
+        if self.party:
+            self.begin(replace(self.steps[-1], interaction=None, seconds=0.1), self.doing)
+        self.hold(until)
+
+    def linger(self, until: float) -> None:
+        """The same before going to a talk, for which the planner lets people wait without being told."""
+        if self.party:
+            self.spend("sit" if self.sitting else IDLE, until - self.until)
+        else:
+            self.wait(until)
+
+    def finished(self) -> tuple[Step, ...]:
+        """The last step asks for little time, so that being late costs nothing. The shot's length keeps it held."""
+        return *self.steps[:-1], replace(self.steps[-1], seconds=self.least)

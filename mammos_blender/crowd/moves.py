@@ -1,0 +1,143 @@
+"""What somebody can do next on their own. Each move says whether it could be made, and changes nothing if not."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+
+from ..cast import Action, Point, Step
+from ..numeric import Floats, Ints, length
+from .errands import Errand
+from .floorplan import Floorplan, Plot
+from .lives import Life
+from .seating import Seating, Sitting
+from .timing import GIVING_WAY, LAST_HOLD, SETTING_OFF, Timing
+from .venue import Venue, standing_room
+
+TRIPS = {False: (3.0, 7.0), True: (7.0, 16.0)}  # seconds at a steady pace, by whether more walking is wanted
+SHORTEST_TRIP = 1.4  # seconds; a shorter one looks like a shuffle
+LONGEST_TRIP = 40.0
+ASTRAY = 0.6  # the cost of each second by which a trip is longer or shorter than wished
+COMPANY = 1.5  # less cost for a seat with somebody near
+NEAR = 2.0  # metres
+AT_SEAT = 0.3  # metres from the seat of a thing, within which a seat is that one
+CLEARING = 3.0  # seconds from setting off until somebody's place is free
+HANDING_ON = (8.0, 0.3)  # seconds, and a share of the time gone, between two people's turns at a thing
+
+
+class Moves:
+    def __init__(
+        self,
+        venue: Venue,
+        floorplan: Floorplan,
+        errands: Sequence[Errand],
+        timing: Timing,
+        pinned: Callable[[Floats], Point],
+        rng: np.random.Generator,
+    ) -> None:
+        self.venue, self.floorplan, self.timing, self.rng = venue, floorplan, timing, rng
+        self.seating = Seating(venue, floorplan)
+        self.far = False  # whether more walking is wanted
+        self._errands, self._pinned = errands, pinned
+        self._users: dict[Errand, tuple[Life, float]] = {}  # who used each last, and until when
+        self._errand_zones = venue.travel.zones_of(np.reshape([each.stop.spot for each in errands], (-1, 3)))
+
+    def stroll(self, life: Life) -> bool:
+        costs, arrivals = self._trips(life, self.venue.zones, True)
+        with self.away(life):
+            found = standing_room(self.venue, self.floorplan, 1, costs, arrivals, self.rng)
+        if found:
+            row, (plot,) = found
+            self.go(life, plot, arrivals[row])
+            self._hold(life, self.step("stand", plot.stop.spot), "walk")
+        return bool(found)
+
+    def sit(self, life: Life) -> bool:
+        if not self.seating.any_left():
+            return False
+        costs, arrivals = self._trips(life, self.seating.zones, self.far)
+        costs -= COMPANY * (self.floorplan.elbow_room(self.seating.seats.spot, arrivals)[0] < NEAR)
+        if sitting := self._seat(life, costs, arrivals, LAST_HOLD["sit"]):
+            self._hold(life, self.step("sit", sitting.pin), "sit")
+        return bool(sitting)
+
+    def use(self, life: Life) -> bool:
+        costs, arrivals = self._trips(life, self._errand_zones, self.far)
+        for row in np.argsort(costs - self.rng.gumbel(size=len(costs)))[: np.isfinite(costs).sum()]:
+            errand, arrival = self._errands[row], arrivals[row]
+            user, done = self._users.get(errand, (life, 0.0))
+            if user is not life and arrival < done + HANDING_ON[0] + HANDING_ON[1] * done:
+                continue
+            steps, seconds = errand.steps(self.rng, self.timing.deadline - arrival)
+            if steps and self._get_at(life, errand, arrival, sum(seconds)):
+                for step, each in zip(steps, seconds, strict=True):
+                    life.begin(step, "use")
+                    life.spend("use", each)
+                self._users[errand] = life, life.until
+                return True
+        return False
+
+    def step(self, action: Action, point: Floats, interaction: int | None = None) -> Step:
+        return Step(action, interaction, LAST_HOLD["talk" if interaction else action], self._pinned(point))
+
+    def walks(self, life: Life, zones: Ints) -> Floats:
+        """Seconds from standing where they are to standing in each zone."""
+        return SETTING_OFF + GIVING_WAY * self.venue.travel.seconds_from(life.zone)[zones].astype(float)
+
+    @contextmanager
+    def away(self, *lives: Life) -> Iterator[None]:
+        """Inside the block they are in nobody's way, their own included."""
+        plots = [life.plot for life in lives if life.plot]
+        for plot in plots:
+            self.floorplan.release(plot, -1.0)
+        yield
+        for plot in plots:
+            self.floorplan.retake(plot)
+
+    def go(self, life: Life, plot: Plot, arrival: float, sitting: Sitting | None = None) -> None:
+        """Get up, walk and settle."""
+        if life.plot:
+            life.spend("sit", life.leaving)
+            self.floorplan.release(life.plot, life.until + CLEARING + self.timing.spare(life.until))
+            life.spend("walk", arrival - life.until)
+            life.spend("sit", sitting.settling if sitting else 0.0)
+        self.floorplan.take(plot)
+        life.plot, life.sitting, life.zone = plot, sitting, int(self.venue.travel.zones_of(plot.stop.spot))
+
+    def _trips(self, life: Life, zones: Ints, far: bool) -> tuple[Floats, Floats]:
+        """The cost of going to each zone, and the time of arrival. Somebody without steps can begin anywhere."""
+        if not life.steps:
+            return np.zeros(len(zones)), np.zeros(len(zones))
+        walks = self.walks(life, zones)
+        arrivals, steady = life.until + life.leaving + walks, walks - SETTING_OFF
+        fine = (steady > SHORTEST_TRIP) & (steady < LONGEST_TRIP) & (arrivals < self.timing.deadline)
+        return np.where(fine, ASTRAY * np.abs(steady - self.rng.uniform(*TRIPS[far])), np.inf), arrivals
+
+    def _hold(self, life: Life, step: Step, activity: str) -> None:
+        seconds = self.timing.hold(activity, first=not life.steps)
+        life.begin(step, activity)
+        life.hold(self.timing.ending(life, life.until, seconds))
+
+    def _seat(self, life: Life, costs: Floats, arrivals: Floats, seconds: float) -> Sitting | None:
+        """Go to a seat, if there is time to stay for so long."""
+        if life.steps:
+            costs = np.where(arrivals + self.seating.settlings + seconds < self.timing.deadline, costs, np.inf)
+        if not np.isfinite(costs).any():
+            return None
+        with self.away(life):
+            found = self.seating.find(life.body, costs, arrivals, self.rng)
+        if found:
+            self.go(life, found[1].plot, arrivals[found[0]], found[1])
+        return found[1] if found else None
+
+    def _get_at(self, life: Life, errand: Errand, arrival: float, seconds: float) -> bool:
+        if errand.seat is not None:
+            apart = length((self.seating.pins - errand.seat)[:, :2])
+            costs = np.where((apart < AT_SEAT) & (np.abs(self.seating.pins[:, 2] - errand.seat[2]) < 1), 0.0, np.inf)
+            return bool(self._seat(life, costs, np.full(len(costs), arrival), seconds))
+        plot = self.floorplan.plot(errand.stop)
+        with self.away(life):
+            admitted = self.floorplan.admits([plot], arrival)
+        if admitted:
+            self.go(life, plot, arrival)
+        return admitted

@@ -1,0 +1,80 @@
+"""Playing a crowd through in rough time. Whoever is free next takes up what has had the least of its share so far."""
+
+import heapq
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from .lives import IDLE, Life
+from .moves import Moves
+from .talks import Talks
+
+PATIENCE = (2.0, 4.0)  # seconds before somebody who has found nothing to do looks again
+SEATED_TALKS = 0.6  # the chance that somebody who begins beside another sitter is talking with them
+
+
+class Rota:
+    def __init__(self, moves: Moves, talks: Talks, shares: Mapping[str, float]) -> None:
+        self._moves, self._talks, self._timing = moves, talks, moves.timing
+        self._shares = {name: share for name, share in shares.items() if share}
+
+    def open(self, lives: Sequence[Life]) -> int:
+        """Give everybody a first step, which is already under way. Says for how many there was room."""
+        placed, heads = 0, Counter[str]()
+        while placed < len(lives):
+            life, rest = lives[placed], lives[placed:]
+            for activity in [*self._neediest(heads), IDLE]:
+                if party := self._talks.open(rest) if activity == "talk" else [life] * self._alone(life, activity):
+                    break
+            else:
+                break
+            heads[activity] += len(party)
+            chatty = activity == "sit" and "talk" in self._shares and self._moves.rng.random() < SEATED_TALKS
+            if chatty and self._talks.seated(life, lives[:placed], 0.0):
+                heads.update(talk=len(life.party), sit=-len(life.party))
+            placed += len(party)
+        return placed
+
+    def play(self, lives: Sequence[Life]) -> None:
+        """Write everybody's further steps."""
+        queue, numbers = (
+            [(life.until, who) for who, life in enumerate(lives)],
+            {life: n for n, life in enumerate(lives)},
+        )
+        heapq.heapify(queue)
+        while queue:
+            now, who = heapq.heappop(queue)
+            if (life := lives[who]).until != now or now >= self._timing.seconds:  # somebody has taken them along
+                continue
+            self._moves.floorplan.forget(now)
+            wishes = (
+                self._neediest(life.spent) if now < self._timing.last_call and self._timing.steps_left(life) else []
+            )
+            self._moves.far = wishes[:1] == ["walk"]
+            if not any(self._take_up(life, activity, lives) for activity in wishes):
+                self._stay(life)
+            for each in life.party or [life]:
+                heapq.heappush(queue, (each.until, numbers[each]))
+
+    def _neediest(self, had: Mapping[str, float]) -> list[str]:
+        return sorted(self._shares, key=lambda name: (had[name] + 0.5) / self._shares[name])
+
+    def _alone(self, life: Life, activity: str) -> bool:
+        moves = self._moves
+        return {"sit": moves.sit, "use": moves.use}.get(activity, moves.stroll)(life)
+
+    def _take_up(self, life: Life, activity: str, lives: Sequence[Life]) -> bool:
+        if activity == "talk":
+            return self._talks.seated(life, lives, life.until) or self._talks.gather(life, lives)
+        if activity == "sit" and life.sitting:
+            life.wait(self._timing.ending(life, life.until, self._timing.hold("sit") / 2))
+            return True
+        return self._alone(life, activity)
+
+    def _stay(self, life: Life) -> None:
+        """A talk goes on for as long as nobody has left it."""
+        until = self._timing.ending(life, life.until, self._moves.rng.uniform(*PATIENCE))
+        if life.party and all(each.party is life.party and each.until == life.until for each in life.party):
+            for each in life.party:
+                each.hold(until)
+        else:
+            life.wait(until)

@@ -1,0 +1,102 @@
+"""Finding somebody a seat. Whether a seat can be used depends on the body, so each is tried with its sitter's own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..body.skeleton import Body
+from ..numeric import FPS, Floats, length, wrap
+from ..plan.chairs.access import TuckedChair
+from ..plan.fitting import Fitter
+from ..plan.places import Access, Places
+from ..plan.seated import highest_seat
+from ..plan.traffic import anchor_stop
+from ..plan.types import SIT_DOWN
+from .floorplan import Floorplan, Plot
+from .venue import Venue
+
+FITS = 3  # new seats that somebody tries before doing something else
+LOOKS = 60  # and how many they look at
+OWN = 3.0  # less cost for a seat that they have had before
+DOUBT = 1.5  # more for each time that a seat of its make has failed
+WRITE_OFF = {"seat": 2, "make": 6}  # failures after which no more is tried; each success allows as many again
+PULLING_OUT, CLIMBING_ON = 10.5, 3.6  # seconds that a chair at a table takes, and a stool
+OFF_PIN = 0.3  # metres from the pelvis
+HEADS_APART = (0.7, 2.5)  # metres, for a talk
+MOST_TURN = np.radians(100)  # from where a sitter faces to a partner
+
+
+@dataclass(frozen=True, eq=False)
+class Sitting:
+    """One body on one seat."""
+
+    pin: Floats  # (3,)
+    place: Places  # one row, as fitted
+    plot: Plot
+    settling: float  # seconds
+    leaving: float
+
+
+def _settling(access: Access | None) -> float:
+    return SIT_DOWN / FPS if access is None else PULLING_OUT if isinstance(access, TuckedChair) else CLIMBING_ON
+
+
+class Seating:
+    def __init__(self, venue: Venue, floorplan: Floorplan) -> None:
+        self._venue, self._floorplan, self.seats = venue, floorplan, venue.seats
+        self.zones = venue.travel.zones_of(self.seats.spot)
+        self.pins = np.column_stack([self.seats.head[:, :2], [seat.edge[2] for seat in self.seats.seat]])
+        self._heights = np.array([seat.edge[2] - seat.floor for seat in self.seats.seat])
+        kinds = zip(self._heights, self.seats.cost, self.seats.access, strict=True)
+        makes = [f"{round(height / 0.04)} {round(cost)} {type(access)}" for height, cost, access in kinds]
+        self._makes = np.unique(makes, return_inverse=True)[1]
+        self.settlings = np.array([_settling(access) for access in self.seats.access])  # seconds, at the most
+        self._tried: dict[Body, dict[int, Sitting | None]] = {}
+        self._outcomes = np.zeros((2, len(self.seats)))  # how often each has failed, and worked
+
+    def find(self, body: Body, costs: Floats, arrivals: Floats, rng: np.random.Generator) -> tuple[int, Sitting] | None:
+        """A row of the seats that is free by its arrival. `costs` and `arrivals` are for every row."""
+        tried, fits = self._tried.setdefault(body, {}), FITS
+        costs = costs + self.seats.cost / 2 + self._doubts() - rng.gumbel(size=len(costs))
+        costs[(self._heights > highest_seat(body, False)) & ~self.seats.access.astype(bool)] = np.inf
+        costs[list(tried)] += [-OWN if sitting else np.inf for sitting in tried.values()]
+        rows = np.argsort(costs)[: np.isfinite(costs).sum()]
+        rows = rows[self._floorplan.elbow_room(self.seats.spot[rows], arrivals[rows])[0] > 0.5] if len(rows) else rows
+        for row in rows[:LOOKS].tolist():
+            if not self._floorplan.is_clear(self.seats.footprint[row], True, arrivals[row]):
+                continue
+            if row not in tried:
+                if not fits:
+                    break
+                tried[row], fits = self._fit(body, row), fits - 1
+            if (sitting := tried[row]) and self._floorplan.admits([sitting.plot], arrivals[row]):
+                return row, sitting
+        return None
+
+    def any_left(self) -> bool:
+        return bool(np.isfinite(self._doubts()).any())
+
+    def _doubts(self) -> Floats:
+        failed, worked = self._outcomes
+        make_failed, make_worked = (np.bincount(self._makes, each)[self._makes] for each in self._outcomes)
+        hopeless = (failed >= WRITE_OFF["seat"] * (1 + worked)) | (make_failed >= WRITE_OFF["make"] * (1 + make_worked))
+        return np.where(hopeless & (worked == 0), np.inf, DOUBT * (failed + make_failed) / (1 + make_worked))
+
+    def _fit(self, body: Body, row: int) -> Sitting | None:
+        fitter = Fitter(self._venue.scene, body, np.random.default_rng(0))
+        claim = fitter.fit(0, self.seats[[row]], np.zeros((0, 3)), None)
+        if claim is None or length((claim.anchor.pose.pelvis - self.pins[row])[:2]) > OFF_PIN:
+            self._outcomes[0, row] += 1
+            return None
+        self._outcomes[1, row] += 1
+        anchor = claim.anchor
+        plot = self._floorplan.plot(anchor_stop(anchor, body), claim.place.footprint[0])
+        return Sitting(self.pins[row], claim.place, plot, anchor.settling / FPS, anchor.leaving / FPS)
+
+    def can_talk(self, one: Sitting, other: Sitting) -> bool:
+        way = other.place.head[0] - one.place.head[0]
+        if not HEADS_APART[0] < length(way) < HEADS_APART[1]:
+            return False
+        bearing = np.arctan2(way[1], way[0])
+        turns = np.abs(wrap(np.array([bearing - one.place.gaze[0], bearing + np.pi - other.place.gaze[0]])))
+        return turns.max() < MOST_TURN and np.isinf(self._venue.scene.field.cast(one.place.head, other.place.head)[0])

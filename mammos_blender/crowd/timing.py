@@ -1,0 +1,45 @@
+"""How long things take, and by when they have to be done for the story to end on time."""
+
+import math
+
+import numpy as np
+
+from .lives import Life
+
+HOLDS = {"sit": (14.0, 34.0), "talk": (10.0, 24.0), "walk": (0.4, 2.2)}  # seconds; a walk's is the pause after it
+WALK_PER_HOLD = 0.35  # the time that getting to a seat or a talk takes, beside that of holding it
+LONG_STORY = 900.0  # seconds at which holds last twice as long
+SETTING_OFF = 2.4  # seconds that a walk loses to lingering, turning, gathering speed and slowing
+GIVING_WAY = 1.05  # times as long as alone, a walk takes
+SPARE = (3.0, 0.035)  # seconds, and a share of the time gone, by which somebody may be later than reckoned
+LAST_HOLD = {"sit": 1.0, "talk": 2.0, "stand": 0.2}  # seconds that a last step asks for
+LAST_WALK = 6.0  # seconds, in less than which nobody gets anywhere
+PARTING = 3.0  # seconds more after a talk, or some of its members would be left standing about
+SHORTEST_TURN = 7.0  # seconds from one step to the next that a person has anyway
+
+
+class Timing:
+    def __init__(self, seconds: float, walking: float, most_steps: int, rng: np.random.Generator) -> None:
+        """`walking` is that activity's share, and `most_steps` are for each person."""
+        self.seconds, self._most_steps, self._rng = seconds, most_steps, rng
+        self.deadline = seconds - self.spare(seconds)  # for the last arrival
+        self.last_call = self.deadline - LAST_WALK
+        staying = WALK_PER_HOLD * (1 - walking) / walking if walking else math.inf
+        self._stretch = max(1 + seconds / LONG_STORY, staying)
+
+    def spare(self, now: float) -> float:
+        return SPARE[0] + SPARE[1] * now
+
+    def hold(self, activity: str, first: bool = False) -> float:
+        """A first step is already partly over."""
+        seconds = self._rng.uniform(*HOLDS[activity]) * (self._rng.uniform(0.1, 1) if first else 1)
+        return seconds if activity == "walk" else seconds * self._stretch
+
+    def steps_left(self, life: Life) -> int:
+        return max(self._most_steps - len(life.steps) - 4, 0)  # an errand's three, and a wait
+
+    def ending(self, life: Life, start: float, seconds: float, parting: bool = False) -> float:
+        """When a hold ends: not so soon that the person's steps run out, and never if no other could follow."""
+        turn = (self.seconds - start) / max(self.steps_left(life), 1)
+        until = start + max(seconds, turn - SHORTEST_TURN if turn > SHORTEST_TURN else 0)
+        return until if until + life.leaving + PARTING * parting < self.last_call else self.seconds

@@ -1,0 +1,115 @@
+"""The part of a scene that a crowd is put in, and where in it people can stand."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..errors import PopulateError
+from ..numeric import Bools, Floats, Ints, direction
+from ..plan.groups import ring_chord
+from ..plan.places import Places
+from ..plan.stock import stock_of
+from ..plan.traffic import UPRIGHT, Discs, standing_stop
+from ..plan.walkways import Walkways, lay_walkways
+from ..scene.floor import walkable
+from ..scene.types import CELL, Scene
+from .floorplan import APART, Floorplan, Plot
+from .travel import Travel, one_in_each
+
+DEAREST_SPOT = 3.5  # the cost of a standing place, below that of any in a passage or out of doors
+DEAREST_SEAT = 9.0  # and of a seat, below that of a bed's side
+FURNISHED = 3.0  # times as much as an empty room, a room with seats counts
+LESSER = 0.5  # of the best region's worth, which another needs in order to be filled too
+FLOOR_EACH = 1.8  # square metres of walkable floor for each person, below which nobody could get about
+GRAIN = 0.3  # metres between the spots that are considered
+ON_SPOT = 0.08  # metres from a standing place, within which a member of a ring counts as on it
+SHORTLIST = 120  # spots that are compared
+TRIES = 12  # of those that are looked at closely
+CROWDED = 1.5  # the cost of each person right beside a spot
+
+_travel_on = lru_cache(maxsize=1)(Travel)
+
+
+@dataclass(frozen=True, eq=False)
+class Venue:
+    scene: Scene
+    ways: Walkways
+    travel: Travel
+    regions: Ints
+    most: int  # people that the floor has room for
+    seats: Places
+    stands: KDTree  # all fair standing places
+    spots: Floats  # (S, 3) an even choice of them
+    costs: Floats  # (S,)
+    zones: Ints  # (S,)
+    room: Floats  # (S,) metres to the scenery
+
+
+def venue_of(scene: Scene, barred: Discs) -> Venue:
+    """Nobody stands or sits where they would touch `barred`."""
+    floor, stock, ways = scene.floor, stock_of(scene), lay_walkways(scene.floor)
+    stands, seats = stock.stands[stock.stands.cost < DEAREST_SPOT], stock.seats[stock.seats.cost < DEAREST_SEAT]
+    regions = _regions(stands, seats)
+    stands, seats = (each[np.isin(each.region, regions) & _clear_of(barred, each)] for each in (stands, seats))
+    if not len(stands):
+        raise PopulateError("The scene has no open floor on which to put a crowd. Clear a few square metres.")
+    area = CELL**2 * (np.isin(floor.region, regions) & walkable(floor) & ~floor.stairs & ~floor.outdoors).sum()
+    picks, travel = one_in_each(stands.spot, GRAIN, stands.cost), _travel_on(ways)
+    spots, most = stands.spot[picks].astype(float), max(int(area / FLOOR_EACH), 1)
+    tree, room = KDTree(stands.spot), ways.ground.nearest(spots)[0]
+    return Venue(
+        scene, ways, travel, regions, most, seats, tree, spots, stands.cost[picks], travel.zones_of(spots), room
+    )
+
+
+def _regions(stands: Places, seats: Places) -> Ints:
+    """The best, and any like it, such as the flat next door. Shut side rooms stay empty."""
+    regions, counts = np.unique(stands.region, return_counts=True)
+    worth = counts * np.where(np.isin(regions, seats.region), FURNISHED, 1.0)
+    return regions[worth >= LESSER * worth.max(initial=0)]
+
+
+def _clear_of(barred: Discs, places: Places) -> Bools:
+    clear = np.ones(len(places), bool)
+    if len(barred.radii) and len(places):
+        clear[barred.pairs(places.footprint.reshape(-1, 3), UPRIGHT, 0.1)[0] // places.footprint.shape[1]] = False
+    return clear
+
+
+def standing_room(
+    venue: Venue, floorplan: Floorplan, count: int, costs: Floats, arrivals: Floats, rng: np.random.Generator
+) -> tuple[int, list[Plot]] | None:
+    """A spot, and plots for one person on it or for a ring round it. `costs` and `arrivals` are for every spot."""
+    radius = ring_chord(count, 1) / (2 * np.sin(np.pi / count)) if count > 1 else 0.0
+    costs = np.where(venue.room > 0.7 * radius, costs + venue.costs - rng.gumbel(size=len(costs)), np.inf)
+    tries = TRIES
+    for rows in _shortlists(costs):
+        turns = rng.uniform(0, 2 * np.pi, (len(rows), 1)) + rng.normal(np.arange(count) * 2 * np.pi / count, 0.06)
+        rings = venue.spots[rows, None] + radius * direction(turns)
+        off, nearest = venue.stands.query(rings, distance_upper_bound=ON_SPOT)
+        if not (fair := np.isfinite(off).all(1)).any():
+            continue
+        rows, rings = rows[fair], rings[fair]
+        rings[..., 2] = venue.stands.data[nearest[fair], 2]
+        gaps, crowding = floorplan.elbow_room(rings.reshape(-1, 3), np.repeat(arrivals[rows], count))
+        free = np.flatnonzero(gaps.reshape(-1, count).min(1) >= APART[False])
+        for index in free[np.argsort((costs[rows] + CROWDED * crowding.reshape(-1, count).mean(1))[free])][
+            : TRIES // 2
+        ]:
+            plots = [floorplan.plot(standing_stop(spot, 0.0)) for spot in rings[index]]
+            if floorplan.admits(plots, arrivals[rows[index]]):
+                return int(rows[index]), plots
+            tries -= 1
+        if tries <= 0 and arrivals[rows[0]] > 0:  # for the first frame, the whole floor is searched
+            break
+    return None
+
+
+def _shortlists(costs: Floats) -> Iterator[Ints]:
+    """The rows that can be had, cheapest first."""
+    rows = np.flatnonzero(np.isfinite(costs))
+    rows = rows[np.argsort(costs[rows])]
+    return (rows[first : first + SHORTLIST] for first in range(0, len(rows), SHORTLIST))

@@ -1,0 +1,132 @@
+"""From a scene and a wish to a cast. Every step is pinned, which keeps walks short and the story's length known."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from ..behavior.story import Story, prepare
+from ..body.skeleton import Body
+from ..cast import Cast, Person, Point, Shot, Step
+from ..cast_rules import MAX_ALL_STEPS, MAX_STEPS
+from ..errors import PopulateError
+from ..figures import cast_figures
+from ..numeric import Floats, length
+from ..plan.obstacles import find_obstacles
+from ..plan.traffic import Discs, discs, join, standing_stop
+from ..scene.memory import surveyed
+from ..scene.types import Geometry
+from ..settings import Settings
+from .errands import Errand, errand_at
+from .floorplan import Floorplan
+from .lives import Life
+from .moves import Moves
+from .rota import Rota
+from .shortfalls import shortfalls
+from .talks import Talks
+from .timing import Timing
+from .venue import Venue, venue_of
+from .wish import Crowd, extra_name
+
+LEAF = 0.15  # metres round the floor that a door's leaf passes over
+
+
+def _rounded(point: Floats) -> Point:
+    x, y, z = np.round(point.astype(float), 3).tolist()
+    return x, y, z
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What a crowd has to fit in with."""
+
+    cast: Cast  # everybody who is solved, in order, with any one step for those whose story is to be written
+    newcomers: frozenset[str]  # their names
+    first_interaction: int = 1  # from which on no id is taken
+    pinned: Callable[[Floats], Point] = _rounded  # a point as it will read back from where the cast is stored
+    failed: tuple[Step, ...] = ()  # steps of earlier tries that could not be played
+
+
+@dataclass(frozen=True)
+class Written:
+    cast: Cast
+    warnings: tuple[str, ...]
+    shares: dict[str, float]  # of the newcomers' time, by the rough clock
+
+
+def write_cast(geometry: Geometry, crowd: Crowd, settings: Settings, terms: Terms | None = None) -> Written:
+    """Raises PopulateError for a head count that does not fit. Without terms, the crowd is the whole cast."""
+    terms = terms or _plain_terms(crowd, settings)
+    story, rng = prepare(geometry, terms.cast), settings.random("fill", len(terms.failed))
+    newcomers = [person for person in terms.cast.people if person.name in terms.newcomers]
+    others = [person for person in terms.cast.people if person.name not in terms.newcomers]
+    scene = surveyed(story.geometry)
+    venue = _sparing_seats(
+        venue_of(scene, join([find_obstacles(scene.floor, settings.brief).discs, _barred(story, terms)])), others
+    )
+    floorplan = Floorplan(venue.ways)
+    for pin in {step.at for person in others for step in person.steps if step.at}:
+        floorplan.take(floorplan.plot(standing_stop(_under(venue, pin), 0.0)))
+
+    weights = asdict(crowd.mix)
+    shares = {name: weight / sum(weights.values()) for name, weight in weights.items()}
+    steps = (MAX_ALL_STEPS - sum(len(person.steps) for person in others)) // max(len(newcomers), 1)
+    timing, spent = Timing(crowd.seconds, shares["walk"], min(steps, MAX_STEPS), rng), defaultdict[str, float](float)
+    lives = [Life(partial(_body_of, person, settings), spent) for person in newcomers]
+    taken = {step.object for step in (*terms.failed, *(step for person in others for step in person.steps))}
+    errands = _errands(venue, story, taken, lives[0]) if shares["use"] and lives else []
+    moves = Moves(venue, floorplan, errands, timing, terms.pinned, rng)
+    rota = Rota(moves, Talks(moves, terms.first_interaction), shares)
+
+    room = max(venue.most - len(others) - len(settings.brief.kept), 0)
+    if (placed := rota.open(lives[:room])) < len(lives):
+        fit = placed + crowd.people - len(lives)
+        cure = f"Ask for at most {fit}, or clear more floor" if fit else "Clear more floor, or remove characters"
+        raise PopulateError(f"{crowd.people} people do not fit in this place with room to get about. {cure}.")
+    rota.play(lives)
+    stories = {person.name: life.finished() for person, life in zip(newcomers, lives, strict=True)}
+    people = tuple(replace(person, steps=stories.get(person.name, person.steps)) for person in terms.cast.people)
+    reckoned = {name: seconds / (len(lives) * crowd.seconds) for name, seconds in spent.items()}
+    warnings = shortfalls(shares, reckoned, len(lives), len(errands)) if lives else ()
+    return Written(replace(terms.cast, people=people), warnings, reckoned)
+
+
+def _plain_terms(crowd: Crowd, settings: Settings) -> Terms:
+    people = tuple(Person(extra_name(number + 1), (Step("stand"),)) for number in range(crowd.people))
+    shot = Shot(frames=crowd.frames(settings.brief.fps))
+    return Terms(Cast(people, shot), frozenset(person.name for person in people))
+
+
+def _body_of(person: Person, settings: Settings) -> Body:
+    """The others decide only somebody's colours."""
+    alone = replace(settings, casting=replace(settings.casting, everyone=()))
+    return cast_figures(Cast((person,)), alone)[0].body
+
+
+def _barred(story: Story, terms: Terms) -> Discs:
+    """The floor that doors swing over, and the places that have failed."""
+    failed = np.reshape([step.at for step in terms.failed if step.at], (-1, 3))
+    return join([discs(failed, 0.2), *(discs(door.sweep, LEAF) for door in story.doors)])
+
+
+def _under(venue: Venue, pin: Point) -> Floats:
+    """A pin may float, or lie on a seat."""
+    below = np.array(pin) - [0, 0, 0.4]
+    return np.append(pin[:2], venue.ways.points[venue.ways.tree.query(below)[1], 2])
+
+
+def _sparing_seats(venue: Venue, others: Sequence[Person]) -> Venue:
+    """Without a piece of furniture for each of the others who has yet to be given a seat, all near the best one."""
+    wanted = sum(any(step.action in ("sit", "lie") and not step.at for step in person.steps) for person in others)
+    if not (wanted and len(seats := venue.seats)):
+        return venue
+    pieces = np.array([seat.piece for seat in seats.seat])
+    nearest = pieces[np.argsort(length(seats.spot - seats.spot[seats.cost.argmin()]) + seats.cost)]
+    return replace(venue, seats=seats[~np.isin(pieces, list(dict.fromkeys(nearest.tolist()))[:wanted])])
+
+
+def _errands(venue: Venue, story: Story, taken: Collection[str | None], life: Life) -> list[Errand]:
+    errands = (errand_at(venue, prop, life.body) for name, prop in story.props.items() if name not in taken)
+    return [errand for errand in errands if errand]
