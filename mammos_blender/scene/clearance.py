@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.spatial import cKDTree
 
+from ..compiled import Floats2, kernel
 from ..numeric import Bools, Floats, Ints
 from .columns import Fragments, Grid
 from .ground import Tops
@@ -14,11 +15,50 @@ FARTHEST = 3.0  # metres; clearances go no higher
 BAND = 0.7  # metres of height that are measured together, in plan
 OVERLAP = 0.45  # metres over and under a band in which ground is still seen, so that the next treads are no obstacles
 TILE = round(FARTHEST / CELL)  # cells
+STRIP = 1.0  # metres of rows for which the obstacles in reach are picked out at once
 
 
 def _distance(points: Floats, obstacles: Floats) -> Floats:
-    tree = cKDTree(obstacles[thinned(obstacles, 0.02)], balanced_tree=False)
-    return np.minimum(tree.query(points, eps=0.02, distance_upper_bound=FARTHEST)[0], FARTHEST)
+    obstacles = obstacles[thinned(obstacles, 0.02)]
+    return _row_by_row(points, obstacles[np.argsort(obstacles[:, 1])])
+
+
+@kernel
+def _row_by_row(points: Floats2, obstacles: Floats2) -> Floats:
+    """The distance to the nearest obstacle, up to FARTHEST. Points are sorted by x and then y, and obstacles by y.
+
+    Along a row, the squared distance to each obstacle is a parabola, and one sweep finds the lowest of them
+    everywhere (Felzenszwalb and Huttenlocher).
+    """
+    distances, near, count = np.empty(len(points)), np.empty(len(obstacles), np.int64), 0
+    apexes, squares, starts = np.empty(len(obstacles)), np.empty(len(obstacles)), np.empty(len(obstacles))
+    row, strip, lowest, current = -np.inf, -np.inf, 0, 0
+    for i in range(len(points)):
+        if points[i, 0] > strip + STRIP:
+            strip, count = points[i, 0], 0
+            for k in range(len(obstacles)):
+                near[count] = k
+                count += abs(obstacles[k, 0] - strip - STRIP / 2) < FARTHEST + STRIP / 2
+        if points[i, 0] != row:
+            row, lowest, current = points[i, 0], 0, 0
+            for k in range(count):
+                apex, square, start = obstacles[near[k], 1], (obstacles[near[k], 0] - row) ** 2, -np.inf
+                along = apex - apexes[lowest - 1] if lowest else np.inf
+                if square - squares[max(lowest - 1, 0)] > along * (2 * FARTHEST + along):
+                    continue  # the last one is nearer wherever this one is in reach
+                while lowest:  # drop those that the new one undercuts from their start on
+                    last = lowest - 1
+                    start = (apex + apexes[last] + (square - squares[last]) / abs(apex - apexes[last])) / 2  # never by -0
+                    if start > starts[last]:
+                        break
+                    lowest, start = last, -np.inf
+                apexes[lowest], squares[lowest], starts[lowest] = apex, square, start
+                lowest += 1
+        while current + 1 < lowest and starts[current + 1] < points[i, 1]:
+            current += 1
+        square = squares[current] + (points[i, 1] - apexes[current]) ** 2 if lowest else np.inf
+        distances[i] = min(np.sqrt(square), FARTHEST)
+    return distances
 
 
 def _tiles(grid: Grid, cells: Ints) -> Ints:

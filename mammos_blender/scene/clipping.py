@@ -2,87 +2,94 @@
 
 import numpy as np
 
+from .. import triples as t
+from ..compiled import Bools2, Floats3, inline, kernel
 from ..numeric import Floats, Ints
-from .triangles import bounds, count_up
-
-BATCH = 1 << 13  # fragments cut at once; more would leave the processor's cache
-LARGE = 50  # cells; twice the area of a triangle that has many to itself
+from ..triples import Matrix, Vector
 
 
-def covered(corners: Floats, shape: tuple[int, int]) -> tuple[Ints, Ints, Ints]:
-    """Triangle, row and column of every cell that a triangle touches. Corners are in cells."""
-    low, high = (np.rint(np.clip(bound[:, 0], -1, shape[0])).astype(int) for bound in bounds(corners))
-    low, high = np.maximum(low, 0), np.minimum(high, shape[0] - 1)
-    owner, step = count_up(np.maximum(high - low + 1, 0))
-    row = low[owner] + step
-    x, y = corners[owner, :, 0].T - row, corners[owner, :, 1].T
-    enter, leave = _clip(x, np.roll(x, -1, 0) - x)
-    ends = y + (np.roll(y, -1, 0) - y) * np.stack([enter, leave])
-    first = np.rint(np.clip(np.where(enter <= leave, ends, np.inf).min((0, 1)), 0, shape[1])).astype(int)
-    last = np.rint(np.clip(np.where(enter <= leave, ends, -np.inf).max((0, 1)), -1, shape[1] - 1)).astype(int)
-    line, step = count_up(np.maximum(last - first + 1, 0))
-    return owner[line], row[line], first[line] + step
+@kernel
+def cut_all(corners: Floats3, wanted: Bools2) -> tuple[Ints, Ints, Floats]:
+    """For each part of a triangle in a wanted column: its triangle, its flat cell, and (N, 4) what `_cut` gives."""
+    rows, columns = wanted.shape
+    most = 0
+    for i in range(len(corners)):
+        triangle = t.matrix(corners[i])
+        for row in _rows(triangle, rows):
+            most += len(_columns(triangle, row, columns))
+    owners, cells, parts, count = np.empty(most, np.int64), np.empty(most, np.int64), np.empty((most, 4)), 0
+    for i in range(len(corners)):
+        a, b, c = triangle = t.matrix(corners[i])
+        for row in _rows(triangle, rows):
+            for column in _columns(triangle, row, columns):
+                if wanted[row, column]:
+                    centre = float(row), float(column), 0.0
+                    low, high, x, y = _cut(t.minus(a, centre), t.minus(b, centre), t.minus(c, centre))
+                    owners[count], cells[count] = i, row * columns + column
+                    parts[count, 0], parts[count, 1], parts[count, 2], parts[count, 3] = low, high, x, y
+                    count += low <= high
+    return owners[:count], cells[:count], parts[:count]
 
 
-def _clip(start: Floats, span: Floats) -> tuple[Floats, Floats]:
+@inline
+def _between(low: float, high: float, count: int) -> range:
+    return range(int(np.rint(min(max(low, 0.0), count))), int(np.rint(min(max(high, -1.0), count - 1))) + 1)
+
+
+@inline
+def _rows(triangle: Matrix, count: int) -> range:
+    a, b, c = triangle
+    return _between(min(a[0], b[0], c[0]), max(a[0], b[0], c[0]), count)
+
+
+@inline
+def _columns(triangle: Matrix, row: int, count: int) -> range:
+    """Those that a triangle touches in one row."""
+    (a, b, c), low, high = triangle, np.inf, -np.inf
+    for _ in range(3):
+        enter, leave = _clip(a[0] - row, b[0] - a[0])
+        if enter <= leave:
+            one, other = a[1] + (b[1] - a[1]) * enter, a[1] + (b[1] - a[1]) * leave
+            low, high = min(low, one, other), max(high, one, other)
+        a, b, c = b, c, a
+    return _between(low, high, count)
+
+
+@inline
+def _clip(start: float, span: float) -> tuple[float, float]:
     """The shares of a segment between which it lies within half a cell of zero; crossed if it never does."""
-    slowness = 1 / np.where(np.abs(span) < 1e-12, 1e-12, span)
+    slowness = 1 / (span if abs(span) >= 1e-12 else 1e-12)
     one, other = (-0.5 - start) * slowness, (0.5 - start) * slowness
-    return np.maximum(np.minimum(one, other), 0), np.minimum(np.maximum(one, other), 1)
+    return max(min(one, other), 0.0), min(max(one, other), 1.0)
 
 
-def _cut(x: Floats, y: Floats, z: Floats) -> tuple[Floats, Floats, Floats]:
-    """The lowest and highest point, and the spot, of triangles (3, N) inside the unit column at the origin.
+@inline
+def _cut(a: Vector, b: Vector, c: Vector) -> tuple[float, float, float, float]:
+    """The lowest and highest point, and the spot in plan, of a triangle inside the unit column at the origin.
 
     Both extremes lie where an edge meets the column, or where an edge of the column pierces the triangle.
     """
-    dx, dy, dz = (np.roll(axis, -1, 0) - axis for axis in (x, y, z))
-    (enter_x, leave_x), (enter_y, leave_y) = _clip(x, dx), _clip(y, dy)
-    enter, leave = np.maximum(enter_x, enter_y), np.minimum(leave_x, leave_y)
-    crosses = enter <= leave
-    one, other = z + dz * enter, z + dz * leave
-    low = np.where(crosses, np.minimum(one, other), np.inf).min(0)
-    high = np.where(crosses, np.maximum(one, other), -np.inf).max(0)
-
-    area = dx[0] * dy[1] - dy[0] * dx[1]
-    sloped = np.abs(area) > 1e-9
-    scale = 1 / np.where(sloped, area, 1)
-    centre, along_x, along_y = (x * dy - y * dx) * scale, -dy * scale, dx * scale
-    opposite = np.roll(z, 1, 0)
-    for corner_x, corner_y in ((-0.5, -0.5), (-0.5, 0.5), (0.5, -0.5), (0.5, 0.5)):
-        weights = centre + corner_x * along_x + corner_y * along_y
-        pierces, height = sloped & (weights.min(0) >= 0), (weights * opposite).sum(0)
-        low = np.where(pierces, np.minimum(low, height), low)
-        high = np.where(pierces, np.maximum(high, height), high)
-
-    middle = (enter + leave) / 2
-    spot = np.stack([((x + dx * middle) * crosses).sum(0), ((y + dy * middle) * crosses).sum(0)], -1)
-    return low, high, spot / np.maximum(crosses.sum(0), 1)[:, None]
+    low, high, total, crossings = np.inf, -np.inf, (0.0, 0.0, 0.0), 0
+    for _ in range(3):
+        edge = t.minus(b, a)
+        (enter_x, leave_x), (enter_y, leave_y) = _clip(a[0], edge[0]), _clip(a[1], edge[1])
+        enter, leave = max(enter_x, enter_y), min(leave_x, leave_y)
+        if enter <= leave:
+            one, other = a[2] + edge[2] * enter, a[2] + edge[2] * leave
+            low, high = min(low, one, other), max(high, one, other)
+            total, crossings = t.plus(total, t.plus(a, t.times(edge, (enter + leave) / 2))), crossings + 1
+        a, b, c = b, c, a
+    area = _turn(a, b, c[0], c[1])
+    if abs(area) > 1e-9:
+        for x, y in ((-0.5, -0.5), (-0.5, 0.5), (0.5, -0.5), (0.5, 0.5)):
+            u, v, w = t.times((_turn(b, c, x, y), _turn(c, a, x, y), _turn(a, b, x, y)), 1 / area)
+            if min(u, v, w) >= 0:
+                height = a[2] + v * (b[2] - a[2]) + w * (c[2] - a[2])
+                low, high = min(low, height), max(high, height)
+    return low, high, total[0] / max(crossings, 1), total[1] / max(crossings, 1)
 
 
-def cut_all(corners: Floats, owner: Ints, row: Ints, column: Ints) -> tuple[Floats, Floats, Floats]:
-    """As `_cut`, for each triangle and cell. Most cells of a large triangle meet no edge, which is quicker."""
-    x, y, z = np.ascontiguousarray(corners.T)
-    low, high, spot = np.empty(len(owner)), np.empty(len(owner)), np.zeros((len(owner), 2))
-    dx, dy = np.roll(x, -1, 0) - x, np.roll(y, -1, 0) - y
-    area = dx[0] * dy[1] - dy[0] * dx[1]
-    large = np.flatnonzero((np.abs(area) > LARGE)[owner])
-    scale, opposite = 1 / np.where(np.abs(area) > LARGE, area, 1), np.roll(z, 1, 0)
-    # Barycentric weights, as planes over the grid.
-    planes = np.stack([x * dy - y * dx, -dy, dx]) * scale
-    reach = (np.abs(planes[1]) + np.abs(planes[2])) / 2
-    spread = np.abs((planes[1:] * opposite).sum(1)).sum(0) / 2
-    edged = np.ones(len(owner), bool)
-    for part in np.array_split(large, len(large) // BATCH + 1):
-        own = owner[part]
-        origin, along_x, along_y = planes.take(own, 2)
-        weights = origin + along_x * row[part] + along_y * column[part]
-        height = (weights * opposite.take(own, 1)).sum(0)
-        low[part], high[part] = height - spread[own], height + spread[own]
-        edged[part] = (weights <= reach.take(own, 1)).any(0)
-    for part in np.array_split(np.flatnonzero(edged), edged.sum() // BATCH + 1):
-        own = owner[part]
-        low[part], high[part], spot[part] = _cut(
-            x.take(own, 1) - row[part], y.take(own, 1) - column[part], z.take(own, 1)
-        )
-    return low, high, spot
+@inline
+def _turn(a: Vector, b: Vector, x: float, y: float) -> float:
+    """Twice the signed area, in plan, between an edge and a point."""
+    return (a[0] - x) * (b[1] - a[1]) - (a[1] - y) * (b[0] - a[0])

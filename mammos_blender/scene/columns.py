@@ -1,20 +1,20 @@
 """Triangles cut into columns of solid spans, so that storeys, headroom and steps cost only the floor area."""
 
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
+from ..compiled import Floats2, Ints1, kernel
 from ..numeric import Bools, Floats, Ints
-from .clipping import covered, cut_all
+from ..threads import side_by_side
+from .clipping import cut_all
 from .extent import Extent
 from .triangles import LEVEL, bounds, count_up, levelness
 from .types import CELL
 
 GAP = 0.02  # metres; solids closer than this are one span
-THREADS = 2  # NumPy lets go of the GIL
 BLOCK = 128  # cells along the side of a part that is rasterised at once
 
 
@@ -25,7 +25,10 @@ class Grid:
 
     def centres(self, cells: Ints) -> Floats:
         """(N, 2) for flat cell indices."""
-        return self.origin + CELL * np.stack(np.divmod(cells, self.shape[1]), -1)
+        centres, rows = np.empty((*np.shape(cells), 2)), cells // self.shape[1]
+        centres[..., 0] = self.origin[0] + CELL * rows
+        centres[..., 1] = self.origin[1] + CELL * (cells - rows * self.shape[1])
+        return centres
 
     def cells(self, points: Floats) -> Ints:
         """The flat index of the cell under each point (..., 2 or 3); the border's, for a point outside."""
@@ -93,42 +96,62 @@ def grid_over(low: Floats, high: Floats) -> Grid:
     return Grid(low - 3.013 * CELL, (int(rows), int(columns)))
 
 
-def _rasterise_block(corners: Floats, grid: Grid, wanted: Bools) -> tuple[Ints, Fragments]:
-    """The triangle of each fragment, and the fragments in the wanted cells of a small grid."""
-    level = levelness(corners) > LEVEL
-    corners = (corners - np.append(grid.origin, 0)) / (CELL, CELL, 1)
-    least, most = bounds(corners)
-    place = np.rint(least[:, :2])
-    whole = ((place == np.rint(most[:, :2])) & (place >= 0) & (place < grid.shape)).all(1)  # inside one column
-    uncut, others = np.flatnonzero(whole), np.flatnonzero(~whole)
-    owner, row, column = covered(corners[others], grid.shape)
-    if not wanted.all():
-        inside = wanted[row * grid.shape[1] + column]
-        owner, row, column = owner[inside], row[inside], column[inside]
-    low, high, spot = cut_all(corners[others], owner, row, column)
-    owner = np.append(others[owner], uncut)
-    cell = np.append(row * grid.shape[1] + column, (place[uncut] @ (grid.shape[1], 1)).astype(int))
-    low, high = np.append(low, least[uncut, 2]), np.append(high, most[uncut, 2])
-    spot = np.concatenate([spot, (least + most)[uncut, :2] / 2 - place[uncut]])
-    real = (low <= high) & wanted[cell]
-    cell, high, owner = cell[real], high[real], owner[real]
-    ground = np.where(level[owner], high, -np.inf)
-    return owner, Fragments(cell, low[real], high, ground, grid.centres(cell) + CELL * spot[real])
+@kernel
+def _merge(cells: Ints1, parts: Floats2, size: int) -> tuple[Ints, Floats]:
+    """The cell of each span, and its row. Rows are a low end, a high end, and more heights of which the highest counts.
+
+    Each column has a slot for each of its parts, and keeps its spans so far in the first of them, from the bottom up.
+    """
+    firsts, counts, width = np.zeros(size + 1, np.int64), np.zeros(size, np.int64), parts.shape[1]
+    for cell in cells:
+        firsts[cell + 1] += 1
+    for cell in range(size):
+        firsts[cell + 1] += firsts[cell]
+    slots, new = np.empty((len(cells), width)), np.empty(width)
+    for i, cell in enumerate(cells):
+        for k in range(width):
+            new[k] = parts[i, k]
+        end = firsts[cell]
+        for slot in range(end, end + counts[cell]):
+            touches = slots[slot, 0] <= new[1] + GAP and new[0] <= slots[slot, 1] + GAP
+            above = slots[slot, 0] > new[0]
+            for k in range(width):
+                old = slots[slot, k]
+                if touches:
+                    new[k] = max(new[k], old) if k else min(new[k], old)
+                elif above:  # the new span takes its place, and it is carried upwards in turn
+                    slots[end, k], new[k] = new[k], old
+                else:
+                    slots[end, k] = old
+            end += not touches
+        for k in range(width):
+            slots[end, k] = new[k]
+        counts[cell] = end + 1 - firsts[cell]
+    owners, end = np.empty(len(cells), np.int64), 0
+    for cell in range(size):
+        for slot in range(firsts[cell], firsts[cell] + counts[cell]):
+            for k in range(width):
+                slots[end, k] = slots[slot, k]
+            owners[end], end = cell, end + 1
+    return owners[:end], slots[:end]
 
 
-def _merge(fragments: Fragments, barred: Bools) -> Spans:
-    # Stacking the columns end to end lets one sort and one running maximum serve them all.
-    stacked = fragments.cell * (fragments.high.max() - fragments.low.min() + 1)
-    order = np.argsort(stacked + fragments.low)
-    reached = np.maximum.accumulate((stacked + fragments.high)[order])
-    starts = np.flatnonzero(np.append(True, (stacked + fragments.low)[order][1:] > reached[:-1] + GAP))
-    cell, low = fragments.cell[order[starts]], fragments.low[order[starts]]
-    high, level, bar = (
-        np.maximum.reduceat(values[order], starts)
-        for values in (fragments.high, fragments.level, np.where(barred, fragments.high, -np.inf))
-    )
+def _rasterise_block(
+    corners: Floats, barred: Bools, block: Grid, grid: Grid, extent: Extent
+) -> tuple[Fragments, Spans] | None:
+    centres = block.centres(np.arange(np.prod(block.shape)))
+    wanted = extent.holds(centres).reshape(block.shape)
+    owner, cell, parts = cut_all((corners - np.append(block.origin, 0)) / (CELL, CELL, 1), wanted)
+    if not len(owner):
+        return None
+    cells, spot = grid.cells(centres), centres.take(cell, 0) + CELL * parts[:, 2:]
+    for column, chosen in ((2, levelness(corners) > LEVEL), (3, barred)):
+        parts[:, column] = np.where(chosen[owner], parts[:, 1], -np.inf)
+    fragments = Fragments(cells[cell], parts[:, 0], parts[:, 1], parts[:, 2], spot)
+    cell, spans = _merge(cell, parts, len(cells))
+    low, high, level, bar = spans.T.copy()
     headroom = np.append(np.where(cell[1:] == cell[:-1], low[1:] - high[:-1], np.inf), np.inf)
-    return Spans(cell, low, high, level, headroom, bar >= high)
+    return fragments, Spans(cells[cell], low, high, level, headroom, bar >= high)
 
 
 def _blocks(corners: Floats, grid: Grid, extent: Extent) -> Iterator[tuple[Grid, Ints]]:
@@ -143,7 +166,7 @@ def _blocks(corners: Floats, grid: Grid, extent: Extent) -> Iterator[tuple[Grid,
             yield grid.part(first, first + BLOCK), members
 
 
-def _joined(parts: list[T]) -> T:
+def _joined(parts: Sequence[T]) -> T:
     return type(parts[0])(*(np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0])))
 
 
@@ -154,16 +177,10 @@ def rasterise(corners: Floats, barred: Bools, grid: Grid, extent: Extent) -> tup
     """
 
     def columns(block: Grid, members: Ints) -> tuple[Fragments, Spans] | None:
-        centres = block.centres(np.arange(np.prod(block.shape)))
-        owner, cut = _rasterise_block(corners[members], block, extent.holds(centres))
-        if not len(owner):
-            return None
-        cells, merged = grid.cells(centres), _merge(cut, barred[members[owner]])
-        return replace(cut, cell=cells[cut.cell]), replace(merged, cell=cells[merged.cell])
+        return _rasterise_block(corners.take(members, 0), barred[members], block, grid, extent)
 
-    with ThreadPoolExecutor(THREADS) as pool:
-        parts = list(filter(None, pool.map(lambda each: columns(*each), _blocks(corners, grid, extent))))
+    parts = list(filter(None, side_by_side(lambda each: columns(*each), _blocks(corners, grid, extent))))
     if not parts:
         return None
-    unsorted = _joined([spans for _, spans in parts])
-    return _joined([cut for cut, _ in parts]), unsorted[np.argsort(unsorted.cell, kind="stable")]
+    fragments, spans = side_by_side(_joined, zip(*parts, strict=True))
+    return fragments, spans[np.argsort(spans.cell, kind="stable")]

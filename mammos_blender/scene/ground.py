@@ -1,12 +1,13 @@
 """All that a person could stand on, floor or not, and which of it hangs together."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
+from ..compiled import Floats1, Ints1, Ints2, kernel
 from ..numeric import Bools, Floats, Ints
 from .columns import Grid, Spans
-from .triangles import groups
 from .types import HEADINGS, HEADROOM, RISER, STEP, STOOPING_ROOM
 
 CRACK_CELLS = 3  # the widest gap that is stepped over
@@ -23,8 +24,8 @@ class Tops:
     neighbours: Ints  # (N, 8) towards each of HEADINGS and at most a riser higher or lower, or -1
 
     def __getitem__(self, kept: Bools) -> "Tops":
-        index = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1).astype(np.int32)
-        return Tops(self.cell[kept], self.height[kept], self.headroom[kept], index[self.neighbours[kept]])
+        neighbours = _renumbered(self.neighbours, np.flatnonzero(kept))
+        return Tops(self.cell[kept], self.height[kept], self.headroom[kept], neighbours)
 
     def rises(self, way: int) -> Floats:
         """(N,) up to the neighbour along one heading; NaN with none."""
@@ -35,39 +36,78 @@ class Tops:
         return np.where(np.abs(self.rises(way)) <= STEP, self.neighbours[:, way], -1)
 
 
+@kernel
+def _renumbered(neighbours: Annotated[Ints, np.int32, 2], order: Ints1) -> Ints:
+    """The neighbours of the tops in `order`, by their places in it. An index past the end is a new top, with none."""
+    places, result = np.empty(len(neighbours) + 1, np.int32), np.empty((len(order), len(HEADINGS)), np.int32)
+    for top in range(len(places)):
+        places[top] = -1
+    for place, top in enumerate(order):
+        if top < len(neighbours):
+            places[top] = place
+    for place, top in enumerate(order):
+        for way in range(len(HEADINGS)):
+            result[place, way] = places[neighbours[top, way]] if top < len(neighbours) else -1
+    return result
+
+
 def components(*onward: Ints) -> Ints:
     """Labels (N,) shared by the cells that links join. Each array (N,) gives one linked cell for each, or -1."""
-    linked = [np.flatnonzero(heads >= 0) for heads in onward]
-    heads = [heads[tails] for heads, tails in zip(onward, linked, strict=True)]
-    return groups(len(onward[0]), np.concatenate(linked), np.concatenate(heads))
+    return _labels(np.array(onward, np.int64))
 
 
-class _Index:
-    """Finds tops by place. Those of one column are far apart, so at most one is within a riser of any height."""
+@kernel
+def _labels(onward: Ints2) -> Ints:
+    """Numbered in the order of their first cells. Until the last loop, each cell holds an earlier one of its own."""
+    labels = np.empty(onward.shape[1], np.int64)
+    for cell in range(len(labels)):
+        labels[cell] = cell
+    for way in range(len(onward)):
+        for cell in range(len(labels)):
+            one, other = cell, onward[way, cell]
+            while other >= 0 and labels[one] != labels[other]:
+                if labels[one] < labels[other]:
+                    one, other = other, one
+                parent = labels[one]
+                labels[one], one = labels[other], parent
+    count = 0
+    for cell in range(len(labels)):
+        is_first = labels[cell] == cell
+        labels[cell] = count if is_first else labels[labels[cell]]
+        count += is_first
+    return labels
 
-    def __init__(self, cell: Ints, height: Floats) -> None:
-        self._cell, self._height, self._stride = cell, height, np.ptp(height) + 1
-        self._stacked = np.searchsorted(cell, cell) * self._stride + height
 
-    def near(self, cell: Ints, height: Floats) -> Ints:
-        """The top in each cell that is within a riser of each height, or -1."""
-        found = np.searchsorted(self._stacked, np.searchsorted(self._cell, cell) * self._stride + height - RISER)
-        found = np.minimum(found, len(self._cell) - 1)
-        return np.where((self._cell[found] == cell) & (np.abs(self._height[found] - height) <= RISER), found, -1)
+@kernel
+def _near(cell: Ints1, height: Floats1, asked: Ints1, asked_height: Floats1) -> Ints:
+    """The top in each asked cell that is within a riser of each height, or -1. Both lists of cells are sorted.
+
+    The tops of one column are far apart, so there is at most one.
+    """
+    found, first = np.empty(len(asked), np.int64), 0
+    for i in range(len(asked)):
+        while first < len(cell) and cell[first] < asked[i]:
+            first += 1
+        found[i], top = -1, first
+        while top < len(cell) and cell[top] == asked[i]:
+            if abs(height[top] - asked_height[i]) <= RISER:
+                found[i] = top
+            top += 1
+    return found
 
 
 def _link(grid: Grid, tops: Tops, chosen: Ints, ways: range) -> None:
     """Fill in the neighbours of some tops, and theirs in return."""
-    index = _Index(tops.cell, tops.height)
+    cell, height = tops.cell[chosen], tops.height[chosen]
     for way in ways:
-        found = index.near(tops.cell[chosen] + np.dot(HEADINGS[way], (grid.shape[1], 1)), tops.height[chosen])
+        found = _near(tops.cell, tops.height, cell + np.dot(HEADINGS[way], (grid.shape[1], 1)), height)
         tails, heads = chosen[found >= 0], found[found >= 0]
         tops.neighbours[tails, way], tops.neighbours[heads, (way + 4) % 8] = heads, tails
 
 
 def _cracks(grid: Grid, spans: Spans, tops: Tops) -> tuple[Ints, Floats]:
     """The cells of narrow, empty gaps between two tops, and the lower top's height at each."""
-    index, cells, heights = _Index(tops.cell, tops.height), [], []
+    cells, heights = [], []
     for way, shift in ((0, grid.shape[1]), (2, 1)):
         edge, far_edge = np.flatnonzero(~(tops.rises(way) >= -STEP)), ~(tops.rises(way + 4) >= -STEP)
         for width in range(1, CRACK_CELLS + 1):
@@ -75,7 +115,7 @@ def _cracks(grid: Grid, spans: Spans, tops: Tops) -> tuple[Ints, Floats]:
             height = tops.height[edge[asked]]
             solid = (spans.high[found] > height - STEP) & (spans.low[found] < height + STOOPING_ROOM)
             edge = np.delete(edge, asked[solid])
-            beyond = index.near(tops.cell[edge] + (width + 1) * shift, tops.height[edge])
+            beyond = _near(tops.cell, tops.height, tops.cell[edge] + (width + 1) * shift, tops.height[edge])
             bank, beyond = edge[beyond >= 0], beyond[beyond >= 0]
             parted = far_edge[beyond]
             cells.append((tops.cell[bank[parted], None] + shift * np.arange(1, width + 1)).ravel())
@@ -91,9 +131,7 @@ def _bridged(grid: Grid, spans: Spans, tops: Tops) -> Tops:
     order, added = np.lexsort((height, cell)), len(cell) - len(tops.cell)
     covered = (np.diff(cell[order]) == 0) & (np.diff(height[order]) < STOOPING_ROOM)
     order = order[~np.append(covered, False)]
-    place = np.full(len(cell) + 1, -1, np.int32)
-    place[order] = np.arange(len(order))
-    neighbours = place[np.pad(tops.neighbours, ((0, added), (0, 0)), constant_values=-1)[order]]
+    neighbours = _renumbered(tops.neighbours, order)
     bridged = Tops(cell[order], height[order], np.append(tops.headroom, np.full(added, HEADROOM))[order], neighbours)
     _link(grid, bridged, np.flatnonzero(order >= len(tops.cell)), range(8))
     return bridged

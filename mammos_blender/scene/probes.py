@@ -11,6 +11,7 @@ from .types import Field, Seat
 
 EDGE_STEPS = (0.036 * np.arange(1, 9), 0.009 * np.arange(1, 4))  # metres; an edge is looked for coarsely, then finely
 EDGE_DROP = 0.07  # metres below the surface at which a rounded edge ends
+_HALF_TURN = direction(np.radians(np.arange(180))).T  # (3, 180) a degree apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +69,5 @@ def middles_of(seats: Sequence[Seat]) -> Floats:
 
 def tightest(points: Floats) -> float:
     """The heading, within a quarter turn, of the smallest rectangle round some points (N, 3)."""
-    headings = np.radians(np.arange(180))
-    extents = np.ptp(points @ direction(headings).T, axis=0)
-    return float(headings[(extents[:90] * extents[90:]).argmin()])
+    extents = np.ptp(points @ _HALF_TURN, axis=0)
+    return float(np.radians((extents[:90] * extents[90:]).argmin()))

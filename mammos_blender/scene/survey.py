@@ -1,11 +1,14 @@
 """Reads a scene from its triangles and the artist's marks."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from operator import call
+from typing import TypeVar
 
 import numpy as np
 
 from ..errors import PopulateError
 from ..numeric import Floats
+from ..threads import side_by_side
 from .boxes import build_tree
 from .columns import Grid, grid_over, rasterise
 from .extent import Extent, find_extent
@@ -30,6 +33,12 @@ NO_FLOOR = (
 MARKED_AWAY = " A floor that is marked as an obstacle, a seat, a bed or Keep Out does not count."
 ALL_KEPT_OUT = "Things marked Keep Out leave no room on the floor. Make them smaller, or remove the mark."
 
+One, Other = TypeVar("One"), TypeVar("Other")
+
+
+def _both(one: Callable[[], One], other: Callable[[], Other]) -> tuple[One, Other]:
+    return tuple(side_by_side(call, (one, other)))  # type: ignore[return-value]
+
 
 def _field(corners: Floats, extent: Extent) -> SurfaceField:
     low, high = bounds(corners)
@@ -47,7 +56,7 @@ def survey(geometry: Geometry) -> Scene:
     """Find the floor, the seats and the beds, or raise PopulateError if there is no floor or too much of it."""
     check_scale(geometry)
     geometry = meshed(geometry)
-    finite = np.isfinite(geometry.vertices).all(1)[geometry.triangles].all(1)
+    finite = np.isfinite(geometry.vertices).all(1)[geometry.triangles.T].all(0)
     solid = finite & ~geometry.owned_by(geometry.marked("keep_out"))
     no_floor = NO_FLOOR + (MARKED_AWAY if any(thing.mark for thing in geometry.things) else "")
     if not solid.any():
@@ -55,15 +64,18 @@ def survey(geometry: Geometry) -> Scene:
     corners, barred = geometry.corners(solid), geometry.owned_by(geometry.marked("obstacle", "seat", "bed"))[solid]
     extent = find_extent(corners)
     grid = _grid(corners, extent)
-    with ThreadPoolExecutor(1) as beside:  # NumPy and SciPy let go of the GIL
-        field = beside.submit(_field, corners, extent)
-        if not (cut := rasterise(corners, barred, grid, extent)) or not (terrain := find_terrain(grid, cut[1])):
-            raise PopulateError(no_floor)
-        closed = kept_out(geometry, grid, extent, terrain.tops)
-        if closed.all():
-            raise PopulateError(ALL_KEPT_OUT)
-        floor = beside.submit(lay_floor, grid, *cut, terrain, ~closed)
-        seats, beds = find_furniture(map_storeys(grid, *cut, terrain), field.result(), geometry)
-    if not walkable(floor.result()).any():
+    if not (cut := rasterise(corners, barred, grid, extent)):
+        raise PopulateError(no_floor)
+    terrain, field = _both(lambda: find_terrain(grid, cut[1]), lambda: _field(corners, extent))
+    if not terrain:
+        raise PopulateError(no_floor)
+    closed = kept_out(geometry, grid, extent, terrain.tops)
+    if closed.all():
+        raise PopulateError(ALL_KEPT_OUT)
+    floor, (seats, beds) = _both(
+        lambda: lay_floor(grid, *cut, terrain, ~closed),
+        lambda: find_furniture(map_storeys(grid, *cut, terrain), field, geometry),
+    )
+    if not walkable(floor).any():
         raise PopulateError(ALL_KEPT_OUT if closed.any() else no_floor)
-    return Scene(floor.result(), field.result(), seats, beds, geometry)
+    return Scene(floor, field, seats, beds, geometry)
