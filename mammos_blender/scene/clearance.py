@@ -48,7 +48,8 @@ def _row_by_row(points: Floats2, obstacles: Floats2) -> Floats:
                     continue  # the last one is nearer wherever this one is in reach
                 while lowest:  # drop those that the new one undercuts from their start on
                     last = lowest - 1
-                    start = (apex + apexes[last] + (square - squares[last]) / abs(apex - apexes[last])) / 2  # never by -0
+                    apart = abs(apex - apexes[last])  # on one line, the sign of this zero would count
+                    start = (apex + apexes[last] + (square - squares[last]) / apart) / 2
                     if start > starts[last]:
                         break
                     lowest, start = last, -np.inf
