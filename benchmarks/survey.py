@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mammos_blender.compiled import load_kernels
 from mammos_blender.errors import PopulateError
 from mammos_blender.numeric import UP, unit
 from mammos_blender.scene.floor import walkable
@@ -67,20 +68,21 @@ def _read(path: Path) -> Geometry:
 
 def _row(name: str, original: Geometry) -> str:
     geometry = ROWS[name](original)
+    load_kernels()
     wall, cpu = time.perf_counter(), time.process_time()
     try:
         scene = survey(geometry)
         found = f"{walkable(scene.floor).sum() * CELL**2:,.0f} m² walkable, {len(scene.seats)} seats"
     except PopulateError as error:
         found = f"refused: {error}"
-    cost = f"{time.perf_counter() - wall:.1f} s, {time.process_time() - cpu:.1f} CPU s, {_peak_gigabytes():.2f} GB"
+    cost = f"{time.perf_counter() - wall:.2f} s, {time.process_time() - cpu:.2f} CPU s, {_peak_gigabytes():.2f} GB"
     return f"{name}: {len(geometry.triangles):,} triangles, {cost}; {found}"
 
 
 def _timed(name: str, work: Callable[[], object]) -> None:
     start = time.process_time()
     work()
-    print(f"{name}: {time.process_time() - start:.1f} CPU s")
+    print(f"{name}: {time.process_time() - start:.2f} CPU s")
 
 
 def _ask_field(geometry: Geometry) -> None:

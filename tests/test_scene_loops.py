@@ -8,7 +8,7 @@ from mammos_blender.scene.clearance import FARTHEST, _row_by_row
 from mammos_blender.scene.clipping import cut_all
 from mammos_blender.scene.columns import GAP, _merge
 from mammos_blender.scene.ground import Tops, _near, components
-from mammos_blender.scene.triangles import groups
+from mammos_blender.scene.triangles import areas, bounds, groups
 from mammos_blender.scene.types import RISER
 
 
@@ -70,7 +70,7 @@ def test_components_are_those_of_the_graph():
 
 
 def test_tops_are_found_within_a_riser():
-    found = _near([3, 3, 5], [0.0, 2.5, 0.0], [2, 3, 3, 3, 5, 9], [0, 2.6, -0.1, 1, RISER + 0.01, 0])
+    found = _near([3, 3, 5], [0.0, 2.5, 0.0], [2, 3, 3, 3, 5, 9], [0, 2.6, -0.1, 1, RISER + 0.01, 0], RISER)
     assert found.tolist() == [-1, 1, 0, -1, -1, -1]
 
 
@@ -79,3 +79,9 @@ def test_chosen_tops_keep_their_chosen_neighbours():
     neighbours[0, :2], neighbours[2, 4] = (1, 2), 0
     kept = Tops(np.arange(3), np.zeros(3), np.ones(3), neighbours)[np.array([True, False, True])]
     assert kept.neighbours.tolist() == [[-1, 1, -1, -1, -1, -1, -1, -1], [-1, -1, -1, -1, 0, -1, -1, -1]]
+
+
+def test_bounds_and_areas_of_triangles():
+    corners = np.array([[(0, 0, 1), (3, 0, 1), (0, -4, 1)], [(0, 0, 0), (1, np.nan, 0), (0, 1, 2)]])
+    np.testing.assert_array_equal(bounds(corners), (corners.min(1), corners.max(1)))
+    assert areas(corners[:1]).tolist() == [6]

@@ -156,7 +156,7 @@ def _rasterise_block(
 
 def _blocks(corners: Floats, grid: Grid, extent: Extent) -> Iterator[tuple[Grid, Ints]]:
     """Each part of the grid that meets the extent, and the triangles that may reach into it."""
-    low, high = ((bound - grid.origin) / CELL for bound in bounds(corners[..., :2]))
+    low, high = ((bound[:, :2] - grid.origin) / CELL for bound in bounds(corners))
     reach = (extent.centres[:, None] + [(-0.5, -0.5), (-0.5, 0.5), (0.5, -0.5), (0.5, 0.5)]).reshape(-1, 2)
     firsts = np.unique(grid.indices(reach) // BLOCK, axis=0) * BLOCK
     for row in np.unique(firsts[:, 0]):

@@ -50,8 +50,11 @@ class Extent:
 
     def meets(self, corners: Floats) -> Bools:
         """(F,) false only for triangles that lie well outside."""
-        low, high = bounds(corners[..., :2])
-        return self._tree.query((low + high) / 2)[0] <= length(high - low) / 2 + 1.5
+        low, high = (bound[:, :2] for bound in bounds(corners))
+        middles = (low + high) / 2
+        meets = self.holds(middles)
+        meets[~meets] = self._tree.query(middles[~meets])[0] <= length(high - low)[~meets] / 2 + 1.5
+        return meets
 
 
 def _square(points: Floats) -> Floats:
@@ -132,7 +135,7 @@ def _too_large(area: float) -> PopulateError:
 
 def find_extent(corners: Floats) -> Extent:
     """Raise PopulateError if it holds more than LARGEST_AREA of floor."""
-    least, most = bounds(corners[..., :2])
+    least, most = (bound[:, :2] for bound in bounds(corners))
     low, high = least.min(0), most.max(0)
     if np.prod(high - low + 1) <= WHOLE_AREA:
         squares = _rectangle(low - CELL, high + CELL)

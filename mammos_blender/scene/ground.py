@@ -39,14 +39,14 @@ class Tops:
 @kernel
 def _renumbered(neighbours: Annotated[Ints, np.int32, 2], order: Ints1) -> Ints:
     """The neighbours of the tops in `order`, by their places in it. An index past the end is a new top, with none."""
-    places, result = np.empty(len(neighbours) + 1, np.int32), np.empty((len(order), len(HEADINGS)), np.int32)
+    places, result = np.empty(len(neighbours) + 1, np.int32), np.empty((len(order), neighbours.shape[1]), np.int32)
     for top in range(len(places)):
         places[top] = -1
     for place, top in enumerate(order):
         if top < len(neighbours):
             places[top] = place
     for place, top in enumerate(order):
-        for way in range(len(HEADINGS)):
+        for way in range(neighbours.shape[1]):
             result[place, way] = places[neighbours[top, way]] if top < len(neighbours) else -1
     return result
 
@@ -79,7 +79,7 @@ def _labels(onward: Ints2) -> Ints:
 
 
 @kernel
-def _near(cell: Ints1, height: Floats1, asked: Ints1, asked_height: Floats1) -> Ints:
+def _near(cell: Ints1, height: Floats1, asked: Ints1, asked_height: Floats1, riser: float) -> Ints:
     """The top in each asked cell that is within a riser of each height, or -1. Both lists of cells are sorted.
 
     The tops of one column are far apart, so there is at most one.
@@ -90,7 +90,7 @@ def _near(cell: Ints1, height: Floats1, asked: Ints1, asked_height: Floats1) -> 
             first += 1
         found[i], top = -1, first
         while top < len(cell) and cell[top] == asked[i]:
-            if abs(height[top] - asked_height[i]) <= RISER:
+            if abs(height[top] - asked_height[i]) <= riser:
                 found[i] = top
             top += 1
     return found
@@ -100,7 +100,7 @@ def _link(grid: Grid, tops: Tops, chosen: Ints, ways: range) -> None:
     """Fill in the neighbours of some tops, and theirs in return."""
     cell, height = tops.cell[chosen], tops.height[chosen]
     for way in ways:
-        found = _near(tops.cell, tops.height, cell + np.dot(HEADINGS[way], (grid.shape[1], 1)), height)
+        found = _near(tops.cell, tops.height, cell + np.dot(HEADINGS[way], (grid.shape[1], 1)), height, RISER)
         tails, heads = chosen[found >= 0], found[found >= 0]
         tops.neighbours[tails, way], tops.neighbours[heads, (way + 4) % 8] = heads, tails
 
@@ -115,7 +115,7 @@ def _cracks(grid: Grid, spans: Spans, tops: Tops) -> tuple[Ints, Floats]:
             height = tops.height[edge[asked]]
             solid = (spans.high[found] > height - STEP) & (spans.low[found] < height + STOOPING_ROOM)
             edge = np.delete(edge, asked[solid])
-            beyond = _near(tops.cell, tops.height, tops.cell[edge] + (width + 1) * shift, tops.height[edge])
+            beyond = _near(tops.cell, tops.height, tops.cell[edge] + (width + 1) * shift, tops.height[edge], RISER)
             bank, beyond = edge[beyond >= 0], beyond[beyond >= 0]
             parted = far_edge[beyond]
             cells.append((tops.cell[bank[parted], None] + shift * np.arange(1, width + 1)).ravel())

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 import numpy as np
 from scipy import ndimage
-from scipy.signal import find_peaks
 from scipy.spatial import cKDTree
 
 from ..numeric import Bools, Floats
@@ -76,6 +75,8 @@ def _tilt(votes: Floats) -> Floats:
 
 def _floor_heights(points: Floats) -> list[Floats]:
     """For each floor, upwards, every point's height above it. A broad layer with nothing on it is a ceiling."""
+    from scipy.signal import find_peaks  # slow to load, and only scans need it
+
     votes = points[thinned(points / (PATCH, PATCH, LAYER), 1)]
     slope = _tilt(votes)
     levels = votes[:, 2] - votes[:, :2] @ slope

@@ -43,7 +43,7 @@ class Storey:
 
 def _cores(points: Floats, core: Floats) -> Iterator[Floats]:
     """Rectangles (2, 2) that hold the points and their surroundings, halved until each is reasonably full."""
-    low, high = points.min(0), points.max(0)
+    low, high = np.transpose([(axis.min(), axis.max()) for axis in points.T])
     if np.prod(high - low) <= 2 * len(points) * CELL**2 + WASTE:
         yield np.stack([np.maximum(core[0], low - BORDER), np.minimum(core[1], high + BORDER)])
         return

@@ -44,7 +44,7 @@ def _field(corners: Floats, extent: Extent) -> SurfaceField:
     low, high = bounds(corners)
     near = extent.bounds[0] - FIELD_RANGE, extent.bounds[1] + FIELD_RANGE
     tall = high[:, 2] - low[:, 2] > TALLEST
-    return SurfaceField(build_tree(split(corners[~tall], LONGEST_EDGE, *near, extent.meets)))
+    return SurfaceField(build_tree(split(corners.compress(~tall, 0), LONGEST_EDGE, *near, extent.meets)))
 
 
 def _grid(corners: Floats, extent: Extent) -> Grid:

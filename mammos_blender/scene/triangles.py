@@ -6,6 +6,8 @@ import numpy as np
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
+from .. import triples as t
+from ..compiled import Floats3, kernel
 from ..numeric import Bools, Floats, Ints, length, unit
 
 LEVEL = np.cos(np.radians(20))  # a steeper triangle is no ground
@@ -29,13 +31,24 @@ def thinned(points: Floats, spacing: float) -> Ints:
     return np.unique(boxes @ (1 << 21) ** np.arange(points.shape[1]), return_index=True)[1]
 
 
-def bounds(corners: Floats) -> tuple[Floats, Floats]:
-    a, b, c = corners.swapaxes(0, 1)
-    return np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+@kernel
+def bounds(corners: Floats3) -> tuple[Floats, Floats]:
+    count, _, axes = corners.shape
+    low, high = np.empty((axes, count)), np.empty((axes, count))  # by axis, along which NumPy then works quickly
+    for i in range(count):
+        for axis in range(axes):
+            a, b, c = corners[i, 0, axis], corners[i, 1, axis], corners[i, 2, axis]
+            low[axis, i], high[axis, i] = (np.nan, np.nan) if np.isnan(a + b + c) else (min(a, b, c), max(a, b, c))
+    return low.T, high.T
 
 
-def _normals(corners: Floats) -> Floats:
-    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+@kernel
+def _normals(corners: Floats3) -> Floats:
+    normals = np.empty((len(corners), 3))
+    for i in range(len(corners)):
+        a, b, c = t.matrix(corners[i])
+        t.put(normals[i], t.cross(t.minus(b, a), t.minus(c, a)))
+    return normals
 
 
 def areas(corners: Floats) -> Floats:
@@ -50,7 +63,7 @@ def levelness(corners: Floats) -> Floats:
 
 def touching(corners: Floats, low: Floats, high: Floats) -> Bools:
     """Whose bounds meet a box, or a rectangle in plan."""
-    least, most = bounds(corners[..., : len(low)])
+    least, most = (bound[:, : len(low)] for bound in bounds(corners))
     return ((most >= low) & (least <= high)).all(1)
 
 
@@ -65,9 +78,9 @@ def split(
     corners: Floats, longest: float, low: Floats, high: Floats, wanted: Callable[[Floats], Bools] | None = None
 ) -> Floats:
     """Halve triangles until no edge is over `longest`, dropping the parts outside a box, and long ones not `wanted`."""
-    corners = corners[touching(corners, low, high)]
+    corners = corners.compress(touching(corners, low, high), 0)
     short = length(np.subtract(*bounds(corners))) <= longest
-    done, corners = [corners[short]], corners[~short]
+    done, corners = [corners.compress(short, 0)], corners[~short]
     while len(corners):
         corners, edge = _longest_first(corners[touching(corners, low, high)])
         done.append(corners[edge <= longest])
