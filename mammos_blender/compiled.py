@@ -26,16 +26,17 @@ Ints2 = Annotated[Ints, np.int64, 2]
 Bools1 = Annotated[Bools, np.bool_, 1]
 Bools2 = Annotated[Bools, np.bool_, 2]
 
-Arguments, Result = ParamSpec("Arguments"), TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 _SCALARS = {float: numba.float64, int: numba.int64, bool: numba.boolean}
-_OPTIONS = {"nogil": True, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _loaders: list[Callable[[], Any]] = []
 
 
 def inline(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """A part of a loop, to be called from kernels only."""
-    return numba.njit(function, **_OPTIONS, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    return numba.njit(function, forceinline=True, **_OPTIONS | {"no_cpython_wrapper": True})
 
 
 def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -45,11 +46,11 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
 
     @cache
     def loaded() -> Callable[..., Result]:
-        types = tuple(
+        types: Any = tuple(
             numba.types.Array(numba.from_dtype(layout[0]), layout[1], "C", readonly=True) if layout else _SCALARS[hint]
             for hint, layout in zip(hints, layouts, strict=True)
         )
-        return numba.njit(types, **_OPTIONS, cache=True, no_cfunc_wrapper=True)(function)
+        return numba.njit(types, cache=True, **_OPTIONS)(function)
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
@@ -57,7 +58,7 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
         return loaded()(*[_fitted(each, layout[0]) if layout else each for each, layout in given])
 
     _loaders.append(loaded)
-    return call  # type: ignore[return-value]
+    return call
 
 
 def _fitted(array: Any, kind: type) -> np.ndarray:

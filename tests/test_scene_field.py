@@ -4,8 +4,11 @@ from rooms import bed, box, join, placed, room
 
 from mammos_blender.body.rotations import about
 from mammos_blender.numeric import length, unit
+from mammos_blender.scene.boxes import build_tree
+from mammos_blender.scene.patches import field_of
 from mammos_blender.scene.relief import relief_of
 from mammos_blender.scene.survey import survey
+from mammos_blender.scene.triangles import closest
 from mammos_blender.scene.types import FIELD_RANGE, Geometry
 
 TURN = about((0, 0, 1), 0.6)
@@ -25,18 +28,18 @@ def outside():
     return points[to_box > 0], np.minimum(to_box, points[:, 2])[to_box > 0]
 
 
-def test_distance_is_good_to_a_few_centimetres(field, outside):
+def test_distance_is_good_to_two_centimetres(field, outside):
     points, true = outside
     error = field.distance(points @ TURN.T) - np.minimum(true, FIELD_RANGE)
-    assert error.min() > -1e-9 and error.max() < 0.06 and error.mean() < 0.01
+    assert error.min() > -1e-9 and error.max() < 0.02 and error.mean() < 0.01
 
 
 @pytest.mark.parametrize("within", [0.1, 0.5])
-def test_nearest_is_good_to_millimetres(field, outside, within):
+def test_nearest_is_good_to_half_a_millimetre(field, outside, within):
     points, true = outside[0] @ TURN.T, outside[1]
     distances, surface = field.nearest(points, within)
     near, far = true < within - 0.005, true > within
-    assert distances[near] == pytest.approx(true[near], abs=0.004)
+    assert distances[near] == pytest.approx(true[near], abs=0.0005)
     assert length(surface - points)[near] == pytest.approx(distances[near])
     assert np.isinf(distances[far]).all() and np.array_equal(surface[far], points[far])
 
@@ -48,6 +51,21 @@ def test_rays_stop_at_the_first_surface_from_either_side(field):
     hits = field.cast(starts @ TURN.T, (starts + 0.3 * ways) @ TURN.T)
     assert hits == pytest.approx(np.where(true < 0.3, true, np.inf))
     assert field.cast(np.array([0, 0, 2.0]), np.array([0, 0, -1.0])) == pytest.approx(0.8)
+
+
+def test_the_tree_finds_what_trying_every_triangle_finds():
+    rng = np.random.default_rng(2)
+    corners = rng.uniform(-1, 1, (600, 1, 3)) + rng.normal(size=(600, 3, 3)) * rng.choice([0, 0.01, 0.2], (600, 1, 1))
+    corners[:40, 2], corners[40:60] = corners[:40, 1], corners[60]  # slivers, and a heap of twins
+    points = rng.uniform(-1.3, 1.3, (200, 3))
+    true = length(closest(points[:, None], corners) - points[:, None]).min(1)
+    assert build_tree(corners).nearest(points, np.full(200, 9.0))[0] == pytest.approx(true)
+
+
+def test_an_empty_field_and_points_that_are_no_numbers_meet_nothing(field):
+    lost, plain = np.full((1, 3), np.nan), np.ones((1, 3))
+    for each, point in ((field, lost), (field_of(np.zeros((0, 3, 3))), plain)):
+        assert np.isinf(each.cast(point, -point)) and np.isinf(each.nearest(point, 0.5)[0])
 
 
 def test_queries_keep_their_shape(field):

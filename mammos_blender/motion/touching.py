@@ -79,7 +79,8 @@ class Surface:
 
 
 def _cores(positions: Floats, bones: Ints, shares: Floats) -> Floats:
-    return positions[..., bones[:, 0], :] * (1 - shares) + positions[..., bones[:, 1], :] * shares
+    starts = positions[..., bones[:, 0], :]
+    return starts + shares * (positions[..., bones[:, 1], :] - starts)
 
 
 def _layout(body: Body) -> tuple[Ints, Floats, Ints]:
@@ -139,8 +140,8 @@ def against_scenery(surface: Surface, field: Field) -> Touches:
     # Past a cut bone, rays would meet the surface from behind and pull the limb further through.
     beyond = np.zeros((len(positions), BODY_JOINTS), bool)
     beyond[cuts.frame, cuts.joint] = True
-    for joint in range(1, BODY_JOINTS):
-        beyond[:, joint] |= beyond[:, PARENTS[joint]]
+    for child in range(1, BODY_JOINTS):
+        beyond[:, child] |= beyond[:, PARENTS[child]]
 
     cuts = _drawn_in(field, positions, cuts[~beyond[cuts.frame, np.array(PARENTS)[cuts.joint]]])
 

@@ -24,7 +24,7 @@ class BoxTree:
 
     def cast(self, starts: Floats, ends: Floats) -> Floats:
         """(N,) metres from each start to the first triangle on the way to its end, or infinity."""
-        return _cast(self.corners, self.boxes, self.links, starts, ends)
+        return _cast(self.corners, self.boxes, self.links, starts, np.broadcast_to(ends, np.shape(starts)))
 
     def nearest(self, points: Floats, within: Floats, tolerance: float = 0.0) -> tuple[Floats, Floats]:
         """Distances (N,) and points (N, 3), or infinity and the query where nothing is `within` (N,) metres.
@@ -139,7 +139,7 @@ def _cast(corners: Floats3, boxes: Singles2, links: Ints2, starts: Floats2, ends
             for child in range(first, first + 2 * (size < 0)):
                 stack[waiting] = child
                 waiting += _entry(boxes[child], start, slowness) < best
-        hits[ray] = best * max(t.norm(span), 1e-12)
+        hits[ray] = best * t.norm(span) if best < np.inf else best
     return hits
 
 
