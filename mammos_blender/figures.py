@@ -7,6 +7,7 @@ from .body.smplx_figure import smplx_figure
 from .cast import Cast, Person
 from .errors import PopulateError
 from .settings import Settings
+from .threads import side_by_side
 
 
 def cast_figures(cast: Cast, settings: Settings) -> list[Figure]:
@@ -14,7 +15,7 @@ def cast_figures(cast: Cast, settings: Settings) -> list[Figure]:
     looks: dict[str, Looks] = {}
     for person in settings.casting.everyone or cast.people:
         looks[person.name] = draw_looks(settings.random("figure", person.name), person.appearance, [*looks.values()])
-    return [_figure(person, looks[person.name], settings) for person in cast.people]
+    return side_by_side(lambda person: _figure(person, looks[person.name], settings), cast.people)
 
 
 def _figure(person: Person, looks: Looks, settings: Settings) -> Figure:

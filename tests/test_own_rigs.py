@@ -138,7 +138,7 @@ def test_a_failed_bake_leaves_the_rig_playing_the_earlier_one(scene, addon, monk
     rig = waving(puppet())
     glide(scene, Ada=rig)
     before, motion = inventory(), motion_of(rig)
-    monkeypatch.setattr(roles, "build_figure", lambda *_: 1 / 0)
+    monkeypatch.setattr(roles, "add_body", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         glide(scene, Ada=rig, Bo=None)
     assert (inventory(), motion_of(rig)) == (before, motion)

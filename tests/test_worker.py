@@ -3,9 +3,11 @@
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 
 import bpy
+import numba
 import numpy as np
 import pytest
 import rooms
@@ -14,10 +16,11 @@ from stage import add_mesh, inventory
 import mammos_blender
 from mammos_blender import Cast, Person, PopulateError, Step, pipeline
 from mammos_blender.blender.populate import bake_scene, read_scene
+from mammos_blender.body.packing import packed
 from mammos_blender.errors import StepError
 from mammos_blender.performance import Movement, Performance
 from mammos_blender.settings import Settings
-from mammos_blender.worker import jobs
+from mammos_blender.worker import jobs, warming
 
 CAST = Cast((Person("Ada", (Step("stand", seconds=0.5),)),))
 PROBLEM = ("pipeline.perform", rooms.room(3, 3), CAST, Settings())
@@ -44,14 +47,30 @@ def room(scene, tmp_path, monkeypatch):
 
 
 def test_the_worker_tells_its_stages_and_gives_what_the_pipeline_gives():
-    job, told = jobs.Job(*PROBLEM), []
+    began, job, told = time.time(), jobs.Job(*PROBLEM), []
     while (performance := job.poll()) is None:
         told.append(job.progress)
         time.sleep(0.002)
+    seconds = time.time() - began
     assert len(set(told)) >= 3
     assert [share for _, share in told] == sorted(share for _, share in told)
     expected = pipeline.perform(*PROBLEM[1:]).roles[0].motion
-    np.testing.assert_array_equal(performance.roles[0].motion.rotations, expected.rotations)
+    np.testing.assert_array_equal(performance.roles[0].motion.turns, packed(expected).turns)
+    np.testing.assert_allclose(performance.roles[0].motion.rotations, expected.rotations, atol=1e-6)
+    stages = jobs.last_stages()
+    assert {stage for stage, _ in told} <= {stage.name for stage in stages}
+    assert 0.5 * seconds < sum(stage.seconds for stage in stages) < seconds
+    assert sys.platform != "linux" or 1e8 < stages[-1].peak_memory < 2e9
+
+
+def test_a_first_run_says_that_it_compiles(monkeypatch):
+    said = threading.Event()
+    monkeypatch.setattr(warming, "load_kernels", lambda: None)
+    warming.Loading().wait(said.set)
+    assert not said.is_set()
+    monkeypatch.setattr(warming, "load_kernels", lambda: (numba.njit(lambda: 1)(), said.wait(5)))
+    warming.Loading().wait(said.set)
+    assert said.is_set()
 
 
 def test_a_refusal_keeps_its_type_and_the_worker_stays_warm(room):

@@ -17,8 +17,9 @@ def bake(
 ) -> Report:
     """Replace the scene's earlier result, all or nothing, and end its frame range with the story."""
     clock = Clock(scene.frame_start, scene.render.fps / scene.render.fps_base)
-    with result.replacing(scene, kept) as made, recasting(scene, kept) as bake_role:
-        rigs = {role.person.name: bake_role(role, space, clock) for role in performance.roles}
+    with result.replacing(scene, kept) as made, recasting(scene, kept) as bake_roles:
+        names = (role.person.name for role in performance.roles)
+        rigs = dict(zip(names, bake_roles(performance.roles, space, clock), strict=True))
         made |= {role.person.name: rigs[role.person.name] for role in performance.roles if not role.person.rig}
     scene.frame_end = int(clock.frames(len(performance.roles[0].motion))[-1])
     people = tuple(_report(role, rigs[role.person.name], clock) for role in performance.roles)

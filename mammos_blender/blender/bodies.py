@@ -1,4 +1,4 @@
-"""The scene's settings for bodies and keys, and the Keys panel. Like `properties`, the settings are a file format."""
+"""The scene's settings for bodies and keys, and their panels. Like `properties`, the settings are a file format."""
 
 # Blender declares properties as annotations that hold calls.
 # mypy: disable-error-code="valid-type"
@@ -6,12 +6,26 @@
 from typing import ClassVar
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
-from . import layers, result
+from . import layers, memory, result
 from .characters import is_character
+from .previews import show_previews
 
 _RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+CROWD = 12  # people; more get light bodies
+MOST_POSES = 20_000  # people times frames; a key on every frame of more would take over half a gigabyte
+CROWD_TOLERANCE = 0.002  # metres
+_LIGHT_BODIES = (
+    ("CROWDS", "For Crowds", f"Give light bodies to a cast of more than {CROWD}", 0),
+    ("ALWAYS", "Always", "Give light bodies to any cast, from the next populate on", 1),
+    ("NEVER", "Never", "Show the full bodies", 2),
+)
+
+
+def _switch_previews(stored: bpy.types.PropertyGroup, _: bpy.types.Context) -> None:
+    scene = stored.id_data
+    show_previews(result.made(scene), wants_previews(scene, len(memory.recall(scene))))
 
 
 class MAMMOS_PG_bodies(bpy.types.PropertyGroup):
@@ -29,6 +43,20 @@ class MAMMOS_PG_bodies(bpy.types.PropertyGroup):
         precision=1,
         options=set(),
     )
+    reduce_crowds: BoolProperty(
+        name="Reduce Large Bakes",
+        description="With Reduce Keys off, still reduce the keys of a large cast or a long story, to within "
+        f"{1000 * CROWD_TOLERANCE:g} mm. A key on every frame takes 30 kB of memory for each person and frame",
+        default=True,
+        options=set(),
+    )
+    light_bodies: EnumProperty(
+        name="Light Bodies",
+        description="Show coarser meshes in the viewport, so that it plays faster. Renders use the full ones",
+        items=_LIGHT_BODIES,
+        update=_switch_previews,
+        options=set(),
+    )
     smplx_model: StringProperty(
         name="Model",
         description="Your own licensed SMPL-X .npz, or the folder that holds one for each sex. "
@@ -36,6 +64,19 @@ class MAMMOS_PG_bodies(bpy.types.PropertyGroup):
         subtype="FILE_PATH",
         options=_RELATIVE,
     )
+
+
+def key_tolerance(scene: bpy.types.Scene, poses: int = 0) -> float:
+    """Metres, for a bake of so many people times frames; zero for a key on every frame."""
+    stored = getattr(scene, "mammos_bodies", None)
+    if stored and stored.reduce_keys:
+        return stored.key_tolerance / 1000
+    return CROWD_TOLERANCE if poses > MOST_POSES and (not stored or stored.reduce_crowds) else 0.0
+
+
+def wants_previews(scene: bpy.types.Scene, people: int) -> bool:
+    choice = scene.mammos_bodies.light_bodies if hasattr(scene, "mammos_bodies") else "CROWDS"
+    return choice == "ALWAYS" or (choice == "CROWDS" and people > CROWD)
 
 
 def armature_of(context: bpy.types.Context) -> bpy.types.Object | None:
@@ -100,12 +141,24 @@ class MAMMOS_PT_keys(ClosedPanel):
         row = layout.row()
         row.active = stored.reduce_keys
         row.prop(stored, "key_tolerance")
+        row = layout.row()
+        row.active = not stored.reduce_keys
+        row.prop(stored, "reduce_crowds")
         layout.operator(
             "mammos.tweaks_remove" if bpy.ops.mammos.tweaks_remove.poll() else "mammos.tweaks_add", icon="NLA"
         )
 
 
-CLASSES = (MAMMOS_PG_bodies, MAMMOS_OT_tweaks_add, MAMMOS_OT_tweaks_remove, MAMMOS_PT_keys)
+class MAMMOS_PT_playback(ClosedPanel):
+    bl_label = "Playback"
+    bl_parent_id = "MAMMOS_PT_populate"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        self.layout.prop(context.scene.mammos_bodies, "light_bodies")
+
+
+CLASSES = (MAMMOS_PG_bodies, MAMMOS_OT_tweaks_add, MAMMOS_OT_tweaks_remove, MAMMOS_PT_keys, MAMMOS_PT_playback)
 
 
 def register() -> None:

@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 
 from ..body.kinematics import Pose
-from ..body.rotations import from_quaternion, to_quaternion, unflipped
+from ..body.packing import PackedPose, packed
+from ..body.splines import spline_at
 from ..numeric import FPS, Floats, Ints
 
 
@@ -32,9 +32,8 @@ class Clock:
         """
         if self.fps == self.source or len(values) == 1:
             return values
-        times = np.arange(len(values)) / self.source
-        return CubicSpline(times, values)((self.frames(len(values)) - self.start) / self.fps)
+        rows = (self.frames(len(values)) - self.start) * self.source / self.fps
+        return spline_at(values.reshape(len(values), -1), rows).reshape(-1, *values.shape[1:])
 
-    def resample_pose(self, pose: Pose) -> Pose:
-        quaternions = self.resample(unflipped(to_quaternion(pose.rotations)))
-        return Pose(self.resample(pose.pelvis), from_quaternion(quaternions))
+    def resample_pose(self, pose: Pose) -> PackedPose:
+        return PackedPose(self.resample(pose.pelvis), self.resample(packed(pose).turns))

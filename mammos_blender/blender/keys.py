@@ -1,6 +1,6 @@
 """Writing keyframes in bulk, with or without slotted actions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,15 +37,10 @@ def new_action(owner: bpy.types.ID, name: str, frames: Ints, tracks: Iterable[Tr
         holder = action.layers.new("Layer").strips.new(type="KEYFRAME").channelbag(slot, ensure=True)
     for track in tracks:
         group = holder.groups.get(track.group) or holder.groups.new(track.group)
-        for index, values in enumerate(track.values.T):
+        for index, columns in enumerate(_columns(frames, track)):
             curve = holder.fcurves.new(track.path, index=index)
             curve.group = group
-            if np.ptp(values) < _STILL:
-                _fill(curve, frames[:1], values[:1])
-            elif track.kept is None:
-                _fill(curve, frames, values)
-            else:
-                _fill(curve, frames[track.kept], values[track.kept], np.gradient(values, frames)[track.kept])
+            _fill(curve, *columns)
     return action
 
 
@@ -88,15 +83,33 @@ def set_value(block: bpy.types.ID, path: str, value: Any) -> None:
         setattr(owner, name, value)
 
 
-def _fill(curve: bpy.types.FCurve, frames: Ints, values: Floats, slopes: Floats | None = None) -> None:
-    """With handles a third of the way to the next key, a Bezier curve is the cubic that has those slopes."""
-    points, keys = curve.keyframe_points, np.column_stack([frames, values])
+def _columns(frames: Ints, track: Track) -> Iterator[Floats]:
+    """For each channel (1, N, 2) keys, or (3, N, 2) keys and their left and right handles.
+
+    With handles a third of the way to the next key, a Bezier curve is the cubic that has those slopes.
+    """
+    curves = np.ascontiguousarray(track.values.T)
+    kept = np.arange(curves.shape[1]) if track.kept is None else track.kept
+    keys = np.empty((len(curves), 1 if track.kept is None else 3, len(kept), 2), np.float32)
+    keys[:, 0, :, 0], keys[:, 0, :, 1] = frames[kept], curves[:, kept]
+    if track.kept is not None and len(kept) > 1:
+        before, after = np.maximum(kept - 1, 0), np.minimum(kept + 1, curves.shape[1] - 1)
+        slopes = (curves[:, after] - curves[:, before]) / (frames[after] - frames[before])
+        thirds = np.diff(frames[kept])[np.r_[0, : len(kept) - 1, -1]] / 3
+        for side, reach in ((1, -thirds[:-1]), (2, thirds[1:])):
+            keys[:, side, :, 0], keys[:, side, :, 1] = frames[kept] + reach, curves[:, kept] + reach * slopes
+    for each, still in zip(keys, np.ptp(curves, axis=1) < _STILL, strict=True):
+        yield each[:1, :1] if still else each
+
+
+def _fill(curve: bpy.types.FCurve, keys: Floats, *handles: Floats) -> None:
+    """Given bytes, which is how it stores them, Blender copies enumerations ten times as fast."""
+    points = curve.keyframe_points
     points.add(len(keys))
-    points.foreach_set("co", keys.astype(np.float32).ravel())
-    points.foreach_set("interpolation", np.full(len(keys), _LINEAR if slopes is None else _BEZIER, np.int32))
-    if slopes is not None:
-        thirds, along = np.pad(np.diff(frames), 1, "edge")[:, None] / 3, np.column_stack([np.ones(len(keys)), slopes])
-        for side, handles in (("left", keys - thirds[:-1] * along), ("right", keys + thirds[1:] * along)):
-            points.foreach_set(f"handle_{side}_type", np.full(len(keys), _ALIGNED, np.int32))
-            points.foreach_set(f"handle_{side}", handles.astype(np.float32).ravel())
-    curve.update()
+    points.foreach_set("co", keys.ravel())
+    points.foreach_set("interpolation", np.full(len(keys), _BEZIER if handles else _LINEAR, np.uint8))
+    for side, handle in zip(("left", "right"), handles, strict=False):
+        points.foreach_set(f"handle_{side}_type", np.full(len(keys), _ALIGNED, np.uint8))
+        points.foreach_set(f"handle_{side}", handle.ravel())
+    if not handles:
+        curve.update()  # which gives them theirs

@@ -1,6 +1,8 @@
 """Writing a Pose as an action for any humanoid armature."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import bpy
 import numpy as np
@@ -11,7 +13,7 @@ from ..body.humanoid import Humanoid, rigid
 from ..body.kinematics import Pose
 from ..body.skeleton import JOINT, JOINTS, PARENTS
 from ..body.thinning import thin
-from ..numeric import Ints
+from ..numeric import Floats, Ints
 from .armatures import rotation_of, world_matrix
 from .humanoid import world_space
 from .keys import Track, curves_of, new_action, slot_of
@@ -19,6 +21,24 @@ from .space import Space
 
 _AT_REST = 1e-6
 _OBJECT_GROUP = "Object Transforms"  # as Blender calls it
+
+Keys = list[tuple[Channels, Ints | None]]  # for each bone, its values and the rows that get a key; None for all
+
+
+@dataclass(frozen=True, eq=False)
+class Keying:
+    """How one armature is keyed, as plain data, so that keys can be worked out on other threads."""
+
+    humanoid: Humanoid
+    drives: list[Drive]
+    to_upright: Floats  # (4, 4) from the solver's space
+    tolerance: float  # metres; zero for a key on every frame
+    fps: float
+
+    def keys(self, pose: Pose) -> Keys:
+        channels = channels_of(self.humanoid, self.drives, pose, self.to_upright)
+        kept = thin(channels, self.tolerance, self.fps) if self.tolerance else [None] * len(channels)
+        return list(zip(channels, kept, strict=True))
 
 
 def write_pose(
@@ -34,13 +54,19 @@ def write_pose(
 
     With a `tolerance`, in metres, only the keys that are needed to stay within it are written.
     """
-    to_upright = rigid(humanoid.upright @ np.linalg.inv((space or world_space()).from_world @ world_matrix(rig)))
-    drives = _drives(rig, humanoid)
-    channels = channels_of(humanoid, drives, pose.moved(to_upright[:3, :3], to_upright[:3, 3]))
+    keying = keying_of(rig, humanoid, space or world_space(), tolerance)
+    return write_keys(rig, keying, keying.keys(pose), frames, name)
+
+
+def keying_of(rig: bpy.types.Object, humanoid: Humanoid, space: Space, tolerance: float) -> Keying:
+    to_upright = rigid(humanoid.upright @ np.linalg.inv(space.from_world @ world_matrix(rig)))
     render = bpy.context.scene.render
-    kept = thin(channels, tolerance, render.fps / render.fps_base) if tolerance else [None] * len(channels)
-    tracks = {track.path: track for track in _held(rig, humanoid, drives)}
-    keyed = [track for each in zip(channels, kept, strict=True) for track in _tracks(rig, humanoid, *each)]
+    return Keying(humanoid, _drives(rig, humanoid), to_upright, tolerance, render.fps / render.fps_base)
+
+
+def write_keys(rig: bpy.types.Object, keying: Keying, keys: Keys, frames: Ints, name: str) -> bpy.types.Action:
+    tracks = {track.path: track for track in _held(rig, keying.humanoid, keying.drives)}
+    keyed = [track for each in keys for track in _tracks(rig, keying.humanoid, *each)]
     for track in keyed:
         tracks.pop(track.path, None)
     return new_action(rig, name, frames, [*keyed, *tracks.values()])
@@ -94,17 +120,17 @@ def _held(rig: bpy.types.Object, humanoid: Humanoid, drives: list[Drive]) -> Ite
         if key in animated:
             yield Track(key, _OBJECT_GROUP, np.array([getattr(rig, key)]))
     body = driven | {above for bone in driven for above in humanoid.bones.above(bone)}
-    if rigify.is_rigify(humanoid.bones):
+    if is_rigify := rigify.is_rigify(humanoid.bones):
         idle = {bone for bone in humanoid.bones.parents if any(word in bone for word in rigify.IDLE_WORDS)}
         body = {bone for bone in (*driven, *idle, *rigify.IDLE_CONTROLS) if not bone.startswith(("MCH-", "ORG-"))}
         yield from _switches(rig)
     for bone in rig.pose.bones:
         rests = (("location", (0, 0, 0)), rotation_of(bone), ("scale", (1, 1, 1)))
         for key, rest in rests:
-            posed = bone.name in body and np.abs(np.subtract(getattr(bone, key), rest)).max() > _AT_REST
+            posed = bone.name in body and math.dist(getattr(bone, key), rest) > _AT_REST
             if posed or bone.path_from_id(key) in animated:
                 yield Track(bone.path_from_id(key), bone.name, np.array([rest], float))
-        if bone.name in body and not rigify.is_rigify(humanoid.bones):
+        if bone.name in body and not is_rigify:
             yield from _loosened(bone)
 
 

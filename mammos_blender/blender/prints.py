@@ -44,9 +44,9 @@ def _contents(block: bpy.types.ID) -> Iterator[Any]:
         for curve in curves_of(block):
             yield from _keys(curve)
     elif isinstance(block, bpy.types.Mesh):
-        yield _column(block.vertices, "co", 3)
+        yield _column(block.attributes["position"].data, "vector", 3) if block.vertices else ()
         for shape in block.shape_keys.key_blocks if block.shape_keys else ():
-            yield _column(shape.data, "co", 3)
+            yield _column(shape.points, "co", 3)
     elif isinstance(block, bpy.types.Material):
         yield block.diffuse_color
         sockets = (socket for node in block.node_tree.nodes for socket in node.inputs) if block.node_tree else ()
@@ -59,7 +59,7 @@ def _contents(block: bpy.types.ID) -> Iterator[Any]:
 def _keys(curve: bpy.types.FCurve) -> Iterator[Any]:
     yield curve.mute, len(curve.modifiers)
     yield _column(curve.keyframe_points, "co", 2)
-    yield _column(curve.keyframe_points, "interpolation", 1, np.int32)
+    yield _column(curve.keyframe_points, "interpolation", 1, np.uint8)
 
 
 def _bones(obj: bpy.types.Object) -> Any:

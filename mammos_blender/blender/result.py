@@ -5,12 +5,14 @@ would be copied to a duplicate that the artist made in order to keep it.
 """
 
 import uuid
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import contextmanager
 
 import bpy
 
 from . import borrowed, loans, markers
+from .previews import blocks_of_preview, is_source
 from .prints import actions_of, fingerprint
 
 COLLECTION_NAME = "MAMMOS People"
@@ -21,6 +23,7 @@ _PERSON = "mammos_person"  # on an armature object: whom it plays
 _KINDS = ("objects", "meshes", "armatures", "materials", "node_groups", "images", "actions")
 
 Rigs = dict[str, bpy.types.Object]  # by the person's name
+Children = dict[bpy.types.Object | None, list[bpy.types.Object]]
 
 
 def exists(scene: bpy.types.Scene) -> bool:
@@ -33,12 +36,11 @@ def exists(scene: bpy.types.Scene) -> bool:
 
 def objects(scene: bpy.types.Scene) -> set[bpy.types.Object]:
     """The people, and whatever the artist has given them to carry."""
-    ours = made(scene)
-    return {*ours, *(child for obj in ours for child in obj.children_recursive)}
+    return set(_family(made(scene), _children()))
 
 
 def made(scene: bpy.types.Scene) -> set[bpy.types.Object]:
-    return {block for block in _recorded(scene) if isinstance(block, bpy.types.Object)}
+    return {block for block in _recorded(scene) if _is_shown(block)}
 
 
 def edited(scene: bpy.types.Scene, among: Callable[[str], bool] = bool) -> dict[str, list[bpy.types.ID]]:
@@ -101,7 +103,8 @@ def replacing(scene: bpy.types.Scene, kept: Set[str] = frozenset()) -> Iterator[
     for block in new:  # shape keys go with their mesh, so the old ones kept their names until now
         if isinstance(block, bpy.types.Mesh) and block.shape_keys:
             block.shape_keys.name = block.name
-    owners = {block: name for name, rig in (rigs | loans.borrowed(scene)).items() for block in _blocks_of(rig)}
+    children, playing = _children(), rigs | loans.borrowed(scene)
+    owners = {block: name for name, rig in playing.items() for block in _blocks_of(_family([rig], children))}
     tags |= {block: [owners.get(block, ""), fingerprint(block)] for block in new}
     record = {
         "collection": collection,
@@ -131,12 +134,29 @@ def _tags(scene: bpy.types.Scene) -> dict[bpy.types.ID, list[str]]:
     return {block: tag for block, tag in blocks if block and not block.library}
 
 
-def _blocks_of(rig: bpy.types.Object) -> list[bpy.types.ID]:
-    family = [rig, *rig.children_recursive]
+def _is_shown(block: bpy.types.ID) -> bool:
+    return isinstance(block, bpy.types.Object) and not is_source(block)
+
+
+def _children() -> Children:
+    """Blender's own `children` goes through every object each time that it is asked."""
+    children: Children = defaultdict(list)
+    for obj in bpy.data.objects:
+        children[obj.parent].append(obj)
+    return children
+
+
+def _family(heads: Iterable[bpy.types.Object], children: Children) -> list[bpy.types.Object]:
+    return [each for head in heads for each in (head, *_family(children[head], children))]
+
+
+def _blocks_of(family: list[bpy.types.Object]) -> list[bpy.types.ID]:
+    previews = [block for obj in family for block in blocks_of_preview(obj)]
     data = [obj.data for obj in family if obj.data]
     shapes = [block.shape_keys for block in data if getattr(block, "shape_keys", None)]
     materials = [slot.material for obj in family for slot in obj.material_slots if slot.material]
-    return family + data + materials + [action for block in family + shapes for action in actions_of(block)]
+    actions = [action for block in family + shapes for action in actions_of(block)]
+    return family + data + materials + actions + previews
 
 
 def _collection(scene: bpy.types.Scene) -> bpy.types.Collection | None:
@@ -159,7 +179,7 @@ def _gather(scene: bpy.types.Scene, collection: bpy.types.Collection, made: Iter
     if collection not in scene.collection.children_recursive:
         scene.collection.children.link(collection)
     for block in made:
-        if isinstance(block, bpy.types.Object):
+        if _is_shown(block):
             collection.objects.link(block)
             scene.collection.objects.unlink(block)
 
@@ -175,7 +195,7 @@ def _hand_over(old: list[bpy.types.ID], rigs: Rigs) -> None:
 
 def _remove(blocks: list[bpy.types.ID]) -> list[bpy.types.ID]:
     """Delete the objects, then the data that nothing else uses. Gives the data that the artist still uses."""
-    doomed = {block for block in blocks if isinstance(block, bpy.types.Object)}
+    doomed = set(filter(_is_shown, blocks))
     data = [block for block in blocks if block not in doomed]
     for child in [obj for obj in bpy.data.objects if obj.parent in doomed and obj not in doomed]:
         place = child.matrix_world.copy()

@@ -1,34 +1,41 @@
-"""Baking one person: on an armature made for them, or on the artist's own."""
+"""Baking people: each on an armature made for them, or on the artist's own."""
 
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import contextmanager
-from dataclasses import replace
 
 import bpy
 import numpy as np
 
 from ..body.figure import Figure
+from ..body.humanoid import Humanoid
 from ..body.kinematics import Pose
+from ..body.skeleton import JOINTS
 from ..body.smplx_figure import correctives
+from ..cast import Person
 from ..errors import PopulateError
 from ..numeric import Floats
 from ..performance import Role
+from ..threads import cores, side_by_side
 from . import layers, loans, result
+from .armatures import bones_of
+from .bodies import key_tolerance, wants_previews
 from .clock import Clock
-from .figure import BLINK, add_shape, build_figure
+from .figure import BLINK, add_body, add_shape
 from .humanoid import recognise
 from .keys import Track, assign, write_action
-from .posing import write_pose
+from .posing import Keying, keying_of, write_keys
+from .skeletons import build_armatures
 from .space import Space
 
 _SAME_BONES = 1e-3  # metres
+_AT_ONCE = 2  # people for each core whose keys are worked out before any is written
 
-BakeRole = Callable[[Role, Space, Clock], bpy.types.Object]
+BakeRoles = Callable[[Sequence[Role], Space, Clock], list[bpy.types.Object]]
 
 
 @contextmanager
-def recasting(scene: bpy.types.Scene, kept: Set[str] = frozenset()) -> Iterator[BakeRole]:
-    """Gives the function that bakes a role, and returns its armature. Use it inside `result.replacing`.
+def recasting(scene: bpy.types.Scene, kept: Set[str] = frozenset()) -> Iterator[BakeRoles]:
+    """Gives the function that bakes roles, and returns their armatures. Use it inside `result.replacing`.
 
     The artist's armatures are given back first, apart from those of the `kept` people, and are borrowed again as they
     were if the block fails. Each person keeps their tweaks, unless a different kind of armature now plays them.
@@ -38,20 +45,23 @@ def recasting(scene: bpy.types.Scene, kept: Set[str] = frozenset()) -> Iterator[
     tweaks = {name: layers.tweaks_of(rig) for name, rig in earlier.items() if name not in kept}
     motions = {name: layers.motion_of(rig) for name, rig in lent.items()}
 
-    def bake_role(role: Role, space: Space, clock: Clock) -> bpy.types.Object:
-        name = role.person.name
-        own = scene.objects[role.person.rig] if role.person.rig else None
-        carried = tweaks.get(name) if own == lent.get(name) else None
-        if own:
-            loans.lend(scene, name, own, _motion(scene, own, name, role.figure, role.motion, space, clock), carried)
-            return own
-        rig = bake_figure(scene, name, role.figure, role.motion, role.blink, space, clock)
-        layers.put_on(rig, rig.animation_data.action, carried)
-        return rig
+    def bake_roles(roles: Sequence[Role], space: Space, clock: Clock) -> list[bpy.types.Object]:
+        people = len(roles) + len(kept)
+        tolerance = key_tolerance(scene, people * len(clock.frames(len(roles[0].motion))))
+        made = _build(scene, [role for role in roles if not role.person.rig], space, clock, people)
+        rigs = [scene.objects[role.person.rig] if role.person.rig else made[role.person.name] for role in roles]
+        for role, rig, motion in zip(roles, rigs, _motions(roles, rigs, space, clock, tolerance), strict=True):
+            name, own = role.person.name, rig if role.person.rig else None
+            carried = tweaks.get(name) if own == lent.get(name) else None
+            if own:
+                loans.lend(scene, name, own, motion, carried)
+            else:
+                layers.put_on(rig, motion, carried)
+        return rigs
 
     loans.give_back(scene, kept)
     try:
-        yield bake_role
+        yield bake_roles
     except BaseException:
         loans.give_back(scene, kept)
         for name, rig in lent.items():
@@ -64,39 +74,57 @@ def bake_figure(
     scene: bpy.types.Scene, name: str, figure: Figure, motion: Pose, blink: Floats, space: Space, clock: Clock
 ) -> bpy.types.Object:
     """A new armature and mesh in the scene's root collection, playing the motion."""
-    rig = build_figure(figure, name, scene.collection)
-    rig.name = rig.data.name = f"{name}.rig"  # the plain name is the character empty's
-    # Keys are single precision. With the shift and the units on the object, they stay small wherever the scene is.
-    rig.location = space.origin / space.metres
-    rig.scale = (1 / space.metres,) * 3
-    assign(rig, _motion(scene, rig, name, figure, motion, space, clock))
-    [body], frames = rig.children, clock.frames(len(motion))
+    roles = [Role(Person(name, ()), figure, motion, blink, ())]
+    rig = _build(scene, roles, space, clock, 1)[name]
+    assign(rig, *_motions(roles, [rig], space, clock, key_tolerance(scene)))
+    return rig
+
+
+def _build(
+    scene: bpy.types.Scene, roles: Sequence[Role], space: Space, clock: Clock, people: int
+) -> dict[str, bpy.types.Object]:
+    """By name, for a cast of so many `people`, armatures whose meshes have their keys."""
+    names = [role.person.name for role in roles]
+    # The plain name is the character empty's.
+    rigs = build_armatures([f"{name}.rig" for name in names], [role.figure.bind for role in roles])
+    for role, rig in zip(roles, rigs, strict=True):
+        # Keys are single precision. With the shift and the units on the object, they stay small wherever the scene is.
+        rig.location = space.origin / space.metres
+        rig.scale = (1 / space.metres,) * 3
+        body = add_body(rig, role.figure, role.person.name, scene.collection, wants_previews(scene, people))
+        _key_shapes(body, role, clock)
+    return dict(zip(names, rigs, strict=True))
+
+
+def _key_shapes(body: bpy.types.Object, role: Role, clock: Clock) -> None:
+    name, figure, frames = role.person.name, role.figure, clock.frames(len(role.motion))
     if figure.smplx:
-        offsets, amounts = correctives(figure.smplx, figure.bind.orientations, clock.resample_pose(motion))
+        offsets, amounts = correctives(figure.smplx, figure.bind.orientations, clock.resample_pose(role.motion))
         shapes = [add_shape(body, f"Pose{number:03}", offset, -1) for number, offset in enumerate(offsets)]
         paths = (shape.path_from_id("value") for shape in shapes)
         tracks = [Track(path, "correctives", amount[:, None]) for path, amount in zip(paths, amounts.T, strict=True)]
         write_action(body.data.shape_keys, f"{name}.correctives", frames, tracks)
     else:
-        lids = clock.resample(blink[:, None]).clip(0, 1)
-        track = Track(f'key_blocks["{BLINK}"].value', "face", lids)
-        write_action(body.data.shape_keys, f"{name}.blink", frames, [track])
-    return rig
+        lids = Track(f'key_blocks["{BLINK}"].value', "face", clock.resample(role.blink[:, None]).clip(0, 1))
+        write_action(body.data.shape_keys, f"{name}.blink", frames, [lids])
 
 
-def key_tolerance(scene: bpy.types.Scene) -> float:
-    """Metres; zero for a key on every frame."""
-    stored = getattr(scene, "mammos_bodies", None)
-    return stored.key_tolerance / 1000 if stored and stored.reduce_keys else 0.0
+def _motions(
+    roles: Sequence[Role], rigs: Sequence[bpy.types.Object], space: Space, clock: Clock, tolerance: float
+) -> Iterator[bpy.types.Action]:
+    """The arrays of a few people at a time are worked out on all cores, and this thread alone writes them."""
+    count, frames = _AT_ONCE * cores(), clock.frames(len(roles[0].motion))
+    for first in range(0, len(roles), count):
+        few, theirs = roles[first : first + count], rigs[first : first + count]
+        keyings = [_keying(rig, role.figure, space, tolerance) for role, rig in zip(few, theirs, strict=True)]
+        found = side_by_side(lambda keying, role: keying.keys(clock.resample_pose(role.motion)), keyings, few)
+        for role, rig, keying, keys in zip(few, theirs, keyings, found, strict=True):
+            yield write_keys(rig, keying, keys, frames, f"{role.person.name}.motion")
 
 
-def _motion(
-    scene: bpy.types.Scene, rig: bpy.types.Object, name: str, figure: Figure, motion: Pose, space: Space, clock: Clock
-) -> bpy.types.Action:
-    humanoid = recognise(rig, space)
+def _keying(rig: bpy.types.Object, figure: Figure, space: Space, tolerance: float) -> Keying:
     if figure.mesh:
-        humanoid = replace(humanoid, upright=np.eye(4), rest=figure.body.rest, bind=figure.bind)
-    elif np.ptp(humanoid.rest - figure.body.rest, axis=0).max() > _SAME_BONES:
+        humanoid = Humanoid(bones_of(rig), {joint: joint for joint in JOINTS}, np.eye(4), figure.body.rest, figure.bind)
+    elif np.ptp((humanoid := recognise(rig, space)).rest - figure.body.rest, axis=0).max() > _SAME_BONES:
         raise PopulateError(f'"{rig.name}" was changed while the scene was being solved. Populate again.')
-    pose, frames = clock.resample_pose(motion), clock.frames(len(motion))
-    return write_pose(rig, humanoid, pose, frames, f"{name}.motion", space, key_tolerance(scene))
+    return keying_of(rig, humanoid, space, tolerance)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..compiled import Floats2, kernel
 from ..numeric import Floats, Ints
 from .binding import bind
 from .kinematics import Joints
@@ -33,6 +34,16 @@ class Mesh:
     joints: Ints  # (V, N) the strongest first
     weights: Floats  # (V, N) summing to one
     blink: Floats  # (V, 3) metres that each point moves as the eyes shut
+    light_faces: Ints | None = None  # (L, 3) far fewer, on some of the same points
+    light_stuff: Ints | None = None  # (L,)
+
+    def light(self) -> "Mesh | None":
+        """What stands in for it in a crowd's viewport. Each vertex is one of this mesh's, and moves as that does."""
+        if self.light_faces is None or self.light_stuff is None:
+            return None
+        used, corners = np.unique(self.light_faces, return_inverse=True)
+        points, *skin = (each[used] for each in (self.points, self.tint, self.joints, self.weights, self.blink))
+        return Mesh(points, corners.reshape(-1, 3), self.light_stuff, *skin)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,14 +81,18 @@ def _shaped(part: Part, shape: Floats) -> Floats:
 
 
 def _mesh(parts: list[Part], shape: Floats) -> Mesh:
+    """In small types, since a crowd's meshes are all held at once, and in two processes."""
+    counts = [len(part.points) for part in parts]
     return Mesh(
         points=np.concatenate([_shaped(part, shape) for part in parts]),
-        faces=renumbered([part.faces for part in parts], [len(part.points) for part in parts]),
-        stuff=np.concatenate([part.stuff for part in parts], dtype=int),
-        tint=np.concatenate([part.tint for part in parts], dtype=float),
-        joints=np.concatenate([part.joints for part in parts], dtype=int),
-        weights=np.concatenate([part.weights for part in parts], dtype=float),
-        blink=np.concatenate([part.modes[:, MODES.index("blink")] for part in parts], dtype=float),
+        faces=renumbered([part.faces for part in parts], counts).astype(np.int32),
+        stuff=np.concatenate([part.stuff for part in parts]),
+        tint=np.concatenate([part.tint for part in parts]),
+        joints=np.concatenate([part.joints for part in parts]),
+        weights=np.concatenate([part.weights for part in parts]),
+        blink=np.concatenate([part.modes[:, MODES.index("blink")] for part in parts]),
+        light_faces=renumbered([part.light[:, :3] for part in parts], counts).astype(np.int32),
+        light_stuff=np.concatenate([part.light[:, 3] for part in parts]),
     )
 
 
@@ -92,22 +107,26 @@ def _sole_corners(points: Floats) -> Ints:
 
 def _skin(mesh: Mesh, pose: Joints) -> Skin:
     """Vertices of the mesh itself."""
-    outside = np.unique(mesh.faces[~np.isin(mesh.stuff, _INSIDE)])
+    outside = np.flatnonzero(np.bincount(mesh.faces[~np.isin(mesh.stuff, _INSIDE)].ravel()))
     cells = np.floor(mesh.points[outside] / CANDIDATE_SPACING).astype(np.int64) @ [1 << 20, 1 << 10, 1]
     first = _sole_corners(mesh.points)
     candidates = np.concatenate([first, outside[np.unique(cells, return_index=True)[1]]])
     picks = candidates[spread_out(mesh.points[candidates], len(first))]
-    return bound_skin(mesh.points[picks], mesh.joints[picks], mesh.weights[picks], pose)
+    return bound_skin(mesh.points[picks], mesh.joints[picks].astype(int), mesh.weights[picks].astype(float), pose)
 
 
-def spread_out(points: Floats, first: int) -> Ints:
+@kernel
+def spread_out(points: Floats2, first: int) -> Ints:
     """Picks SKIN_POINTS of them: the first so many, and then each as far as can be from those before it."""
-    squares = (points**2).sum(1)
-    gaps, picks = np.full(len(points), np.inf), []
+    gaps, picks, farthest = np.full(len(points), np.inf), np.empty(SKIN_POINTS, np.int64), 0
     for count in range(SKIN_POINTS):
-        picks.append(pick := count if count < first else int(gaps.argmax()))
-        gaps = np.minimum(gaps, squares - points @ (2 * points[pick]) + squares[pick])
-    return np.array(picks)
+        picks[count] = pick = count if count < first else farthest
+        x, y, z, widest = points[pick, 0], points[pick, 1], points[pick, 2], -1.0
+        for at in range(len(points)):
+            gaps[at] = min(gaps[at], (points[at, 0] - x) ** 2 + (points[at, 1] - y) ** 2 + (points[at, 2] - z) ** 2)
+            if gaps[at] > widest:
+                farthest, widest = at, gaps[at]
+    return picks
 
 
 def bound_skin(points: Floats, joints: Ints, weights: Floats, pose: Joints) -> Skin:

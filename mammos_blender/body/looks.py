@@ -1,13 +1,12 @@
 """Draws what one person looks like. Colours are written as sRGB hex."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
-from ..numeric import Floats
+from ..numeric import Floats, length
 from .appearance import Appearance
 from .wardrobe.catalogue import Outfit
 from .wardrobe.hair import hair_styles
@@ -106,14 +105,14 @@ def _complexion(rng: np.random.Generator, ancestry: Floats, age: float, tone: fl
 def _dyes(rng: np.random.Generator, outfit: Outfit, wish: Appearance, others: Sequence[Looks]) -> dict[Stuff, Floats]:
     style = TOPS[outfit.top]
     tops = _JACKETS if style.open else _SHIRTINGS if style.hem is None else _KNITS
-    worn = [_srgb(other.colours) for other in others]
-    top = _unworn(rng, [tops, _KNITS + _SHIRTINGS + _JACKETS], [each[Stuff.TOP] for each in worn])
+    worn = _srgb(np.reshape([other.colours for other in others], (-1, len(Stuff), 3)))
+    top = _unworn(rng, [tops, _KNITS + _SHIRTINGS + _JACKETS], worn[:, Stuff.TOP])
     top = _rgb(wish.top_color) if wish.top_color else top
     trousers = [code for code in _TROUSERS if np.linalg.norm(_rgb(code) - top) > _LEAST_CONTRAST]
     footwear = _FOOTWEAR[outfit.shoes]
     upper, sole = footwear[rng.integers(len(footwear))]
     undershirt = _rgb(_one_of(rng, _UNDERSHIRTS))
-    legs = _unworn(rng, [trousers], [each[Stuff.TROUSERS] for each in worn])
+    legs = _unworn(rng, [trousers], worn[:, Stuff.TROUSERS])
     return {
         Stuff.TOP: top,
         Stuff.TRIM: 0.88 * top,
@@ -125,10 +124,10 @@ def _dyes(rng: np.random.Generator, outfit: Outfit, wish: Appearance, others: Se
     }
 
 
-def _unworn(rng: np.random.Generator, palettes: Sequence[Sequence[str]], worn: Sequence[Floats]) -> Floats:
+def _unworn(rng: np.random.Generator, palettes: Sequence[Sequence[str]], worn: Floats) -> Floats:
     """One drawn from the first palette, or the next after it that nobody wears, or else the least like theirs."""
     codes = [*np.roll(palettes[0], -rng.integers(len(palettes[0]))), *(code for rest in palettes[1:] for code in rest)]
-    gaps = [min((math.dist(_rgb(code), other) for other in worn), default=math.inf) for code in codes]
+    gaps = length(np.array([*map(_rgb, codes)])[:, None] - worn).min(1, initial=np.inf)
     return _rgb(codes[np.minimum(gaps, _LEAST_CONTRAST).argmax()])
 
 

@@ -1,17 +1,20 @@
 """Choosing few keys, so that curves through them keep the whole body within a tolerance.
 
-Errors add up along a limb, so a tolerance for each curve would be either wasteful or no promise at all. Instead the
-body is played back from the keys chosen so far, and wherever it strays, the bone most to blame gets another key.
+Errors add up along a limb, so a tolerance for each curve would be either wasteful or no promise at all. Instead each
+bone is keyed after those that carry it, on top of the error that their keys really leave, and may use up a share of
+the tolerance that grows to the whole at the end of the limb.
 """
 
+import math
 from collections.abc import Sequence
-from functools import reduce
 
 import numpy as np
-from scipy.interpolate import CubicHermiteSpline
 
-from ..numeric import Bools, Floats, Ints, length
+from ..compiled import Bools1, Bools2, Floats2, Floats3, Ints1, inline, kernel
+from ..numeric import Floats, Ints, length
+from ..triples import minus, norm
 from .channels import Channels
+from .quaternions import Placing, compose, load, normalised, placed, store, turned, undone
 from .skeleton import BODY_JOINTS, JOINT, pair
 
 FLESH = (0.1, 0.03)  # metres from a joint, in the body and in the face and fingers, to points that are held as well
@@ -19,59 +22,31 @@ CROWN = 0.18  # the same for the head
 PLANTED = 0.1  # metres a second; a slower ankle or toe bears weight
 PLANTED_TOLERANCE = 0.002  # metres
 PLANTED_SLIDE = 0.015  # metres a second that thinning may add to it
+EARLY = 0.5  # the power by which the share grows along a limb; independent errors add up as a square root
 _FEET = pair("ankle") + pair("foot")
+_QUATERNION, _AXIS_ANGLE = -1, -2  # in place of the first axis of an Euler order
+_ORDERS = {"QUATERNION": (_QUATERNION,), "AXIS_ANGLE": (_AXIS_ANGLE,)}
 
 
 def thin(channels: Sequence[Channels], tolerance: float, fps: float) -> list[Ints]:
     """For each bone, the frames to key, as indices. A key keeps its value and its slope."""
-    count = len(channels[0].values)
-    kept = np.zeros((len(channels), count), bool)
-    kept[:, [0, -1]] = True
-    if count > 2:
-        _refine(channels, kept, tolerance, fps)
-    return [np.flatnonzero(row) for row in kept]
-
-
-def _refine(channels: Sequence[Channels], kept: Bools, tolerance: float, fps: float) -> None:
-    chains, marks = _chains(channels), np.array([_marks(each) for each in channels])
-    exact = np.array([each.carrier(each.values) for each in channels])
-    wanted = _placed(_world(chains, exact), marks)
-    on_foot = np.isin([each.drive.joint for each in channels], _FEET)
-    planted = on_foot[:, None] & (length(np.diff(wanted[..., 0], axis=1)) * fps < PLANTED)
-    played, strays, stale = exact.copy(), np.zeros_like(wanted), np.ones_like(kept)
-    while stale.any():
-        for bone in np.flatnonzero(stale.any(1)):
-            played[bone, stale[bone]] = channels[bone].carrier(_curve(channels[bone].values, kept[bone], stale[bone]))
-        now = stale.any(0)
-        strays[:, now] = _placed(_world(chains, played[:, now]), marks) - wanted[:, now]
-        blame = _blame(chains, marks, played - exact, kept, _excess(strays, planted, tolerance, fps) > 1)
-        for bone, spans in enumerate(kept.cumsum(1) - 1):
-            worst = np.maximum.reduceat(blame[bone], np.flatnonzero(kept[bone]))[spans]
-            stale[bone] = worst > 0
-            kept[bone] |= stale[bone] & (blame[bone] == worst)
-
-
-def _blame(chains: list[list[int]], marks: Floats, errors: Floats, kept: Bools, astray: Bools) -> Floats:
-    """(bones, T) the squared metres by which a bone's own error moves something astray, where no other's is more."""
-    blame = np.zeros(kept.shape)
-    for bone, chain in enumerate(map(np.array, chains)):
-        if (now := np.flatnonzero(astray[bone])).size:
-            # A lever differs little between straight limbs and bent ones, so it is taken at rest.
-            moved = _placed(errors[np.ix_(chain, now)], marks[bone])
-            shares = _squares(moved) * ~kept[np.ix_(chain, now)]
-            at = chain[shares.argmax(0)], now
-            blame[at] = np.maximum(blame[at], shares.max(0))
-    return blame
-
-
-def _placed(transforms: Floats, marks: Floats) -> Floats:
-    """(bones, T, 3, 4), as one long product for each bone, which is far quicker than many small ones."""
-    return (transforms.reshape(len(transforms), -1, 4) @ marks).reshape(transforms.shape)[..., :3, :]
-
-
-def _squares(offsets: Floats) -> Floats:
-    """The greatest squared length among each bone's four marks."""
-    return reduce(np.maximum, np.einsum("btdm,btdm->mbt", offsets, offsets))
+    count, chains = len(channels[0].values), _chains(channels)
+    if count <= 2:
+        return [np.arange(count) for _ in channels]
+    above = [chain[-2] if len(chain) > 1 else -1 for chain in chains]
+    feet = [bone for bone, each in enumerate(channels) if each.drive.joint in _FEET]
+    places = np.array([channels[foot].placings[:, 4:] for foot in feet]).reshape(-1, count, 3)
+    planted = length(np.diff(places, axis=1)) * fps < PLANTED
+    played, reaches, keys = {-1: np.tile(np.eye(7)[0], (count, 1))}, _reaches(channels, above), []
+    for bone, each in enumerate(channels):
+        carried = [number for number, foot in enumerate(feet) if bone in chains[foot]]
+        share, footing = _share(bone, chains), _share(bone, [chains[foot][:-1] for foot in feet])
+        limits = reaches[bone], share * tolerance, footing * PLANTED_TOLERANCE, footing * PLANTED_SLIDE / fps
+        order = _ORDERS.get(each.drive.mode) or tuple(map("XYZ".index, each.drive.mode))
+        curves = each.values, order, each.offset[None], each.placings
+        kept, played[bone] = _keyed(*curves, played[above[bone]], places[carried], planted[carried], *limits)
+        keys.append(np.flatnonzero(kept))
+    return keys
 
 
 def _chains(channels: Sequence[Channels]) -> list[list[int]]:
@@ -82,28 +57,104 @@ def _chains(channels: Sequence[Channels]) -> list[list[int]]:
     return [chains[each.drive.joint] for each in channels]
 
 
-def _marks(channels: Channels) -> Floats:
-    """(4, 4) columns: the joint, and a point along each of the bone's axes."""
-    joint = channels.drive.joint
-    reach = CROWN if joint == JOINT["head"] else FLESH[joint >= BODY_JOINTS]
-    return channels.rest @ np.vstack([np.c_[np.zeros(3), reach * np.eye(3)], np.ones(4)])
+def _share(bone: int, chains: list[list[int]]) -> float:
+    return min([(chain.index(bone) + 1) / len(chain) for chain in chains if bone in chain], default=1.0) ** EARLY
 
 
-def _world(chains: list[list[int]], local: Floats) -> Floats:
-    world = local.copy()
-    for bone, chain in enumerate(chains):
-        if len(chain) > 1:
-            world[bone] = world[chain[-2]] @ local[bone]
-    return world
+def _reaches(channels: Sequence[Channels], above: list[int]) -> list[float]:
+    """Metres from each bone that nothing it carries is ever beyond."""
+    joints = [each.drive.joint for each in channels]
+    reaches = [CROWN if joint == JOINT["head"] else FLESH[joint >= BODY_JOINTS] for joint in joints]
+    for bone, each in reversed([*enumerate(channels)]):
+        if above[bone] >= 0:
+            travel = length(each.values[:, each.width :]).max() if each.drive.moves else 0
+            reaches[above[bone]] = max(reaches[above[bone]], math.hypot(*each.offset[4:]) + travel + reaches[bone])
+    return reaches
 
 
-def _curve(values: Floats, kept: Bools, frames: Bools) -> Floats:
-    keys = np.flatnonzero(kept)
-    return CubicHermiteSpline(keys, values[keys], np.gradient(values, axis=0)[keys])(np.flatnonzero(frames))
+@kernel
+def _keyed(
+    values: Floats2,
+    order: Ints1,
+    offset: Floats2,
+    exact: Floats2,
+    carrier: Floats2,
+    feet: Floats3,
+    planted: Bools2,
+    reach: float,
+    tolerance: float,
+    foot_tolerance: float,
+    foot_slide: float,
+) -> tuple[Bools1, Floats2]:
+    """One bone's keys, and its (T, 7) placings as they play them on `carrier`.
+
+    Each span is made about as long as it can be, starting from the length of the one before.
+    """
+    last, row, strays = len(values) - 1, np.empty(values.shape[1]), np.zeros((len(feet), 3))
+    rests, goals, played = np.empty(exact.shape), np.empty(exact.shape), np.empty(exact.shape)
+    for frame in range(last + 1):
+        store(rests, frame, compose(load(carrier, frame), load(offset, 0)))
+        store(goals, frame, compose(undone(load(rests, frame)), load(exact, frame)))
+    kept, start, fitting, tried, shrinking = np.zeros(last + 1, np.bool_), 0, 1, 2, False
+    while start < last:
+        end, fits = min(start + tried, last), True
+        for frame in range(start, end + 1):
+            _interpolate(values, start, end, frame, row)
+            basis, (q, at) = _basis(row, order), load(goals, frame)
+            cosine = basis[0][0] * q[0] + basis[0][1] * q[1] + basis[0][2] * q[2] + basis[0][3] * q[3]
+            swing = 2 * math.sqrt(abs(1 - cosine * cosine))  # of a point a metre from the axis
+            fits = norm(minus(basis[1], at)) + reach * swing <= tolerance
+            if len(feet):
+                error = compose(compose(load(rests, frame), basis), undone(load(exact, frame)))
+                for foot in range(len(feet)):
+                    at = feet[foot, frame, 0], feet[foot, frame, 1], feet[foot, frame, 2]
+                    stray = minus(placed(error, at), at)
+                    if frame > start and planted[foot, frame - 1]:
+                        slide = norm(minus(stray, (strays[foot, 0], strays[foot, 1], strays[foot, 2])))
+                        fits &= slide <= foot_slide and norm(stray) <= foot_tolerance
+                    strays[foot, 0], strays[foot, 1], strays[foot, 2] = stray
+            if not fits:
+                break
+        span = end - start
+        fitting = span if fits else fitting
+        if fits and not shrinking and end < last:
+            tried = span + 1 + span // 3
+        elif not fits and fitting == 1 and span > 2:
+            tried, shrinking = span - 1 - span // 5, True
+        else:
+            for frame in range(start, start + fitting + 1):
+                _interpolate(values, start, start + fitting, frame, row)
+                store(played, frame, compose(load(rests, frame), _basis(row, order)))
+            kept[start] = kept[start + fitting] = True
+            start, tried, fitting, shrinking = start + fitting, max(fitting, 2), 1, False
+    return kept, played
 
 
-def _excess(strays: Floats, planted: Bools, tolerance: float, fps: float) -> Floats:
-    """(bones, T) the error as a multiple of what is allowed. `planted` is for each step between two frames."""
-    slides = length(np.diff(strays[..., 0], axis=1)) * fps / PLANTED_SLIDE
-    footing = np.pad(planted * np.maximum(slides, length(strays[:, 1:, :, 0]) / PLANTED_TOLERANCE), ((0, 0), (1, 1)))
-    return np.max([np.sqrt(_squares(strays)) / tolerance, footing[:, 1:], footing[:, :-1]], 0)
+@inline
+def _interpolate(values: Floats, start: int, end: int, frame: int, row: Floats) -> None:
+    """The cubic through two keys, each with the slope from the frame before it to the frame after."""
+    before, after, share = max(start - 1, 0), min(end + 1, len(values) - 1), (frame - start) / (end - start)
+    rise, bulge = share * share * (3 - 2 * share), (end - start) * share * (1 - share)
+    early, late = bulge * (1 - share) / (start + 1 - before), bulge * share / (after - end + 1)
+    for column in range(len(row)):
+        row[column] = (
+            values[start, column]
+            + rise * (values[end, column] - values[start, column])
+            + early * (values[start + 1, column] - values[before, column])
+            - late * (values[after, column] - values[end - 1, column])
+        )
+
+
+@inline
+def _basis(row: Floats, order: Ints) -> Placing:
+    shift = (row[-3], row[-2], row[-1]) if len(row) > 4 else (0.0, 0.0, 0.0)
+    if order[0] == _QUATERNION:
+        return normalised((row[0], row[1], row[2], row[3])), shift
+    if order[0] == _AXIS_ANGLE:
+        scale = math.sin(row[0] / 2) / max(norm((row[1], row[2], row[3])), 1e-9)
+        return (math.cos(row[0] / 2), scale * row[1], scale * row[2], scale * row[3]), shift
+    turn = 1.0, 0.0, 0.0, 0.0
+    for axis in order:
+        sine = math.sin(row[axis] / 2)
+        turn = turned((math.cos(row[axis] / 2), sine * (axis == 0), sine * (axis == 1), sine * (axis == 2)), turn)
+    return turn, shift

@@ -9,6 +9,8 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +18,23 @@ from ..errors import PopulateError
 from . import child
 
 IN_PROCESS = "MAMMOS_IN_PROCESS"  # set to 1, scripts solve in their own process, where a debugger or profiler sees it
-POLL_SECONDS = 0.02
+POLL_SECONDS = 0.01
 _PACKAGE = __name__.rsplit(".", 2)[0]
 _STARTING = ("Starting the solver", 0.0)
+# The solver runs a thread of its own on each core. Its libraries' threads would only fight those.
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    seconds: float
+    peak_memory: int | None  # bytes: the most that the worker has ever held, by the stage's end; None except on Linux
+
 
 _process: subprocess.Popen | None = None
 _job: "Job | None" = None
+_stages: tuple[Stage, ...] = ()
 
 
 def start() -> subprocess.Popen:
@@ -30,9 +43,9 @@ def start() -> subprocess.Popen:
     if _process is None or _process.poll() is not None:
         stop()
         command = [sys.executable, "-I", child.__file__, _PACKAGE, *map(str, sys.path)]
-        no_console = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+        options: Any = {"creationflags": getattr(subprocess, "CREATE_NO_WINDOW", 0), "env": _ONE_THREAD | os.environ}
         try:
-            _process = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, creationflags=no_console)
+            _process = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, **options)
         except OSError as error:
             cure = "Free some memory, and check that Blender's Python may run"
             raise PopulateError(f"Cannot start the solver with {sys.executable}: {error.strerror}. {cure}.") from error
@@ -60,12 +73,19 @@ def running() -> "Job | None":
     return _job
 
 
+def last_stages() -> tuple[Stage, ...]:
+    """Those of the last job that ended, from its request to its reply."""
+    return _stages
+
+
 def call(function: str, *args: Any) -> Any:
     """Run a `Job`, and wait for it."""
     if _in_process():
         return child.find(_PACKAGE, function)(*args)
     job = Job(function, *args)
     try:
+        with suppress(ImportError, OSError):  # the worker reports those
+            child.find(_PACKAGE, "worker.warming.ready_to_bake")()
         while (value := job.poll()) is None:
             time.sleep(POLL_SECONDS)
         return value
@@ -83,7 +103,7 @@ class Job:
         global _job
         if _job is not None:
             raise PopulateError("The solver is busy. Wait for it, or press Esc.")
-        self._process = start()
+        self._first, self._process = [*_STARTING, time.time(), None], start()
         try:
             self._scratch = tempfile.TemporaryDirectory(prefix="mammos-", ignore_cleanup_errors=True)
         except OSError as error:
@@ -103,11 +123,7 @@ class Job:
     @property
     def progress(self) -> tuple[str, float]:
         """The stage, and the share of the work that is done."""
-        try:
-            stage, share = json.loads((self._folder / child.PROGRESS).read_text(encoding="utf-8").split("\n")[-2])
-        except (OSError, IndexError, ValueError):
-            return _STARTING
-        return stage, share
+        return next((stage, share) for stage, share, *_ in reversed(self._records()) if stage)
 
     def poll(self) -> Any:
         """None while the worker is at it. Never waits."""
@@ -118,7 +134,7 @@ class Job:
         try:
             if not answered:
                 raise _no_room() if code == child.CANNOT_WRITE else _died(code)
-            return _unpacked(reply.read_bytes())
+            return _unpacked(reply)
         finally:
             self._close()
 
@@ -129,17 +145,27 @@ class Job:
             self._close()
 
     def _close(self) -> None:
-        global _job
+        global _job, _stages
         _job = None
+        _stages = tuple(Stage(this[0], then[2] - this[2], then[3]) for this, then in pairwise(self._records()))
         self._scratch.cleanup()
+
+    def _records(self) -> list[list]:
+        """As each stage began: its name, the share that was done, the time, and the peak of memory."""
+        try:
+            lines = (self._folder / child.PROGRESS).read_text(encoding="utf-8").split("\n")[:-1]
+            return [self._first, *map(json.loads, lines)]
+        except (OSError, ValueError):
+            return [self._first]
 
 
 def _in_process() -> bool:
     return os.environ.get(IN_PROCESS) == "1"
 
 
-def _unpacked(reply: bytes) -> Any:
-    kind, value = pickle.loads(reply)
+def _unpacked(reply: Path) -> Any:
+    with reply.open("rb") as file:
+        kind, value = pickle.load(file)
     if kind == child.DONE:
         return value
     if kind == child.REFUSED:  # made without __init__, whose arguments are not the error's `args`

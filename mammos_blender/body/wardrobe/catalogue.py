@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ...numeric import Floats
 from . import face
 from .drape import ARM, bolt
 from .hair import hair_styles, head_of, make_hair
+from .light import ERROR, FACE_ERROR
 from .piece import Piece, join
 from .shoes import SHOES, make_shoes
 from .store import Part, cached, finished, write
@@ -21,6 +23,7 @@ from .trousers import CUTS, belted, trousers, under_top
 UNDERLAP = 0.025  # metres of skin kept beneath a collar or a cuff
 KNUCKLE = 0.005  # metres; the shortest edge in a hand
 _NAMES = {True: "women", False: "men"}
+_TAILOR = Lock()  # people are dressed side by side, and the first of them need not all have it made
 
 
 @dataclass(frozen=True)
@@ -50,8 +53,13 @@ def pack(folder: Path) -> None:
         write(folder / f"{name}.npz", _catalogue(female))
 
 
-@cache
 def _catalogue(female: bool) -> dict[str, Part]:
+    with _TAILOR:
+        return _stocked(female)
+
+
+@cache
+def _stocked(female: bool) -> dict[str, Part]:
     return cached(_NAMES[female], lambda: _tailor(female))
 
 
@@ -78,7 +86,8 @@ def _tailor(female: bool) -> dict[str, Part]:
         for cut, cloth in legs.items():
             worn = belted(template, cloth) if top.hem is None else under_top(template, cloth, hip + top.hem)
             pieces[f"{cut} under {name}"] = worn
-    return {name: finished(piece) for name, piece in pieces.items()}
+    errors = [FACE_ERROR if name in ("head", "glasses", "beard") else ERROR for name in pieces]
+    return dict(zip(pieces, map(finished, pieces.values(), errors), strict=True))
 
 
 def _uncovered(skin: Piece, past_edge: Callable[[Piece], Floats]) -> Piece:

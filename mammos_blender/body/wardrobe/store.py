@@ -11,9 +11,11 @@ from zipfile import BadZipFile
 import numpy as np
 
 from ...numeric import Floats, Ints
+from .light import ERROR, light_faces
 from .piece import Piece
 
 INFLUENCES = 4  # joints to a vertex
+WEIGHT_STEPS = 256  # Blender takes each distinct weight in a call of its own, so they are kept few
 PACKED = Path(__file__).parent / "packed"  # only an extension zip has this; it needs neither anny nor a cache
 VERSIONS_KEPT = 3  # in the cache, so that two installations do not keep undoing each other's work
 
@@ -33,21 +35,24 @@ class Part:
     tint: Floats  # (V, 3)
     faces: Ints  # (F, 3)
     stuff: Ints  # (F,)
+    light: Ints  # (L, 4) far fewer faces on the same points: three corners, then the stuff
 
 
-def finished(piece: Piece) -> Part:
+def finished(piece: Piece, light_error: float = ERROR) -> Part:
     order = np.argsort(-piece.weights, 1, kind="stable")
     ranked = np.take_along_axis(piece.weights, order[:, : INFLUENCES + 1], 1)
     # Less the strongest weight that is dropped, so that no step shows where one joint takes another's place.
     weights = ranked[:, :-1] - ranked[:, -1:] + 1e-9
+    steps = np.diff((WEIGHT_STEPS * weights.cumsum(1) / weights.sum(1, keepdims=True)).round(), prepend=0)
     return Part(
         piece.points.astype(np.float32),
         piece.modes.astype(np.float16),
         order[:, :INFLUENCES].astype(np.uint8),
-        (weights / weights.sum(1, keepdims=True)).astype(np.float32),
+        (np.sort(steps)[:, ::-1] / WEIGHT_STEPS).astype(np.float32),
         piece.tint.astype(np.float16),
         piece.faces.astype(np.int32),
         piece.stuff.astype(np.uint8),
+        light_faces(piece, light_error).astype(np.int32),
     )
 
 

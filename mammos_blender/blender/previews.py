@@ -1,0 +1,43 @@
+"""Light bodies for a crowd's viewport.
+
+A modifier that renders do not use swaps a person's mesh for a light one, ahead of the skinning. So a person stays one
+object, and the file plays as fast without the add-on.
+"""
+
+from collections.abc import Iterable
+
+import bpy
+
+_MODIFIER = "Light Body"
+_SOURCE = "mammos_light"  # on the object that holds a light mesh, which is in no collection
+
+
+def add_preview(body: bpy.types.Object, light: bpy.types.Object) -> None:
+    """Call it before the body has other modifiers."""
+    light[_SOURCE] = True
+    tree = bpy.data.node_groups.new(light.name, "GeometryNodeTree")
+    tree.interface.new_socket("Geometry", in_out="INPUT", socket_type="NodeSocketGeometry")
+    tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
+    source, output = tree.nodes.new("GeometryNodeObjectInfo"), tree.nodes.new("NodeGroupOutput")
+    source.inputs["Object"].default_value, output.location.x = light, 240
+    tree.links.new(source.outputs["Geometry"], output.inputs[0])
+    modifier = body.modifiers.new(_MODIFIER, "NODES")
+    modifier.node_group, modifier.show_render, modifier.show_in_editmode = tree, False, False
+
+
+def is_source(block: bpy.types.ID) -> bool:
+    """Like a mesh, such an object has to last for as long as anything uses it: a duplicate of its person, say."""
+    return _SOURCE in block
+
+
+def blocks_of_preview(body: bpy.types.Object) -> list[bpy.types.ID]:
+    if not ((modifier := body.modifiers.get(_MODIFIER)) and modifier.type == "NODES" and modifier.node_group):
+        return []
+    sources = (node.inputs["Object"].default_value for node in modifier.node_group.nodes if node.type == "OBJECT_INFO")
+    return [modifier.node_group, *(block for source in sources if source for block in (source, source.data))]
+
+
+def show_previews(bodies: Iterable[bpy.types.Object], shown: bool) -> None:
+    for body in bodies:
+        if modifier := body.modifiers.get(_MODIFIER):
+            modifier.show_viewport = shown
