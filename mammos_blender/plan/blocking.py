@@ -6,6 +6,7 @@ is tested only against its neighbourhood as it is placed, and the whole floor is
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -54,17 +55,22 @@ def _spread(
     return part
 
 
-def _around(ways: Walkways, spots: Floats, centre: Floats, radius: float) -> Ints:
-    """The nodes within `radius` metres of a centre that are reached from the spots without going further off."""
-    seeds, free = np.array([ways.gateway(spot) for spot in spots]), np.ones(len(ways.points), bool)
-    return np.flatnonzero(_spread(ways.first_edge, ways.heads, ways.points, free, seeds, centre, radius) > 0)
+@lru_cache(maxsize=1)
+def _graph(ways: Walkways) -> tuple[Ints, Ints, Floats]:
+    """As `_spread` takes it, so that it is not converted in each call."""
+    return ways.first_edge.astype(np.int64), ways.heads.astype(np.int64), ways.points.astype(float)
+
+
+def _around(ways: Walkways, seeds: Ints, centre: Floats, radius: float) -> Ints:
+    """The nodes within `radius` metres of a centre that are reached from the seeds without going further off."""
+    return np.flatnonzero(_spread(*_graph(ways), np.ones(len(ways.points), bool), seeds, centre, radius) > 0)
 
 
 def _parts(ways: Walkways, nodes: Ints) -> Ints:
     """For each node of the walkways: which connected part of these `nodes` it is in, from 1; or 0."""
     free = np.zeros(len(ways.points), bool)
     free[nodes] = True
-    return _spread(ways.first_edge, ways.heads, ways.points, free, nodes, np.zeros(3), np.inf)
+    return _spread(*_graph(ways), free, nodes, np.zeros(3), np.inf)
 
 
 def plugs(ways: Walkways, new: Floats, blockers: Floats, others: Floats) -> bool:
@@ -74,7 +80,7 @@ def plugs(ways: Walkways, new: Floats, blockers: Floats, others: Floats) -> bool
     """
     centre = new[:, :3].mean(0)
     radius = length(new[:, :3] - centre).max() + NEIGHBOURHOOD
-    nodes = _around(ways, new[:, :3], centre, radius)
+    nodes = _around(ways, ways.tree.query(new[:, :3])[1], centre, radius)
     points = ways.points[nodes]
     rim = length(points - centre) > radius - RIM
     blockers = blockers[length(blockers[:, :3] - centre) < radius + blockers[:, 3]]
@@ -136,13 +142,14 @@ def _cut_walks(ways: Walkways, occupation: Occupation, still: list[Key], walks: 
     for near in ways.tree.query_ball_point(occupation.bodies[rows], occupation.blocks[rows]):
         free[near] = False
     part = _parts(ways, np.flatnonzero(free))
-    sizes = np.bincount(part)
+    sizes, nearest = np.bincount(part), ways.tree.query(occupation.spots)[1]
 
     def exits(key: Key) -> set[int]:
-        spot = occupation.spots[row[key]]
-        if own := part[ways.gateway(spot)]:
-            return {int(own)}
-        return set(part[_around(ways, spot[None], spot, occupation.blocks[row[key]] + DOORSTEP)].tolist()) - {0}
+        spot, node = occupation.spots[row[key]], nearest[row[key]]
+        if occupation.wishes.step(key).action != "stand":
+            node = ways.gateway(spot)
+        around = [node] if part[node] else _around(ways, np.array([node]), spot, occupation.blocks[row[key]] + DOORSTEP)
+        return set(part[around].tolist()) - {0}
 
     found = {end: exits(end) for end in {(who, number - back) for who, number in walks for back in (0, 1)}}
     ends = [(key, (key[0], key[1] - 1)) for key in walks]

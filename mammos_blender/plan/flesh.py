@@ -1,17 +1,21 @@
 """Where a posed body's surface is, against the scenery and against its own hands."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from ..body.ik import ARMS, LEGS
 from ..body.kinematics import Joints, Pose, forward, skin_points
 from ..body.rotations import rotate
-from ..body.skeleton import FINGER_JOINTS, JOINT, SIDES, Body, pair
-from ..numeric import Bools, Floats, length, onto_segment, unit
+from ..body.skeleton import FINGER_JOINTS, JOINT, JOINTS, SIDES, Body, Skin, pair
+from ..compiled import Floats1, Floats2, Floats3, Ints2, inline, kernel
+from ..numeric import Bools, Floats
 from ..scene.types import Field
+from ..triples import Vector, dot, minus, norm, normed, plus, put, times, vector
 
 FEEL = 0.08  # metres beyond the skin within which a gap is measured
+TUBE = 0.08  # metres; the radius at which directions round a thigh are compared
 FINGER_RADIUS = 0.007
 PALM_RADII = (0.022, 0.016)  # at its heel and behind the knuckles
 
@@ -31,32 +35,58 @@ class Touch:
     depth: Floats  # (..., P) metres past the first surface; negative for a gap, and -FEEL with nothing near
 
 
+@cache
+def _named(parts: tuple[str, ...]) -> Bools:
+    return np.array([any(part in name for part in parts) for name in JOINTS])
+
+
 def carried_by(body: Body, *parts: str) -> Bools:
     """Which skin points mostly follow a joint that has one of these words in its name."""
-    joints = [index for name, index in JOINT.items() if any(part in name for part in parts)]
-    return np.isin(body.skin.joints[:, 0], joints)
+    return _named(parts)[body.skin.joints[:, 0]]
 
 
 def arm_points(body: Body) -> Bools:
     return carried_by(body, "shoulder", "elbow", "wrist") | (body.skin.joints[:, 0] >= FINGER_JOINTS.start)
 
 
+def some_skin(body: Body, joints: Joints, which: Bools) -> Floats:
+    """(..., P, 3) only those of the skin's points."""
+    skin = body.skin
+    return skin_points(Skin(skin.joints[which], skin.weights[which], skin.offsets[which]), joints)
+
+
+@inline
+def _onto(point: Vector, start: Vector, end: Vector) -> Vector:
+    along = minus(end, start)
+    return plus(start, times(along, min(max(dot(minus(point, start), along) / dot(along, along), 0.0), 1.0)))
+
+
+@kernel
+def _under_skin(points: Floats3, joints: Floats3, bones: Ints2) -> tuple[Floats, Floats, Floats]:
+    """For the points (T, P, 3) of T poses: the nearest point of any bone, the way from there, and the metres."""
+    cores, outward, metres = np.empty(points.shape), np.empty(points.shape), np.empty(points.shape[:2])
+    for pose in range(len(points)):
+        for row in range(points.shape[1]):
+            point = vector(points[pose, row])
+            ray, least = point, np.inf
+            for bone in range(len(bones)):
+                start, end = vector(joints[pose, bones[bone, 0]]), vector(joints[pose, bones[bone, 1]])
+                off = minus(point, _onto(point, start, end))
+                if dot(off, off) < least:
+                    ray, least = off, dot(off, off)
+            put(cores[pose, row], minus(point, ray))
+            put(outward[pose, row], normed(ray))
+            metres[pose, row] = np.sqrt(least)
+    return cores, outward, metres
+
+
 def touch(field: Field, body: Body, pose: Pose, which: Bools) -> Touch:
     """Rays from the bones tell inside from outside, which distances to open shells cannot."""
     joints = forward(body.rest, pose)
-    points = skin_points(body.skin, joints)[..., which, :]
-    starts, ends = (joints.positions[..., _BONES[:, end], :] for end in (0, 1))
-    # Squared distances from every point to every bone, as matrix products.
-    along, local, starts = ends - starts, points - starts[..., :1, :], starts - starts[..., :1, :]
-    reach = local @ along.swapaxes(-1, -2) - (starts * along).sum(-1)[..., None, :]
-    squared = (along * along).sum(-1)[..., None, :]
-    share = np.clip(reach / squared, 0, 1)
-    apart = (starts * starts).sum(-1)[..., None, :] - 2 * local @ starts.swapaxes(-1, -2)
-    nearest = (apart + share * (share * squared - 2 * reach)).argmin(-1)[..., None]
-    start, end = (np.take_along_axis(joints.positions[..., _BONES[:, end], :], nearest, -2) for end in (0, 1))
-    core = onto_segment(points, start, end)
-    outward = unit(points - core)
-    depth = length(points - core) - field.cast(core, points + FEEL * outward)
+    points, positions = some_skin(body, joints, which), joints.positions.reshape(-1, len(JOINTS), 3)
+    cores, outward, metres = _under_skin(points.reshape(len(positions), -1, 3), positions, _BONES)
+    outward = outward.reshape(points.shape)
+    depth = metres.reshape(points.shape[:-1]) - field.cast(cores.reshape(points.shape), points + FEEL * outward)
     return Touch(points, outward, np.maximum(depth, -FEEL))
 
 
@@ -77,8 +107,28 @@ def thigh_gap(body: Body, joints: Joints, side: int, points: Floats) -> Floats:
     The skin's points are too sparse to collide with, so they give the thigh's radius in each direction instead.
     """
     hip, knee = joints.positions[[LEGS[side].root, LEGS[side].middle]]
-    skin = skin_points(body.skin, joints)[carried_by(body, f"{SIDES[side]}_hip", f"{SIDES[side]}_knee", "pelvis")]
-    core, skin_core = onto_segment(points, hip, knee), onto_segment(skin, hip, knee)
-    keys, skin_keys = core + 0.08 * unit(points - core), skin_core + 0.08 * unit(skin - skin_core)
-    weights = 1 / (length(keys[..., None, :] - skin_keys) + 0.01) ** 6
-    return length(points - core) - weights @ length(skin - skin_core) / weights.sum(-1)
+    skin = some_skin(body, joints, carried_by(body, f"{SIDES[side]}_hip", f"{SIDES[side]}_knee", "pelvis"))
+    return _off_limb(hip, knee, skin, points.reshape(-1, 3)).reshape(points.shape[:-1])
+
+
+@inline
+def _round_bone(point: Vector, start: Vector, end: Vector) -> tuple[Vector, float]:
+    """Where a point falls on a tube round a bone, and its metres from the bone."""
+    core = _onto(point, start, end)
+    return plus(core, times(normed(minus(point, core)), TUBE)), norm(minus(point, core))
+
+
+@kernel
+def _off_limb(start: Floats1, end: Floats1, skin: Floats2, points: Floats2) -> Floats:
+    keys, radii, gaps = np.empty(skin.shape), np.empty(len(skin)), np.empty(len(points))
+    for row in range(len(skin)):
+        key, radii[row] = _round_bone(vector(skin[row]), vector(start), vector(end))
+        put(keys[row], key)
+    for number in range(len(points)):
+        key, metres = _round_bone(vector(points[number]), vector(start), vector(end))
+        total = weights = 0.0
+        for row in range(len(skin)):
+            weight = 1 / (norm(minus(key, vector(keys[row]))) + 0.01) ** 6
+            total, weights = total + weight * radii[row], weights + weight
+        gaps[number] = metres - total / weights
+    return gaps

@@ -10,14 +10,14 @@ from scipy.spatial.distance import cdist
 
 from ..cast import Action
 from ..errors import StepError
-from ..numeric import Floats, ease, length
+from ..numeric import Bools, Floats, ease, length
 from ..scene.types import Seat
 from ..settings import Settings
 from .blocking import plugging_cost
 from .errands import Errand, shuffles
 from .fitting import Fitter
 from .footprints import BODY_GAP, SLACK, gaps
-from .groups import Member, arrange
+from .groups import SAMPLE, Member, arrange
 from .occupation import Claim, Occupation
 from .offers import SIT_NEAR_PIN, Offers
 from .places import Places
@@ -97,9 +97,15 @@ class Placer:
             heights = np.array([seat.edge[2] - seat.floor for seat in places.seat])
             highest = highest_seat(self._fitters[key[0]].body, perch=action == "lie")
             places = places[(heights <= highest) | places.access.astype(bool)]
-        if failed := clashes + self._misfits[key[0], action]:
-            places = places[cdist(places.spot, failed).min(1) >= MISFIT_RADIUS[action]]
+        failed = np.reshape(clashes + self._misfits[key[0], action], (-1, 3))
 
+        def untried(some: Places) -> Bools:
+            return cdist(some.spot, failed).min(1, initial=np.inf) >= MISFIT_RADIUS[action]
+
+        if len(failed) and (
+            action != "stand" or len(places) <= SAMPLE
+        ):  # a whole floor is too much to copy, and never runs out
+            places = places[untried(places)]
         if action == "sit" and self._doubts and self.offers.wishes.step(key).at is None:
             doubts = np.array([self._doubts[_make(seat)] for seat in places.seat]) * places.access.astype(bool)
             places = replace(places, cost=places.cost + DOUBT_COST * np.minimum(doubts, MOST_DOUBTS))
@@ -110,7 +116,8 @@ class Placer:
             shunned = sum(ease(length(some.spot - spot), SHUN_RADIUS, 0) for spot in self._shunned[key])
             preferred = self.preferences.cost(key, some, occupation.claims)
             crowding, taken = occupation.cost(key, some)
-            return some.cost + crowding + errand.cost(some, taken) + preferred + SHUN_COST * shunned
+            total = some.cost + crowding + errand.cost(some, taken) + preferred + SHUN_COST * shunned
+            return np.where(untried(some), total, np.inf)
 
         return Member(action, places, cost, errand.tether)
 

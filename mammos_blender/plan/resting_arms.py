@@ -6,12 +6,12 @@ import numpy as np
 
 from ..body.aim import Aim, aim
 from ..body.ik import ARMS, LEAST_BEND, LEGS
-from ..body.kinematics import Joints, Pose, forward, skin_points
+from ..body.kinematics import Joints, Pose, forward
 from ..body.rotations import about, mix, rotate
 from ..body.skeleton import FINGER_JOINTS, SIDES, Body
 from ..numeric import UP, Floats, direction, length, unit
 from ..scene.types import Field
-from .flesh import arm_points, carried_by, hand_spheres, thigh_gap, touch
+from .flesh import arm_points, carried_by, hand_spheres, some_skin, thigh_gap, touch
 from .lying import palm_on
 from .standing import copies
 
@@ -80,7 +80,7 @@ def arm_strain(field: Field, body: Body, poses: Pose, side: int, others: Floats)
     joints = forward(body.rest, poses)
     shoulder, elbow, wrist = (joints.positions[:, joint] for joint in (arm.root, arm.middle, arm.end))
     bend = np.arccos((unit(elbow - shoulder) * unit(wrist - elbow)).sum(-1))
-    trunk = skin_points(body.skin, joints)[:, carried_by(body, "spine", "pelvis")]
+    trunk = some_skin(body, joints, carried_by(body, "spine", "pelvis"))
     cost = 30 * np.maximum(0.055 - length(trunk - elbow[:, None]).min(-1), 0)
     sunk = touch(field, body, poses, arm_points(body) & carried_by(body, SIDES[side])).depth.max(-1)
     cost += 100 * np.maximum(sunk - MOST_SINK, 0) + 5 * (bend < 2 * LEAST_BEND)

@@ -1,5 +1,7 @@
 """Calm poses drawn from the pose model, and standing ones fitted to a body."""
 
+from functools import cache
+
 import numpy as np
 
 from ..body.hands import relaxed_fingers
@@ -20,12 +22,14 @@ HAND_ROOM = 0.025  # metres between a hanging hand and the thigh
 LEFT = np.array([1.0, 0.0, 0.0])  # of a person who faces -Y
 AHEAD = np.array([0.0, -1.0, 0.0])
 
+_relaxed_fingers = cache(relaxed_fingers)
+
 
 def draw_pose(body: Body, action: Action, rng: np.random.Generator) -> Pose:
     """The calmest of several poses from the model, facing -Y: squarest, and if standing, with the slackest arms."""
     rotations = np.tile(np.eye(3), (DRAWS, len(JOINTS), 1, 1))
     rotations[:, :BODY_JOINTS] = pose_net().decode(TEMPERATURE * rng.standard_normal((DRAWS, LATENT)), action)
-    rotations[:, FINGER_JOINTS] = relaxed_fingers()
+    rotations[:, FINGER_JOINTS] = _relaxed_fingers()
     poses = Pose(np.zeros((DRAWS, 3)), rotations)
     joints = forward(body.rest[:BODY_JOINTS], poses)
     trunk = joints.orientations[:, [JOINT["pelvis"], JOINT["spine3"]]]

@@ -10,7 +10,7 @@ from ...numeric import UP, Floats, direction
 from ...scene.floor import nearest_cell, walkable
 from ...scene.patches import coarse, field_of
 from ...scene.probes import middle_of
-from ...scene.triangles import sample, split
+from ...scene.triangles import split
 from ...scene.types import Field, Scene, Seat
 from ..places import DISCS, Places
 from ..types import Anchor
@@ -84,9 +84,9 @@ class TuckedChair:
         others = split(within(home, others), 0.5, low, high)
         low, high = others.min(1), others.max(1)
         before = (high[:, 0] > -1.1) & (low[:, 0] < 1.3) & (low[:, 1] < 0.55) & (high[:, 1] > -0.55)
-        fixed, own = field_of(point_of(home, others[before])), geometry.corners(chair.triangles)
+        fixed, own = field_of(point_of(home, others[before])), chair.corners
         table = _table(fixed, seat, home, self._height, seat.depth / 2 + 0.15)
-        around = Surroundings(self._scene, seat, home, table, chair, sample(others, 0.018)[0])
+        around = Surroundings(self._scene, seat, home, table, chair, others)
         way = around.way_in(self._region)
         turn, shift = displacement(home, way.out)
         legs = rotate(turn, own[own[..., 2].min(1) < home[2] + 0.12]) + shift

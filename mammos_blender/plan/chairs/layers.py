@@ -7,14 +7,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage
 
+from ...compiled import Floats2, Floats3, Ints1, Ints2, inline, kernel
 from ...numeric import Bools, Floats, Ints
+from ...triples import minus, norm, plus, times, vector
 from .stands import within
 
 CELL = 0.02  # metres
-LAYER = 0.03  # metres; the lowest is the floor and its rugs, and 64 of them clear a head
+LAYER = 0.03  # metres; the lowest is the floor and its rugs, and LAYERS of them clear a head
+LAYERS = 63
+SPACING = 0.018  # metres between the points at which a triangle is drawn
 BANDS = ((1, 4), (4, 18), (18, 35), (35, 60))  # the layers of shoes, shins, hips and trunk
 # A stander, as discs: band, metres ahead, metres to each side, radius.
 _HALF = np.array(
@@ -30,28 +33,79 @@ _DISCS = np.concatenate([_HALF, _HALF * (1, 1, -1, 1)])
 GRAZE = 2  # cells in which a chair may newly meet something, since turning it rounds differently
 
 
+@inline
+def _cell(metres: float, size: int) -> int:
+    return min(max(int(metres / CELL + size / 2), 0), size - 1)
+
+
+@kernel
+def _room(distances: Floats3, discs: Floats2, standers: Floats2) -> Floats:
+    room, size = np.empty(len(standers)), distances.shape[1]
+    for row in range(len(standers)):
+        x, y, cos, sin, least = (
+            standers[row, 0],
+            standers[row, 1],
+            np.cos(standers[row, 2]),
+            np.sin(standers[row, 2]),
+            9.0,
+        )
+        for disc in range(len(discs)):
+            ahead, aside = discs[disc, 1], discs[disc, 2]
+            i, j = _cell(x + cos * ahead - sin * aside, size), _cell(y + sin * ahead + cos * aside, size)
+            least = min(least, distances[int(discs[disc, 0]), i, j] - discs[disc, 3])
+        room[row] = least
+    return room
+
+
+@kernel
+def _met(taken: Ints2, outline: Floats2, bits: Ints1, stands: Floats2) -> Ints:
+    """For each stand, how many points of an outline share a layer above the floor with what is taken."""
+    counts, size = np.empty(len(stands), np.int64), len(taken)
+    for row in range(len(stands)):
+        x, y, cos, sin, count = stands[row, 0], stands[row, 1], np.cos(stands[row, 2]), np.sin(stands[row, 2]), 0
+        for point in range(len(outline)):
+            ahead, aside = outline[point, 0], outline[point, 1]
+            i, j = _cell(x + cos * ahead - sin * aside, size), _cell(y + sin * ahead + cos * aside, size)
+            count += taken[i, j] & bits[point] > 1
+        counts[row] = count
+    return counts
+
+
+@kernel
+def _drawn(corners: Floats3, size: int) -> Ints:
+    """Each triangle is taken as rows of points, which run alongside its second edge."""
+    taken, reach = np.zeros((size, size), np.int64), size * CELL / 2
+    for triangle in range(len(corners)):
+        a, b, c = vector(corners[triangle, 0]), vector(corners[triangle, 1]), vector(corners[triangle, 2])
+        rows = int(max(norm(minus(b, a)), norm(minus(c, a))) / SPACING) + 1
+        for row in range(rows):
+            share = (row + 2 / 3) / rows
+            start, across = plus(a, times(minus(b, a), share)), times(minus(c, b), share)
+            steps = int(norm(across) / SPACING) + 1
+            for step in range(steps):
+                x, y, z = plus(start, times(across, (step + 0.5) / steps))
+                if abs(x) < reach and abs(y) < reach and -LAYER < z < LAYERS * LAYER:
+                    taken[_cell(x, size), _cell(y, size)] |= 1 << int(z / LAYER)
+    return taken
+
+
+def _in_plan(stand: Floats, others: Floats) -> Floats:
+    """(..., 3) ahead, aside and turn of the stands `others`, within `stand`."""
+    local = within(stand, others[..., :3])
+    local[..., 2] = others[..., 3] - stand[..., 3]
+    return local
+
+
 @dataclass(frozen=True, eq=False)
 class Layers:
     """Square, and centred on the stand within which it was drawn."""
 
-    taken: NDArray[np.uint64]  # (N, N) one bit for each layer
-
-    def cells(self, x: Floats, y: Floats) -> Ints:
-        """Flat indices, for metres ahead and aside."""
-        size = len(self.taken)
-        row, column = (np.clip((each * (1 / CELL) + size / 2).astype(np.int32), 0, size - 1) for each in (x, y))
-        return row * size + column
-
-    def _under(self, stand: Floats, others: Floats, ahead: Floats, aside: Floats) -> Ints:
-        """(..., P) the cells under P points that go with each of the stands `others`, with these layers at `stand`."""
-        local, turn = within(stand, others[..., :3]).astype(np.float32), (others - stand)[..., 3:].astype(np.float32)
-        cos, sin, ahead, aside = np.cos(turn), np.sin(turn), ahead.astype(np.float32), aside.astype(np.float32)
-        return self.cells(local[..., :1] + cos * ahead - sin * aside, local[..., 1:2] + sin * ahead + cos * aside)
+    taken: Ints  # (N, N) one bit for each layer
 
     @cached_property
     def _distances(self) -> Floats:
         """(bands, N, N) metres to what is taken in each band."""
-        free = [self.taken & np.uint64(2**high - 2**low) == 0 for low, high in BANDS]
+        free = [self.taken & 2**high - 2**low == 0 for low, high in BANDS]
         return np.stack(
             [
                 np.ones(band.shape) if band.all() else CELL * (ndimage.distance_transform_edt(band) - 0.4)
@@ -59,29 +113,27 @@ class Layers:
             ]
         )
 
+    @cached_property
+    def _outline(self) -> tuple[Floats, Ints]:
+        """The cells that lead when all is moved, in metres, and their layers. The rest follows in their wake."""
+        above = self.taken >> 1
+        cells = np.argwhere((above > 0) & (above != ndimage.minimum_filter(above, 3)))
+        return (cells + 0.5 - len(above) / 2) * CELL, self.taken[tuple(cells.T)]
+
     def room(self, stand: Floats, standers: Floats) -> Floats:
         """(...,) metres of air round people at the stands (..., 4), with these layers at `stand`."""
-        band, ahead, aside, radius = _DISCS.T
-        cells = self._under(stand, standers, ahead, aside) + band.astype(int) * self.taken.size
-        return (self._distances.take(cells) - radius).min(-1)
+        local = _in_plan(stand, standers)
+        return _room(self._distances, _DISCS, local.reshape(-1, 3)).reshape(local.shape[:-1])
 
     def lets_pass(self, stand: Floats, chair: "Layers", way: Floats) -> Bools:
         """(..., K) how far a chair gets along the stands (..., K, 4). It may leave what it touches at the start."""
-        taken = chair.taken >> np.uint64(1)
-        cells = np.argwhere((taken > 0) & (taken != ndimage.minimum_filter(taken, 3)))  # the rest follows in their wake
-        ahead, aside = (cells.T + 0.5 - len(taken) / 2) * CELL
-        met = self.taken.take(self._under(stand, way, ahead, aside)) & chair.taken[tuple(cells.T)]
-        count = (met > 1).sum(-1)
+        count = _met(self.taken, *chair._outline, _in_plan(stand, way).reshape(-1, 3)).reshape(way.shape[:-1])
         return np.logical_and.accumulate(count <= np.minimum.accumulate(count, -1) + GRAZE, -1)
 
 
-def layers_of(points: Floats, reach: float, floored: bool = False) -> Layers:
-    """Of surface points within a stand. If `floored`, the rim and any cell without level ground count as full."""
-    size = 2 * round(reach / CELL)
-    points = points[(np.abs(points[:, :2]) < reach).all(1) & (points[:, 2] > -LAYER) & (points[:, 2] < 64 * LAYER)]
-    layers = Layers(np.zeros((size, size), np.uint64))
-    bits = np.uint64(1) << np.maximum(points[:, 2] / LAYER, 0).astype(np.uint64)
-    np.bitwise_or.at(layers.taken.ravel(), layers.cells(points[:, 0], points[:, 1]), bits)
+def layers_of(corners: Floats, reach: float, floored: bool = False) -> Layers:
+    """Of triangles within a stand. If `floored`, the rim and any cell without level ground count as full."""
+    taken = _drawn(corners, 2 * round(reach / CELL))
     if floored:
-        layers.taken[~ndimage.binary_closing(layers.taken & np.uint64(1) > 0, np.ones((3, 3)))] = ~np.uint64(0)
-    return layers
+        taken[~ndimage.binary_closing(taken & 1 > 0, np.ones((3, 3)))] = 2**LAYERS - 1
+    return Layers(taken)

@@ -1,14 +1,16 @@
 """Which of the artist's objects make up a chair, told from where their triangles are."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
 
 import numpy as np
 from scipy.spatial import cKDTree
 
 from ...numeric import Bools, Floats, length
-from ...scene.triangles import groups, sample, thinned
+from ...scene.triangles import bounds, groups, sample, thinned
 from ...scene.types import Geometry, Seat
-from .stands import within
+from .stands import point_of, within
 from .types import NoRoom
 
 BEHIND, BEFORE, BESIDE, ABOVE, BELOW = 0.4, 0.25, 0.48, 1.6, 0.06  # metres that a chair reaches at most, past its seat
@@ -22,16 +24,27 @@ AFLOAT = 0.1  # metres that a chair's feet may be above the floor
 class Chair:
     things: tuple[int, ...]  # the fewest objects whose movement moves all of it and nothing else
     triangles: Bools  # (F,) of the geometry
+    corners: Floats  # (C, 3, 3) of those
     points: Floats  # (P, 3) on its surface, within the stand under the middle of its seat
     turns: bool  # false under a parent whose scale would shear it
 
 
+@lru_cache(maxsize=1)
+def _in_plan(geometry: Geometry) -> Floats:
+    """(2, 2, F) each triangle's least and greatest x, and y."""
+    axes = (np.take(geometry.vertices[:, axis], geometry.triangles.T) for axis in (0, 1))
+    return np.array([(np.minimum.reduce(axis), np.maximum.reduce(axis)) for axis in axes])
+
+
 def near(geometry: Geometry, stand: Floats, low: Floats, high: Floats) -> tuple[Bools, Bools]:
     """(F,) the triangles whose bounds meet a box, given within a stand; and those that lie wholly in it."""
-    local = within(stand, np.asarray(geometry.vertices, float))
-    outside = np.packbits(~np.hstack([local >= low, local <= high]), axis=1)[:, 0]
-    a, b, c = outside[geometry.triangles].T
-    return a & b & c == 0, a | b | c == 0
+    box, (x, y) = point_of(stand, np.array(list(product(*zip(low, high, strict=True))))), _in_plan(geometry)
+    least, most = box.min(0), box.max(0)
+    meeting = (x[1] >= least[0]) & (x[0] <= most[0]) & (y[1] >= least[1]) & (y[0] <= most[1])
+    inside, rows = np.zeros_like(meeting), np.flatnonzero(meeting)
+    first, last = bounds(within(stand, geometry.vertices[geometry.triangles[rows]]))
+    meeting[rows], inside[rows] = ((last >= low) & (first <= high)).all(1), ((first >= low) & (last <= high)).all(1)
+    return meeting, inside
 
 
 def describe(geometry: Geometry, seat: Seat, home: Floats) -> str:
@@ -52,7 +65,8 @@ def find_chair(geometry: Geometry, seat: Seat, home: Floats) -> Chair:
     fused = NoRoom("it is one object with other furniture")
     if not len(geometry.owners):
         raise fused
-    small = meeting & geometry.owned_by(np.setdiff1d(geometry.owners[inside], geometry.owners[~inside]).tolist())
+    faces = np.bincount(geometry.owners, minlength=len(geometry.things))
+    small = meeting & (np.bincount(geometry.owners[inside], minlength=len(faces)) == faces)[geometry.owners]
     corners, owners = within(home, geometry.corners(small)), geometry.owners[small]
     kept = ~np.isin(owners, [owner for owner in np.unique(owners) if _is_mat(corners[owners == owner])])
     points, triangle = sample(corners[kept], SPACING)
@@ -70,9 +84,10 @@ def find_chair(geometry: Geometry, seat: Seat, home: Floats) -> Chair:
     if points[mine, 2].min() > AFLOAT or (seat.backrest and points[mine, 2].max() < height + 0.15):
         raise NoRoom("its legs or its back are one object with other furniture")
     parts = set(owners[mine].tolist())
-    things = _tops(geometry, parts)
+    things = _tops(geometry, parts, set(np.flatnonzero(faces).tolist()) - parts)
     turns = all(_keeps_angles(geometry, geometry.things[thing].parent) for thing in things)
-    return Chair(things, geometry.owned_by(list(parts)), points[mine], turns)
+    triangles = geometry.owned_by(list(parts))
+    return Chair(things, triangles, geometry.corners(triangles), points[mine], turns)
 
 
 def _is_mat(corners: Floats) -> bool:
@@ -81,12 +96,16 @@ def _is_mat(corners: Floats) -> bool:
     return bool(corners[..., 2].max() < MAT[0] and area > MAT[1])
 
 
-def _tops(geometry: Geometry, parts: set[int]) -> tuple[int, ...]:
-    """For each part, its furthest movable ancestor that carries no other faces."""
-    foreign, tops = set(np.unique(geometry.owners).tolist()) - parts, set()
+def _tops(geometry: Geometry, parts: set[int], others: set[int]) -> tuple[int, ...]:
+    """For each part, its furthest movable ancestor that carries none of the `others`."""
+    carriers, tops = {-1}, set()
+    for thing in others:
+        while thing not in carriers:
+            carriers.add(thing)
+            thing = geometry.things[thing].parent
     for part in parts:
         top, thing = None, part
-        while thing >= 0 and foreign.isdisjoint(geometry.family(thing)):
+        while thing not in carriers:
             top, thing = thing if geometry.things[thing].movable else top, geometry.things[thing].parent
         if thing == part:
             raise NoRoom(f'other objects are parented to "{geometry.things[part].name}"')

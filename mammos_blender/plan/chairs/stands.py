@@ -17,9 +17,9 @@ def shifted(stand: Floats, ahead: ArrayLike = 0.0, aside: ArrayLike = 0.0, turn:
 
 def within(stand: Floats, points: Floats) -> Floats:
     """World points (..., 3) as ahead, aside and up."""
-    x, y, z = np.moveaxis(points - stand[..., :3], -1, 0)
+    x, y, z = (points[..., axis] - stand[..., axis] for axis in range(3))
     cos, sin = np.cos(stand[..., 3]), np.sin(stand[..., 3])
-    return np.stack(np.broadcast_arrays(cos * x + sin * y, cos * y - sin * x, z), -1)
+    return np.stack([cos * x + sin * y, cos * y - sin * x, z], -1)
 
 
 def point_of(stand: Floats, local: Floats) -> Floats:

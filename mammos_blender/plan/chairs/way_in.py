@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from ...numeric import Bools, Floats, ease, length
+from ...numeric import Bools, Floats, Ints, ease, length
 from ...scene.floor import nearest_cell
 from ...scene.types import Scene, Seat
 from ..places import OFF_CELL
@@ -28,6 +28,7 @@ REACHES = (0.3, 0.58)  # metres, level, from shoulder to grip: easy, and the mos
 SIDEWAYS = (0.7, 1.8), (1.0, 2.2)  # bearings of the grip, and how much further it then feels
 ROOMY, TIGHT = 0.08, -0.005  # metres of air round the stander
 TABLE_ROOM = 0.21  # metres from the ankles to the table, for the knees to bend in
+BATCH = 16  # ways round the chair that are searched at once
 NEIGHBOUR = 1.05  # metres within which another seat makes its side the second choice
 
 
@@ -53,10 +54,10 @@ class Surroundings:
     """One movable chair, and all else near it."""
 
     def __init__(self, scene: Scene, seat: Seat, home: Floats, table: Table, chair: Chair, others: Floats) -> None:
-        """`others` are points on everything else, within `home`."""
+        """`others` are the triangles of everything else, within `home`."""
         self.scene, self.seat, self.home, self.table, self.chair = scene, seat, home, table, chair
         self.fixed: Layers = layers_of(others, SURROUNDINGS, floored=True)
-        self.own: Layers = layers_of(chair.points, SURROUNDINGS)
+        self.own: Layers = layers_of(within(home, chair.corners), SURROUNDINGS)
         self.square = np.append(home[:3], table.edge[3] if chair.turns else home[3])  # at home, facing the table
         self.half_width = float(np.abs(chair.points[:, 1]).max())
 
@@ -68,14 +69,17 @@ class Surroundings:
 
     def way_in(self, region: int) -> WayIn:
         """The least trouble: a short pull, an easy reach, and air round the legs. Raises NoRoom."""
-        choices = [choice for side in (1, -1) for choice in self._choices(side, region)]
-        best, least = None, np.inf
-        for cost, side, out, start, end in sorted(choices, key=lambda choice: choice[0]):
-            if cost >= least:
+        cost, side, out, start, end = map(
+            np.concatenate, zip(*(self._choices(side, region) for side in (1, -1)), strict=True)
+        )
+        best, least, order = None, np.inf, np.argsort(cost, kind="stable")
+        for first in range(0, len(order), BATCH):
+            if not len(rows := (rows := order[first : first + BATCH])[cost[rows] < least]):
                 break
-            more, curve = self._round_chair(side, out, end)
-            if cost + more < least:
-                best, least = WayIn(side, out, start, curve), cost + more
+            more, curves = self._round_chair(side[rows], out[rows], end[rows])
+            if (total := cost[rows] + more).min() < least:
+                row = rows[total.argmin()]
+                best, least = WayIn(int(side[row]), out[row], start[row], curves[total.argmin()]), total.min()
         if best is None:
             if not any(len(self._outs(side)[0]) for side in (1, -1)):
                 raise NoRoom("something stands too close behind it")
@@ -96,8 +100,8 @@ class Surroundings:
         good[good] = self.lets_pass(drawn_out(self.home, outs[good], np.linspace(0, 1.03, 12)))[:, -1]
         return outs[good], (4 * pull - 3 * shift + swing + 2 * swing**2)[good]
 
-    def _choices(self, side: int, region: int) -> list[tuple[float, int, Floats, Floats, Floats]]:
-        """For each way out, the best two places to pull from: cost, side, the chair's end, the person's two."""
+    def _choices(self, side: int, region: int) -> tuple[Floats, Ints, Floats, Floats, Floats]:
+        """For each way out, the best three places to pull from: cost, side, the chair's end, the person's two."""
         outs, costs = self._outs(side)
         grip = back_grip(self.chair.points, side)
         behind, beside, facing, retreat, closing, turn = np.array(list(product(*TAKING_HOLD, *FOLLOWING))).T
@@ -119,8 +123,8 @@ class Surroundings:
         stepping = 0.3 * (retreat + closing + turn > 0) + 0.8 * (retreat + closing) + 0.3 * (facing + turn)
         cost = costs[:, None] + 1.5 * ease(room, ROOMY, 0) + 2 * ease(reach, *REACHES) + stepping
         cost = np.where(room > 0.01, cost + self._side_cost(side), np.inf)
-        best = [(out, row) for out in range(len(outs)) for row in np.argsort(cost[out])[:3]]
-        return [(cost[out, row], side, outs[out], starts[row], ends[row]) for out, row in best]
+        out, row = np.repeat(np.arange(len(outs)), 3), np.argsort(cost, 1)[:, :3].ravel()
+        return cost[out, row], np.full(len(out), side), outs[out], starts[row], ends[row]
 
     def _side_cost(self, side: int) -> float:
         """Along a row everybody comes from their left, so that no two need the same gap."""
@@ -129,13 +133,15 @@ class Surroundings:
         beside = (np.abs(ahead) < 0.35) & (np.abs(up) < 0.3) & (side * aside > 0.3) & (side * aside < NEIGHBOUR)
         return float(beside.any()) * (2.0 if side > 0 else 3.0)
 
-    def _round_chair(self, side: int, out: Floats, start: Floats) -> tuple[float, Floats]:
+    def _round_chair(self, side: Ints, out: Floats, start: Floats) -> tuple[Floats, Floats]:
+        """For each of N choices, the cost (N,) of the best way from `start` to before the chair, and its curve."""
         radius, angle, sidling = np.array(list(product(ROUND_BY, ROUND_AT, SIDLING))).T
         ahead, aside = self.seat.depth / 2 + radius * np.cos(angle), self.half_width + radius * np.sin(angle)
+        side, out, start = side[:, None], out[:, None], start[:, None]
         middles = shifted(out, ahead - 0.03, side * (aside - 0.03), side * sidling)
-        curves = np.stack(np.broadcast_arrays(start, middles, self._front(out)), 1)
+        curves = np.stack(np.broadcast_arrays(start, middles, self._front(out)), -2)
         ways = through(curves, np.linspace(0, 1, 14))
-        room, steps = self.room(out, ways[:, 1:-2]).min(1), np.diff(ways, axis=1)
-        cost = 3 * ease(room, ROOMY, TIGHT) + 1.5 * length(steps[..., :2]).sum(1) + 0.4 * np.abs(steps[..., 3]).sum(1)
+        room, steps = self.room(out[:, None], ways[..., 1:-2, :]).min(-1), np.diff(ways, axis=-2)
+        cost = 3 * ease(room, ROOMY, TIGHT) + (1.5 * length(steps[..., :2]) + 0.4 * np.abs(steps[..., 3])).sum(-1)
         cost = np.where(room < TIGHT, np.inf, cost - 1.0)  # no way is shorter than that
-        return max(float(cost.min()), 0.0), curves[cost.argmin()]
+        return np.maximum(cost.min(1), 0.0), curves[np.arange(len(cost)), cost.argmin(1)]
