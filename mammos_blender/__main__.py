@@ -1,6 +1,7 @@
 """The command line: `python -m mammos_blender populate SCENE.blend --out OUT.blend`, and `batch` for many."""
 
 import argparse
+import gc
 import json
 import sys
 from collections.abc import Sequence
@@ -128,4 +129,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    code = main()
+    gc.freeze()  # or Python searches all its libraries for garbage on the way out, for a third of a second
+    sys.exit(code)

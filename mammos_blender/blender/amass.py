@@ -17,13 +17,14 @@ from ..body.smplx_model import model_file
 from ..numeric import Floats
 from ..outputs import check_outputs, written_whole
 from ..report import Report
+from .bodies import key_tolerance
 from .casting import smplx_path
 from .clock import Clock
 from .figure import SMPLX
 from .humanoid import read_pose, recognise, world_space
 from .keys import assign
 from .posing import write_pose
-from .roles import bake_figure, key_tolerance
+from .roles import bake_figure
 
 _T_POSE = np.tile(np.eye(3), (len(JOINTS), 1, 1))  # stands in for SMPL-X's rest pose where no model gives it
 
