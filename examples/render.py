@@ -12,6 +12,7 @@ import sys
 import traceback
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import bpy
 
@@ -24,6 +25,9 @@ def parse() -> argparse.Namespace:
     add = parser.add_argument
     add("--out", type=Path, required=True, help="an .mp4 for a film; a .png, .jpg or .exr for stills")
     add("--cast", type=Path, help="who does what (default: the scene's character empties)")
+    add("--fill", type=int, metavar="N", help="instead, write a cast of N people that suits the scene")
+    add("--seconds", type=float, help="with --fill: how long it lasts (default: 60)")
+    add("--mix", help="with --fill: what people do, in shares such as sit=3,talk=3,walk=3,use=1")
     add("--seed", type=int, help="picks bodies, places and routes (default: the scene's)")
     add("--as-baked", action="store_true", help="do not populate: render the keys that the file has, tweaks and all")
     add(
@@ -35,6 +39,10 @@ def parse() -> argparse.Namespace:
     args = parser.parse_args(sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else [])
     if args.as_baked and (args.cast or args.seed is not None):
         parser.error("--as-baked does not populate, so it takes no --cast or --seed")
+    if args.fill is not None and (args.cast or args.as_baked):
+        parser.error("--fill writes the cast, so it takes no --cast or --as-baked")
+    if args.fill is None and (args.seconds is not None or args.mix is not None):
+        parser.error("--seconds and --mix go with --fill")
     if not bpy.data.filepath:
         parser.error("no scene is open. Name the .blend file before --python")
     return args
@@ -48,12 +56,19 @@ def find_addon() -> ModuleType:
     return importlib.import_module(enabled[0] if enabled else PACKAGE)
 
 
+def populate(args: argparse.Namespace, mammos: ModuleType) -> Any:
+    if args.fill is None:
+        return mammos.populate(args.cast and mammos.read_cast(args.cast), seed=args.seed)
+    seconds = mammos.Crowd.seconds if args.seconds is None else args.seconds
+    return mammos.fill(mammos.Crowd(args.fill, seconds, mammos.crowd.wish.parse_mix(args.mix)), seed=args.seed)[1]
+
+
 def main() -> None:
     args, mammos = parse(), find_addon()
     try:
         mammos.check_render(args.out, engine=args.engine, size=args.size)
         if not args.as_baked:
-            report = mammos.populate(args.cast and mammos.read_cast(args.cast), seed=args.seed)
+            report = populate(args, mammos)
             for warning in report.warnings:
                 print(f"warning: {warning}", file=sys.stderr)
         paths = mammos.render(args.out, args.frames, engine=args.engine, size=args.size, new_camera=args.new_camera)

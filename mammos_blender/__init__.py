@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from .body.appearance import Appearance
 from .cast import Cast, Person, Shot, Step
 from .cast_json import read_cast
+from .crowd.wish import Crowd, Mix
 from .errors import PopulateError
 from .events import Events, Hazard, Push
 from .report import Report
@@ -20,8 +21,10 @@ if TYPE_CHECKING:
 __all__ = [
     "Appearance",
     "Cast",
+    "Crowd",
     "Events",
     "Hazard",
+    "Mix",
     "Person",
     "PopulateError",
     "Push",
@@ -29,6 +32,7 @@ __all__ = [
     "Shot",
     "Step",
     "check_render",
+    "fill",
     "populate",
     "read_cast",
     "register",
@@ -73,6 +77,18 @@ def populate(cast: Cast | None = None, *, seed: int | None = None, idle_amount: 
 
     with addon.registered():
         return populate_scene(cast, seed, idle_amount)
+
+
+def fill(crowd: Crowd, *, seed: int | None = None, idle_amount: float | None = None) -> tuple[Cast, Report]:
+    """Write a cast that suits the current scene, add it as character empties and populate it.
+
+    The scene's own characters stay, and are in the cast that is given back. On PopulateError the scene is as it was.
+    """
+    from .blender import addon
+    from .blender.filling import fill_scene
+
+    with addon.registered():
+        return fill_scene(crowd, seed, idle_amount)
 
 
 def render(

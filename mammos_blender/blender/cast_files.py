@@ -77,14 +77,14 @@ def store_cast(context: bpy.types.Context, cast: Cast) -> list[str]:
     """Make the empties say what a valid cast says, and give warnings. An error comes before any change."""
     scene, before = context.scene, {empty.name: empty for empty in characters(context.view_layer)}
     _check_names(scene, cast, list(before.values()))
-    old_pins = {pin for person in cast.people if person.name in before for pin in _pins(before[person.name])}
+    old_pins = {pin for person in cast.people if person.name in before for pin in pins_of(before[person.name])}
     empties = {person.name: before.get(person.name) or add_character(context, person.name) for person in cast.people}
     for empty in empties.values():
         empty.mammos.steps.clear()
-    in_use = {pin for empty in before.values() for pin in _pins(empty)}
+    in_use = {pin for empty in before.values() for pin in pins_of(empty)}
     bpy.data.batch_remove([pin for pin in old_pins - in_use if not (pin.children or pin.animation_data)])
     for person in cast.people:
-        _store_person(context, person, empties)
+        store_person(context, person, empties)
     write_events(context, cast.events)
     own, shot = scene.mammos, cast.shot
     own.use_start, own.use_frames = shot.start is not None, shot.frames is not None
@@ -117,14 +117,14 @@ def _check_names(scene: bpy.types.Scene, cast: Cast, before: list[bpy.types.Obje
             )
 
 
-def _pins(empty: bpy.types.Object) -> list[bpy.types.Object]:
+def pins_of(empty: bpy.types.Object) -> list[bpy.types.Object]:
     """The empties that were made for its steps."""
     steps = empty.mammos.steps
     pins = (pin for step in steps for pin in (step.pin, step.face, step.look_at, *(via.pin for via in step.via)))
     return [pin for pin in pins if pin and POINT in pin]
 
 
-def _store_person(context: bpy.types.Context, person: Person, empties: dict[str, bpy.types.Object]) -> None:
+def store_person(context: bpy.types.Context, person: Person, empties: dict[str, bpy.types.Object]) -> None:
     empty, objects = empties[person.name], context.scene.objects
     own, first = empty.mammos, person.steps[0].at
 

@@ -25,7 +25,7 @@ def is_character(obj: bpy.types.Object | None) -> bool:
 
 def characters(view_layer: bpy.types.ViewLayer) -> list[bpy.types.Object]:
     """In the outliner's order, with 2 before 10. Hidden ones count; those in an excluded collection do not."""
-    return sorted(filter(is_character, view_layer.objects), key=lambda obj: _natural(obj.name))
+    return sorted(filter(is_character, view_layer.objects), key=lambda obj: natural(obj.name))
 
 
 def read_characters(graph: bpy.types.Depsgraph) -> Cast:
@@ -35,10 +35,15 @@ def read_characters(graph: bpy.types.Depsgraph) -> Cast:
 
 def cast_of(view_layer: bpy.types.ViewLayer) -> Cast:
     """The same without evaluating anything, which a panel must not do."""
-    empties = characters(view_layer)
-    if not empties:
+    if not (cast := cast_so_far(view_layer)).people:
         raise PopulateError("The scene has no characters. Add one in the MAMMOS sidebar tab, or give a cast file.")
-    people = tuple(_person(empty, view_layer) for empty in empties)
+    return cast
+
+
+def cast_so_far(view_layer: bpy.types.ViewLayer) -> Cast:
+    """Which may have nobody in it."""
+    present = set(view_layer.id_data.objects)  # looking one up by its name goes through them all
+    people = tuple(_person(empty, view_layer, present) for empty in characters(view_layer))
     return Cast(people, _read_shot(view_layer.id_data), events_of(view_layer))
 
 
@@ -69,13 +74,13 @@ def _read_shot(scene: bpy.types.Scene) -> Shot:
     return Shot(start, frames, own.camera and own.camera.name)
 
 
-def _person(empty: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> Person:
+def _person(empty: bpy.types.Object, view_layer: bpy.types.ViewLayer, present: set[bpy.types.Object]) -> Person:
     own = empty.mammos
     if own.version > FORMAT:
         raise PopulateError(f"{empty.name} was made by a newer version of MAMMOS for Blender. Update the add-on.")
     return Person(
         name=empty.name,
-        steps=tuple(_placed_step(empty, index, view_layer) for index in range(len(own.steps))),
+        steps=tuple(_placed_step(empty, index, view_layer, present) for index in range(len(own.steps))),
         style=own.style or None,
         style_strength=round(own.style_strength, _DIGITS),
         rig=own.rig and own.rig.name,
@@ -87,11 +92,13 @@ def _person(empty: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> Person:
     )
 
 
-def _placed_step(empty: bpy.types.Object, index: int, view_layer: bpy.types.ViewLayer) -> Step:
-    stored, scene = empty.mammos.steps[index], view_layer.id_data
+def _placed_step(
+    empty: bpy.types.Object, index: int, view_layer: bpy.types.ViewLayer, present: set[bpy.types.Object]
+) -> Step:
+    stored = empty.mammos.steps[index]
 
     def place(pin: bpy.types.Object, kind: str = "pin") -> Point:
-        if scene.objects.get(pin.name) != pin and scene not in pin.users_scene:  # the second test is slow
+        if pin not in present:
             problem = f'its {kind} "{pin.name}" is no longer in the scene'
             raise StepError(empty.name, index, stored.action, problem, f"Choose another {kind}, or clear it")
         return _matrix(pin, view_layer).translation.to_tuple()
@@ -119,5 +126,6 @@ def _matrix(obj: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> Matrix:
     return obj.matrix_basis
 
 
-def _natural(name: str) -> list[int | str]:
+def natural(name: str) -> list[int | str]:
+    """The key by which people are ordered."""
     return [int(part) if index % 2 else part.casefold() for index, part in enumerate(re.split(r"(\d+)", name))]

@@ -81,6 +81,31 @@ class MAMMOS_OT_character_select(Edit):
         return {"FINISHED"}
 
 
+_found: list[tuple[str, str, str]] = []  # Blender keeps no copy of the strings that an enum's callback gives
+
+
+def _everybody(_operator: bpy.types.Operator, context: bpy.types.Context) -> list[tuple[str, str, str]]:
+    _found[:] = [(empty.name, empty.name, "") for empty in characters((context or bpy.context).view_layer)]
+    return _found
+
+
+class MAMMOS_OT_character_find(Edit):
+    """Search for a character by name, and select them"""
+
+    bl_idname = "mammos.character_find"
+    bl_label = "Find Character"
+    bl_property = "name"
+
+    name: bpy.props.EnumProperty(name="Name", description="The character's empty", items=_everybody)
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        context.window_manager.invoke_search_popup(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        return bpy.ops.mammos.character_select(name=self.name)
+
+
 class MAMMOS_OT_converse(Edit):
     """Give each selected character a new step, in which they meet and talk"""
 
@@ -154,6 +179,7 @@ CLASSES = (
     MAMMOS_OT_character_add,
     MAMMOS_OT_character_tag,
     MAMMOS_OT_character_select,
+    MAMMOS_OT_character_find,
     MAMMOS_OT_converse,
     MAMMOS_OT_reroll,
     MAMMOS_OT_clear,

@@ -1,5 +1,7 @@
 """The MAMMOS tab of the 3D Viewport's sidebar: populating, the shot and the cast."""
 
+import time
+
 import bpy
 
 from ..cast_rules import check_cast
@@ -7,9 +9,15 @@ from ..errors import PopulateError
 from . import character_panels, result, solving, story
 from .characters import POINT, cast_of, characters
 from .direction import check_locks, clock_of
+from .extras import EXTRA
 from .sidebar import Sidebar, paragraph
 
 MOST_WARNINGS = 4  # that are shown; the report and the Info editor have all
+MOST_BUTTONS = 24  # in the Cast panel; a larger cast is searched
+QUICK = 0.004  # seconds that checking the cast may take at every redraw
+REST = 20  # times as long as a slower check took, for which its answer is shown again
+
+_checked: tuple[int, float, PopulateError | None] = (0, 0.0, None)  # a scene's id, until when, and its fault
 
 
 def fault_in(context: bpy.types.Context) -> PopulateError | None:
@@ -23,6 +31,17 @@ def fault_in(context: bpy.types.Context) -> PopulateError | None:
     return None
 
 
+def _recent_fault(context: bpy.types.Context) -> PopulateError | None:
+    """The sidebar is redrawn as the mouse moves, which checking a crowd each time would slow down."""
+    global _checked
+    scene_id, until, fault = _checked
+    if scene_id != context.scene.session_uid or time.monotonic() >= until:
+        started, fault = time.monotonic(), fault_in(context)
+        taken = time.monotonic() - started
+        _checked = context.scene.session_uid, started + REST * taken * (taken > QUICK), fault
+    return fault
+
+
 class MAMMOS_PT_populate(Sidebar):
     bl_label = "Populate"
 
@@ -32,8 +51,8 @@ class MAMMOS_PT_populate(Sidebar):
         column.prop(scene.mammos, "seed")
         column.prop(scene.mammos, "idle_amount")
         if not characters(context.view_layer):
-            paragraph(layout, context, "Add a character below, or import a cast.", "INFO")
-        elif fault := fault_in(context):
+            paragraph(layout, context, "Fill this place, add a character below, or import a cast.", "INFO")
+        elif fault := _recent_fault(context):
             box = layout.box()
             box.alert = True
             paragraph(box, context, str(fault), "ERROR")
@@ -70,13 +89,23 @@ class MAMMOS_PT_shot(Sidebar):
         column.prop(settings, "use_markers")
 
 
+def _listed(everybody: list[bpy.types.Object], context: bpy.types.Context) -> list[bpy.types.Object]:
+    """Of a large cast: the artist's own characters, and those extras who are selected or locked."""
+    if len(everybody) <= MOST_BUTTONS:
+        return everybody
+    chosen = [empty for empty in everybody if empty == context.object or empty.select_get()]
+    notable = [empty for empty in everybody if EXTRA not in empty or empty.mammos.locked]
+    shown = set(list(dict.fromkeys([*chosen, *notable]))[:MOST_BUTTONS])
+    return [empty for empty in everybody if empty in shown]
+
+
 class MAMMOS_PT_cast(Sidebar):
     bl_label = "Cast"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout = self.layout
+        layout, everybody = self.layout, characters(context.view_layer)
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-        for empty in characters(context.view_layer):
+        for empty in _listed(everybody, context):
             button = grid.operator(
                 "mammos.character_select",
                 text=empty.name,
@@ -85,6 +114,8 @@ class MAMMOS_PT_cast(Sidebar):
                 depress=empty == context.object or empty.select_get(),
             )
             button.name = empty.name
+        if len(everybody) > MOST_BUTTONS:
+            layout.operator("mammos.character_find", text=f"Find Among All {len(everybody)}", icon="VIEWZOOM")
         row = layout.row(align=True)
         row.operator("mammos.character_add", icon="ADD")
         row.operator("mammos.cast_import", text="", icon="IMPORT")

@@ -1,15 +1,13 @@
 """Populate Scene as a modal operator: Blender stays usable while the worker solves, and Esc cancels."""
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import Any, ClassVar
 
 import bpy
 
 from ..errors import PopulateError
+from ..report import Report
 from ..worker import jobs
-from .populate import Reading, bake_scene, read_scene
-
-if TYPE_CHECKING:
-    from ..performance import Performance
+from .populate import bake_scene, read_scene
 
 TICK = 0.1  # seconds between looks at the worker
 BAKING = ("Baking keys", 0.95)
@@ -23,8 +21,13 @@ class Solving:
 
     bl_options: ClassVar = {"UNDO"}
 
-    def read(self, context: bpy.types.Context) -> Reading:
+    def read(self, context: bpy.types.Context) -> Any:
+        """Plain data, whose `problem` is the worker's job."""
         return read_scene()
+
+    def bake(self, reading: Any, solved: Any) -> Report:
+        """From what was read and what the worker gave."""
+        return bake_scene(reading, solved)
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -45,7 +48,7 @@ class Solving:
             self._job = jobs.Job(*self._reading.problem)
         except PopulateError as error:
             return self._give_up("ERROR", str(error))
-        self._performance: Performance | None = None
+        self._solved: Any = None
         self._scene_id, _cancelled = context.scene.session_uid, False
         self._timer = context.window_manager.event_timer_add(TICK, window=context.window)
         context.window_manager.modal_handler_add(self)
@@ -74,19 +77,19 @@ class Solving:
             return self._give_up("INFO", "Cancelled. The scene is as it was")
         if event.type != "TIMER":
             return {"PASS_THROUGH"}
-        self._performance = self._performance or self._job.poll()
-        if self._performance is None:
+        self._solved = self._solved or self._job.poll()
+        if self._solved is None:
             _show(context, self._job.progress)
         elif wish := _wait_for(context, self._scene_id):
             _show(context, (f"Ready: {wish}", BAKING[1]))
         elif _status != BAKING:  # shown first, since the window stands still for the bake
             _show(context, BAKING)
         else:
-            return self._bake(self._reading, self._performance)
+            return self._bake(self._reading, self._solved)
         return {"PASS_THROUGH"}
 
-    def _bake(self, reading: Reading, performance: "Performance") -> set[str]:
-        baked = bake_scene(reading, performance)
+    def _bake(self, reading: Any, solved: Any) -> set[str]:
+        baked = self.bake(reading, solved)
         self._say("INFO", f"Baked a cast of {len(baked.people)}, frames {baked.frame_start} to {baked.frame_end}")
         for warning in baked.warnings:
             self._say("WARNING", warning)

@@ -1,14 +1,11 @@
 """One person's story as it is being written, and the time that everybody has given to each activity."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
-from ..body.skeleton import Body
 from ..cast import Step
 from .floorplan import Plot
-from .seating import Sitting
+from .seating import BodyOf, Sitting
 
 IDLE = "idle"  # standing alone, which nobody asked for
 
@@ -17,7 +14,7 @@ IDLE = "idle"  # standing alone, which nobody asked for
 class Life:
     """Times are seconds, by a rough clock."""
 
-    make_body: Callable[[], Body]
+    body: BodyOf
     spent: defaultdict[str, float]  # shared by everybody
     steps: list[Step] = field(default_factory=list)
     plot: Plot | None = None
@@ -28,11 +25,6 @@ class Life:
     until: float = 0.0  # and ends
     party: tuple["Life", ...] = ()  # of the last step
     least: float | None = None  # the seconds that the last step came with
-
-    @cached_property
-    def body(self) -> Body:
-        """Made only for those who sit."""
-        return self.make_body()
 
     @property
     def leaving(self) -> float:

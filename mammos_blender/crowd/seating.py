@@ -1,5 +1,7 @@
 """Finding somebody a seat. Whether a seat can be used depends on the body, so each is tried with its sitter's own."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,12 +17,15 @@ from ..plan.types import SIT_DOWN
 from .floorplan import Floorplan, Plot
 from .venue import Venue
 
+BodyOf = Callable[[], Body]  # makes somebody's body, once it is needed
+
 FITS = 3  # new seats that somebody tries before doing something else
 LOOKS = 60  # and how many they look at
 OWN = 3.0  # less cost for a seat that they have had before
 DOUBT = 1.5  # more for each time that a seat of its make has failed
-WRITE_OFF = {"seat": 2, "make": 6}  # failures after which no more is tried; each success allows as many again
+WRITE_OFF = {"seat": 2, "make": 4}  # failures after which no more is tried; each success allows as many again
 PULLING_OUT, CLIMBING_ON = 10.5, 3.6  # seconds that a chair at a table takes, and a stool
+BOXED_IN = 3.0  # seconds for which a seat that others are in the way of is left alone
 OFF_PIN = 0.3  # metres from the pelvis
 HEADS_APART = (0.7, 2.5)  # metres, for a talk
 MOST_TURN = np.radians(100)  # from where a sitter faces to a partner
@@ -51,26 +56,36 @@ class Seating:
         makes = [f"{round(height / 0.04)} {round(cost)} {type(access)}" for height, cost, access in kinds]
         self._makes = np.unique(makes, return_inverse=True)[1]
         self.settlings = np.array([_settling(access) for access in self.seats.access])  # seconds, at the most
-        self._tried: dict[Body, dict[int, Sitting | None]] = {}
+        self._tried: dict[BodyOf, dict[int, Sitting | None]] = defaultdict(dict)
+        self._typical: dict[int, Plot] = {}  # that the last body took on each seat
         self._outcomes = np.zeros((2, len(self.seats)))  # how often each has failed, and worked
+        self._boxed_in = np.full(len(self.seats), -np.inf)  # until when each is not looked at again
 
-    def find(self, body: Body, costs: Floats, arrivals: Floats, rng: np.random.Generator) -> tuple[int, Sitting] | None:
+    def find(
+        self, body: BodyOf, costs: Floats, arrivals: Floats, rng: np.random.Generator
+    ) -> tuple[int, Sitting] | None:
         """A row of the seats that is free by its arrival. `costs` and `arrivals` are for every row."""
-        tried, fits = self._tried.setdefault(body, {}), FITS
+        tried, fits, floorplan = self._tried[body], FITS, self._floorplan
         costs = costs + self.seats.cost / 2 + self._doubts() - rng.gumbel(size=len(costs))
-        costs[(self._heights > highest_seat(body, False)) & ~self.seats.access.astype(bool)] = np.inf
         costs[list(tried)] += [-OWN if sitting else np.inf for sitting in tried.values()]
-        rows = np.argsort(costs)[: np.isfinite(costs).sum()]
-        rows = rows[self._floorplan.elbow_room(self.seats.spot[rows], arrivals[rows])[0] > 0.5] if len(rows) else rows
-        for row in rows[:LOOKS].tolist():
-            if not self._floorplan.is_clear(self.seats.footprint[row], True, arrivals[row]):
-                continue
-            if row not in tried:
+        rows = np.flatnonzero(np.isfinite(costs) & (arrivals > self._boxed_in))
+        rows = rows[floorplan.elbow_room(self.seats.spot[rows], arrivals[rows])[0] > 0.5] if len(rows) else rows
+        for row in rows[np.argsort(costs[rows])][:LOOKS].tolist():
+            arrival, typical = arrivals[row], self._typical.get(row)
+            free = (
+                floorplan.admits([typical], arrival)
+                if typical
+                else floorplan.is_clear(self.seats.footprint[row], True, arrival)
+            )
+            if free and row not in tried:  # fitting is slow, so it comes last
                 if not fits:
                     break
-                tried[row], fits = self._fit(body, row), fits - 1
-            if (sitting := tried[row]) and self._floorplan.admits([sitting.plot], arrivals[row]):
+                tried[row], fits = self._fit(body(), row), fits - 1
+            if free and not (sitting := tried[row]):
+                continue
+            if free and sitting and floorplan.admits([sitting.plot], arrival):
                 return row, sitting
+            self._boxed_in[row] = arrival + BOXED_IN * (arrival > 0)
         return None
 
     def any_left(self) -> bool:
@@ -80,9 +95,11 @@ class Seating:
         failed, worked = self._outcomes
         make_failed, make_worked = (np.bincount(self._makes, each)[self._makes] for each in self._outcomes)
         hopeless = (failed >= WRITE_OFF["seat"] * (1 + worked)) | (make_failed >= WRITE_OFF["make"] * (1 + make_worked))
-        return np.where(hopeless & (worked == 0), np.inf, DOUBT * (failed + make_failed) / (1 + make_worked))
+        return np.where(hopeless, np.inf, DOUBT * (failed + make_failed) / (1 + make_worked))
 
     def _fit(self, body: Body, row: int) -> Sitting | None:
+        if not self.seats.access[row] and self._heights[row] > highest_seat(body, False):
+            return None
         fitter = Fitter(self._venue.scene, body, np.random.default_rng(0))
         claim = fitter.fit(0, self.seats[[row]], np.zeros((0, 3)), None)
         if claim is None or length((claim.anchor.pose.pelvis - self.pins[row])[:2]) > OFF_PIN:
@@ -90,7 +107,7 @@ class Seating:
             return None
         self._outcomes[1, row] += 1
         anchor = claim.anchor
-        plot = self._floorplan.plot(anchor_stop(anchor, body), claim.place.footprint[0])
+        plot = self._typical[row] = self._floorplan.plot(anchor_stop(anchor, body), claim.place.footprint[0])
         return Sitting(self.pins[row], claim.place, plot, anchor.settling / FPS, anchor.leaving / FPS)
 
     def can_talk(self, one: Sitting, other: Sitting) -> bool:

@@ -1,9 +1,9 @@
 """From a scene and a wish to a cast. Every step is pinned, which keeps walks short and the story's length known."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -26,27 +26,13 @@ from .moves import Moves
 from .rota import Rota
 from .shortfalls import shortfalls
 from .talks import Talks
+from .terms import Terms
 from .timing import Timing
 from .venue import Venue, venue_of
 from .wish import Crowd, extra_name
 
+SEAT = 0.45  # metres from the floor up to a sitter's pin, roughly
 LEAF = 0.15  # metres round the floor that a door's leaf passes over
-
-
-def _rounded(point: Floats) -> Point:
-    x, y, z = np.round(point.astype(float), 3).tolist()
-    return x, y, z
-
-
-@dataclass(frozen=True)
-class Terms:
-    """What a crowd has to fit in with."""
-
-    cast: Cast  # everybody who is solved, in order, with any one step for those whose story is to be written
-    newcomers: frozenset[str]  # their names
-    first_interaction: int = 1  # from which on no id is taken
-    pinned: Callable[[Floats], Point] = _rounded  # a point as it will read back from where the cast is stored
-    failed: tuple[Step, ...] = ()  # steps of earlier tries that could not be played
 
 
 @dataclass(frozen=True)
@@ -74,10 +60,10 @@ def write_cast(geometry: Geometry, crowd: Crowd, settings: Settings, terms: Term
     shares = {name: weight / sum(weights.values()) for name, weight in weights.items()}
     steps = (MAX_ALL_STEPS - sum(len(person.steps) for person in others)) // max(len(newcomers), 1)
     timing, spent = Timing(crowd.seconds, shares["walk"], min(steps, MAX_STEPS), rng), defaultdict[str, float](float)
-    lives = [Life(partial(_body_of, person, settings), spent) for person in newcomers]
+    lives = [Life(cache(partial(_body_of, person, settings)), spent) for person in newcomers]
     taken = {step.object for step in (*terms.failed, *(step for person in others for step in person.steps))}
     errands = _errands(venue, story, taken, lives[0]) if shares["use"] and lives else []
-    moves = Moves(venue, floorplan, errands, timing, terms.pinned, rng)
+    moves = Moves(venue, floorplan, errands, timing, terms.grid.snapped, rng)
     rota = Rota(moves, Talks(moves, terms.first_interaction), shares)
 
     room = max(venue.most - len(others) - len(settings.brief.kept), 0)
@@ -107,13 +93,15 @@ def _body_of(person: Person, settings: Settings) -> Body:
 
 def _barred(story: Story, terms: Terms) -> Discs:
     """The floor that doors swing over, and the places that have failed."""
-    failed = np.reshape([step.at for step in terms.failed if step.at], (-1, 3))
+    failed = np.reshape(
+        [np.subtract(step.at, (0, 0, SEAT * (step.action == "sit"))) for step in terms.failed if step.at], (-1, 3)
+    )
     return join([discs(failed, 0.2), *(discs(door.sweep, LEAF) for door in story.doors)])
 
 
 def _under(venue: Venue, pin: Point) -> Floats:
     """A pin may float, or lie on a seat."""
-    below = np.array(pin) - [0, 0, 0.4]
+    below = np.array(pin) - [0, 0, SEAT]
     return np.append(pin[:2], venue.ways.points[venue.ways.tree.query(below)[1], 2])
 
 
@@ -128,5 +116,5 @@ def _sparing_seats(venue: Venue, others: Sequence[Person]) -> Venue:
 
 
 def _errands(venue: Venue, story: Story, taken: Collection[str | None], life: Life) -> list[Errand]:
-    errands = (errand_at(venue, prop, life.body) for name, prop in story.props.items() if name not in taken)
+    errands = (errand_at(venue, prop, life.body()) for name, prop in story.props.items() if name not in taken)
     return [errand for errand in errands if errand]
