@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from heapq import heappop, heappush
 
 from ..cast import Cast, Step
 from ..errors import StepError
@@ -120,9 +121,25 @@ def unfold(situation: Situation) -> Iterator[tuple[StepKey, Behavior | Objection
         party = parties.get(cast.people[who].steps[number].interaction or 0, [])
         return all(reached[other] > theirs for other, theirs in party if other != who)
 
-    while going := [who for who, person in enumerate(cast.people) if reached[who] < len(person.steps)]:
+    # Only a `use` can change its turn while it waits, so the other steps are looked at once, however large the cast.
+    plain: list[tuple[float, int]] = []  # a heap of clocks and people
+    using, waiting = set[int](), set[int]()  # for a thing, and for partners
+
+    def line_up(who: int) -> None:
+        if reached[who] == len(steps := cast.people[who].steps):
+            return
+        if reached[who] and not gathered(who, reached[who] - 1):
+            waiting.add(who)
+        elif steps[reached[who]].action == "use":
+            using.add(who)
+        else:
+            heappush(plain, (clocks[who], who))
+
+    for who in range(len(cast.people)):
+        line_up(who)
+    while going := [*using, *(who for _, who in plain[:1])] or list(waiting):
         choices = []
-        for who in [who for who in going if not reached[who] or gathered(who, reached[who] - 1)] or going:
+        for who in going:
             step = cast.people[who].steps[reached[who]]
             choice = situation.choose(who, step) if step.action == "use" else None
             giving = step.action == "use" and step.interaction and not gathered(who, reached[who])
@@ -131,11 +148,17 @@ def unfold(situation: Situation) -> Iterator[tuple[StepKey, Behavior | Objection
         yield (who, reached[who]), choice
         if isinstance(choice, Behavior):
             situation.play(who, step, choice)
+        if plain and plain[0][1] == who:
+            heappop(plain)
+        using.discard(who)
         clocks[who] += step.least_seconds + WALK_SECONDS * bool(reached[who])
         reached[who] += 1
-        party = parties.get(step.interaction or 0, [])
-        for other, _ in party if gathered(who, reached[who] - 1) else []:
+        party = parties.get(step.interaction or 0, []) if gathered(who, reached[who] - 1) else []
+        for other, _ in party:
             clocks[other] = max(clocks[member] for member, _ in party)
+        for other in {who} | waiting.intersection(member for member, _ in party):
+            waiting.discard(other)
+            line_up(other)
 
 
 def refusal(cast: Cast, key: StepKey, problem: str, cure: str) -> StepError:

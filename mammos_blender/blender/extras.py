@@ -90,6 +90,7 @@ def store_extras(context: bpy.types.Context, turnover: Turnover, cast: Cast) -> 
     in_use |= {obj.parent for obj in bpy.data.objects}
     spare = [pin for pin in pins.objects if EXTRA in pin and POINT in pin and pin not in in_use]
     bpy.data.batch_remove([*spare, *(before[name] for name in turnover.leavers)])
+    written = {}
     for person in cast.people:
         if person.name in turnover.newcomers:
             with context.temp_override(collection=people):
@@ -99,15 +100,23 @@ def store_extras(context: bpy.types.Context, turnover: Turnover, cast: Cast) -> 
                 store_person(bpy.context, person, {person.name: empty})
             for pin in pins_of(empty):
                 pin[EXTRA], pin.show_name = True, False
-            empty[EXTRA], empty.show_name = _digest(person), False
-        elif person.name in turnover.staying:
-            _end_talks(before[person.name], person)
+            empty.show_name = False
+            written[person.name] = empty
+        elif person.name in turnover.staying and _end_talks(before[person.name], person):
+            written[person.name] = before[person.name]
+    context.view_layer.update()
+    for person in cast_so_far(context.view_layer).people:
+        if person.name in written:
+            written[person.name][EXTRA] = _digest(person)
 
 
-def _end_talks(empty: bpy.types.Object, person: Person) -> None:
-    for stored, step in zip(empty.mammos.steps, person.steps, strict=True):
-        if stored.interaction and not step.interaction:
-            stored.interaction, empty[EXTRA] = 0, _digest(person)
+def _end_talks(empty: bpy.types.Object, person: Person) -> bool:
+    """Says whether there were any to end."""
+    pairs = zip(empty.mammos.steps, person.steps, strict=True)
+    over = [stored for stored, step in pairs if stored.interaction and not step.interaction]
+    for stored in over:
+        stored.interaction = 0
+    return bool(over)
 
 
 def _collections(scene: bpy.types.Scene) -> tuple[bpy.types.Collection, bpy.types.Collection]:

@@ -71,7 +71,6 @@ def bake_filling(filling: Filling, filled: Filled) -> tuple[Cast, Report]:
     own = context.scene.mammos
     own.use_frames, own.frames = True, cast.shot.frames
     own.seed, own.idle_amount = reading.settings.seed, reading.settings.idle_amount
-    context.view_layer.update()
     return cast, report
 
 
