@@ -40,6 +40,7 @@ $(BIN)/python:
 .venv/prepared: .venv/installed $(KERNELS) $(SHARED_PARTS) | wardrobe
 	$(if $(filter $(SHARED_PARTS),$?),find mammos_blender -name '*.nb[ci]' -delete)
 	$(BIN)/python -c '$(foreach file,$(KERNELS),import $(subst /,.,$(file:.py=));) mammos_blender.compiled.load_kernels()'
+	$(BIN)/python -m compileall -q mammos_blender
 	@touch $@
 
 demo: setup

@@ -7,7 +7,7 @@ arguments, and `make setup` renews them all after a change to a shared `inline` 
 from collections.abc import Callable
 from functools import cache, wraps
 from inspect import signature
-from typing import Annotated, Any, ParamSpec, TypeVar, get_args
+from typing import Annotated, Any, ParamSpec, TypeVar, cast, get_args
 
 import numba
 import numpy as np
@@ -36,7 +36,8 @@ _loaders: list[Callable[[], Any]] = []
 
 def inline(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """A part of a loop, to be called from kernels only."""
-    return numba.njit(function, forceinline=True, **_OPTIONS | {"no_cpython_wrapper": True})
+    options: dict[str, Any] = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+    return numba.njit(function, **options)
 
 
 def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -58,7 +59,7 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
         return loaded()(*[_fitted(each, layout[0]) if layout else each for each, layout in given])
 
     _loaders.append(loaded)
-    return call
+    return cast(Callable[Arguments, Result], call)
 
 
 def _fitted(array: Any, kind: type) -> np.ndarray:

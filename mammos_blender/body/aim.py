@@ -7,7 +7,7 @@ import numpy as np
 from ..numeric import Floats, unit
 from .ik import ARMS, Limb, reach
 from .kinematics import Joints, Pose, forward
-from .rotations import between, inverse, mix, rotate
+from .rotations import between, from_six, inverse, mix, rotate
 from .skeleton import BODY_JOINTS, PARENTS
 
 
@@ -22,14 +22,12 @@ class Aim:
 
 def frame(along: Floats, towards: Floats) -> Floats:
     """Axes as columns: the first along one vector, and the second as near to another as it can be."""
-    first = unit(along)
-    third = unit(np.cross(first, towards))
-    return np.stack(np.broadcast_arrays(first, np.cross(third, first), third), -1)
+    return from_six(np.concatenate(np.broadcast_arrays(along, towards), -1))
 
 
 def _own_axes(rest: Floats, limb: Limb) -> tuple[Floats, Floats]:
     bone = unit(rest[limb.middle] - rest[limb.root])
-    return bone, np.cross(bone, limb.hinge)
+    return bone, frame(bone, np.array(limb.hinge))[:, 2]
 
 
 def aim_of(rest: Floats, joints: Joints, limb: Limb) -> Aim:

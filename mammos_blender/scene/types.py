@@ -43,7 +43,7 @@ class Geometry:
 
     def corners(self, chosen: Bools | slice = slice(None)) -> Floats:
         """(N, 3, 3) of all triangles, or of those chosen."""
-        return np.asarray(self.vertices, float)[self.triangles[chosen]].reshape(-1, 3, 3)
+        return np.asarray(self.vertices, float).take(self.triangles[chosen], 0).reshape(-1, 3, 3)
 
     def owned_by(self, things: Sequence[int]) -> Bools:
         """(F,) the triangles of those things."""

@@ -29,7 +29,7 @@ TIPTOE = 0.055  # metres that the hips can rise over the floor
 PUSH = 0.6  # radians that the last foot's heel lifts
 STOOP = np.radians(17)  # of the trunk, which keeps the weight over the feet and then the hands
 TAUT = 0.98  # of a leg's length, past which its heel lifts
-ROUND_LEGS = np.array([0.09, 0.035])  # metres out and up that the feet go in a swivel
+ROUND_LEGS = np.array([0.16, 0.035])  # metres out and up that the feet go in a swivel
 DANGLE = 0.05  # radians by which hanging shins sway
 
 
@@ -58,7 +58,7 @@ def _on_toes(body: Body, flat: Aim, pitch: Floats) -> Aim:
 
 def _legs(climb: Climb, poses: Pose) -> Pose:
     body, time, hips = climb.body, climb.time, climb.joints(poses).positions[:, pair("hip")]
-    passing = np.sqrt(4 * climb.turning * (1 - climb.turning) + 0.01) - 0.1
+    passing = ease(time, HITCH - 0.55, HITCH - 0.1) * ease(time, time[-1] - 0.05, time[-1] - 0.5)  # out before turning
     round_legs = passing[:, None] * (climb.hitch.swivel != 0) * (ROUND_LEGS @ [climb.ahead, UP])
     for side, leg in enumerate(LEGS):
         start, end, (lift, land) = climb.aim(climb.standing, leg), climb.aim(climb.seated, leg), climb.stepping(side)
@@ -95,7 +95,7 @@ def _planted(climb: Climb) -> Floats:
     """(T, 2) on the floor, and then on the rung if there is one."""
     hitch, time = climb.hitch, climb.time
     lift, land = np.transpose([climb.stepping(side) for side in (0, 1)])
-    on_rung = hitch.mounted.on_rung * ease(climb.turning, 0.1, 0.0) + hitch.settled.on_rung * ease(
+    on_rung = hitch.mounted.on_rung * ease(time, HITCH - 0.4, HITCH - 0.55) + hitch.settled.on_rung * ease(
         climb.turning, 0.9, 1.0
     )
     on_rung = on_rung if hitch.swivel else np.full(len(time), float(hitch.settled.on_rung))
