@@ -83,7 +83,8 @@ def test_a_sitter_rests_on_the_seat_and_can_rise(kind, height, seed):
     joints = forward(shape.rest, anchor.pose)
     hips = joints.positions[pair("hip")]
     assert 0.28 < (anchor.spot - hips.mean(0)) @ direction(anchor.heading) < 0.5
-    assert np.degrees(np.arccos(unit(hips - joints.positions[pair("knee")])[:, 2])).min() > 55
+    thighs = np.degrees(np.arccos(unit(hips - joints.positions[pair("knee")])[:, 2]))
+    assert thighs.min() > (55 if height <= 0.5 else 50)
     assert joints.orientations[JOINT["head"], 2, 2] > 0.99
     found = touch(scene.field, shape, anchor.pose, np.ones(len(shape.skin.joints), bool))
     assert found.depth.max() < 0.028

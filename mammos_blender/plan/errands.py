@@ -1,16 +1,12 @@
 """What the walks to and from a place make it cost: too short to be worth rising for, or too long for the story."""
 
-from dataclasses import dataclass
-from functools import lru_cache
-
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components, dijkstra
 
-from ..numeric import Bools, Floats, Ints, ease, length
+from ..numeric import Bools, Floats, ease, length
+from ..scene.types import Floor
+from .distances import distances_on
 from .occupation import SHARING_COST, Claim, Occupation
 from .places import Places
-from .walkways import Walkways
 from .wishes import Key
 
 WALK = (2.2, 7.0)  # metres between one person's successive anchors that cost nothing
@@ -20,35 +16,6 @@ MOST_TETHERS = 4
 STAYING_COST = 30.0  # of keeping one's seat for the next step
 STRANGE_COST = 3.0  # of a new seat or bed, for somebody who has one already
 SHUFFLE = 0.9  # metres; nobody rises only to sit down again nearer than this
-PATCH = 0.75  # metres along the side of the squares between which walks are measured
-
-
-@dataclass(frozen=True, eq=False)
-class _Patches:
-    of_node: Ints  # (N,) for the walkways' nodes
-    links: csr_array  # metres between the middles of neighbours
-
-
-@lru_cache(maxsize=1)
-def _patches(ways: Walkways) -> _Patches:
-    """Each connected part of each square."""
-    count, squares = len(ways.points), np.floor(ways.points[:, :2] / PATCH).astype(np.int64) @ (1 << 31, 1)
-    tails, heads = np.repeat(np.arange(count), np.diff(ways.first_edge)), ways.heads
-    inner = squares[tails] == squares[heads]
-    links = csr_array((np.ones(inner.sum(), bool), (tails[inner], heads[inner])), (count, count))
-    count, patch = connected_components(links, directed=False)
-    middles = np.column_stack([np.bincount(patch, axis) for axis in ways.points.T]) / np.bincount(patch)[:, None]
-    a, b = np.divmod(np.unique(patch[tails[~inner]].astype(np.int64) * count + patch[heads[~inner]]), count)
-    return _Patches(
-        patch, csr_array((length(middles[a] - middles[b]), (a.astype(np.int32), b.astype(np.int32))), (count, count))
-    )
-
-
-def _metres_from(ways: Walkways, spot: Floats) -> Floats:
-    """The walk to each patch, rather too short than too long; zero for those that cannot be reached."""
-    patches = _patches(ways)
-    metres = dijkstra(patches.links, indices=patches.of_node[ways.gateway(spot)])
-    return np.where(np.isinf(metres), 0.0, metres - PATCH)
 
 
 def _tethers(occupation: Occupation, key: Key) -> list[tuple[Claim, int]]:
@@ -85,12 +52,11 @@ def shuffles(occupation: Occupation, key: Key, places: Places, taken: Bools) -> 
 class Errand:
     """One step, while the occupation stays as it is."""
 
-    def __init__(self, ways: Walkways, occupation: Occupation, key: Key) -> None:
-        self._ways, self._occupation, self._key = ways, occupation, key
+    def __init__(self, floor: Floor, occupation: Occupation, key: Key) -> None:
+        self._floor, self._occupation, self._key = floor, occupation, key
         step = occupation.wishes.step(key)
-        tethers = _tethers(occupation, key) if step.at is None and not step.offstage else []
-        self._tethers = [(claim.anchor.spot, _metres_from(ways, claim.anchor.spot), walks) for claim, walks in tethers]
-        self.tether = tethers[0][0].anchor.spot if tethers else None
+        self._tethers = _tethers(occupation, key) if step.at is None and not step.offstage else []
+        self.tether = self._tethers[0][0].anchor.spot if self._tethers else None
         steps = (
             range(len(occupation.wishes.cast.people[key[0]].steps)) if step.action != "stand" and not step.at else ()
         )
@@ -100,11 +66,10 @@ class Errand:
     def cost(self, places: Places, taken: Bools) -> Floats:
         """(N,) where `taken` tells which of the places are shared with somebody."""
         cost, action = np.zeros(len(places)), self._occupation.wishes.step(self._key).action
-        if self._tethers:
-            patch = _patches(self._ways).of_node[self._ways.tree.query(places.spot)[1]]
-            for spot, metres, walks in self._tethers:
-                walk = np.maximum(metres[patch], length(places.spot - spot))
-                cost += FURTHER * np.maximum(walk - WALK[1] * np.sqrt(walks), 0)
+        for claim, walks in self._tethers:
+            cost += FURTHER * np.maximum(
+                distances_on(self._floor).walks(claim.place, places) - WALK[1] * np.sqrt(walks), 0
+            )
         if self._familiar:
             cost += STRANGE_COST * np.array([seat not in self._familiar for seat in places.seat], bool)
         for beside in _beside(self._occupation, self._key):

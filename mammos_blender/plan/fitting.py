@@ -29,7 +29,7 @@ INWARD_TURN = np.radians(10)  # of a sitter towards partners who are off to one 
 FEET_FURTHER = np.array([0.0, 0.08])  # metres; from further out, short legs can sit at the edge of a high seat
 SOLE_GIVE = 0.012  # metres that a shoe may sink into a rug
 ARM_ROOM = 0.02  # metres, for swaying
-STANCES = 3  # standing poses that one person has, and takes in turn
+STANCES = 2  # standing poses that one person has, and takes in turn
 REMEMBERED = 64  # fits at one seat
 
 Fit = tuple[Anchor | None, tuple[str, str] | None]  # the anchor, or else perhaps the problem and the cure

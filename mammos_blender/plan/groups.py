@@ -103,7 +103,8 @@ def _sample(member: Member, rng: np.random.Generator) -> Places:
     rows = rng.choice(count, min(count, SAMPLE), replace=False)
     if member.tether is not None and count > SAMPLE:
         more = rng.integers(count, size=DRAWS)
-        rows = np.append(rows, more[length(member.places.spot[more] - member.tether) < WALK[1]][: SAMPLE // 2])
+        more = more[length(member.places.spot.take(more, 0) - member.tether) < WALK[1]]
+        rows = np.append(rows[: SAMPLE // 3], more[: SAMPLE // 2])
     return member.places[rows]
 
 

@@ -13,6 +13,7 @@ from ..body.skeleton import Body, pair
 from ..numeric import UP, Bools, Floats, direction, length
 from ..scene.probes import Probe
 from ..scene.types import Field, Seat
+from .flesh import carried_by
 from .seated import Sitter
 from .standing import AHEAD, LEFT
 
@@ -28,6 +29,7 @@ HALF_SHOE = 0.065  # metres; the feet go closer together rather than against the
 SOLES = ((0.03, 0.2), (0.09, 0.3), (-0.02, 0.3))
 # How legs hang: the radians of the thighs below level, and of each shin behind the vertical.
 HANGS = ((0.14, (0.3, 0.12)), (0.25, (0.25, 0.1)), (0.08, (-0.02, -0.12)))
+SHOE_JAMMED = 0.03  # metres in the furniture, from which no other place for the hips frees a shoe
 DROOP = 0.35  # radians that a hanging foot points down
 SPLAY = 0.13  # radians that each thigh and foot turns out
 
@@ -55,10 +57,15 @@ class _OnRung(Sitter):
     pitch: float
 
     def pose(self, behind: Floats, height: Floats, recline: Floats) -> Pose:
-        return _with_legs(self.body, super().pose(behind, height, recline), self.ankles, np.full(2, self.pitch))
+        return _with_legs(self.body, self.trunk(behind, height, recline), self.ankles, np.full(2, self.pitch))
 
     def footed(self, ankles: Floats) -> Bools:
         return (length(ankles - self.ankles) < 1e-3).all(-1)
+
+    def has_foot_room(self, seat: Seat) -> bool:
+        """A first look, from the seat's edge: the shoes are in the same place wherever the hips are."""
+        pose = self.pose(HIPS_BEHIND[-1:], np.array([seat.edge[2] - seat.floor + 0.09]), np.zeros(1))
+        return bool(self.touch(pose, carried_by(self.body, "ankle", "foot")).depth.max() < SHOE_JAMMED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +74,7 @@ class _Hanging(Sitter):
     tucks: Floats  # (2,)
 
     def pose(self, behind: Floats, height: Floats, recline: Floats) -> Pose:
-        poses, (thigh, shin) = super().pose(behind, height, recline), LEGS[0].lengths(self.body.rest)
+        poses, (thigh, shin) = self.trunk(behind, height, recline), LEGS[0].lengths(self.body.rest)
         hips = forward(self.body.rest[:3], poses).positions[:, pair("hip")]
         ankles = hips + thigh * np.array([rotate(_foot(side, self.slope), AHEAD) for side in (0, 1)])
         ankles += shin * rotate(about(LEFT, self.tucks), -UP)
@@ -104,7 +111,8 @@ def _sitters(field: Field, body: Body, seat: Seat, style: Pose, width: float, ru
         if (rung := _rung(field, seat, apart)) is not None:
             for forwards, pitch in SOLES:
                 sole = forwards * AHEAD - body.rest[LEGS[0].end, 2] * UP
-                yield _OnRung(*shared, rung - [rotate(_foot(side, pitch), sole) for side in (0, 1)], pitch)
+                sitter = _OnRung(*shared, rung - [rotate(_foot(side, pitch), sole) for side in (0, 1)], pitch)
+                yield from [sitter] if sitter.has_foot_room(seat) else []
             break
     shins = Probe(seat.edge[None] - 0.3 * UP, np.array([seat.heading])).points([0.1], (-0.1, 0, 0.1))
     closed = np.isfinite(field.cast(shins, shins - 0.16 * direction(seat.heading))).all()

@@ -93,9 +93,7 @@ class Offers:
         cells, away = cells[near], away[near]
         spots, exact = floor.positions[cells].astype(float), away < 0.75 * CELL
         spots[exact, :2] = pin[:2]
-        return standing_at(
-            spots, floor.region[cells], PIN_COST * (np.where(exact, 0, away) + 3 * overhang(floor, cells))
-        )
+        return standing_at(floor, cells, spots, PIN_COST * (np.where(exact, 0, away) + 3 * overhang(floor, cells)))
 
     def _check_pinned_partners(self) -> None:
         for members in self.wishes.cast.interactions().values():

@@ -110,7 +110,7 @@ class Placer:
             doubts = np.array([self._doubts[_make(seat)] for seat in places.seat]) * places.access.astype(bool)
             places = replace(places, cost=places.cost + DOUBT_COST * np.minimum(doubts, MOST_DOUBTS))
 
-        errand = Errand(self.ways, occupation, key)
+        errand = Errand(self.offers.scene.floor, occupation, key)
 
         def cost(some: Places) -> Floats:
             shunned = sum(ease(length(some.spot - spot), SHUN_RADIUS, 0) for spot in self._shunned[key])

@@ -44,7 +44,8 @@ class Places:
     gaze: Floats  # (N,) the heading that the face has; NaN where the person may turn freely
     footprint: Floats  # (N, DISCS, 3) points on the floor under the body, and under the room it needs to rise
     cost: Floats  # (N,) 0 for a good place, and about 5 for a poor one
-    region: Ints  # (N,)
+    cell: Ints  # (N,) of the floor: a walkable one, from which the place is taken
+    region: Ints  # (N,) of that cell
     seat: NDArray[Any]  # (N,) a Seat or None
     bed: NDArray[Any]  # (N,) a Bed or None
     access: NDArray[Any]  # (N,) an Access, or None where one just stands or sits down
@@ -53,7 +54,8 @@ class Places:
         return len(self.spot)
 
     def __getitem__(self, rows: Ints | Bools | list[int]) -> "Places":
-        return Places(*[getattr(self, column)[rows] for column in _COLUMNS])
+        rows = np.flatnonzero(rows) if (rows := np.asarray(rows)).dtype == bool else rows.astype(int)
+        return Places(*[getattr(self, column).take(rows, 0) for column in _COLUMNS])
 
     def near(self, head: Floats, radius: float) -> "Places":
         """Those with their head within `radius` metres of a point."""
@@ -82,11 +84,11 @@ def cells_around(floor: Floor, point: Floats, radius: float) -> Ints:
     return cells[length(floor.positions[cells] - point) <= radius]
 
 
-def standing_at(spots: Floats, region: Ints, cost: Floats) -> Places:
+def standing_at(floor: Floor, cells: Ints, spots: Floats, cost: Floats) -> Places:
     nothing = np.full(len(spots), None)
     footprint = np.repeat(spots[:, None], DISCS, 1)
     heads, free = spots + EYE_HEIGHT * UP, np.full(len(spots), np.nan)
-    return Places(spots, heads, free, footprint, cost, region, nothing, nothing, nothing)
+    return Places(spots, heads, free, footprint, cost, cells, floor.region[cells], nothing, nothing, nothing)
 
 
 def footprint_of(spot: Floats, ahead: Floats, hips: Floats, lying: tuple[Floats, Floats] | None = None) -> Floats:
@@ -113,7 +115,7 @@ def standing_places(scene: Scene, seat_spots: Floats) -> Places:
     cost += 4 * ease(distance_to(narrow, spots, 1.0), 1.0, 0.1)
     cost += 1.5 * ease(distance_to(openings, spots, 1.0), 1.0, 0.3)
     cost += 2 * ease(distance_to(seat_spots, spots, 1.2), 1.2, 0.4)
-    return standing_at(spots, floor.region[cells], cost + OUTDOORS_COST * floor.outdoors[cells])
+    return standing_at(floor, cells, spots, cost + OUTDOORS_COST * floor.outdoors[cells])
 
 
 def widened(seats: Sequence[Seat]) -> list[Seat]:
@@ -162,9 +164,8 @@ def sitting_places(scene: Scene, seats: Sequence[Seat], bed: Bed | None = None) 
         head = bed.centre + across[:, None] * ahead + (bed.length / 2 - 0.3) * along + 0.15 * UP
         gaze = np.full(len(seats), bed.heading + np.pi)
         footprint = footprint_of(spot, ahead, hips, (head, head - 1.4 * along))
-    return Places(spot, head, gaze, footprint, cost, scene.floor.region[cell], seat, beds, np.full(len(seats), None))[
-        usable
-    ]
+    region, direct = scene.floor.region[cell], np.full(len(seats), None)
+    return Places(spot, head, gaze, footprint, cost, cell, region, seat, beds, direct)[usable]
 
 
 def joined(tables: Sequence[Places]) -> Places:

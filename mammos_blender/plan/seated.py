@@ -14,7 +14,7 @@ from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ..numeric import UP, Bools, Floats, direction, length, unit
 from ..scene.types import Field, Seat
 from .flesh import Touch, arm_points, carried_by, touch
-from .standing import AHEAD, LEFT, draw_pose, level_head, plant, set_down
+from .standing import AHEAD, LEFT, draw_pose, level_head, plant, set_down, with_hips
 
 HIPS_BEHIND = np.linspace(0.49, 0.29, 9)  # metres behind the ankles: one cannot rise from further back
 SINK = 0.018  # metres that flesh and cushion yield
@@ -42,15 +42,18 @@ class Sitter:
     heading: float
     least_thigh: float
 
-    def pose(self, behind: Floats, height: Floats, recline: Floats) -> Pose:
+    def trunk(self, behind: Floats, height: Floats, recline: Floats) -> Pose:
+        """With the hips in place, and the legs still as drawn."""
         rotations = np.repeat(self.style.rotations[None], len(behind), 0)
         slouch = np.maximum(recline - SLOUCH_FROM, 0)[:, None] * list(SLOUCH.values())
         rotations[:, list(SLOUCH)] = rotations[:, list(SLOUCH)] @ about(LEFT, slouch)
         joints = forward(self.body.rest[:BODY_JOINTS], Pose(np.zeros((len(behind), 3)), rotations)).positions
         trunk = joints[:, JOINT["neck"]] - joints[:, pair("hip")].mean(1)
         rotations[:, 0] = about(LEFT, np.arctan2(trunk[:, 1], trunk[:, 2]) - recline) @ rotations[:, 0]
-        hips = height[:, None] * UP - behind[:, None] * AHEAD
-        return plant(self.body, Pose(hips, rotations), hips, self.width)
+        return with_hips(self.body, rotations, height[:, None] * UP - behind[:, None] * AHEAD)
+
+    def pose(self, behind: Floats, height: Floats, recline: Floats) -> Pose:
+        return plant(self.body, self.trunk(behind, height, recline), self.width)
 
     def footed(self, ankles: Floats) -> Bools:
         """Whether the legs were long enough to put both ankles (N, 2, 3) where they belong."""

@@ -27,17 +27,16 @@ _relaxed_fingers = cache(relaxed_fingers)
 
 def draw_pose(body: Body, action: Action, rng: np.random.Generator) -> Pose:
     """The calmest of several poses from the model, facing -Y: squarest, and if standing, with the slackest arms."""
-    rotations = np.tile(np.eye(3), (DRAWS, len(JOINTS), 1, 1))
-    rotations[:, :BODY_JOINTS] = pose_net().decode(TEMPERATURE * rng.standard_normal((DRAWS, LATENT)), action)
-    rotations[:, FINGER_JOINTS] = _relaxed_fingers()
-    poses = Pose(np.zeros((DRAWS, 3)), rotations)
-    joints = forward(body.rest[:BODY_JOINTS], poses)
+    drawn = pose_net().decode(TEMPERATURE * rng.standard_normal((DRAWS, LATENT)), action)
+    joints = forward(body.rest[:BODY_JOINTS], Pose(np.zeros((DRAWS, 3)), drawn))
     trunk = joints.orientations[:, [JOINT["pelvis"], JOINT["spine3"]]]
     unrest = length(rotate(trunk, LEFT) - LEFT).sum(-1) + 2 * np.abs(joints.positions[:, JOINT["neck"], 0])
     if action == "stand":
         forearms = unit(joints.positions[:, pair("wrist")] - joints.positions[:, pair("elbow")])
         unrest += length(forearms - unit(0.25 * AHEAD - UP)).sum(-1)
-    return poses[int(unrest.argmin())]
+    rotations = np.tile(np.eye(3), (len(JOINTS), 1, 1))
+    rotations[:BODY_JOINTS], rotations[FINGER_JOINTS] = drawn[unrest.argmin()], _relaxed_fingers()
+    return Pose(np.zeros(3), rotations)
 
 
 def copies(pose: Pose, count: int) -> Pose:
@@ -60,15 +59,19 @@ def level_head(body: Body, pose: Pose) -> Pose:
     return pose
 
 
-def plant(body: Body, pose: Pose, hips: Floats, width: float) -> Pose:
-    """For a person who faces -Y: the point between the hip joints at `hips`, and flat feet either side of the origin.
+def with_hips(body: Body, rotations: Floats, hips: Floats) -> Pose:
+    """The point between the hip joints at `hips`, with knees and toes straightened to be bent anew."""
+    rotations = rotations.copy()
+    rotations[..., pair("knee") + pair("foot"), :, :] = np.eye(3)
+    return Pose(hips - rotate(rotations[..., 0, :, :], body.rest[pair("hip")].mean(0) - body.rest[0]), rotations)
+
+
+def plant(body: Body, pose: Pose, width: float) -> Pose:
+    """For a person who faces -Y, as `with_hips` leaves them: flat feet either side of the origin.
 
     Each knee points over its toes.
     """
-    rotations = np.broadcast_to(pose.rotations, (*hips.shape[:-1], *pose.rotations.shape[-3:])).copy()
-    pelvis = rotations[..., 0, :, :]
-    rotations[..., pair("knee") + pair("foot"), :, :] = np.eye(3)
-    pose = Pose(hips - rotate(pelvis, body.rest[pair("hip")].mean(0) - body.rest[0]), rotations)
+    pose, pelvis = Pose(pose.pelvis, pose.rotations.copy()), pose.rotations[..., 0, :, :]
     for leg, sign in zip(LEGS, (1, -1), strict=True):
         ankle = sign * width / 2 * LEFT + body.rest[leg.end, 2] * UP
         yaw = about(UP, sign * TOE_OUT)
@@ -105,7 +108,7 @@ def standing_pose(body: Body, rng: np.random.Generator) -> Pose:
     span = np.sqrt(upper**2 + lower**2 + 2 * upper * lower * np.cos(KNEE_BEND))
     slant = max(length(hips + sign * (body.rest[LEGS[0].root, 0] - width / 2) * LEFT) for sign in (1, -1))
     height = body.rest[LEGS[0].end, 2] + np.sqrt(span**2 - slant**2)
-    return level_head(body, _hang_arms(body, plant(body, pose, hips + height * UP, width)))
+    return level_head(body, _hang_arms(body, plant(body, with_hips(body, pose.rotations, hips + height * UP), width)))
 
 
 def set_down(pose: Pose, spot: Floats, heading: float) -> Pose:

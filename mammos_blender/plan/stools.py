@@ -34,6 +34,7 @@ ANKLES_AHEAD = np.arange(0.17, 0.34, 0.02)  # metres from the edge at which the 
 # Degrees from a seat's own facing: the sides from which one gets on and swivels to it, and those at which one stays.
 SWIVELS, STAYS = (45, -45, 90, -90, 113, -113, 135, -135), (68, -68, 157, -157, 180)
 CLEAR_OF_BACK = 0.09  # metres that one keeps forward of a seat's middle, to get on sideways past its back
+HALF_TRUNK = 0.19  # metres from a backrest that one needs, to slide on sideways past it
 SWIVEL_DEPTH = 0.6  # metres; a deeper seat is no stool
 HITCH, SWIVEL = 2.3, 1.2  # seconds
 GETTING_DOWN = 0.88  # of the time that getting up takes
@@ -177,6 +178,8 @@ def stool_places(scene: Scene) -> Places:
         swivels = usable & ~stays
         usable[swivels] = _has_knee_room(field, Probe(pivot, heading + share * turn).moved(ahead=depth / 2)[swivels])
     usable[usable] = field.distance((spot + 0.25 * direction(sides.heading) + 1.2 * UP)[usable]) > 0.13
+    trunks = sides.moved(up=0.33).points([0.0, -0.08, -0.16], [0])[:, :, 0]
+    usable &= (past_back == 0) | (field.distance(trunks).min(1) > HALF_TRUNK)
 
     access = np.full(len(seats), None)
     for row in np.flatnonzero(usable):
@@ -188,4 +191,4 @@ def stool_places(scene: Scene) -> Places:
     cost += PAST_BACK_COST * (past_back > 0)
     footprint, region = _footprints(spot, pivot, sides.heading, gaze), scene.floor.region[cell]
     chosen, beds = np.array(seats, object), np.full(len(seats), None)
-    return Places(spot, pivot + 0.72 * UP, gaze, footprint, cost, region, chosen, beds, access)[usable]
+    return Places(spot, pivot + 0.72 * UP, gaze, footprint, cost, cell, region, chosen, beds, access)[usable]

@@ -113,6 +113,6 @@ def tucked_places(scene: Scene) -> Places:
     access = np.array([TuckedChair(scene, *each) for each in zip(seats, homes, heights, region, strict=True)], object)
     costs, nothing = np.full(len(seats), COST), np.full(len(seats), None)
     places = Places(
-        homes[:, :3], heads, homes[:, 3], footprint, costs, region, np.array(seats, object), nothing, access
+        homes[:, :3], heads, homes[:, 3], footprint, costs, cell, region, np.array(seats, object), nothing, access
     )
     return places[(heights + homes[:, 2] > level + 0.12) & (off.min(1) < 0.4)]
