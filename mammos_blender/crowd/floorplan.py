@@ -1,5 +1,6 @@
 """Who takes which floor, so that nobody is put where they would touch somebody, shut them in or close a way."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,7 +16,7 @@ APART = {True: 0.68, False: 0.95}  # metres between the footprints of strangers,
 NEIGHBOURHOOD = 3.5  # metres between two spots, beyond which their people cannot affect each other
 PORCH = 1.0  # metres round a spot, within which open floor has to be found to leave it
 AIR = 0.04  # metres kept between somebody who rises and their neighbour
-DETOUR = 3000  # nodes, or about 65 square metres, within which there has to be a way round somebody
+DETOUR = 2000  # nodes, or about 45 square metres, within which there has to be a way round somebody
 POCKET = 30  # nodes that may be cut off behind somebody
 
 
@@ -28,6 +29,11 @@ class Plot:
     seated: bool
     shuts: Ints  # the nodes that nobody can pass meanwhile
     porch: Ints  # those round its spot
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is no more than somebody standing."""
+        return self.stop.swept is self.stop.held
 
 
 class Floorplan:
@@ -42,10 +48,12 @@ class Floorplan:
     def plot(self, stop: Stop, footprint: Floats | None = None) -> Plot:
         """A sitter has a footprint."""
         ways, around = self._ways, np.zeros(len(self._shut), bool)
-        near = ways.tree.query_ball_point(stop.held.centres, stop.held.radii + UPRIGHT + PASSING)
-        around[ways.tree.query_ball_point(stop.spot, PORCH)] = True
-        porch = flood(*self._edges, around, int(ways.tree.query(stop.spot)[1]), DETOUR)
-        shuts = np.unique(np.concatenate([[], *near])).astype(int)
+        reach = max(PORCH, (length(stop.held.centres - stop.spot) + stop.held.radii).max() + UPRIGHT + PASSING)
+        near = np.array(ways.tree.query_ball_point(stop.spot, reach), int)
+        apart = length(ways.points[near] - stop.spot)
+        around[near] = apart < PORCH
+        porch = flood(*self._edges, around, near[apart.argmin()], len(near)) if len(near) else near
+        shuts = near[stop.held.gap(ways.points[near]) < PASSING]
         return Plot(stop, stop.spot[None] if footprint is None else footprint, footprint is not None, shuts, porch)
 
     def take(self, plot: Plot) -> None:
@@ -74,18 +82,22 @@ class Floorplan:
         return apart.min(1, initial=np.inf), ease(apart, NEIGHBOURHOOD, 0).sum(1)
 
     def is_clear(self, footprint: Floats, seated: bool, arrival: float) -> bool:
-        """The quick part of `admits`."""
+        """What can be said of `admits` before there is a plot."""
         others = self._near(footprint[0], arrival)
         return all(cdist(footprint, other.footprint).min() >= APART[seated and other.seated] for other in others)
 
     def admits(self, plots: Sequence[Plot], arrival: float) -> bool:
         """Whether people who belong together can be there from that time on."""
         for plot in plots:
-            if not self.is_clear(plot.footprint, plot.seated, arrival):
-                return False
             for other in self._near(plot.stop.spot, arrival):
+                if other.is_bare and plot.is_bare:
+                    if math.dist(plot.stop.spot, other.stop.spot) < APART[False]:
+                        return False
+                    continue
+                if cdist(plot.footprint, other.footprint).min() < APART[plot.seated and other.seated]:
+                    return False
                 pairs = (plot.stop, other.stop), (other.stop, plot.stop)
-                if any(one.swept.grown(AIR).touches(two.held) for one, two in pairs if one.swept is not one.held):
+                if any(one.swept.grown(AIR).touches(two.held) for one, two in pairs):
                     return False
         return self._leaves_ways(plots)
 
@@ -98,12 +110,14 @@ class Floorplan:
         passable, lost = self._shut == 0, np.concatenate([plot.shuts for plot in plots])
         lost = lost[passable[lost]]
         passable[lost] = False
-        seen, pieces = ~passable, []
+        seen, pieces = ~passable, list[Ints]()
         while (rim := _beside(*self._edges, lost, seen)) >= 0:
             pieces.append(flood(*self._edges, passable, rim, DETOUR))
             seen[pieces[-1]] = True
-        pieces.sort(key=len)
-        if not pieces or len(pieces[-1]) <= POCKET or any(len(piece) > POCKET for piece in pieces[:-1]):
+            pieces.sort(key=len)
+            if len(pieces) > 1 and len(pieces[-2]) > POCKET:
+                return False
+        if not pieces or len(pieces[-1]) <= POCKET:
             return False
         main, gone = np.zeros((2, len(passable)), bool)
         main[pieces[-1]], gone[np.concatenate([lost, *pieces[:-1]])] = True, True

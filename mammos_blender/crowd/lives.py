@@ -24,11 +24,18 @@ class Life:
     since: float = 0.0  # when the last step's hold begins
     until: float = 0.0  # and ends
     party: tuple["Life", ...] = ()  # of the last step
+    talked: bool = False  # since they came to their place
     least: float | None = None  # the seconds that the last step came with
 
     @property
     def leaving(self) -> float:
         return self.sitting.leaving if self.sitting else 0.0
+
+    @property
+    def seat_for_talk(self) -> Sitting | None:
+        """Theirs, if they sit alone and have not been turned to somebody else already."""
+        free = self.sitting and not self.party and not (self.talked and self.sitting.swivels)
+        return self.sitting if free else None
 
     def spend(self, activity: str, seconds: float) -> None:
         self.spent[activity] += seconds
@@ -37,6 +44,7 @@ class Life:
     def begin(self, step: Step, activity: str, party: tuple["Life", ...] = ()) -> None:
         self.steps.append(step)
         self.doing = IDLE if activity == "walk" else activity  # a walk's step is the pause after it
+        self.talked |= bool(party)
         self.since, self.party, self.least = self.until, party, step.seconds
 
     def hold(self, until: float) -> None:

@@ -102,6 +102,7 @@ class Moves:
             life.spend("walk", arrival - life.until)
             life.spend("sit", sitting.settling if sitting else 0.0)
         self.floorplan.take(plot)
+        life.talked = False
         life.plot, life.sitting, life.zone = plot, sitting, int(self.venue.travel.zones_of(plot.stop.spot))
 
     def _trips(self, life: Life, zones: Ints, far: bool) -> tuple[Floats, Floats]:

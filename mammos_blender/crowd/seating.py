@@ -8,14 +8,13 @@ import numpy as np
 
 from ..body.skeleton import Body
 from ..numeric import FPS, Floats, length, wrap
-from ..plan.chairs.access import TuckedChair
 from ..plan.fitting import Fitter
 from ..plan.places import Access, Places
 from ..plan.seated import highest_seat
 from ..plan.traffic import anchor_stop
 from ..plan.types import SIT_DOWN
 from .floorplan import Floorplan, Plot
-from .venue import Venue
+from .venue import Venue, is_climbed
 
 BodyOf = Callable[[], Body]  # makes somebody's body, once it is needed
 
@@ -40,10 +39,11 @@ class Sitting:
     plot: Plot
     settling: float  # seconds
     leaving: float
+    swivels: bool  # whether the planner may turn the sitter to face a partner, for the whole stay
 
 
 def _settling(access: Access | None) -> float:
-    return SIT_DOWN / FPS if access is None else PULLING_OUT if isinstance(access, TuckedChair) else CLIMBING_ON
+    return SIT_DOWN / FPS if access is None else CLIMBING_ON if is_climbed(access) else PULLING_OUT
 
 
 class Seating:
@@ -108,7 +108,14 @@ class Seating:
         self._outcomes[1, row] += 1
         anchor = claim.anchor
         plot = self._typical[row] = self._floorplan.plot(anchor_stop(anchor, body), claim.place.footprint[0])
-        return Sitting(self.pins[row], claim.place, plot, anchor.settling / FPS, anchor.leaving / FPS)
+        return Sitting(
+            self.pins[row],
+            claim.place,
+            plot,
+            anchor.settling / FPS,
+            anchor.leaving / FPS,
+            is_climbed(self.seats.access[row]),
+        )
 
     def can_talk(self, one: Sitting, other: Sitting) -> bool:
         way = other.place.head[0] - one.place.head[0]

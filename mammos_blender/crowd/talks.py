@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from ..numeric import Floats
 from .floorplan import Plot
-from .lives import Life
+from .lives import IDLE, Life
 from .moves import ASTRAY, SHORTEST_TRIP, TRIPS, Moves
 from .timing import LAST_HOLD, SETTING_OFF
 from .venue import standing_room
@@ -17,6 +17,7 @@ from .venue import standing_room
 PARTY_SIZES = (2, 2, 2, 3, 3, 4)
 GATHERING = 18.0  # seconds that somebody may need to be free and to come over
 LONGEST_WAIT = 4.0  # seconds for which somebody stands about before going to a talk
+STRAGGLING = 0.7  # seconds for each member by which a party is complete later than all were due
 LEAST_SIT = 8.0  # seconds before a sitter can be called away
 RISING = 6.0  # the cost, in seconds, of calling them away
 
@@ -46,7 +47,7 @@ class Talks:
             meetings = arrivals.max(0)
             waits = (meetings - arrivals)[[not each.sitting for each in party]].max(0, initial=0)
             fine = (walks.min(0) > SETTING_OFF + SHORTEST_TRIP) & (waits < LONGEST_WAIT)
-            fine &= meetings + LAST_HOLD["talk"] < moves.timing.deadline
+            fine &= meetings + (straggling := STRAGGLING * len(party)) + LAST_HOLD["talk"] < moves.timing.deadline
             astray = np.abs(walks.mean(0) - SETTING_OFF - moves.rng.uniform(*TRIPS[moves.far]))
             costs = np.where(fine, ASTRAY * astray + waits, np.inf)
             with moves.away(*party):
@@ -56,6 +57,7 @@ class Talks:
                 for each, walk, plot in zip(party, walks[:, row], plots, strict=True):
                     each.linger(meetings[row] - walk - each.leaving)
                     moves.go(each, plot, meetings[row])
+                    each.spend(IDLE, straggling)
                 self._hold(party, [plot.stop.spot for plot in plots])
                 return True
             party.pop()
@@ -64,16 +66,16 @@ class Talks:
     def seated(self, life: Life, lives: Sequence[Life], now: float) -> bool:
         """With the lone sitters around, where they all are."""
         moves = self._moves
-        if not life.sitting or life.party:
+        if not life.seat_for_talk:
             return False
-        party, sittings = [life], [life.sitting]
+        party, sittings = [life], [life.seat_for_talk]
         for other in lives:
             free = other is not life and other.doing == "sit" and other.since <= now and moves.timing.steps_left(other)
-            if not (free and other.sitting and len(party) < max(PARTY_SIZES)):
+            if not (free and (theirs := other.seat_for_talk) and len(party) < max(PARTY_SIZES)):
                 continue
-            if all(moves.seating.can_talk(each, other.sitting) for each in sittings):
+            if all(moves.seating.can_talk(each, theirs) for each in sittings):
                 party.append(other)
-                sittings.append(other.sitting)
+                sittings.append(theirs)
         if len(party) == 1:
             return False
         for each in party:

@@ -9,10 +9,11 @@ from scipy.spatial import KDTree
 
 from ..errors import PopulateError
 from ..numeric import Bools, Floats, Ints, direction
+from ..plan.chairs.access import TuckedChair
 from ..plan.groups import ring_chord
-from ..plan.places import Places
+from ..plan.places import Access, Places
 from ..plan.stock import stock_of
-from ..plan.traffic import UPRIGHT, Discs, standing_stop
+from ..plan.traffic import UPRIGHT, Discs, discs, standing_stop
 from ..plan.walkways import Walkways, lay_walkways
 from ..scene.floor import walkable
 from ..scene.types import CELL, Scene
@@ -25,6 +26,7 @@ FURNISHED = 3.0  # times as much as an empty room, a room with seats counts
 LESSER = 0.5  # of the best region's worth, which another needs in order to be filled too
 FLOOR_EACH = 1.8  # square metres of walkable floor for each person, below which nobody could get about
 GRAIN = 0.3  # metres between the spots that are considered
+ONE_PLACE = 0.02  # metres
 ON_SPOT = 0.08  # metres from a standing place, within which a member of a ring counts as on it
 SHORTLIST = 120  # spots that are compared
 TRIES = 12  # of those that are looked at closely
@@ -54,6 +56,8 @@ def venue_of(scene: Scene, barred: Discs) -> Venue:
     stands, seats = stock.stands[stock.stands.cost < DEAREST_SPOT], stock.seats[stock.seats.cost < DEAREST_SEAT]
     regions = _regions(stands, seats)
     stands, seats = (each[np.isin(each.region, regions) & _clear_of(barred, each)] for each in (stands, seats))
+    mounting = seats.spot[np.array([is_climbed(access) for access in seats.access], bool)]
+    stands, seats = stands[_clear_of(discs(mounting, UPRIGHT), stands)], seats[_best_ways(seats)]
     if not len(stands):
         raise PopulateError("The scene has no open floor on which to put a crowd. Clear a few square metres.")
     area = CELL**2 * (np.isin(floor.region, regions) & walkable(floor) & ~floor.stairs & ~floor.outdoors).sum()
@@ -70,6 +74,16 @@ def _regions(stands: Places, seats: Places) -> Ints:
     regions, counts = np.unique(stands.region, return_counts=True)
     worth = counts * np.where(np.isin(regions, seats.region), FURNISHED, 1.0)
     return regions[worth >= LESSER * worth.max(initial=0)]
+
+
+def is_climbed(access: Access | None) -> bool:
+    """A stool can be got on from several sides, and it is the planner that chooses."""
+    return access is not None and not isinstance(access, TuckedChair)
+
+
+def _best_ways(seats: Places) -> Ints:
+    """The rows that a pin would lead to: of those with one place for the head, the cheapest."""
+    return np.sort(one_in_each(seats.head, ONE_PLACE, seats.cost))
 
 
 def _clear_of(barred: Discs, places: Places) -> Bools:
