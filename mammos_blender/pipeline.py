@@ -43,6 +43,7 @@ def perform(geometry: Geometry, cast: Cast, settings: Settings, *, progress: Pro
         plan, script = direct(story, scene, bodies, settings)
         progress("Animating", 0.6)
         animation, warnings = animate(scene, plan, bodies, settings), []
+    progress("Finishing", 0.85)
     acted = act_out(story, script, scene, plan, bodies, animation.motions)
     roles = tuple(map(Role, cast.people, figures, acted.motions, animation.blinks, acted.holds))
     performance = Performance(roles, (*animation.movements, *acted.movements), acted.changes, warnings=tuple(warnings))

@@ -9,7 +9,7 @@ from ..numeric import UP, Floats, length, unit
 from .aim import frame
 from .binding import bind_each_side
 from .bonemap import SPINE, BoneMap, Bones
-from .kinematics import Joints, Pose, forward, from_world
+from .kinematics import Joints, Pose, from_world
 from .rotations import inverse, rotate
 from .skeleton import FINGERS, JOINT, JOINTS, PARENTS, SIDES, THUMB_DIRECTION, pair
 
@@ -47,12 +47,6 @@ class Humanoid:
     def bone_at_rest(self, bone: str) -> Floats:
         """(4, 4) rigid, in upright space."""
         return rigid(self.upright @ self.bones.matrices[bone])
-
-    def carriers(self, pose: Pose) -> Floats:
-        """(T, 55, 4, 4) for each joint, from where it and all that it carries rest in upright space to the pose."""
-        joints = forward(self.rest, pose)
-        turns = joints.orientations @ inverse(self.bind.orientations)
-        return transform(turns, joints.positions - rotate(turns, self.bind.positions))
 
     def pose_of(self, posed: dict[str, Floats]) -> Pose:
         """From (T, 4, 4) matrices of the shown bones. A joint without a bone stays straight."""
