@@ -10,41 +10,30 @@ from ..body.figure import Figure, Mesh
 from ..body.skeleton import JOINTS
 from ..body.wardrobe.piece import Stuff
 from ..numeric import Floats
+from .materials import TINT, Materials, make_material
 from .previews import add_preview
 from .skeletons import build_armatures
 
-TINT = "tint"  # the colour attribute
 BLINK = "blink"  # the shape key
 SMPLX = "mammos_smplx"  # on an armature, as JSON: which SMPL-X body it is
-
-_CLOTH = (0.9, 0.15)  # roughness and specular level
-_FINISH = {
-    Stuff.SKIN: (0.52, 0.3),
-    Stuff.LIPS: (0.42, 0.3),
-    Stuff.MOUTH: (0.6, 0.0),
-    Stuff.IVORY: (0.2, 0.5),
-    Stuff.IRIS: (0.12, 0.5),
-    Stuff.PUPIL: (0.12, 0.5),
-    Stuff.HAIR: (0.55, 0.15),
-    Stuff.LEATHER: (0.45, 0.4),
-    Stuff.SHOES: (0.5, 0.35),
-}
 
 
 def build_figure(figure: Figure, name: str, collection: bpy.types.Collection) -> bpy.types.Object:
     """Add the armature and its mesh to the collection. The mode, the selection and the active object stay."""
     [rig] = build_armatures([name], [figure.bind])
-    add_body(rig, figure, name, collection)
+    add_body(rig, figure, name, collection, {})
     return rig
 
 
 def add_body(
-    rig: bpy.types.Object, figure: Figure, name: str, collection: bpy.types.Collection, preview: bool = False
+    rig: bpy.types.Object, figure: Figure, name: str, collection: bpy.types.Collection, patterns: Materials, preview: bool = False
 ) -> bpy.types.Object:
     """Give the figure's new armature its mesh, and add both to the collection. Gives the mesh's object."""
     assert figure.mesh
-    used = map(Stuff, np.unique(figure.mesh.stuff))
-    materials = {stuff: _material(f"{name}.body.{stuff.name.lower()}", stuff, figure.colours[stuff]) for stuff in used}
+    materials = {
+        stuff: make_material(f"{name}.body.{stuff.name.lower()}", stuff, figure.colours[stuff], patterns)
+        for stuff in map(Stuff, np.flatnonzero(np.bincount(figure.mesh.stuff)))
+    }
     body = _skinned(figure.mesh, materials, f"{name}.body")
     body.shape_key_add(name="Basis", from_mix=False)
     if shape := figure.smplx:
@@ -69,7 +58,7 @@ def add_shape(body: bpy.types.Object, name: str, offsets: Floats, least: float =
     return shape
 
 
-def _skinned(source: Mesh, materials: dict[Stuff, bpy.types.Material], name: str) -> bpy.types.Object:
+def _skinned(source: Mesh, materials: Materials, name: str) -> bpy.types.Object:
     """Attributes are written by name where they can be, which copies an array whole instead of item by item."""
     mesh = bpy.data.meshes.new(name)
     mesh.vertices.add(len(source.points))
@@ -89,29 +78,6 @@ def _skinned(source: Mesh, materials: dict[Stuff, bpy.types.Material], name: str
     obj = bpy.data.objects.new(name, mesh)
     _add_weights(obj, source)
     return obj
-
-
-def _material(name: str, stuff: Stuff, colour: Floats) -> bpy.types.Material:
-    """One colour that an artist can change, times the tint. The solid viewport shows the colour alone."""
-    material = bpy.data.materials.new(name)
-    material.diffuse_color = (*colour, 1.0)
-    material.roughness, material.specular_intensity = _FINISH.get(stuff, _CLOTH)
-    if material.node_tree is None:  # before Blender 5.0
-        material.use_nodes = True
-    nodes, links = material.node_tree.nodes, material.node_tree.links
-    shader = next(node for node in nodes if node.type == "BSDF_PRINCIPLED")
-    shader.inputs["Roughness"].default_value = material.roughness
-    shader.inputs["Specular IOR Level"].default_value = material.specular_intensity
-    tint, product = nodes.new("ShaderNodeVertexColor"), nodes.new("ShaderNodeMix")
-    tint.layer_name = TINT
-    product.data_type, product.blend_type = "RGBA", "MULTIPLY"
-    tint.location, product.location = (-500, 200), (-280, 300)
-    sockets = {socket.identifier: socket for socket in (*product.inputs, *product.outputs)}
-    sockets["Factor_Float"].default_value = 1.0
-    sockets["A_Color"].default_value = material.diffuse_color
-    links.new(tint.outputs["Color"], sockets["B_Color"])
-    links.new(sockets["Result_Color"], shader.inputs["Base Color"])
-    return material
 
 
 def _add_weights(body: bpy.types.Object, mesh: Mesh) -> None:

@@ -95,7 +95,8 @@ def _columns(frames: Ints, track: Track) -> Iterator[Floats]:
     if track.kept is not None and len(kept) > 1:
         before, after = np.maximum(kept - 1, 0), np.minimum(kept + 1, curves.shape[1] - 1)
         slopes = (curves[:, after] - curves[:, before]) / (frames[after] - frames[before])
-        thirds = np.diff(frames[kept])[np.r_[0, : len(kept) - 1, -1]] / 3
+        thirds = np.diff(frames[kept]) / 3
+        thirds = np.concatenate([thirds[:1], thirds, thirds[-1:]])
         for side, reach in ((1, -thirds[:-1]), (2, thirds[1:])):
             keys[:, side, :, 0], keys[:, side, :, 1] = frames[kept] + reach, curves[:, kept] + reach * slopes
     for each, still in zip(keys, np.ptp(curves, axis=1) < _STILL, strict=True):

@@ -55,8 +55,9 @@ class Baked:
 def recall(scene: bpy.types.Scene) -> dict[str, Baked]:
     """By name, the people whose armature is still in the scene."""
     entries = scene.get(result.MEMORY, {}).values() if result.exists(scene) else ()
+    objects = set(scene.objects) if entries else ()
     present = (entry for entry in entries if entry.get("format") == FORMAT and entry.get("rig"))
-    return {entry["name"]: Baked(entry) for entry in present if scene.objects.get(entry["rig"].name) == entry["rig"]}
+    return {entry["name"]: Baked(entry) for entry in present if entry["rig"] in objects}
 
 
 def entry_of(memo: Memo, report: PersonReport, rig: bpy.types.Object, **facts: Any) -> dict[str, Any]:

@@ -27,7 +27,7 @@ def placement_of(rig: bpy.types.Object) -> str:
 def _digest(parts: Iterable[Any]) -> str:
     digest = 0
     for part in parts:
-        digest = zlib.crc32(np.asarray(part, np.float32).tobytes(), digest)
+        digest = zlib.crc32(np.ascontiguousarray(part, np.float32).data, digest)
     return f"{digest:08x}"
 
 

@@ -23,6 +23,7 @@ from .clock import Clock
 from .figure import BLINK, add_body, add_shape
 from .humanoid import recognise
 from .keys import Track, assign, write_action
+from .materials import Materials
 from .posing import Keying, keying_of, write_keys
 from .skeletons import build_armatures
 from .space import Space
@@ -85,13 +86,14 @@ def _build(
 ) -> dict[str, bpy.types.Object]:
     """By name, for a cast of so many `people`, armatures whose meshes have their keys."""
     names = [role.person.name for role in roles]
+    patterns: Materials = {}
     # The plain name is the character empty's.
     rigs = build_armatures([f"{name}.rig" for name in names], [role.figure.bind for role in roles])
     for role, rig in zip(roles, rigs, strict=True):
         # Keys are single precision. With the shift and the units on the object, they stay small wherever the scene is.
         rig.location = space.origin / space.metres
         rig.scale = (1 / space.metres,) * 3
-        body = add_body(rig, role.figure, role.person.name, scene.collection, wants_previews(scene, people))
+        body = add_body(rig, role.figure, role.person.name, scene.collection, patterns, wants_previews(scene, people))
         _key_shapes(body, role, clock)
     return dict(zip(names, rigs, strict=True))
 
