@@ -34,6 +34,7 @@ class Member:
     places: Places
     cost: Callable[[Places], Floats]  # of some of those places, for this step
     tether: Floats | None = None  # (3,) a spot that the step should not be far from
+    pinned: bool = False
 
 
 def ring_chord(count: int, steps: int) -> float:
@@ -121,7 +122,8 @@ def arrange(
     if not np.isfinite(cost).any():
         places = leader.places
         cost = leader.cost(places)
-    cost = cost - CHANCE * _luck(places, rng)
+    if len(members) > 1 or not leader.pinned:
+        cost = cost - CHANCE * _luck(places, rng)
 
     best: list[Places] = []
     least, compared = np.inf, 0

@@ -89,7 +89,7 @@ class Placer:
             self._refusals[key[0]].append((place.spot[0], refusal))
 
     def _member(self, key: Key, occupation: Occupation, region: int, clashes: list[Floats]) -> Member:
-        action = self.offers.wishes.step(key).action
+        action = (step := self.offers.wishes.step(key)).action
         if key in occupation.claims:
             return Member(action, occupation.claims[key].place, lambda places: np.zeros(len(places)))
         places = self.offers.places(key, region)
@@ -106,7 +106,7 @@ class Placer:
             action != "stand" or len(places) <= SAMPLE
         ):  # a whole floor is too much to copy, and never runs out
             places = places[untried(places)]
-        if action == "sit" and self._doubts and self.offers.wishes.step(key).at is None:
+        if action == "sit" and self._doubts and step.at is None:
             doubts = np.array([self._doubts[_make(seat)] for seat in places.seat]) * places.access.astype(bool)
             places = replace(places, cost=places.cost + DOUBT_COST * np.minimum(doubts, MOST_DOUBTS))
 
@@ -119,7 +119,7 @@ class Placer:
             total = some.cost + crowding + errand.cost(some, taken) + preferred + SHUN_COST * shunned
             return np.where(untried(some), total, np.inf)
 
-        return Member(action, places, cost, errand.tether)
+        return Member(action, places, cost, errand.tether, step.at is not None)
 
     def _agrees(self, key: Key, claim: Claim, partners: list[Claim], occupation: Occupation) -> bool:
         """Whether the fitted pose still keeps the rules by which its place was chosen."""
