@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from . import populate
+from . import fill, populate
 from .cast_json import cast_text, read_cast
 from .cast_rules import MAX_IDLE_AMOUNT, check_options
 from .crowd.wish import Crowd, check_crowd, parse_mix
@@ -92,8 +92,6 @@ def _populate(args: argparse.Namespace) -> int:
 
     files.open_scene(args.scene)
     if crowd:
-        from . import fill
-
         cast, report = fill(crowd, seed=args.seed, idle_amount=args.idle_amount)
     else:
         report = populate(cast, seed=args.seed, idle_amount=args.idle_amount)

@@ -12,7 +12,7 @@ import pytest
 import rooms
 from stage import add_mesh, joint_positions
 
-from mammos_blender import Report
+from mammos_blender import Report, read_cast
 from mammos_blender.__main__ import main
 from mammos_blender.batch import child, command, making
 from mammos_blender.batch.folder import held
@@ -165,6 +165,11 @@ def test_scenes_of_one_name_keep_their_own_folders(batch):
     assert batch("moved b") == []
 
 
+def test_a_linked_scene_goes_by_the_name_of_the_link(batch):
+    Path("lounge.blend").symlink_to("room.blend")
+    assert batch("lounge.blend") == [("lounge", 0)]
+
+
 def test_the_output_folder_may_hold_the_inputs(batch):
     before = Path("room.blend").read_bytes()
     assert batch(". --out .") == [("room", 0)]
@@ -209,3 +214,13 @@ def test_motion_files_play_what_the_blend_does_and_leave_with_their_people(ran):
     write_cast("cast.json", "Ada")
     assert main(arguments) == 0
     assert listing() == ["room/seed_0003.json", "room/seed_0003/Ada.npz"]
+
+
+def test_a_fill_is_written_with_its_cast_and_is_an_input(ran):
+    arguments = ["batch", "room.blend", "--out", "out", "--fill", "2", "--mix", "talk=1", "--seconds"]
+    assert main([*arguments, "5"]) == main([*arguments, "5.0"]) == 0
+    assert len(ran) == 1
+    assert listing() == [f"room/seed_0000.{kind}" for kind in ("blend", "cast.json", "json")]
+    assert len(read_cast("out/room/seed_0000.cast.json").people) == 2
+    assert main([*arguments, "6"]) == 0
+    assert json.loads(Path("out/room/seed_0000.json").read_text())["frame_end"] == 6 * 24

@@ -11,6 +11,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tqdm import tqdm
+
 from ..errors import PopulateError
 from ..threads import THREADS
 from .processes import Outcomes, Processes
@@ -67,7 +69,7 @@ def _check_workers(client: "Client", jobs: Sequence[Job]) -> None:
         cure = "Install the same MAMMOS for Blender on the scheduler and on every worker"
         raise PopulateError(f"The cluster cannot run the batch: {error}. {cure}.") from error
     if not faults:
-        print("The cluster has no workers yet. Waiting for one.", file=sys.stderr)
+        tqdm.write("The cluster has no workers yet. Waiting for one.", sys.stderr)
     for worker, fault in faults.items():
         if fault:
             raise PopulateError(f"{worker}: {fault}")

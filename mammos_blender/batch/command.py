@@ -30,7 +30,7 @@ def batch(args: argparse.Namespace, order: Order) -> int:
     if args.timeout is not None and not 0 < args.timeout < math.inf:
         raise PopulateError(f"--timeout is {args.timeout:g}. Give a number of seconds above 0.")
     casts = {scene: _cast_of(scene, args.cast) for scene in scenes if args.cast}
-    check_inputs(out, [*scenes, *map(real, casts.values())])
+    check_inputs(out, map(real, [*scenes, *casts.values()]))
     if args.cast in casts.values():  # one for all, so a fault in it is no single scene's
         order, casts = replace(order, cast=read_cast(args.cast)), {}
     with ExitStack() as stack:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from .. import populate
+from .. import fill, populate
 from ..blender import addon, files
 from ..blender.amass import export_people
 from ..cast_json import cast_text
@@ -26,8 +26,6 @@ def make(job: Job, folder: Path) -> Made:
     with addon.registered():
         linked = {str(path): linked_digest(path) for path in files.linked_files()}
         if order.crowd:
-            from .. import fill
-
             cast, report = fill(order.crowd, seed=job.seed, idle_amount=order.idle_amount)
             draft(job.stem + CAST_SUFFIX).write_text(cast_text(cast), encoding="utf-8")
         else:

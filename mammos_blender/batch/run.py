@@ -22,14 +22,14 @@ Runner = Callable[[Sequence[Job]], Outcomes]
 
 
 def find_scenes(paths: Iterable[Path]) -> list[Path]:
-    """Each once, by its real path. A folder stands for the .blend files in it."""
+    """Each once, by its absolute path. A folder stands for the .blend files in it, and a link keeps its own name."""
     scenes: list[Path] = []
     for path in paths:
         found = sorted(path.glob("[!.]*.[bB][lL][eE][nN][dD]")) if os.path.isdir(path) else [path]  # noqa: PTH112
         if not found:
             raise PopulateError(f"The folder {path} holds no .blend file. Give scenes, or the folder that they lie in.")
         scenes += found
-    return list(dict.fromkeys(map(real, scenes)))
+    return list(dict.fromkeys(real(scene.parent) / scene.name for scene in scenes))
 
 
 def real(path: Path) -> Path:
