@@ -6,10 +6,12 @@ import bpy
 import numpy as np
 import pytest
 import rooms
+from scipy.interpolate import CubicSpline
+from scipy.spatial import KDTree
 from stage import add_collection, add_mesh, add_object, curves, inventory, joint_matrices, joint_positions, keys
 
 from mammos_blender.blender import bake as baking
-from mammos_blender.blender import result, roles
+from mammos_blender.blender import bodies, result, roles
 from mammos_blender.blender.clock import Clock
 from mammos_blender.blender.read import read_geometry
 from mammos_blender.blender.space import Space
@@ -17,6 +19,7 @@ from mammos_blender.body.figure import make_figure
 from mammos_blender.body.kinematics import Pose, forward
 from mammos_blender.body.rotations import about, from_vector, inverse
 from mammos_blender.body.skeleton import JOINTS
+from mammos_blender.body.splines import spline_at
 from mammos_blender.cast import Person, Step
 from mammos_blender.numeric import FPS, length
 from mammos_blender.performance import Performance, Role
@@ -64,6 +67,12 @@ def test_blender_plays_the_solvers_joints_at_any_frame_rate(scene, fps, base):
 def test_resampling_adds_no_acceleration(fps):
     values = Clock(1, fps).resample(np.sin(6 * np.arange(91) / FPS))
     assert np.abs(np.diff(values, 2)).max() * fps**2 == pytest.approx(36, rel=0.02)
+
+
+@pytest.mark.parametrize("count", [2, 3, 4, 5, 30])
+def test_resampling_follows_scipys_spline(count):
+    values, rows = np.random.default_rng(0).random((count, 2)), np.linspace(0, count - 0.6, 17)
+    assert spline_at(values, rows) == pytest.approx(CubicSpline(np.arange(count), values)(rows))
 
 
 @pytest.mark.parametrize("fps", [12, 23.976, 24, 25, 60])
@@ -224,6 +233,79 @@ def test_people_and_what_they_carry_are_not_scenery(scene):
     add_mesh(rooms.box((0, 0, 0), (1, 1, 1)), "Bag").parent = rig
     geometry, _ = read_geometry(bpy.context.evaluated_depsgraph_get(), result.objects(scene))
     assert len(geometry.triangles) == len(rooms.room().triangles)
+
+
+def vertices(obj):
+    mesh = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+    points = np.empty((len(mesh.vertices), 3), np.float32)
+    mesh.vertices.foreach_get("co", points.ravel())
+    return points
+
+
+def test_a_crowd_gets_light_bodies_whose_vertices_are_the_full_bodys(scene, addon, monkeypatch):
+    monkeypatch.setattr(bodies, "CROWD", 1)
+    _, [rig] = bake("Ada")
+    assert len(vertices(rig.children[0])) == len(figure().mesh.points)
+    _, [_, rig] = bake("Ada", "Bo")
+    scene.frame_set(9)
+    [body] = rig.children
+    light = vertices(body)
+    assert [*body.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.materials.keys()] == [
+        *body.data.materials.keys()
+    ]
+    scene.mammos_bodies.light_bodies = "NEVER"
+    full = vertices(body)
+    assert 4 * len(light) < len(full) == len(figure().mesh.points)
+    assert KDTree(full).query(light)[0].max() < 1e-5
+    assert np.abs(np.ptp(full, axis=0) - np.ptp(light, axis=0)).max() < 0.015
+    assert not result.edited(scene)
+
+
+def test_a_render_shows_the_full_body(scene, addon):
+    counts = []
+
+    class Counter(bpy.types.RenderEngine):
+        bl_idname = bl_label = "COUNTER"
+
+        def render(self, graph):
+            shown = (instance.object for instance in graph.object_instances)
+            counts.extend(len(obj.data.vertices) for obj in shown if obj.type == "MESH")
+
+    scene.mammos_bodies.light_bodies = "ALWAYS"
+    bake("Ada")
+    bpy.ops.object.camera_add()
+    bpy.utils.register_class(Counter)
+    try:
+        scene.camera, scene.render.engine, scene.render.resolution_percentage = bpy.context.object, "COUNTER", 1
+        bpy.ops.render.render()
+    finally:
+        bpy.utils.unregister_class(Counter)
+    assert counts == [len(figure().mesh.points)]
+
+
+def test_a_light_body_goes_with_its_person_and_stays_with_a_duplicate(scene, addon):
+    scene.mammos_bodies.light_bodies, empty = "ALWAYS", inventory()
+    bake("Ada")
+    first = inventory()
+    bake("Ada")
+    assert inventory() == first
+    assert sorted(scene.objects.keys()) == ["Ada.body", "Ada.rig"]
+    result.clear(scene)
+    assert (inventory(), len(bpy.data.node_groups)) == (empty, 0)
+    _, [rig] = bake("Ada")
+    count, kept = len(vertices(rig.children[0])), rig.children[0].copy()
+    scene.collection.objects.link(kept)
+    result.clear(scene)
+    assert len(vertices(kept)) == count
+
+
+def test_each_person_has_materials_of_their_own(scene):
+    _, rigs = bake("Ada", "Bo")
+    ada, bo = (rig.children[0].data.materials for rig in rigs)
+    assert not {*ada} & {*bo}
+    product = next(node for node in bo["Bo.body.top"].node_tree.nodes if node.type == "MIX")
+    product.inputs["A"].default_value = 1, 0, 0, 1
+    assert result.edited(scene) == {"Bo": [bo["Bo.body.top"]]}
 
 
 def test_any_name_gets_an_armature_of_its_own(scene):

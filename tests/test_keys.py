@@ -5,15 +5,18 @@ from functools import cache
 
 import bpy
 import numpy as np
+import pytest
 import rooms
 from puppets import run_apart
 from stage import inventory
 
-from mammos_blender.blender import result
+from mammos_blender.blender import bodies, result
 from mammos_blender.blender.bake import bake
-from mammos_blender.blender.humanoid import read_bones, world_space
-from mammos_blender.blender.keys import curves_of
+from mammos_blender.blender.clock import Clock
+from mammos_blender.blender.humanoid import read_bones, recognise, world_space
+from mammos_blender.blender.keys import assign, curves_of
 from mammos_blender.blender.layers import motion_of
+from mammos_blender.blender.posing import write_pose
 from mammos_blender.body.skeleton import JOINT, JOINTS, pair
 from mammos_blender.cast import Cast, Person, Step
 from mammos_blender.numeric import length
@@ -63,6 +66,31 @@ def test_five_times_fewer_keys_stay_within_five_millimetres_with_feet_planted(sc
     before, after = (length(np.diff(joints[:, feet], axis=0)) * scene.render.fps for joints in (dense, thin))
     assert after[before < 0.01].max() < 0.03
     assert after[before < 0.01].mean() < 0.005
+
+
+def test_a_large_bake_is_reduced_to_two_millimetres_unless_that_is_turned_off(scene, addon, monkeypatch):
+    monkeypatch.setattr(bodies, "MOST_POSES", 100)
+    assert {len(curve.keyframe_points) for curve in curves_of(motion_of(baked(scene, slice(100))))} == {1, 80}
+    rig = baked(scene)
+    thin, count = played(rig), key_count(rig)
+    assert not result.edited(scene)
+    scene.mammos_bodies.reduce_crowds = False
+    rig = baked(scene)
+    assert key_count(rig) > 3 * count
+    assert 0.0005 < length(thin - played(rig)).max() <= 0.002
+
+
+@pytest.mark.parametrize("mode", ["XYZ", "ZXY", "AXIS_ANGLE"])
+def test_the_tolerance_holds_in_every_rotation_mode(scene, mode):
+    rig, motion = baked(scene, slice(100)), Clock(1, 24).resample_pose(story().motion[:100])
+    for bone in rig.pose.bones:
+        bone.rotation_mode = mode
+    humanoid, takes = recognise(rig), []
+    for tolerance in (0, 0.005):
+        assign(rig, action := write_pose(rig, humanoid, motion, np.arange(1, 81), "Take", tolerance=tolerance))
+        takes.append((played(rig), sum(len(curve.keyframe_points) for curve in curves_of(action))))
+    assert 0.001 < length(takes[1][0] - takes[0][0]).max() <= 0.005
+    assert takes[0][1] > 2 * takes[1][1]
 
 
 def test_a_bones_channels_share_their_keys_and_never_flip(scene, addon):

@@ -13,7 +13,7 @@ import bpy
 import numpy as np
 
 from ..numeric import Ints
-from .keys import Track, set_value, write_action
+from .keys import Track, curves_of, remove_curves, set_value, slot_of, write_action
 
 _RECORD = "mammos_borrowed"  # JSON: {"people": [name], "rest": {path: value}}
 
@@ -54,8 +54,7 @@ def take_back(scene: bpy.types.Scene, kept: Set[str] = frozenset()) -> None:
         del block[_RECORD]
         animation = block.animation_data
         if any(curve.data_path not in rest for curve in curves):
-            for curve in [curve for curve in curves if curve.data_path in rest]:
-                curves.remove(curve)
+            remove_curves(animation.action, slot_of(animation), rest)
         elif animation and (action := animation.action):
             animation.action = None
             if not (animation.drivers or animation.nla_tracks):
@@ -109,12 +108,6 @@ def _resolves(block: bpy.types.ID, path: str) -> bool:
     return True
 
 
-def _curves(block: bpy.types.ID) -> Any:
+def _curves(block: bpy.types.ID) -> list[bpy.types.FCurve]:
     animation = block.animation_data
-    if not (animation and animation.action):
-        return ()
-    if bpy.app.version < (4, 4):
-        return animation.action.fcurves
-    strips = (strip for layer in animation.action.layers for strip in layer.strips)
-    bags = (strip.channelbag(animation.action_slot) for strip in strips if animation.action_slot)
-    return next((bag.fcurves for bag in bags if bag), ())
+    return curves_of(animation.action, slot_of(animation)) if animation and animation.action else []

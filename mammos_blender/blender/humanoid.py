@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import count
 
 import bpy
 import numpy as np
@@ -72,7 +73,10 @@ def read_bones(
             scene.frame_set(int(frame // 1), subframe=float(frame % 1))
             posed = double.evaluated_get(scene.view_layers[0].depsgraph)
             bones = posed.pose.bones
-            matrices.append(from_world @ np.array(posed.matrix_world) @ np.array([bones[n].matrix for n in names]))
+            columns, rows = np.empty((len(bones), 4, 4), np.float32), dict(zip(bones.keys(), count(), strict=False))
+            bones.foreach_get("matrix", columns.ravel())
+            named = columns[[rows[name] for name in names]].swapaxes(1, 2)
+            matrices.append(from_world @ np.array(posed.matrix_world) @ named)
     return dict(zip(names, np.array(matrices).swapaxes(0, 1), strict=True))
 
 

@@ -1,6 +1,6 @@
 """Writing keyframes in bulk, with or without slotted actions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,8 @@ from ..numeric import Floats, Ints
 SLOTTED = bpy.app.version >= (4, 4)
 _LINEAR, _BEZIER, _ALIGNED = 1, 2, 3  # Blender's numbers for two interpolations and a type of handle
 _STILL = 1e-6  # a channel that varies by less gets one key
+
+Written = tuple[Floats, Ints]  # one curve's (N, 2) keys and (N,) interpolations
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +31,10 @@ def write_action(owner: bpy.types.ID, name: str, frames: Ints, tracks: Iterable[
     assign(owner, new_action(owner, name, frames, tracks))
 
 
-def new_action(owner: bpy.types.ID, name: str, frames: Ints, tracks: Iterable[Track]) -> bpy.types.Action:
-    """An action that fits `owner`, but that nothing plays yet."""
+def new_action(
+    owner: bpy.types.ID, name: str, frames: Ints, tracks: Iterable[Track], written: list[Written] | None = None
+) -> bpy.types.Action:
+    """An action that fits `owner`, but that nothing plays yet. Its curves' keys are added to `written`."""
     holder = action = bpy.data.actions.new(name)
     if SLOTTED:
         slot = action.slots.new(owner.id_type, name)
@@ -40,7 +44,9 @@ def new_action(owner: bpy.types.ID, name: str, frames: Ints, tracks: Iterable[Tr
         for index, columns in enumerate(_columns(frames, track)):
             curve = holder.fcurves.new(track.path, index=index)
             curve.group = group
-            _fill(curve, *columns)
+            keys = _fill(curve, *columns)
+            if written is not None:
+                written.append(keys)
     return action
 
 
@@ -63,10 +69,13 @@ def slot_of(player: Any) -> int:
 
 def curves_of(action: bpy.types.Action, slot: int | None = None) -> list[bpy.types.FCurve]:
     """Those of one slot, by its handle, or of all."""
-    if not SLOTTED:
-        return list(action.fcurves)
-    bags = [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
-    return [curve for bag in bags if slot in (None, bag.slot_handle) for curve in bag.fcurves]
+    return [curve for curves in _curve_lists(action, slot) for curve in curves]
+
+
+def remove_curves(action: bpy.types.Action, slot: int, paths: Container[str]) -> None:
+    for curves in _curve_lists(action, slot):
+        for curve in [curve for curve in curves if curve.data_path in paths]:
+            curves.remove(curve)
 
 
 def set_value(block: bpy.types.ID, path: str, value: Any) -> None:
@@ -81,6 +90,13 @@ def set_value(block: bpy.types.ID, path: str, value: Any) -> None:
         owner[bpy.utils.unescape_identifier(name[:-2])] = value
     else:
         setattr(owner, name, value)
+
+
+def _curve_lists(action: bpy.types.Action, slot: int | None) -> list[Any]:
+    if not SLOTTED:
+        return [action.fcurves]
+    bags = [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
+    return [bag.fcurves for bag in bags if slot in (None, bag.slot_handle)]
 
 
 def _columns(frames: Ints, track: Track) -> Iterator[Floats]:
@@ -103,14 +119,15 @@ def _columns(frames: Ints, track: Track) -> Iterator[Floats]:
         yield each[:1, :1] if still else each
 
 
-def _fill(curve: bpy.types.FCurve, keys: Floats, *handles: Floats) -> None:
+def _fill(curve: bpy.types.FCurve, keys: Floats, *handles: Floats) -> Written:
     """Given bytes, which is how it stores them, Blender copies enumerations ten times as fast."""
-    points = curve.keyframe_points
+    points, kinds = curve.keyframe_points, np.full(len(keys), _BEZIER if handles else _LINEAR, np.uint8)
     points.add(len(keys))
     points.foreach_set("co", keys.ravel())
-    points.foreach_set("interpolation", np.full(len(keys), _BEZIER if handles else _LINEAR, np.uint8))
+    points.foreach_set("interpolation", kinds)
     for side, handle in zip(("left", "right"), handles, strict=False):
         points.foreach_set(f"handle_{side}_type", np.full(len(keys), _ALIGNED, np.uint8))
         points.foreach_set(f"handle_{side}", handle.ravel())
     if not handles:
         curve.update()  # which gives them theirs
+    return keys, kinds

@@ -55,7 +55,7 @@ def write_pose(
     With a `tolerance`, in metres, only the keys that are needed to stay within it are written.
     """
     keying = keying_of(rig, humanoid, space or world_space(), tolerance)
-    return write_keys(rig, keying, keying.keys(pose), frames, name)
+    return new_action(rig, name, frames, tracks_of(rig, keying, keying.keys(pose)))
 
 
 def keying_of(rig: bpy.types.Object, humanoid: Humanoid, space: Space, tolerance: float) -> Keying:
@@ -64,12 +64,12 @@ def keying_of(rig: bpy.types.Object, humanoid: Humanoid, space: Space, tolerance
     return Keying(humanoid, _drives(rig, humanoid), to_upright, tolerance, render.fps / render.fps_base)
 
 
-def write_keys(rig: bpy.types.Object, keying: Keying, keys: Keys, frames: Ints, name: str) -> bpy.types.Action:
+def tracks_of(rig: bpy.types.Object, keying: Keying, keys: Keys) -> list[Track]:
     tracks = {track.path: track for track in _held(rig, keying.humanoid, keying.drives)}
     keyed = [track for each in keys for track in _tracks(rig, keying.humanoid, *each)]
     for track in keyed:
         tracks.pop(track.path, None)
-    return new_action(rig, name, frames, [*keyed, *tracks.values()])
+    return [*keyed, *tracks.values()]
 
 
 def _drives(rig: bpy.types.Object, humanoid: Humanoid) -> list[Drive]:

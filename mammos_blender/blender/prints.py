@@ -7,12 +7,24 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .keys import curves_of
+from .keys import Written, curves_of
+
+_FORETOLD = "mammos_print"  # on an action, for as long as the bake lasts
 
 
 def fingerprint(block: bpy.types.ID) -> str:
     """Of what an artist would change by hand, and not of names or of what is selected."""
     return _digest(_contents(block))
+
+
+def foretell(action: bpy.types.Action, written: Iterable[Written]) -> None:
+    """Note a new action's fingerprint from its keys' arrays. Reading them back takes as long as writing them."""
+    action[_FORETOLD] = _digest(part for keys in written for part in ((False, 0), *keys))
+
+
+def first_print(block: bpy.types.ID) -> str:
+    """Of a block that has just been baked."""
+    return block.pop(_FORETOLD, None) or fingerprint(block)
 
 
 def placement_of(rig: bpy.types.Object) -> str:
@@ -44,7 +56,7 @@ def _contents(block: bpy.types.ID) -> Iterator[Any]:
         for curve in curves_of(block):
             yield from _keys(curve)
     elif isinstance(block, bpy.types.Mesh):
-        yield _column(block.attributes["position"].data, "vector", 3) if block.vertices else ()
+        yield _column(block.vertices, "co", 3)
         for shape in block.shape_keys.key_blocks if block.shape_keys else ():
             yield _column(shape.points, "co", 3)
     elif isinstance(block, bpy.types.Material):

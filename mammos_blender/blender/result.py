@@ -13,7 +13,7 @@ import bpy
 
 from . import borrowed, loans, markers
 from .previews import blocks_of_preview, is_source
-from .prints import actions_of, fingerprint
+from .prints import actions_of, fingerprint, first_print
 
 COLLECTION_NAME = "MAMMOS People"
 MEMORY = "mammos_memory"  # on the scene: see `memory`
@@ -105,7 +105,7 @@ def replacing(scene: bpy.types.Scene, kept: Set[str] = frozenset()) -> Iterator[
             block.shape_keys.name = block.name
     children, playing = _children(), rigs | loans.borrowed(scene)
     owners = {block: name for name, rig in playing.items() for block in _blocks_of(_family([rig], children))}
-    tags |= {block: [owners.get(block, ""), fingerprint(block)] for block in new}
+    tags |= {block: [owners.get(block, ""), first_print(block)] for block in new}
     record = {
         "collection": collection,
         "blocks": {str(index): block for index, block in enumerate(tags)},

@@ -22,9 +22,10 @@ from .bodies import key_tolerance, wants_previews
 from .clock import Clock
 from .figure import BLINK, add_body, add_shape
 from .humanoid import recognise
-from .keys import Track, assign, write_action
+from .keys import Track, Written, new_action, write_action
 from .materials import Materials
-from .posing import Keying, keying_of, write_keys
+from .posing import Keying, keying_of, tracks_of
+from .prints import foretell
 from .skeletons import build_armatures
 from .space import Space
 
@@ -75,9 +76,10 @@ def bake_figure(
     scene: bpy.types.Scene, name: str, figure: Figure, motion: Pose, blink: Floats, space: Space, clock: Clock
 ) -> bpy.types.Object:
     """A new armature and mesh in the scene's root collection, playing the motion."""
-    roles = [Role(Person(name, ()), figure, motion, blink, ())]
-    rig = _build(scene, roles, space, clock, 1)[name]
-    assign(rig, *_motions(roles, [rig], space, clock, key_tolerance(scene)))
+    rig = _build(scene, [Role(Person(name, ()), figure, motion, blink, ())], space, clock, 1)[name]
+    keying = _keying(rig, figure, space, key_tolerance(scene))
+    tracks = tracks_of(rig, keying, keying.keys(clock.resample_pose(motion)))
+    write_action(rig, f"{name}.motion", clock.frames(len(motion)), tracks)
     return rig
 
 
@@ -121,7 +123,10 @@ def _motions(
         keyings = [_keying(rig, role.figure, space, tolerance) for role, rig in zip(few, theirs, strict=True)]
         found = side_by_side(lambda keying, role: keying.keys(clock.resample_pose(role.motion)), keyings, few)
         for role, rig, keying, keys in zip(few, theirs, keyings, found, strict=True):
-            yield write_keys(rig, keying, keys, frames, f"{role.person.name}.motion")
+            written: list[Written] = []
+            action = new_action(rig, f"{role.person.name}.motion", frames, tracks_of(rig, keying, keys), written)
+            foretell(action, written)
+            yield action
 
 
 def _keying(rig: bpy.types.Object, figure: Figure, space: Space, tolerance: float) -> Keying:
