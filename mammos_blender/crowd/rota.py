@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from .lives import IDLE, Life
 from .moves import Moves
 from .talks import Talks
+from .timing import LAST_WALK
 
 PATIENCE = (2.0, 4.0)  # seconds before somebody who has found nothing to do looks again
 SEATED_TALKS = 0.6  # the chance that somebody who begins beside another sitter is talking with them
@@ -46,9 +47,7 @@ class Rota:
             if (life := lives[who]).until != now or now >= self._timing.seconds:  # somebody has taken them along
                 continue
             self._moves.floorplan.forget(now)
-            wishes = (
-                self._neediest(life.spent) if now < self._timing.last_call and self._timing.steps_left(life) else []
-            )
+            wishes = self._wishes(life, len(lives))
             self._moves.far = wishes[:1] == ["walk"]
             if not any(self._take_up(life, activity, lives) for activity in wishes):
                 self._stay(life)
@@ -57,6 +56,15 @@ class Rota:
 
     def _neediest(self, had: Mapping[str, float]) -> list[str]:
         return sorted(self._shares, key=lambda name: (had[name] + 0.5) / self._shares[name])
+
+    def _wishes(self, life: Life, people: int) -> list[str]:
+        """Once walking is ahead of its share, sitters and talkers stay, unless there is most of what they do."""
+        timing, wishes = self._timing, self._neediest(life.spent)
+        if life.until >= timing.last_call or not timing.steps_left(life):
+            return []
+        due = self._shares.get("walk", 0) * people * timing.seconds * (life.until + LAST_WALK) / timing.deadline
+        content = life.doing in wishes[:-1]
+        return [] if content and life.spent["walk"] >= due and (life.sitting or _is_whole(life)) else wishes
 
     def _alone(self, life: Life, activity: str) -> bool:
         moves = self._moves
@@ -73,8 +81,13 @@ class Rota:
     def _stay(self, life: Life) -> None:
         """A talk goes on for as long as nobody has left it."""
         until = self._timing.ending(life, life.until, self._moves.rng.uniform(*PATIENCE))
-        if life.party and all(each.party is life.party and each.until == life.until for each in life.party):
+        if _is_whole(life):
             for each in life.party:
                 each.hold(until)
         else:
             life.wait(until)
+
+
+def _is_whole(life: Life) -> bool:
+    """Whether they are in a talk that nobody has left."""
+    return bool(life.party) and all(each.party is life.party and each.until == life.until for each in life.party)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from ..errors import PopulateError
 
-ENOUGH = 0.7  # of a share, below which the artist is told
+ENOUGH = 0.6  # of a share, below which the artist is told
 _WORDS = {"sit": "sitting", "talk": "talking", "walk": "walking", "use": "using things"}
 
 

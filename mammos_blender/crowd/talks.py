@@ -29,7 +29,8 @@ class Talks:
     def open(self, lives: Sequence[Life]) -> Sequence[Life]:
         """The first few of those who have no steps yet, in a ring."""
         moves, nothing = self._moves, np.zeros(len(self._moves.venue.spots))
-        for size in range(min(moves.rng.choice(PARTY_SIZES), len(lives)), 1, -1):
+        sizes = [size for size in PARTY_SIZES if len(lives) - size not in (1, -1, -2)]  # so that nobody is left over
+        for size in range(moves.rng.choice(sizes) if len(lives) > 1 else 0, 1, -1):
             if found := standing_room(moves.venue, moves.floorplan, size, nothing, nothing, moves.rng):
                 for life, plot in zip(lives, found[1], strict=False):
                     moves.go(life, plot, 0.0)

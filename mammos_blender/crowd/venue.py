@@ -1,6 +1,5 @@
 """The part of a scene that a crowd is put in, and where in it people can stand."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -8,7 +7,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..errors import PopulateError
-from ..numeric import Bools, Floats, Ints, direction
+from ..numeric import Bools, Floats, Ints, direction, ease
 from ..plan.chairs.access import TuckedChair
 from ..plan.groups import ring_chord
 from ..plan.places import Access, Places
@@ -29,7 +28,10 @@ GRAIN = 0.3  # metres between the spots that are considered
 ONE_PLACE = 0.02  # metres
 ON_SPOT = 0.08  # metres from a standing place, within which a member of a ring counts as on it
 SHORTLIST = 120  # spots that are compared
-TRIES = 12  # of those that are looked at closely
+SHORTLISTS = 3
+TRIES = 3  # of each that are looked at closely
+UNEVEN = 0.06  # radians by which people stand off an even ring
+HEMMED_IN = 2.0  # the cost of a spot that leaves no way past on either side
 CROWDED = 1.5  # the cost of each person right beside a spot
 
 _travel_on = lru_cache(maxsize=1)(Travel)
@@ -98,32 +100,28 @@ def standing_room(
 ) -> tuple[int, list[Plot]] | None:
     """A spot, and plots for one person on it or for a ring round it. `costs` and `arrivals` are for every spot."""
     radius = ring_chord(count, 1) / (2 * np.sin(np.pi / count)) if count > 1 else 0.0
-    costs = np.where(venue.room > 0.7 * radius, costs + venue.costs - rng.gumbel(size=len(costs)), np.inf)
-    tries = TRIES
-    for rows in _shortlists(costs):
-        turns = rng.uniform(0, 2 * np.pi, (len(rows), 1)) + rng.normal(np.arange(count) * 2 * np.pi / count, 0.06)
-        rings = venue.spots[rows, None] + radius * direction(turns)
-        off, nearest = venue.stands.query(rings, distance_upper_bound=ON_SPOT)
-        if not (fair := np.isfinite(off).all(1)).any():
+    costs = costs + venue.costs + HEMMED_IN * ease(venue.room, 2 * radius + UPRIGHT, 0) - rng.gumbel(size=len(costs))
+    costs[venue.room < 0.7 * radius] = np.inf
+    order = np.argsort(costs)[: np.isfinite(costs).sum()]
+    searched = len(order) if not arrivals.any() and count == 1 else SHORTLIST * SHORTLISTS  # before saying it is full
+    for first in range(0, min(len(order), searched), SHORTLIST):
+        rows, rings = _rings(venue, order[first : first + SHORTLIST], count, radius, rng)
+        if not len(rows):
             continue
-        rows, rings = rows[fair], rings[fair]
-        rings[..., 2] = venue.stands.data[nearest[fair], 2]
         gaps, crowding = floorplan.elbow_room(rings.reshape(-1, 3), np.repeat(arrivals[rows], count))
         free = np.flatnonzero(gaps.reshape(-1, count).min(1) >= APART[False])
-        for index in free[np.argsort((costs[rows] + CROWDED * crowding.reshape(-1, count).mean(1))[free])][
-            : TRIES // 2
-        ]:
+        for index in free[np.argsort((costs[rows] + CROWDED * crowding.reshape(-1, count).mean(1))[free])][:TRIES]:
             plots = [floorplan.plot(standing_stop(spot, 0.0)) for spot in rings[index]]
             if floorplan.admits(plots, arrivals[rows[index]]):
                 return int(rows[index]), plots
-            tries -= 1
-        if tries <= 0 and arrivals[rows[0]] > 0:  # for the first frame, the whole floor is searched
-            break
     return None
 
 
-def _shortlists(costs: Floats) -> Iterator[Ints]:
-    """The rows that can be had, cheapest first."""
-    rows = np.flatnonzero(np.isfinite(costs))
-    rows = rows[np.argsort(costs[rows])]
-    return (rows[first : first + SHORTLIST] for first in range(0, len(rows), SHORTLIST))
+def _rings(venue: Venue, rows: Ints, count: int, radius: float, rng: np.random.Generator) -> tuple[Ints, Floats]:
+    """Those of the spots round which a ring, turned by chance, is all on fair floor; and the rings (N, count, 3)."""
+    turns = rng.uniform(0, 2 * np.pi, (len(rows), 1)) + rng.normal(np.arange(count) * 2 * np.pi / count, UNEVEN)
+    rings = venue.spots[rows, None] + radius * direction(turns)
+    off, nearest = venue.stands.query(rings, distance_upper_bound=ON_SPOT)
+    fair = np.isfinite(off).all(1)
+    rings[fair, :, 2] = venue.stands.data[nearest[fair], 2]
+    return rows[fair], rings[fair]
