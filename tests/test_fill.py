@@ -51,10 +51,12 @@ def test_the_story_has_the_duration_and_the_mix(played):
 
 
 def test_people_begin_in_the_middle_of_things_and_out_of_step(played):
-    written, story = played
+    story = played[1]
     assert {"sit", "talk"} <= {KINDS[index] for index in story.doing[:, 0]}
     assert "walk" in {KINDS[index] for index in story.doing[:, 90]}
-    assert len({person.steps[0].seconds for person in written.cast.people}) >= 5
+    setting_off = [itinerary.visits[0].leave for itinerary in story.plan.itineraries]
+    assert len(set(setting_off)) == 8
+    assert np.ptp(setting_off) > 300
 
 
 def test_both_rooms_are_used_and_the_door_is_kept_free():

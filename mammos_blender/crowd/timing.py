@@ -32,7 +32,7 @@ class Timing:
 
     def hold(self, activity: str, first: bool = False) -> float:
         """A first step is already partly over."""
-        seconds = self._rng.uniform(*HOLDS[activity]) * (self._rng.uniform(0.1, 1) if first else 1)
+        seconds = self._rng.uniform(*HOLDS[activity]) * (self._rng.uniform(0.2, 1) if first else 1)
         return seconds if activity == "walk" else seconds * self._stretch
 
     def steps_left(self, life: Life) -> int:
