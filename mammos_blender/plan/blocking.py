@@ -12,7 +12,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from ..compiled import Bools1, Floats1, Floats2, Ints1, kernel
-from ..numeric import Floats, Ints, length
+from ..numeric import Bools, Floats, Ints, length
 from .occupation import BLOCKS, Occupation, body_spots
 from .places import Places
 from .walkways import Walkways
@@ -22,6 +22,7 @@ NEIGHBOURHOOD = 2.6  # metres round a group within which there must be a way pas
 RIM = 0.25  # metres; the band along a neighbourhood's edge, from which the floor goes on
 EASE = 0.1  # metres more than BLOCKS, with which people pass without brushing
 DOORSTEP = 0.2  # metres past their own room within which people find the free floor
+POCKET = 20  # nodes, about half a square metre, that may be cut off in a corner
 PLUG_COST = 5.0
 PLUG_FOR_GOOD_COST = 12.0
 # Weights of flaws, beside 1 for a shared place or a metre of missing walk.
@@ -91,15 +92,20 @@ def plugs(ways: Walkways, new: Floats, blockers: Floats, others: Floats) -> bool
     onward = rim & is_free
     if len(np.unique(after[onward])) > len(np.unique(before[onward])):
         return True
+    led_on, leads_on = _leading_on(before, rim), _leading_on(after, rim)
+    if (led_on & is_free & ~leads_on).sum() > POCKET:
+        return True
+    doorsteps, own = (cdist(people[:, :3], points) < people[:, 3:] + DOORSTEP for people in (others, new))
+    shut_in = (doorsteps & led_on).any(1) & ~(doorsteps & leads_on).any(1)
+    return bool(shut_in.any() or not (own & leads_on).any(1).all())
 
-    def have_exits(people: Floats, part: Ints) -> list[bool]:
-        """To the rim, or in a small room to most of its floor."""
-        sizes = np.bincount(part, part > 0)
-        leads_on = sizes == sizes.max()
-        leads_on[part[rim]], leads_on[0] = True, False
-        return ((cdist(people[:, :3], points) < people[:, 3:] + DOORSTEP) & leads_on[part]).any(1).tolist()
 
-    return not all(have_exits(new, after)) or have_exits(others, after) != have_exits(others, before)
+def _leading_on(part: Ints, rim: Bools) -> Bools:
+    """The nodes from which one gets to the rim, or in a small room to most of its floor."""
+    sizes = np.bincount(part, part > 0)
+    leads = sizes == sizes.max()
+    leads[part[rim]], leads[0] = True, False
+    return leads[part]
 
 
 def plugging_cost(ways: Walkways, occupation: Occupation, keys: Sequence[Key], places: Places) -> float:

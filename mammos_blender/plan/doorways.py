@@ -14,6 +14,7 @@ PASSAGE_WIDTH = 1.5  # metres; a way that is narrower is kept clear
 OPENING_WIDTH = 3.3  # and so, if possible, is an archway up to this wide
 DOOR_WIDTH = 1.3  # metres, at most, of a way that has to widen on one side only to be a doorway
 DOUBLE_DOOR = 1.95  # and of one that widens on both
+PASSING_ROOM = 1.0  # metres from a stander's spot to a wall, for somebody to walk between
 JAMB_HEIGHT = 1.5  # metres; what flanks a doorway is at least this tall, which tables and chairs are not
 DOOR_APRON = 0.75  # metres round a doorway within which one stander would plug it
 STAIRS_APRON = 0.55
@@ -29,6 +30,7 @@ class Narrows:
     passage: Bools  # (S,) in a narrow way, open at both ends
     opening: Bools  # (S,) in a wide opening between two rooms
     doorway: Bools  # (S,) between two tall sides, where the way widens
+    midway: Bools  # (S,) where a stander would leave no room to pass on either side
 
 
 def distance_to(targets: Floats, points: Floats, most: float) -> Floats:
@@ -63,11 +65,12 @@ def narrows(floor: Floor, field: Field) -> Narrows:
     ends, beyond = _leaps(floor, cells)
     x, y = points[:, 0].copy(), points[:, 1].copy()
     runs = np.hypot(x[ends] - x, y[ends] - y) + clearance[ends]  # metres to the first obstacle
-    passage, opening, doorway = np.zeros((3, len(cells)), bool)
+    passage, opening, doorway, midway = np.zeros((4, len(cells)), bool)
     for across in range(WAYS // 2):
         sides, along = [across, across + WAYS // 2], [across + WAYS // 4, across - WAYS // 4]
         width, through = runs[sides].sum(0), runs[along].min(0)
         less, more = np.sort(width[beyond[along]] - width, axis=0)  # how much wider it is on either side
+        midway |= (runs[sides].max(0) < PASSING_ROOM) & (through > 0.9)
         if across % 2 == 0:
             passage |= (width < PASSAGE_WIDTH) & (through > 0.9)
             opening |= (width < OPENING_WIDTH) & (through > 1.5) & (less > 1.0)
@@ -76,7 +79,7 @@ def narrows(floor: Floor, field: Field) -> Narrows:
         jambs = ends[sides][:, necks]
         tall = field.distance(points[jambs] + JAMB_HEIGHT * UP) < np.minimum(clearance[jambs] + 0.12, 0.5)
         doorway[necks[tall.all(0)]] = True
-    return Narrows(cells, passage, opening, doorway)
+    return Narrows(cells, passage, opening, doorway, midway)
 
 
 def _within(floor: Floor, targets: Ints, metres: float) -> Bools:

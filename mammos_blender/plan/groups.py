@@ -4,7 +4,7 @@ One member leads with a number of candidates. From each, the others are added on
 those already there, and the cheapest whole arrangement wins. A step that is held alone is a group of one.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +19,9 @@ from .places import Places, joined
 
 SAMPLE = 500  # of a leader's candidates are scored at a time
 DRAWS = 4000  # and of so many more, those that are an easy walk from the tether
-LEADS = 10  # arrangements compared; three times as many for furniture, where the first choice matters more
+LEADS = 10  # arrangements compared; three times as many for furniture, or while the best is in people's way
+ENDINGS = 5  # places tried for the last member, while the group is in people's way
+MOST_HINDRANCES = 40  # asked for one group
 MOST_LEADS = 150  # tried, before giving up
 CHANCE = 0.7  # scale of the noise on a leader's cost, which makes seeds differ
 MOST_TURN = np.radians(112)  # from where a sitter faces to a partner
@@ -80,8 +82,11 @@ def _in_sight(field: Field, places: Places, others: Places, action: Action) -> F
     return np.where(heads | standing & chests, np.inf, 2.0 * (standing & knees)).max(1)
 
 
-def _complete(field: Field, members: Sequence[Member], lead: Places) -> tuple[float, list[Places]]:
+def _complete(field: Field, members: Sequence[Member], lead: Places) -> Iterator[tuple[float, list[Places]]]:
+    """A few arrangements that differ in their last member, cheapest first; or one unfinished, at an infinite cost."""
     chosen, total = [lead], 0.0
+    if len(members) == 1:
+        yield total, chosen
     for number, member in enumerate(members[1:], 1):
         places = member.places.near(lead.head[0], HEADS_APART[1])
         cost = np.zeros(len(places))
@@ -93,10 +98,12 @@ def _complete(field: Field, members: Sequence[Member], lead: Places) -> tuple[fl
         best = np.argsort(cost)[: min(8, np.isfinite(cost).sum())]
         cost = cost[best] + _in_sight(field, places[best], joined(chosen), member.action)
         if not np.isfinite(cost).any():
-            return np.inf, chosen
+            yield np.inf, chosen
+            return
+        if number == len(members) - 1:
+            yield from ((total + cost[row], [*chosen, places[best[[row]]]]) for row in np.argsort(cost)[:ENDINGS])
         chosen.append(places[best[[cost.argmin()]]])
         total += cost.min()
-    return total, chosen
 
 
 def _sample(member: Member, rng: np.random.Generator) -> Places:
@@ -126,16 +133,19 @@ def arrange(
         cost = cost - CHANCE * _luck(places, rng)
 
     best: list[Places] = []
-    least, compared = np.inf, 0
+    least, hindered, compared, asked = np.inf, 0.0, 0, 0
     for row in np.argsort(cost)[:MOST_LEADS]:
-        if cost[row] >= least or compared == (LEADS if leader.action == "stand" else 3 * LEADS):
+        enough = LEADS if leader.action == "stand" and not hindered else 3 * LEADS
+        if cost[row] >= least or compared >= enough or asked >= MOST_HINDRANCES:
             break
-        rest, chosen = _complete(field, members, places[[row]])
-        compared += np.isfinite(rest)
-        if len(chosen) > len(best):
-            best = chosen
-        if cost[row] + rest < least and (total := cost[row] + rest + hindrance(joined(chosen))) < least:
-            best, least = chosen, total
+        for ending, (rest, chosen) in enumerate(_complete(field, members, places[[row]])):
+            compared += not ending and np.isfinite(rest)
+            best = max(best, chosen, key=len)
+            if cost[row] + rest >= least:
+                break
+            more, asked = hindrance(joined(chosen)), asked + 1
+            if cost[row] + rest + more < least:
+                best, least, hindered = chosen, cost[row] + rest + more, more
     return best
 
 

@@ -113,6 +113,7 @@ def standing_places(scene: Scene, seat_spots: Floats) -> Places:
     spots = floor.positions[cells]
     cost = 2 * ease(floor.clearance[cells], 0.55, FOOT_ROOM) + 2 * ease(floor.upper_clearance[cells], 0.6, HAND_ROOM)
     cost += 4 * ease(distance_to(narrow, spots, 1.0), 1.0, 0.1)
+    cost += 3 * np.isin(cells, found.cells[found.midway])
     cost += 1.5 * ease(distance_to(openings, spots, 1.0), 1.0, 0.3)
     cost += 2 * ease(distance_to(seat_spots, spots, 1.2), 1.2, 0.4)
     return standing_at(floor, cells, spots, cost + OUTDOORS_COST * floor.outdoors[cells])
