@@ -33,7 +33,8 @@ NO_FLOOR = (
 MARKED_AWAY = " A floor that is marked as an obstacle, a seat, a bed or Keep Out does not count."
 ALL_KEPT_OUT = "Things marked Keep Out leave no room on the floor. Make them smaller, or remove the mark."
 
-One, Other = TypeVar("One"), TypeVar("Other")
+One = TypeVar("One")
+Other = TypeVar("Other")
 
 
 def _both(one: Callable[[], One], other: Callable[[], Other]) -> tuple[One, Other]:
