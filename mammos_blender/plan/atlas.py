@@ -1,96 +1,110 @@
-"""Which ways there are between two stops while other stops are occupied."""
+"""Which ways there are between two stops while a crowd is at other stops."""
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..numeric import Floats, Ints
-from .pacing import distances_along, speed_in
-from .search import NODE_MARGIN, doorsteps, nodes_near
-from .traffic import HAIR, Stop, join
-from .walkways import Walkways, follow
+from ..numeric import FPS, Floats, Ints, frames, unit
+from .crowd import NODE_MARGIN, SLACKS, Crowd, Sites
+from .graph import SHUT
+from .pacing import USUAL_PACE, distances_along, speed_in
+from .traffic import HAIR, UPRIGHT, Discs, Stop, discs, join
+
+SETTING_OFF = frames(1.2)  # lost to turning and gathering speed
 
 
 @dataclass(frozen=True, eq=False)
 class Way:
     nodes: Ints
-    metres: float
+    between: Ints  # those of them that are not on a doorstep
+    clock: Floats  # frames to each node, at the usual pace
     effort: float  # metres in the open that would be as much trouble
-    crossed: frozenset[Stop]  # stops that must be empty
-    on_stairs: float = 0.0  # of its metres
+    lanes: Ints  # indices of the nodes that are passed in single file
+    bearings: Floats  # (lanes, 3) the direction at each of those
 
-    def seconds(self, pace: float) -> float:
-        return (self.metres - self.on_stairs) / pace + self.on_stairs / float(speed_in(np.array(1.0), pace, True))
+    def times(self, pace: float) -> Floats:
+        """Frames from standing ready to each node."""
+        return SETTING_OFF + self.clock * (USUAL_PACE / pace)
 
 
 class Atlas:
-    """Finds ways past occupied stops, and remembers both ways and dead ends, since rehearsals repeat the questions."""
+    """Remembers both ways and dead ends, since rehearsals repeat the questions. The asker has to be lifted."""
 
-    def __init__(self, ways: Walkways, stops: Iterable[Stop], slack: float) -> None:
-        self.ways = ways
-        self.explorations = 0  # searches of the whole graph so far: a measure of work that does not need a clock
-        self._slack = slack
-        self._shut: dict[Stop, Ints] = {}
-        self._touching: dict[Stop, set[Stop]] = defaultdict(set)  # those that must be empty to rise or settle at each
-        self._found: dict[tuple[Stop, Stop], list[Way]] = defaultdict(list)
-        self._barred: dict[tuple[Stop, Stop], list[frozenset[Stop]]] = defaultdict(list)
-        for stop in dict.fromkeys(stops):
-            self.add(stop)
-
-    def add(self, stop: Stop) -> None:
-        self._shut[stop] = nodes_near(self.ways, stop.held, NODE_MARGIN - self._slack)
-        stops = list(self._shut)
-        owners = np.repeat(np.arange(len(stops)), [len(other.swept.radii) for other in stops])
-        swept = join([other.swept for other in stops])
-        for near in np.unique(owners[stop.swept.gap(swept.centres, swept.radii) < NODE_MARGIN]):
-            for one, other in ((stop, stops[near]), (stops[near], stop)):
-                if one.swept.grown(HAIR - self._slack).touches(other.held):
-                    self._touching[one].add(other)
-        for ends, found in self._found.items():
-            found[:] = [replace(way, crossed=way.crossed | self._crossed(*ends, way.nodes, [stop])) for way in found]
-
-    def way(self, start: Stop, goal: Stop, occupied: frozenset[Stop]) -> Way | frozenset[Stop]:
-        """A way, or else occupied stops that between them bar every way."""
-        if start is goal:
-            return Way(np.zeros(0, int), 0.0, 0.0, frozenset())
-        if too_near := occupied & (self._touching[start] | self._touching[goal]):
-            return too_near
-        found, barred = self._found[start, goal], self._barred[start, goal]
-        for blockers in barred:
-            if blockers <= occupied:
-                return blockers
-        # People are put in only as they prove to be in the way, which leaves few to blame.
-        while not (free := [way for way in found if not way.crossed & occupied]):
-            avoided = occupied & frozenset().union(*(way.crossed for way in found))
-            remaining, onward = self.towards(goal, doorsteps(self.ways, start, goal), avoided)
-            first = self.ways.gateway(start.spot)
-            if np.isinf(remaining[first]):
-                barred.append(avoided)
-                return avoided
-            nodes = follow(onward, first)
-            along, crossed = distances_along(self.ways.points[nodes]), self._crossed(start, goal, nodes, self._shut)
-            found.append(Way(nodes, along[-1], remaining[first], crossed, np.diff(along) @ self.ways.stairs[nodes[1:]]))
-        return min(free, key=lambda way: way.effort)
+    def __init__(self, sites: Sites) -> None:
+        self.sites, self.ways = sites, sites.ways
+        self._gaps: dict[tuple[Stop, Stop], float] = {}
+        self._found: dict[tuple[Stop, Stop], list[Way]] = defaultdict(list)  # the easiest first
+        self._barred: dict[tuple[Stop, Stop, int], list[dict[int, Stop]]] = defaultdict(list)
 
     def shortest(self, start: Stop, goal: Stop) -> Way | None:
         """The way with nobody about."""
-        way = self.way(start, goal, frozenset())
-        return way if isinstance(way, Way) else None
+        found = self._found[start, goal]
+        return found[0] if found else self._explore(start, goal, self.ways.toll)
 
-    def towards(self, goal: Stop, kept: Ints, avoided: frozenset[Stop]) -> tuple[Floats, Ints]:
-        """`Walkways.towards`, with the nodes round the avoided stops shut, all but those kept."""
-        self.explorations += 1
-        toll = self.ways.toll.copy()
-        for stop in avoided:
-            toll[self._shut[stop]] = np.inf
-        toll[kept] = self.ways.toll[kept]
-        return self.ways.towards(self.ways.gateway(goal.spot), self.ways.costs(toll))
+    def needed(self, walks: Iterable[tuple[Stop, Stop]]) -> Discs:
+        """The floor that walks would take by their shortest ways, and at their goals."""
+        ways = [(self.shortest(start, goal), goal) for start, goal in walks if start is not goal]
+        nodes = np.concatenate([np.zeros(0, int), *(way.nodes for way, _ in ways if way)])
+        return join([discs(self.ways.points[nodes], UPRIGHT), *(goal.swept for _, goal in ways)])
 
-    def _crossed(self, start: Stop, goal: Stop, nodes: Ints, stops: Iterable[Stop]) -> frozenset[Stop]:
-        trodden = np.zeros(len(self.ways.points), bool)
-        trodden[nodes] = True
-        trodden[doorsteps(self.ways, start, goal)] = False
-        near = self._touching[start] | self._touching[goal]
-        return frozenset(stop for stop in stops if stop in near or trodden[self._shut[stop]].any())
+    def way(self, start: Stop, goal: Stop, crowd: Crowd, squeeze: int) -> Way | list[int]:
+        """A way, or else people who between them bar every way."""
+        if (shortest := self.shortest(start, goal)) is None:
+            return []
+        if too_near := sorted({*self.touched(start, crowd, squeeze), *self.touched(goal, crowd, squeeze)}):
+            return too_near
+        for known in self._found[start, goal]:
+            if crowd.tolls[squeeze, known.between].max(initial=0) < SHUT:
+                return known
+        for blockers in self._barred[start, goal, squeeze]:
+            if all(crowd.stops[who] is stop for who, stop in blockers.items()):
+                return list(blockers)
+        # People are put in only as they prove to be in the way, which leaves few to blame.
+        toll, blockers = self.ways.toll.copy(), {}
+        way: Way | None = shortest
+        while way:
+            if not (crossed := self.crossed(way, crowd, squeeze)):
+                return way
+            for who in crossed:
+                blockers[who], site = crowd.stops[who], self.sites[crowd.stops[who]]
+                toll[site.nodes[site.shut[squeeze]]] += SHUT
+            way = self._explore(start, goal, crowd.opened(toll, start, goal))
+        self._barred[start, goal, squeeze].append(blockers)
+        return list(blockers)
+
+    def touched(self, stop: Stop, crowd: Crowd, squeeze: int) -> list[int]:
+        """Those who are too near for anybody to rise or settle at a stop."""
+        near = crowd.about(stop.spot[None], stop.reach + HAIR)
+        return [who for who in near if self._gap(stop, crowd.stops[who]) < HAIR - SLACKS[squeeze]]
+
+    def _gap(self, stop: Stop, other: Stop) -> float:
+        if (stop, other) not in self._gaps:
+            self._gaps[stop, other] = other.held.gap(stop.swept.centres, stop.swept.radii).min()
+        return self._gaps[stop, other]
+
+    def crossed(self, way: Way, crowd: Crowd, squeeze: int) -> list[int]:
+        """Those who are on a way."""
+        shut = way.between[crowd.tolls[squeeze, way.between] >= SHUT]
+        if not len(shut):
+            return []
+        near, trodden = crowd.about(self.ways.points[shut], UPRIGHT + NODE_MARGIN), set(shut.tolist())
+        sites = {who: self.sites[crowd.stops[who]] for who in near}
+        return [who for who, site in sites.items() if not trodden.isdisjoint(site.nodes[site.shut[squeeze]].tolist())]
+
+    def _explore(self, start: Stop, goal: Stop, toll: Floats) -> Way | None:
+        ways, first, last = self.ways, self.sites[start], self.sites[goal]
+        if ways.island[first.gate] != ways.island[last.gate]:
+            return None
+        flood = ways.flood(first.gate, last.gate, toll)
+        if (nodes := flood.route) is None:
+            return None
+        metres = np.diff(distances_along(ways.points[nodes]), prepend=0)
+        clock = FPS * np.cumsum(metres / speed_in(ways.room[nodes], USUAL_PACE, ways.stairs[nodes]))
+        between = nodes[(nodes[:, None] != np.append(first.doorstep, last.doorstep)).all(1)]
+        lanes = np.flatnonzero(ways.single_file[nodes])
+        before, after = ways.points[nodes[np.clip([lanes - 2, lanes + 2], 0, len(nodes) - 1)]]
+        way = Way(nodes, between, clock, flood.costs[first.gate], lanes, unit(after - before))
+        self._found[start, goal] = sorted([*self._found[start, goal], way], key=lambda each: each.effort)
+        return way

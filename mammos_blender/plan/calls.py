@@ -104,8 +104,9 @@ class Progress:
     """The calls reached so far, and when. Everyone begins in their first."""
 
     def __init__(self, rounds: Rounds) -> None:
-        self.rounds = rounds
+        self.rounds = list(rounds)
         self.starts = {calls[0]: 0 for calls in rounds}
+        self.turns = dict.fromkeys(self.starts, 0)  # in the order in which they were reached
         self.parties: dict[int, list[Call]] = {}
         self._steps = {(call.who, call.step): call for calls in rounds for call in calls if not call.waypoint}
         self._reached = [0] * len(rounds)
@@ -135,19 +136,33 @@ class Progress:
         cued = [self.starts[self._steps[other, step]] + wait for other, step, wait in self.upcoming(who).cue.after]
         return max([self.done_at(self.current(who)), *cued])
 
-    def ready_to_move(self) -> list[tuple[int, int]]:
-        """(frame, who), soonest first, of all who have somewhere to go, and no partner or cue still to come."""
-        return sorted((self.free_at(who), who) for who in range(len(self.rounds)) if self._is_ready(who))
-
-    def _is_ready(self, who: int) -> bool:
-        if (call := self.current(who)) is self.rounds[who][-1]:
-            return False
+    def awaited(self, who: int) -> Call | None:
+        """A partner's call or a cue, still to come, without which somebody who has somewhere to go cannot."""
         cues = [self._steps[other, step] for other, step, _ in self.upcoming(who).cue.after]
-        return all(awaited in self.starts for awaited in self.party(call) + cues)
+        return next((call for call in self.party(self.current(who)) + cues if call not in self.starts), None)
 
-    def finished(self) -> bool:
-        return all(calls[-1] in self.starts for calls in self.rounds)
+    def finished(self, who: int) -> bool:
+        return self.current(who) is self.rounds[who][-1]
+
+    def next_walks(self, people: list[int]) -> list[tuple[Stop, Stop]]:
+        return [(self.current(who).stop, self.upcoming(who).stop) for who in people if not self.finished(who)]
+
+    def put_in(self, call: Call) -> None:
+        """As the next call."""
+        calls, place = self.rounds[call.who], self._reached[call.who] + 1
+        self.rounds[call.who] = (*calls[:place], call, *calls[place:])
+
+    def take_out(self, call: Call) -> None:
+        self.rounds[call.who] = tuple(each for each in self.rounds[call.who] if each is not call)
+
+    def before(self, call: Call) -> list[Call]:
+        """The calls that have to be reached before one sets off for this one."""
+        calls = self.rounds[call.who]
+        place = calls.index(call)
+        cues = [self._steps[other, step] for other, step, _ in call.cue.after]
+        return [*self.party(calls[place - 1]), *cues] if place else []
 
     def advance(self, who: int, start: int) -> None:
         self.starts[self.upcoming(who)] = start
+        self.turns[self.upcoming(who)] = len(self.turns)
         self._reached[who] += 1

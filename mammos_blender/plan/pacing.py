@@ -9,7 +9,8 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d
 from ..body.skeleton import JOINT, Body
 from ..numeric import FPS, Bools, Floats, ease, frames, length, runs, wrap
 from ..scene.types import CELL, STEP
-from .walkways import NARROW, Ground
+from .ground import Ground
+from .walkways import NARROW
 
 SPACING = 0.02  # metres between the samples of a curve
 SPEEDING_UP = 1.45  # m/s²

@@ -7,16 +7,19 @@ from scipy.interpolate import BSpline
 from scipy.ndimage import gaussian_filter1d
 from scipy.optimize import minimize
 
-from ..numeric import Floats, Ints, direction, ease, length, unit, wrap
+from ..numeric import Floats, Ints, direction, ease, frames, length, unit, wrap
+from .graph import PERSONAL_SPACE
+from .ground import Ground
 from .pacing import distances_along
-from .search import LATENESS, PERSONAL_SPACE, Errand, Route
+from .search import LATENESS, Errand, Route
 from .traffic import HAIR, UPRIGHT, join
-from .walkways import COMFORT, Ground
+from .walkways import COMFORT
 
 SAMPLE = 0.06  # metres between the points at which costs are taken
 KNOT = 0.25  # metres between the spline's control points
 SAFE_ROOM = 0.27  # metres, under which feet and hands begin to meet scenery
 VIA_REACH = 0.2  # metres round a point to be passed, in which the curve is held
+STAYING = frames(2.0)  # somebody who is in one place for longer is not just passing
 SAFE_GAP = 0.04  # metres kept beyond the least gap between people, since the costs are not hard bounds
 
 # Weights, for each metre of the curve.
@@ -58,13 +61,17 @@ def smooth(route: Route, errand: Errand, ground: Ground) -> Floats | None:
 
 
 def _pairs(guide: Floats, clock: Floats, errand: Errand) -> _Pairs:
-    others = join([errand.parked, errand.passing.thinned()])
+    others = join([errand.parked, errand.passing])
     samples, near = others.pairs(guide, UPRIGHT, PERSONAL_SPACE + 0.3)
     present = (others.first[near] <= clock[samples] + LATENESS) & (others.last[near] >= clock[samples] - LATENESS)
     present |= np.isinf(others.last[near])
     samples, near = samples[present], near[present]
     # Waiting is a cure for those who pass by, so they only nudge the curve.
-    weights = np.where(np.isinf(others.last[near]), 1.0, 0.1 / np.bincount(samples)[samples])
+    staying = others.last[near] - others.first[near] > STAYING
+    if (length(guide[samples] - others.centres[near]) < others.radii[near] + UPRIGHT - SAFE_GAP)[staying].any():
+        staying &= np.isinf(others.last[near])  # the route counts on their having gone
+    alike = 2 * samples + staying
+    weights = np.where(np.isinf(others.last[near]), 1.0, np.where(staying, 1.0, 0.1) / np.bincount(alike)[alike])
     return _Pairs(samples, others.centres[near, :2], others.radii[near] + UPRIGHT, weights)
 
 

@@ -1,7 +1,7 @@
 """Paths and timeline: when everybody leaves each pose, and the track that takes them to the next."""
 
 from collections.abc import Sequence
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,23 +9,27 @@ from ..body.skeleton import Body
 from ..brief import Brief
 from ..cast import Cast
 from ..errors import StepError
+from ..numeric import Floats
 from ..scene.types import Scene
 from ..settings import Settings
+from .atlas import Atlas
 from .calls import Call, Cues, Progress, Rounds, list_rounds, wished_end
+from .crowd import SLACKS, Sites
 from .obstacles import find_obstacles, floor_under
-from .ordering import Jam, Order, find_order
+from .ordering import Company, Order, find_order
 from .pacing import cruising_pace
-from .traffic import Discs, discs
+from .refuges import fit_for_waiting
+from .rehearsal import Jam
+from .traffic import PASSING, UPRIGHT, Discs, discs, join
 from .types import Anchor, Plan
 from .walker import Venue, Walker
 from .walks import Walk, assemble
 from .walkways import lay_walkways
 from .waypoints import for_walks, with_waypoints
 
-SLACKS = (0.0, 0.07, 0.13)  # metres by which a walker may crowd somebody at rest, if the story fails without
-GHOSTS = 10.0  # a slack with which nobody is in anybody's way
 HASTES = (1.0, 1.12, 1.25)  # times their pace, tried in turn by those who are late
 WORTH_HASTE = 3  # frames; a haste that gains less shows that something else holds people up
+STUMBLE = 3  # frames either side of each place in a reaction
 LENS_ROOM = 0.7  # metres round the camera that walks keep out of if they can
 
 
@@ -45,15 +49,19 @@ def schedule(
     for call in (call for calls in rounds for call in calls if call.times.until):
         obstacles = obstacles.beside(call.stop.swept)
     names = [person.name for person in cast.people]
-    venue = Venue(ways, names, obstacles, _before_lens(scene, brief), wished_end(cast, brief), settings)
+    stumbles = {who: _stumbling(brief.stumbles[name]) for who, name in enumerate(names) if name in brief.stumbles}
+    atlas, fit = Atlas(Sites(ways)), fit_for_waiting(scene, ways)
+    venue = Venue(atlas, fit, names, stumbles, obstacles, _before_lens(scene, brief), wished_end(cast, brief), settings)
     paces = [
         person.pace * cruising_pace(body, settings.random("pace", person.name))
         for body, person in zip(bodies, cast.people, strict=True)
     ]
+    if settings.avoidance and (crowded := _crowded_start(rounds)):
+        raise _explain(crowded, cast, brief)
     played: list[list[Walk]] = []
-    for slack in SLACKS if settings.avoidance else (GHOSTS,):
-        order = _crowded_start(rounds, slack) or find_order(ways, rounds, paces, slack)
-        walks = order if isinstance(order, Jam) else _in_time(venue, order, paces, slack)
+    for squeeze in range(len(SLACKS) if settings.avoidance else 1):
+        order = find_order(Company(atlas, rounds, paces, fit, settings.avoidance, squeeze))
+        walks = order if isinstance(order, Jam) else _in_time(venue, order, paces, squeeze)
         if isinstance(walks, Jam):
             jam = walks
             continue
@@ -69,15 +77,15 @@ def _lateness(walks: list[Walk]) -> float:
     return sum(walk.late for walk in walks)
 
 
-def _in_time(venue: Venue, order: Order, paces: list[float], slack: float) -> list[Walk] | Jam:
+def _in_time(venue: Venue, order: Order, paces: list[float], squeeze: int) -> list[Walk] | Jam:
     """At leisure if that is in time. Otherwise the walks that lead to a late one are hurried, as little as will do."""
-    best = Walker(venue, order, paces, slack, {}).play()
+    best = Walker(venue, order, paces, squeeze, {}).play()
     hastes: dict[Call, float] = {}
     for haste in HASTES:
         if isinstance(best, Jam) or not (late := [walk.call for walk in best if walk.late]):
             break
         hastes |= dict.fromkeys(_leading_to(late, order.rounds), haste)
-        walks = Walker(venue, order, paces, slack, hastes).play()
+        walks = Walker(venue, order, paces, squeeze, hastes).play()
         gain = 0 if isinstance(walks, Jam) else _lateness(best) - _lateness(walks)
         best = walks if gain > 0 else best
         if haste > 1 and gain < WORTH_HASTE:
@@ -103,11 +111,18 @@ def _before_lens(scene: Scene, brief: Brief) -> Discs:
     return discs(spot[np.isfinite(spot[:, 2])], LENS_ROOM)
 
 
-def _crowded_start(rounds: Rounds, slack: float) -> Jam | None:
-    for (first, *_), (second, *_) in combinations(rounds, 2):
-        if first.stop.held.grown(-slack).touches(second.stop.held):
-            return Jam(second, second, (first,))
-    return None
+def _stumbling(rows: Floats) -> Discs:
+    return discs(rows[:, :3], UPRIGHT + PASSING, rows[:, 3] - STUMBLE, rows[:, 3] + STUMBLE)
+
+
+def _crowded_start(rounds: Rounds) -> Jam | None:
+    bodies = [calls[0].stop.held for calls in rounds]
+    everybody, owners = join(bodies), np.repeat(np.arange(len(bodies)), [len(body.radii) for body in bodies])
+    pairs = owners[np.column_stack(everybody.pairs(everybody.centres, everybody.radii, -SLACKS[-1]))]
+    if not (clashing := [(first, second) for first, second in pairs.tolist() if first < second]):
+        return None
+    first, second = (rounds[who][0] for who in min(clashing))
+    return Jam(second, second, (first,))
 
 
 def _explain(jam: Jam, cast: Cast, brief: Brief) -> StepError:

@@ -1,21 +1,25 @@
 """Who takes up which floor, and when: every body is a few discs, each there for a span of frames."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
 from ..body.kinematics import Pose, forward
 from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
-from ..numeric import Bools, Floats, Ints
+from ..compiled import Floats1, Floats2, kernel
+from ..numeric import Bools, Floats, Ints, frames, length
 from .types import Anchor
 
 UPRIGHT = 0.33  # metres from the centre line to a swinging hand
 RESTING = 0.25  # metres round the middle of a seated or lying body
 HAIR = 0.005  # metres kept in hand between a curve's samples and the frames that fall between them
 PASSING = 0.07  # metres more that are left round somebody on the move, whose arms and path are less sure
+HEADWAY = frames(0.2)  # for which a walker has a place before and after passing it, since legs reach ahead and behind
+PRINTS = 3  # frames between a walker's discs
+RUN = 16  # points in a row that share a bounding box
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +29,7 @@ class Discs:
     first: Floats  # (D,) frames
     last: Floats  # (D,) frames, inclusive; infinite for somebody with no move planned yet
 
-    def __getitem__(self, keep: Bools) -> "Discs":
+    def __getitem__(self, keep: Bools | Ints) -> "Discs":
         return Discs(self.centres[keep], self.radii[keep], self.first[keep], self.last[keep])
 
     def during(self, first: ArrayLike, last: ArrayLike) -> "Discs":
@@ -40,16 +44,8 @@ class Discs:
 
     def pairs(self, points: Floats, radii: ArrayLike, gap: float) -> tuple[Ints, Ints]:
         """Indices of each point and disc with less than `gap` of air between them, without comparing them all."""
-        radii = np.broadcast_to(radii, len(points))
-        reach = radii.max(initial=0) + self.radii.max(initial=0) + gap
-        tree = cKDTree(self.centres, balanced_tree=False)
-        near = cKDTree(points).sparse_distance_matrix(tree, reach, output_type="ndarray")
-        near = near[near["v"] - radii[near["i"]] - self.radii[near["j"]] < gap]
-        return near["i"], near["j"]
-
-    def thinned(self) -> "Discs":
-        """With a walker's disc at every fourth frame only, which is enough to steer by."""
-        return self[(self.first != self.last) | (self.first % 4 == 0)]
+        found = _pairs(points, np.full(len(points), gap) + radii, self.centres, self.radii)
+        return found[:, 0], found[:, 1]
 
     def touches(self, other: "Discs") -> bool:
         return bool((self.gap(other.centres, other.radii) < 0).any())
@@ -59,9 +55,78 @@ def discs(centres: Floats, radii: ArrayLike, first: ArrayLike = 0, last: ArrayLi
     return Discs(centres, *(np.full(len(centres), value, float) for value in (radii, first, last)))
 
 
+NOBODY = discs(np.zeros((0, 3)), 0)
+
+
 def join(parts: list[Discs]) -> Discs:
-    parts = [discs(np.zeros((0, 3)), 0), *parts]
-    return Discs(*(np.concatenate([getattr(part, name) for part in parts]) for name in Discs.__annotations__))
+    columns = zip(*((part.centres, part.radii, part.first, part.last) for part in (NOBODY, *parts)), strict=True)
+    return Discs(*map(np.concatenate, columns))
+
+
+@kernel
+def _pairs(points: Floats2, reach: Floats1, centres: Floats2, radii: Floats1) -> Ints:
+    """(K, 2) counted in a first pass and written in a second. Points that follow a track make small boxes."""
+    found, box = np.empty((0, 2), np.int64), np.empty((2, 2))
+    for writing in range(2):
+        count = 0
+        for first in range(0, len(points), RUN):
+            last = min(first + RUN, len(points))
+            for axis in range(2):
+                box[0, axis], box[1, axis] = np.inf, -np.inf
+                for n in range(first, last):
+                    box[0, axis] = min(box[0, axis], points[n, axis] - reach[n])
+                    box[1, axis] = max(box[1, axis], points[n, axis] + reach[n])
+            for disc in range(len(centres)):
+                x, y, z, radius = centres[disc, 0], centres[disc, 1], centres[disc, 2], radii[disc]
+                if max(box[0, 0] - x, x - box[1, 0], box[0, 1] - y, y - box[1, 1]) > radius:
+                    continue
+                for n in range(first, last):
+                    dx, dy, dz = points[n, 0] - x, points[n, 1] - y, points[n, 2] - z
+                    if np.sqrt(dx * dx + dy * dy + dz * dz) < reach[n] + radius:
+                        if writing:
+                            found[count, 0], found[count, 1] = n, disc
+                        count += 1
+        if not writing:
+            found = np.empty((count, 2), np.int64)
+    return found
+
+
+def trail(places: Floats, clock: Floats) -> Discs:
+    """What others keep clear of, round somebody who is at a place in each frame of the clock."""
+    kept = np.append(np.arange(0, len(clock) - 1, PRINTS), len(clock) - 1)
+    return discs(places[kept], UPRIGHT + PASSING + HAIR, clock[kept] - HEADWAY, clock[kept] + HEADWAY)
+
+
+class Ledger:
+    """Batches of discs by where they lie and when they end, so that a walk meets only those about it."""
+
+    def __init__(self) -> None:
+        self._batches: list[Discs] = []
+        self._bounds = np.empty((16, 8))  # the negated low corner, the high one, the last frame and the owner
+
+    def __len__(self) -> int:
+        return len(self._batches)
+
+    def add(self, batch: Discs, owner: int = 0) -> None:
+        if not len(batch.radii):
+            return
+        if len(self) == len(self._bounds):
+            self._bounds = np.tile(self._bounds, (2, 1))
+        corners = np.concatenate([-batch.centres.min(0), batch.centres.max(0)]) + batch.radii.max()
+        self._bounds[len(self)] = *corners, batch.last.max(), owner
+        self._batches.append(batch)
+
+    def keep(self, count: int) -> None:
+        """Take back all but the first so many."""
+        del self._batches[count:]
+
+    def about(self, points: Floats, metres: float, frame: float, but: int = -1) -> Discs:
+        """At least the discs within so many metres of the points' bounding box, that are there from the frame on."""
+        least = np.concatenate([-points.max(0) - metres, points.min(0) - metres, [frame]])
+        bounds = self._bounds[: len(self)]
+        rows = np.flatnonzero((bounds[:, :7] >= least).all(1) & (bounds[:, 7] != but))
+        found = join([self._batches[row] for row in rows])
+        return found[found.last >= frame]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +139,11 @@ class Stop:
     swept: Discs  # all that it passes through between the pose and standing on the spot
     settling: int = 0  # frames
     leaving: int = 0  # frames
+
+    @cached_property
+    def reach(self) -> float:
+        """Metres from the spot to the furthest floor that it takes."""
+        return float((length(self.swept.centres - self.spot) + self.swept.radii).max())
 
 
 def standing_stop(spot: Floats, heading: float) -> Stop:
@@ -116,10 +186,9 @@ def first_free(move: Discs, others: Discs, earliest: int, shunned: Floats) -> in
 
     The answer is exact. `shunned` (S, 2) holds more spans in which it cannot begin.
     """
-    firsts, lasts = np.concatenate([clashes(move, others), shunned]).T
-    frame = float(earliest)
-    while (ruled_out := (firsts <= frame) & (frame <= lasts)).any():
-        frame = lasts[ruled_out].max() + 1
-        if np.isinf(frame):
-            return None
-    return int(frame)
+    spans = np.concatenate([clashes(move, others), shunned])
+    firsts, lasts = spans[spans[:, 1] >= earliest].T
+    order = np.argsort(firsts)
+    freed = np.maximum.accumulate(np.append(earliest, np.floor(lasts[order]) + 1))
+    frame = freed[np.append(freed[:-1] < firsts[order], True).argmax()]
+    return None if np.isinf(frame) else int(frame)

@@ -1,5 +1,6 @@
 """A planned walk, and how all of them add up to the plan."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -63,7 +64,9 @@ def assemble(
     progress.starts |= {walk.call: walk.start for walk in walks}
     last = last_frame(progress, wished)
     into, out_of = {walk.call: walk for walk in walks}, {walk.origin: walk for walk in walks}
-    visits, itineraries = {}, []
+    visits, itineraries, own = {}, [], defaultdict(list)
+    for walk in walks:
+        own[walk.call.who].append(walk)
     for who, person in enumerate(cast.people):
         calls = [call for call in rounds[who] if not call.waypoint]
         for call, anchor, step in zip(calls, anchors[who], person.steps, strict=True):
@@ -71,8 +74,8 @@ def assemble(
             going = (out_of[call].end, out_of[call].leave) if call in out_of else (last, last)
             visits[call] = Visit(anchor, *coming, *going, step=step)
         position, heading = np.tile(calls[0].stop.spot, (last + 1, 1)), np.full(last + 1, calls[0].stop.heading, float)
-        for walk in walks:
-            if walk.call.who == who and walk.track:
+        for walk in own[who]:
+            if walk.track:
                 turned = heading[walk.leave] + walk.track.heading - walk.track.heading[0]
                 position[walk.leave + 1 : walk.arrive] = walk.track.position[1:-1]
                 heading[walk.leave : walk.arrive] = turned[:-1]

@@ -14,7 +14,7 @@ from ..numeric import UP, Floats, length, wrap
 from .calls import Call, Rounds
 from .traffic import standing_stop
 from .types import Anchor
-from .walkways import Walkways, follow
+from .walkways import Walkways
 
 NEAR = 0.35  # metres, level, from a point to the floor that stands for it
 HEIGHTS = (-0.15, 1.15)  # metres that a point may lie over the floor meant
@@ -50,8 +50,8 @@ def _legs(ways: Walkways, person: Person, origin: Call, call: Call) -> list[Call
     number = call.step or 0
     if not (wished := person.steps[number].via):
         return [call]
-    reach = ways.towards(ways.gateway(origin.stop.spot), ways.costs(ways.toll))[0]
-    points = [_on_floor(ways, np.array(point), reach) for point in wished]
+    island = ways.island[ways.gateway(origin.stop.spot)]
+    points = [_on_floor(ways, np.array(point), island) for point in wished]
     for count, point in enumerate(points, 1):
         if point is None:
             problem = f"its via point {count} is not on open floor that they can reach"
@@ -71,15 +71,16 @@ def _legs(ways: Walkways, person: Person, origin: Call, call: Call) -> list[Call
     return [*legs, replace(call, via=tuple(passed))]
 
 
-def _on_floor(ways: Walkways, point: Floats, reach: Floats) -> Floats | None:
+def _on_floor(ways: Walkways, point: Floats, island: int) -> Floats | None:
     away, above = length((ways.points - point)[:, :2]), point[2] - ways.points[:, 2]
-    near = np.flatnonzero((away < NEAR) & (above > HEIGHTS[0]) & (above < HEIGHTS[1]) & np.isfinite(reach))
+    near = np.flatnonzero((away < NEAR) & (above > HEIGHTS[0]) & (above < HEIGHTS[1]) & (ways.island == island))
     return ways.points[near[(away[near] + 0.05 * ways.toll[near]).argmin()]] if len(near) else None
 
 
 def _setting_off(ways: Walkways, start: Floats, goal: Floats) -> float:
     """The heading in which the cheapest route begins."""
-    nodes = follow(ways.towards(ways.gateway(goal), ways.costs(ways.toll))[1], ways.gateway(start))
+    if (nodes := ways.flood(ways.gateway(start), ways.gateway(goal), ways.toll).route) is None:
+        return 0.0
     ahead = ways.points[nodes[:AHEAD][-1]] - ways.points[nodes[0]]
     return float(np.arctan2(ahead[1], ahead[0]))
 
