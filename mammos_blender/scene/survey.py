@@ -73,10 +73,10 @@ def survey(geometry: Geometry) -> Scene:
     closed = kept_out(geometry, grid, extent, terrain.tops)
     if closed.all():
         raise PopulateError(ALL_KEPT_OUT)
-    floor, (seats, beds) = _both(
+    floor, furniture = _both(
         lambda: lay_floor(grid, *cut, terrain, ~closed),
         lambda: find_furniture(map_storeys(grid, *cut, terrain), field, geometry),
     )
     if not walkable(floor).any():
         raise PopulateError(ALL_KEPT_OUT if closed.any() else no_floor)
-    return Scene(floor, field, seats, beds, geometry)
+    return Scene(floor, field, *furniture, geometry)
