@@ -308,6 +308,16 @@ def test_each_person_has_materials_of_their_own(scene):
     assert result.edited(scene) == {"Bo": [bo["Bo.body.top"]]}
 
 
+def test_a_viewport_that_hides_armatures_does_not_stop_the_bake(scene):
+    window = bpy.data.window_managers[0].windows[0]
+    area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
+    area.spaces.active.show_object_viewport_armature = False
+    with bpy.context.temp_override(window=window, area=area, region=area.regions[-1]):
+        _, rigs = bake("Ada", "Bo")
+        assert bpy.context.area == area
+    assert [(len(rig.data.bones), rig.mode, rig.select_get()) for rig in rigs] == [(55, "OBJECT", False)] * 2
+
+
 def test_any_name_gets_an_armature_of_its_own(scene):
     names = ['Zoë "Z" \\ [1]', "长" * 80 + "1", "长" * 80 + "2"]
     bake(*names)

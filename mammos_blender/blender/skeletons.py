@@ -35,7 +35,8 @@ def _editing(rigs: Sequence[bpy.types.Object]) -> Iterator[None]:
         for rig in rigs:
             rig.select_set(True, view_layer=layer)
         layer.objects.active = first
-        apart = {"scene": scene, "view_layer": layer, "active_object": first, "object": first, "space_data": None}
+        # With the artist's viewport in the context, only what shows in it would enter the mode.
+        apart = {"area": None, "scene": scene, "view_layer": layer, "active_object": first, "object": first}
         with bpy.context.temp_override(**apart, edit_object=None):
             bpy.ops.object.mode_set(mode="EDIT")
         try:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..compiled import Floats2, Floats3, Ints1, Singles3, kernel
+from ..compiled import Floats2, Floats3, Ints1, kernel
 from ..numeric import Floats, length, unit, wrap
 from .humanoid import Humanoid, rigid, transform, undo
 from .kinematics import Pose
@@ -48,8 +48,9 @@ def channels_of(humanoid: Humanoid, drives: Sequence[Drive], pose: Pose, to_upri
     above = [-1 if drive.parent is None else joints.index(drive.parent) for drive in drives]
     offsets = _placings(undo(np.concatenate([rests, [np.eye(4)]])[above]) @ rests)
     spans, motion = humanoid.rest - humanoid.rest[list(PARENTS)], packed(pose)
-    skeleton = _placings(to_upright[None]), PARENTS, spans
-    bases, bones = _bases(motion.pelvis, motion.turns, *skeleton, joints, _placings(on_joints), above, offsets)
+    skeleton = _placings(to_upright[None]), np.array(PARENTS), spans
+    armature = np.array(joints), _placings(on_joints), np.array(above), offsets
+    bases, bones = _bases(motion.pelvis, motion.turns, *skeleton, *armature)
     return list(map(Channels, drives, offsets, map(_values, drives, bases), bones))
 
 
@@ -60,7 +61,7 @@ def _placings(matrices: Floats) -> Floats:
 @kernel
 def _bases(
     pelvis: Floats2,
-    turns: Singles3,
+    turns: Floats3,
     space: Floats2,
     parents: Ints1,
     spans: Floats2,
@@ -75,7 +76,7 @@ def _bases(
     for frame in range(len(turns)):
         for joint in range(len(spans)):
             q, at = turns[frame, joint], spans[joint] if joint else pelvis[frame]
-            turn = normalised((np.float64(q[0]), np.float64(q[1]), np.float64(q[2]), np.float64(q[3])))
+            turn = normalised((q[0], q[1], q[2], q[3]))
             carrier = load(world, parents[joint]) if joint else load(space, 0)
             store(world, joint, compose(carrier, (turn, (at[0], at[1], at[2]))))
         for bone in range(len(joints)):

@@ -42,8 +42,8 @@ class Mesh:
         if self.light_faces is None or self.light_stuff is None:
             return None
         used, corners = np.unique(self.light_faces, return_inverse=True)
-        points, *skin = (each[used] for each in (self.points, self.tint, self.joints, self.weights, self.blink))
-        return Mesh(points, corners.reshape(-1, 3), self.light_stuff, *skin)
+        skin = self.tint[used], self.joints[used], self.weights[used], self.blink[used]
+        return Mesh(self.points[used], corners.reshape(-1, 3), self.light_stuff, *skin)
 
 
 @dataclass(frozen=True, eq=False)

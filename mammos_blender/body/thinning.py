@@ -37,13 +37,14 @@ def thin(channels: Sequence[Channels], tolerance: float, fps: float) -> list[Int
     feet = [bone for bone, each in enumerate(channels) if each.drive.joint in _FEET]
     places = np.array([channels[foot].placings[:, 4:] for foot in feet]).reshape(-1, count, 3)
     planted = length(np.diff(places, axis=1)) * fps < PLANTED
-    played, reaches, keys = {-1: np.tile(np.eye(7)[0], (count, 1))}, _reaches(channels, above), []
+    played, reaches = {-1: np.tile(np.eye(7)[0], (count, 1))}, _reaches(channels, above)
+    keys: list[Ints] = []
     for bone, each in enumerate(channels):
         carried = [number for number, foot in enumerate(feet) if bone in chains[foot]]
         share, footing = _share(bone, chains), _share(bone, [chains[foot][:-1] for foot in feet])
         limits = reaches[bone], share * tolerance, footing * PLANTED_TOLERANCE, footing * PLANTED_SLIDE / fps
         order = _ORDERS.get(each.drive.mode) or tuple(map("XYZ".index, each.drive.mode))
-        curves = each.values, order, each.offset[None], each.placings
+        curves = each.values, np.array(order), each.offset[None], each.placings
         kept, played[bone] = _keyed(*curves, played[above[bone]], places[carried], planted[carried], *limits)
         keys.append(np.flatnonzero(kept))
     return keys
