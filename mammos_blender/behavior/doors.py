@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..numeric import UP, Floats, length, unit
-from ..plan.walkways import Walkways, follow
+from ..plan.walkways import Walkways
 from .props import Prop
 from .rigid import level, moved, turning
 from .types import Behavior
@@ -96,8 +96,8 @@ def route(ways: Walkways, start: Floats, goal: Floats, shut: Iterable[Door]) -> 
     toll = ways.toll.copy()
     for door in shut:
         toll[np.concatenate(ways.tree.query_ball_point(door.threshold, 0.15)).astype(int)] += DETOUR
-    onward = ways.towards(ways.gateway(goal), ways.costs(toll))[1]
-    return np.concatenate([start[None], ways.points[follow(onward, ways.gateway(start))], goal[None]])
+    nodes = ways.flood(first := ways.gateway(start), ways.gateway(goal), toll).route
+    return np.concatenate([start[None], ways.points[[first] if nodes is None else nodes], goal[None]])
 
 
 def doors_on(path: Floats, doors: Sequence[Door]) -> list[tuple[Door, int]]:
