@@ -1,11 +1,14 @@
 """What the operators that edit a cast share."""
 
+from contextlib import suppress
 from itertools import count
 from typing import ClassVar
 
 import bpy
 from mathutils import Vector
 
+from ..errors import PopulateError
+from ..worker import jobs
 from .characters import POINT, characters, is_character
 from .properties import FORMAT
 
@@ -39,6 +42,9 @@ def add_pin(context: bpy.types.Context, name: str, place: Vector) -> bpy.types.O
 
 
 def tag(empty: bpy.types.Object) -> None:
+    if not bpy.app.background:  # the solver loads while the artist writes the story
+        with suppress(PopulateError):  # which populating will report
+            jobs.warm_up()
     empty.mammos.version = FORMAT
     if not empty.mammos.steps:
         empty.mammos.steps.add()
