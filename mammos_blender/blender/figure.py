@@ -26,7 +26,12 @@ def build_figure(figure: Figure, name: str, collection: bpy.types.Collection) ->
 
 
 def add_body(
-    rig: bpy.types.Object, figure: Figure, name: str, collection: bpy.types.Collection, patterns: Materials, preview: bool = False
+    rig: bpy.types.Object,
+    figure: Figure,
+    name: str,
+    collection: bpy.types.Collection,
+    patterns: Materials,
+    preview: bool = False,
 ) -> bpy.types.Object:
     """Give the figure's new armature its mesh, and add both to the collection. Gives the mesh's object."""
     assert figure.mesh
