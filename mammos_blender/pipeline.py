@@ -20,9 +20,17 @@ from .settings import Settings
 
 REPLANS = 3
 Progress = Callable[[str, float], None]  # told each stage as it begins, and the share of the work that is done
+Vet = Callable[[list[tuple[tuple[float, float], ...]]], None]  # shown everybody's holds before the motion; it may raise
 
 
-def perform(geometry: Geometry, cast: Cast, settings: Settings, *, progress: Progress = lambda *_: None) -> Performance:
+def perform(
+    geometry: Geometry,
+    cast: Cast,
+    settings: Settings,
+    *,
+    progress: Progress = lambda *_: None,
+    vet: Vet = lambda _: None,
+) -> Performance:
     """Play a valid cast in a scene, or raise PopulateError. Pins are in the geometry's space."""
     progress("Reading the room", 0.0)
     story = prepare(geometry, cast)
@@ -41,6 +49,7 @@ def perform(geometry: Geometry, cast: Cast, settings: Settings, *, progress: Pro
         plan, script, animation, warnings = _with_physics(story, scene, bodies, settings, progress)
     else:
         plan, script = direct(story, scene, bodies, settings)
+        vet([script.holds(plan, who) for who in range(len(bodies))])
         progress("Animating", 0.6)
         animation, warnings = animate(scene, plan, bodies, settings), []
     progress("Finishing", 0.85)
