@@ -12,6 +12,8 @@ from .graph import SHUT
 from .pacing import USUAL_PACE, distances_along, speed_in
 from .traffic import HAIR, UPRIGHT, Discs, Stop, discs, join
 
+ROUNDABOUT = 14.0  # metres of effort; a longer way round people is not looked for at first
+BARGING = 4000.0  # added to the cost of a metre through somebody, in finding the fewest to blame
 SETTING_OFF = frames(1.2)  # lost to turning and gathering speed
 
 
@@ -36,7 +38,7 @@ class Atlas:
         self.sites, self.ways = sites, sites.ways
         self._gaps: dict[tuple[Stop, Stop], float] = {}
         self._found: dict[tuple[Stop, Stop], list[Way]] = defaultdict(list)  # the easiest first
-        self._barred: dict[tuple[Stop, Stop, int], list[dict[int, Stop]]] = defaultdict(list)
+        self._barred: dict[tuple[Stop, Stop, int, bool], list[dict[int, Stop]]] = defaultdict(list)
 
     def shortest(self, start: Stop, goal: Stop) -> Way | None:
         """The way with nobody about."""
@@ -49,8 +51,8 @@ class Atlas:
         nodes = np.concatenate([np.zeros(0, int), *(way.nodes for way, _ in ways if way)])
         return join([discs(self.ways.points[nodes], UPRIGHT), *(goal.swept for _, goal in ways)])
 
-    def way(self, start: Stop, goal: Stop, crowd: Crowd, squeeze: int) -> Way | list[int]:
-        """A way, or else people who between them bar every way."""
+    def way(self, start: Stop, goal: Stop, crowd: Crowd, squeeze: int, far: bool) -> Way | list[int]:
+        """A way, or else the people on the shortest. If it may be `far`, those on the way that is least barred."""
         if (shortest := self.shortest(start, goal)) is None:
             return []
         if too_near := sorted({*self.touched(start, crowd, squeeze), *self.touched(goal, crowd, squeeze)}):
@@ -58,21 +60,18 @@ class Atlas:
         for known in self._found[start, goal]:
             if crowd.tolls[squeeze, known.between].max(initial=0) < SHUT:
                 return known
-        for blockers in self._barred[start, goal, squeeze]:
+        for blockers in self._barred[start, goal, squeeze, far]:
             if all(crowd.stops[who] is stop for who, stop in blockers.items()):
                 return list(blockers)
-        # People are put in only as they prove to be in the way, which leaves few to blame.
-        toll, blockers = self.ways.toll.copy(), {}
-        way: Way | None = shortest
-        while way:
-            if not (crossed := self.crossed(way, crowd, squeeze)):
-                return way
-            for who in crossed:
-                blockers[who], site = crowd.stops[who], self.sites[crowd.stops[who]]
-                toll[site.nodes[site.shut[squeeze]]] += SHUT
-            way = self._explore(start, goal, crowd.opened(toll, start, goal))
-        self._barred[start, goal, squeeze].append(blockers)
-        return list(blockers)
+        toll = crowd.toll(squeeze, start, goal)
+        if far:
+            way = self._explore(start, goal, np.minimum(toll, self.ways.toll + BARGING)) or shortest
+        else:
+            way = self._explore(start, goal, toll, shortest.effort + ROUNDABOUT) or shortest
+        if not (crossed := self.crossed(way, crowd, squeeze)):
+            return way
+        self._barred[start, goal, squeeze, far].append({who: crowd.stops[who] for who in crossed})
+        return crossed
 
     def touched(self, stop: Stop, crowd: Crowd, squeeze: int) -> list[int]:
         """Those who are too near for anybody to rise or settle at a stop."""
@@ -93,18 +92,17 @@ class Atlas:
         sites = {who: self.sites[crowd.stops[who]] for who in near}
         return [who for who, site in sites.items() if not trodden.isdisjoint(site.nodes[site.shut[squeeze]].tolist())]
 
-    def _explore(self, start: Stop, goal: Stop, toll: Floats) -> Way | None:
+    def _explore(self, start: Stop, goal: Stop, toll: Floats, limit: float = np.inf) -> Way | None:
         ways, first, last = self.ways, self.sites[start], self.sites[goal]
         if ways.island[first.gate] != ways.island[last.gate]:
             return None
-        flood = ways.flood(first.gate, last.gate, toll)
-        if (nodes := flood.route) is None:
+        if (nodes := ways.flood(first.gate, last.gate, toll, limit=limit).route) is None:
             return None
         metres = np.diff(distances_along(ways.points[nodes]), prepend=0)
         clock = FPS * np.cumsum(metres / speed_in(ways.room[nodes], USUAL_PACE, ways.stairs[nodes]))
         between = nodes[(nodes[:, None] != np.append(first.doorstep, last.doorstep)).all(1)]
         lanes = np.flatnonzero(ways.single_file[nodes])
         before, after = ways.points[nodes[np.clip([lanes - 2, lanes + 2], 0, len(nodes) - 1)]]
-        way = Way(nodes, between, clock, flood.costs[first.gate], lanes, unit(after - before))
+        way = Way(nodes, between, clock, float(metres @ ways.toll[nodes]), lanes, unit(after - before))
         self._found[start, goal] = sorted([*self._found[start, goal], way], key=lambda each: each.effort)
         return way

@@ -9,8 +9,11 @@ import numpy as np
 from ..numeric import Floats, Ints
 from .calls import Call, Progress
 from .crowd import SLACKS, Crowd, Sites, nodes_near
-from .traffic import NOBODY, Discs, Ledger, discs, join, trail
+from .traffic import HAIR, NOBODY, PASSING, Discs, Ledger, discs, join, trail
 from .walks import Walk
+
+NEXT_DOOR = 12.0  # metres from a route within which people's next places are looked for
+WISHED = 5.0  # added to the cost of a metre over somebody's next place, which they cannot take until one has passed
 
 
 class Bookings:
@@ -21,6 +24,7 @@ class Bookings:
         self.settled = [0] * len(progress.rounds)  # when each took their present pose
         self._progress = progress
         self._resting, self._walking = Ledger(), Ledger()
+        self.wished = np.zeros(len(sites.ways.points))  # (N,) to add to the toll
         self._talks: dict[int, Ints] = {}  # the nodes between the members of each party that has begun to gather
         self._partings: dict[int, float] = {}
         for calls in progress.rounds:
@@ -56,7 +60,30 @@ class Bookings:
         resting, walking = (each.about(points, metres, frame, who) for each in (self._resting, self._walking))
         return join([resting.grown(-SLACKS[squeeze]), walking])
 
+    def vacancy(self, call: Call, frame: float, squeeze: int) -> float:
+        """From when those who pass leave a pose's place free. They may come as near as to anybody at rest."""
+        held, found = call.stop.held, [frame]
+        for ledger, nearer in (self._resting, 0), (self._walking, PASSING + HAIR):
+            if self.crowd.solid and len(held.radii):
+                others = ledger.about(held.centres, held.radii.max(), frame, call.who)
+                found.append(
+                    others.last[others.pairs(held.centres, held.radii, -nearer - SLACKS[squeeze])[1]].max(initial=0)
+                )
+        return max(found)
+
+    def next_places(self, who: int, points: Floats) -> Discs:
+        """Those of the others who are near."""
+        others = [other for other in self.crowd.about(points, NEXT_DOOR) if other != who]
+        return join([goal.held for start, goal in self._progress.next_walks(others) if goal is not start])
+
+    def wish(self, who: int, sign: int) -> None:
+        """Mark somebody's next place, or take the mark off again."""
+        for _, goal in self._progress.next_walks([who] * self.crowd.solid):
+            site = self.crowd.sites[goal]
+            self.wished[site.nodes] += sign * WISHED * site.shut[0]
+
     def note_arrival(self, call: Call) -> None:
+        self.wish(call.who, 1)
         if call.interaction is None or not self.crowd.solid:
             return
         party = self._progress.party(call)

@@ -73,9 +73,11 @@ def flood(
     start: int,
     stretch: float,
     spare: float,
+    limit: float,
 ) -> tuple[Floats, Ints, Ints]:
     """A* backwards from the goal, run on over all that a route `stretch` times the cheapest plus `spare` could use.
 
+    It gives up at routes that cost more than `limit`.
     Gives each node's cost to the goal, its next node on the way, and the nodes reached. The others' cost is infinite.
     """
     costs, bounds, onward = np.empty(len(points)), np.empty(len(points)), np.empty(len(points), np.int64)
@@ -83,7 +85,7 @@ def flood(
         costs[node], bounds[node], onward[node] = np.inf, np.inf, -1
     keys, items, reached = np.empty(len(heads) + 1), np.empty(len(heads) + 1, np.int64), np.empty(len(points), np.int64)
     keys[0], items[0], bounds[goal] = 0.0, goal, 0.0
-    size, count, limit = int(toll[goal] < SHUT), 0, np.inf
+    size, count = int(toll[goal] < SHUT), 0
     while size and keys[0] <= limit:
         node = items[0]
         size = _drop_least(keys, items, size)

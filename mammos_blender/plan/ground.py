@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..compiled import Floats2, Floats3, Ints1, Ints2, kernel
+from ..compiled import Floats1, Floats2, Floats3, Ints1, Ints2, inline, kernel
 from ..numeric import Floats, Ints
 from ..scene.types import CELL
 
 STOREY = 0.9  # metres of height within which a cell counts as the same floor
-_CORNERS = np.array([[[0, 0]], [[1, 0]], [[0, 1]], [[1, 1]]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,20 +22,13 @@ class Ground:
 
     def nearest(self, points: Floats) -> tuple[Floats, Floats]:
         """The room and the floor's height in the cell under each point. Off the floor there is no room."""
-        places = np.reshape((points - [*self.origin, 0]) / [CELL, CELL, 1], (-1, 3))
-        room, height = _look_up(*self.lines, self.table, self.cells, places).reshape(2, *points.shape[:-1])
+        found = _nearest(self.origin, CELL, *self.lines, self.table, self.cells, points.reshape(-1, 3))
+        room, height = found.reshape(2, *points.shape[:-1])
         return room, height
 
     def room(self, points: Floats) -> tuple[Floats, Floats]:
         """The room (P,) between cells, and its slope (P, 2)."""
-        place = (points[:, :2] - self.origin) / CELL
-        corner = np.floor(place)
-        u, v = (place - corner).T
-        corners = np.empty((4, len(points), 3))
-        corners[..., :2], corners[..., 2] = corner + _CORNERS, points[:, 2]
-        a, b, c, d = _look_up(*self.lines, self.table, self.cells, corners.reshape(-1, 3))[0].reshape(4, -1)
-        near, far = a + u * (b - a), c + u * (d - c)
-        return near + v * (far - near), np.stack([b - a + v * (d - c - b + a), far - near], -1) / CELL
+        return _between(self.origin, CELL, *self.lines, self.table, self.cells, points)
 
 
 def lay_ground(origin: Floats, columns: Ints, heights: Floats, room: Floats) -> Ground:
@@ -53,17 +45,40 @@ def lay_ground(origin: Floats, columns: Ints, heights: Floats, room: Floats) -> 
     return Ground(origin, (xs, ys), table, cells)
 
 
+@inline
+def _cell(xs: Ints, ys: Ints, table: Ints, cells: Floats, i: int, j: int, z: float) -> tuple[float, float]:
+    room, height, least = 0.0, z, STOREY
+    if 0 <= i < len(xs) and 0 <= j < len(ys) and xs[i] >= 0 and ys[j] >= 0 and table[xs[i], ys[j]] >= 0:
+        row = table[xs[i], ys[j]]
+        for layer in range(cells.shape[1]):
+            if abs(cells[row, layer, 1] - z) < least:
+                room, height, least = cells[row, layer, 0], cells[row, layer, 1], abs(cells[row, layer, 1] - z)
+    return room, height
+
+
 @kernel
-def _look_up(xs: Ints1, ys: Ints1, table: Ints2, cells: Floats3, places: Floats2) -> Floats:
-    """(2, P) room and height, for places given in columns and in metres of height."""
-    found = np.empty((2, len(places)))
-    for n in range(len(places)):
-        i, j, z = int(np.rint(places[n, 0])), int(np.rint(places[n, 1])), places[n, 2]
-        found[0, n], found[1, n], least = 0.0, z, STOREY
-        if 0 <= i < len(xs) and 0 <= j < len(ys) and xs[i] >= 0 and ys[j] >= 0 and table[xs[i], ys[j]] >= 0:
-            row = table[xs[i], ys[j]]
-            for layer in range(cells.shape[1]):
-                if abs(cells[row, layer, 1] - z) < least:
-                    least = abs(cells[row, layer, 1] - z)
-                    found[0, n], found[1, n] = cells[row, layer, 0], cells[row, layer, 1]
+def _nearest(
+    origin: Floats1, size: float, xs: Ints1, ys: Ints1, table: Ints2, cells: Floats3, points: Floats2
+) -> Floats:
+    found = np.empty((2, len(points)))
+    for n in range(len(points)):
+        i, j = int(np.rint((points[n, 0] - origin[0]) / size)), int(np.rint((points[n, 1] - origin[1]) / size))
+        found[0, n], found[1, n] = _cell(xs, ys, table, cells, i, j, points[n, 2])
     return found
+
+
+@kernel
+def _between(
+    origin: Floats1, size: float, xs: Ints1, ys: Ints1, table: Ints2, cells: Floats3, points: Floats2
+) -> tuple[Floats, Floats]:
+    room, slope, corners = np.empty(len(points)), np.empty((len(points), 2)), np.empty(4)
+    for n in range(len(points)):
+        x, y = (points[n, 0] - origin[0]) / size, (points[n, 1] - origin[1]) / size
+        i, j = int(np.floor(x)), int(np.floor(y))
+        for corner in range(4):
+            corners[corner] = _cell(xs, ys, table, cells, i + corner % 2, j + corner // 2, points[n, 2])[0]
+        a, b, c, d, u, v = corners[0], corners[1], corners[2], corners[3], x - i, y - j
+        near, far = a + u * (b - a), c + u * (d - c)
+        room[n] = near + v * (far - near)
+        slope[n, 0], slope[n, 1] = (b - a + v * (d - c - b + a)) / size, (far - near) / size
+    return room, slope

@@ -17,6 +17,7 @@ from .unjamming import Lessons, Unjammer, can_rule, going_first
 REHEARSALS = 30  # before giving up; each learns from all its jams
 POLISHES = (5, 24)  # orders that are tried to shorten detours and waits, for the longest stories and for the shortest
 POLISHED_MOVES = 600  # that decide between those
+FEW = 12  # people; among more, rough times are too rough to tell a better order
 HURRY = 0.3  # metres of walking that are as bad as a second on the whole story
 IDLENESS = 0.1  # and as a second that one person waits
 START_AND_STOP = frames(2.2)  # lost in a walk to turning, gathering speed and slowing
@@ -51,7 +52,8 @@ def find_order(company: Company) -> Order | Jam:
     lessons = Lessons()
     if isinstance(played := _rehearse(company, lessons, REHEARSALS), Jam):
         return played
-    played = _polish(company, played, lessons)
+    if len(company.rounds) <= FEW:
+        played = _polish(company, played, lessons)
     return Order(tuple(played.progress.rounds), played.progress.starts, played.log)
 
 

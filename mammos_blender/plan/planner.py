@@ -10,6 +10,7 @@ from ..scene.types import Scene
 from ..settings import Settings
 from .anchors import place_anchors
 from .calls import Cues
+from .hurrying import LONG_STORY
 from .timeline import schedule
 from .types import Anchor, Plan
 
@@ -25,6 +26,7 @@ def make_plan(
     """Where the places chosen turn out to block someone or to make them late, others are tried before giving up."""
     free = any(step.at is None for person in cast.people for step in person.steps)
     seeds = settings.random("retries").integers(2**31, size=RETRIES if free else 0).tolist()
+    long = sum(len(person.steps) - 1 for person in cast.people) > LONG_STORY  # somebody is late in any arrangement
     plans: list[Plan] = []
     errors: list[StepError] = []
     for seed in (settings.seed, *seeds):
@@ -37,7 +39,7 @@ def make_plan(
             if anchors is None and not (plans or errors):  # placing makes many attempts of its own
                 raise
             errors.append(error)
-        if plans and not plans[-1].late:
+        if plans and (long or not plans[-1].late):
             break
     if not plans:
         raise errors[0]

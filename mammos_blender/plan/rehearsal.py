@@ -19,7 +19,7 @@ from .search import NEVER, PATIENCE
 from .traffic import UPRIGHT, Discs, Ledger, discs, first_free
 
 SIDESTEP = 1.0  # metres of detour that nobody would wait to be spared
-STOPPING = frames(1.0)  # lost in slowing and turning
+STOPPING = frames(2.2)  # lost in curves, in slowing and turning, and in lingering
 FOLLOWING = frames(0.35)  # for which a node is booked before and after it is passed
 FORESIGHT = frames(4.0)  # within which the one who would reach a narrow place first has it first
 PLATOON = 5  # people who follow each other through a narrow place before those who face them have their turn
@@ -74,6 +74,7 @@ class Rehearsal:
             self.rules[later].append(sooner)
         self.jams: dict[int, Jam] = {}
         self.waiting: dict[int, Call] = {}
+        self.far: set[Call] = set()  # those that are made for even by a long way round
         self.now = 0.0
         self._due: list[tuple[float, int]] = []
         self._watchers: dict[int, set[int]] = defaultdict(set)  # those who wait for each person's next move
@@ -119,18 +120,18 @@ class Rehearsal:
         else:
             heapq.heappush(self._due, (self.progress.free_at(who), who))
 
-    def is_free(self, who: int, squeeze: int) -> bool:
-        return isinstance(self._way(who, squeeze), Way)
+    def is_free(self, who: int, squeeze: int, far: bool) -> bool:
+        return isinstance(self._way(who, squeeze, far), Way)
 
     def move_now(self, who: int) -> None:
         """Out of turn; and if the way is barred, through whoever bars it."""
         move = self._consider(who)
         self._make(who, _Move(None, self.progress.free_at(who), 0) if isinstance(move, list) else move)
 
-    def _way(self, who: int, squeeze: int) -> Way | list[int]:
+    def _way(self, who: int, squeeze: int, far: bool) -> Way | list[int]:
         self.crowd.lift(who)
         start = self.progress.current(who).stop
-        way = self.atlas.way(start, self.progress.upcoming(who).stop, self.crowd, squeeze)
+        way = self.atlas.way(start, self.progress.upcoming(who).stop, self.crowd, squeeze, far)
         self.crowd.put(who, start)
         return way
 
@@ -139,7 +140,7 @@ class Rehearsal:
         origin, call, ready = self.progress.current(who), self.progress.upcoming(who), self.progress.free_at(who)
         if origin.stop is call.stop:
             return _Move(None, ready, ready)
-        if isinstance(way := self._way(who, self.log.squeezes[call]), list):
+        if isinstance(way := self._way(who, self.log.squeezes[call], call in self.far), list):
             return way
         times = origin.stop.leaving + way.times(self.paces[who])
         site = self.atlas.sites[call.stop]

@@ -15,6 +15,7 @@ from .walkways import UNSTEERED, Flood, Walkways, follow
 LATENESS = frames(0.4)  # by which the smoothed track may run ahead of the search's clock, or behind it
 SLOT = frames(0.2)  # within which the search takes passers-by to stand still
 WAITS = frames(0.4) * np.array([0, 1, 2, 3, 4, 6, 8, 11, 15, 20, 28, 40, 60])  # that are tried
+HORIZON = frames(90.0)  # beyond which no other route is looked for
 PATIENCE = 0.55  # metres of detour that are as bad as a second's wait
 DETOUR = 1.15  # times the cheapest route's cost; the search keeps to the places that need no more
 SWERVE = 5.0  # than that and this much
@@ -42,6 +43,7 @@ class Errand:
     pace: float  # m/s
     parked: Discs  # those with no further move planned, who have to be walked round
     passing: Discs  # all who will be gone again, and can be waited for
+    wished: Discs  # the places that others will want next, best left free
     vacant: float = 0  # the frame from which those who pass leave the goal free
     via: tuple[Floats, ...] = ()  # points to go through
     latest: float = np.inf  # the frame by which one has to set off, or be run into
@@ -92,7 +94,7 @@ def _among_others(
     course, passing = errand.course, errand.passing
     start, remaining = course.direct[0], course.flood.costs
     straight = discs(ways.points[course.direct], UPRIGHT, clock - SLOT, clock + SLOT)
-    clear = first_free(straight, passing, earliest, NEVER) or earliest
+    clear = min(first_free(straight, passing, earliest, NEVER) or earliest, earliest + HORIZON)
     departures = np.unique([*(earliest + WAITS), *(clear - WAITS), *(clear + WAITS[:4])])
     departures = departures[(departures >= earliest) & (departures <= clear + WAITS[3])]
     departures = departures[(departures <= errand.latest) | (departures == earliest)].tolist()

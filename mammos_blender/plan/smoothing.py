@@ -7,7 +7,8 @@ from scipy.interpolate import BSpline
 from scipy.ndimage import gaussian_filter1d
 from scipy.optimize import minimize
 
-from ..numeric import Floats, Ints, direction, ease, frames, length, unit, wrap
+from ..compiled import Floats1, Floats2, Ints1, inline, kernel
+from ..numeric import Floats, Ints, direction, ease, frames, length, wrap
 from .graph import PERSONAL_SPACE
 from .ground import Ground
 from .pacing import distances_along
@@ -61,7 +62,9 @@ def smooth(route: Route, errand: Errand, ground: Ground) -> Floats | None:
 
 
 def _pairs(guide: Floats, clock: Floats, errand: Errand) -> _Pairs:
-    others = join([errand.parked, errand.passing])
+    kept_off = np.ones(len(errand.wished.radii), bool)
+    kept_off[errand.wished.pairs(guide, UPRIGHT, -SAFE_GAP)[1]] = False
+    others = join([errand.parked, errand.wished[kept_off], errand.passing])
     samples, near = others.pairs(guide, UPRIGHT, PERSONAL_SPACE + 0.3)
     present = (others.first[near] <= clock[samples] + LATENESS) & (others.last[near] >= clock[samples] - LATENESS)
     present |= np.isinf(others.last[near])
@@ -110,30 +113,62 @@ def _relax(guide: Floats, along: Floats, errand: Errand, ground: Ground, pairs: 
     end_gaps = length(pairs.centres - ends[:, None, :2]) - pairs.reach
     wanted_gap = (np.maximum(end_gaps, 0) + 0.3 * from_ends[:, pairs.samples]).min(0)
 
+    wishes = np.array(
+        [[[COMFORT, ELBOW_ROOM], [SAFE_ROOM, SCRAPING]], [[PERSONAL_SPACE, CROWDING], [SAFE_GAP, BUMPING]]]
+    )
+    wishes[:, 1, 1] *= firmness
+    people = np.column_stack([pairs.centres, pairs.reach, pairs.weights, wanted_gap])
+
     def curve_of(moves: Floats) -> Floats:
-        return np.column_stack([base + lever @ moves.reshape(-1, 2), guide[:, 2]])
+        curve = guide.copy()
+        curve[:, :2] = base + lever @ moves.reshape(-1, 2)
+        return curve
 
     def cost(moves: Floats) -> tuple[float, Floats]:
         curve = curve_of(moves)
-        room, uphill = ground.room(curve)
-        scenery, push = _shortfall(room, wanted_room, (COMFORT, ELBOW_ROOM), (SAFE_ROOM, SCRAPING * firmness))
-        gradient = push[:, None] * uphill
-        away = curve[pairs.samples, :2] - pairs.centres
-        gap = length(away) - pairs.reach
-        people, push = _shortfall(gap, wanted_gap, (PERSONAL_SPACE, CROWDING), (SAFE_GAP, BUMPING * firmness))
-        np.add.at(gradient, pairs.samples, (pairs.weights * push)[:, None] * unit(away))
-        total_cost = moves @ moves + step * (scenery.sum() + pairs.weights @ people)
-        return total_cost, 2 * moves + step * (lever.T @ gradient).ravel()
+        lacking, gradient = _discomfort(curve, *ground.room(curve), wanted_room, pairs.samples, people, *wishes)
+        return moves @ moves + step * lacking, 2 * moves + step * (lever.T @ gradient).ravel()
 
-    on_guide = np.linalg.lstsq(lever, flat - base, rcond=None)[0].ravel()
+    on_guide = np.linalg.solve(lever.T @ lever, lever.T @ (flat - base)).ravel()
     return curve_of(minimize(cost, on_guide, jac=True, method="L-BFGS-B", options={"maxfun": 80, "ftol": 1e-4}).x)
 
 
-def _shortfall(have: Floats, most_wanted: Floats, *levels: tuple[float, float]) -> tuple[Floats, Floats]:
+@inline
+def _shortfall(have: float, most_wanted: float, wishes: Floats) -> tuple[float, float]:
     """The weighted squares of what is lacking to each (level, weight), and their derivative."""
-    wanted, weights = np.array(levels).T
-    lack = np.maximum(np.minimum(wanted, most_wanted[:, None]) - have[:, None], 0)
-    return lack**2 @ weights, -2 * lack @ weights
+    cost, slope = 0.0, 0.0
+    for row in range(len(wishes)):
+        lack = max(min(wishes[row, 0], most_wanted) - have, 0.0)
+        cost, slope = cost + wishes[row, 1] * lack * lack, slope - 2 * wishes[row, 1] * lack
+    return cost, slope
+
+
+@kernel
+def _discomfort(
+    curve: Floats2,
+    room: Floats1,
+    uphill: Floats2,
+    wanted_room: Floats1,
+    samples: Ints1,
+    people: Floats2,
+    from_scenery: Floats2,
+    from_people: Floats2,
+) -> tuple[float, Floats]:
+    """The cost of what is too near, and its gradient (P, 2). `people` has the x, y, reach, weight and wanted gap."""
+    total, gradient = 0.0, np.empty((len(curve), 2))
+    for n in range(len(curve)):
+        cost, push = _shortfall(room[n], wanted_room[n], from_scenery)
+        total += cost
+        gradient[n, 0], gradient[n, 1] = push * uphill[n, 0], push * uphill[n, 1]
+    for pair in range(len(samples)):
+        n = samples[pair]
+        x, y = curve[n, 0] - people[pair, 0], curve[n, 1] - people[pair, 1]
+        apart = max(np.sqrt(x * x + y * y), 1e-9)
+        cost, push = _shortfall(apart - people[pair, 2], people[pair, 4], from_people)
+        total += people[pair, 3] * cost
+        gradient[n, 0] += people[pair, 3] * push * x / apart
+        gradient[n, 1] += people[pair, 3] * push * y / apart
+    return total, gradient
 
 
 def _on_floor(curve: Floats, along: Floats, ground: Ground) -> Floats:

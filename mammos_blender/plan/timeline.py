@@ -1,7 +1,7 @@
 """Paths and timeline: when everybody leaves each pose, and the track that takes them to the next."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import partial
 
 import numpy as np
 
@@ -13,22 +13,21 @@ from ..numeric import Floats
 from ..scene.types import Scene
 from ..settings import Settings
 from .atlas import Atlas
-from .calls import Call, Cues, Progress, Rounds, list_rounds, wished_end
+from .calls import Cues, Rounds, list_rounds, wished_end
 from .crowd import SLACKS, Sites
+from .hurrying import in_time, lateness
 from .obstacles import find_obstacles, floor_under
-from .ordering import Company, Order, find_order
+from .ordering import Company, find_order
 from .pacing import cruising_pace
 from .refuges import fit_for_waiting
 from .rehearsal import Jam
 from .traffic import PASSING, UPRIGHT, Discs, discs, join
 from .types import Anchor, Plan
-from .walker import Venue, Walker
+from .walker import Venue, play
 from .walks import Walk, assemble
 from .walkways import lay_walkways
 from .waypoints import for_walks, with_waypoints
 
-HASTES = (1.0, 1.12, 1.25)  # times their pace, tried in turn by those who are late
-WORTH_HASTE = 3  # frames; a haste that gains less shows that something else holds people up
 STUMBLE = 3  # frames either side of each place in a reaction
 LENS_ROOM = 0.7  # metres round the camera that walks keep out of if they can
 
@@ -51,17 +50,18 @@ def schedule(
     names = [person.name for person in cast.people]
     stumbles = {who: _stumbling(brief.stumbles[name]) for who, name in enumerate(names) if name in brief.stumbles}
     atlas, fit = Atlas(Sites(ways)), fit_for_waiting(scene, ways)
-    venue = Venue(atlas, fit, names, stumbles, obstacles, _before_lens(scene, brief), wished_end(cast, brief), settings)
     paces = [
         person.pace * cruising_pace(body, settings.random("pace", person.name))
         for body, person in zip(bodies, cast.people, strict=True)
     ]
+    wished = wished_end(cast, brief)
+    venue = Venue(atlas, fit, names, paces, stumbles, obstacles, _before_lens(scene, brief), wished, settings)
     if settings.avoidance and (crowded := _crowded_start(rounds)):
         raise _explain(crowded, cast, brief)
     played: list[list[Walk]] = []
     for squeeze in range(len(SLACKS) if settings.avoidance else 1):
         order = find_order(Company(atlas, rounds, paces, fit, settings.avoidance, squeeze))
-        walks = order if isinstance(order, Jam) else _in_time(venue, order, paces, squeeze)
+        walks = order if isinstance(order, Jam) else in_time(partial(play, venue, order, squeeze), order, wished)
         if isinstance(walks, Jam):
             jam = walks
             continue
@@ -70,38 +70,7 @@ def schedule(
             break
     if not played:
         raise _explain(jam, cast, brief)
-    return assemble(cast, rounds, min(played, key=_lateness), anchors, venue.wished_end)
-
-
-def _lateness(walks: list[Walk]) -> float:
-    return sum(walk.late for walk in walks)
-
-
-def _in_time(venue: Venue, order: Order, paces: list[float], squeeze: int) -> list[Walk] | Jam:
-    """At leisure if that is in time. Otherwise the walks that lead to a late one are hurried, as little as will do."""
-    best = Walker(venue, order, paces, squeeze, {}).play()
-    hastes: dict[Call, float] = {}
-    for haste in HASTES:
-        if isinstance(best, Jam) or not (late := [walk.call for walk in best if walk.late]):
-            break
-        hastes |= dict.fromkeys(_leading_to(late, order.rounds), haste)
-        walks = Walker(venue, order, paces, squeeze, hastes).play()
-        gain = 0 if isinstance(walks, Jam) else _lateness(best) - _lateness(walks)
-        best = walks if gain > 0 else best
-        if haste > 1 and gain < WORTH_HASTE:
-            break
-    return best
-
-
-def _leading_to(late: list[Call], rounds: Rounds) -> set[Call]:
-    """Those calls and all that they wait for, as far back as an appointment, which would swallow any time gained."""
-    progress, before = Progress(rounds), {call: origin for calls in rounds for origin, call in pairwise(calls)}
-    found: set[Call] = set()
-    while late:
-        if (call := late.pop()) not in found and call in before:
-            found.add(call)
-            late += [] if before[call].times.until else progress.party(before[call])
-    return found
+    return assemble(cast, rounds, min(played, key=lateness), anchors, wished)
 
 
 def _before_lens(scene: Scene, brief: Brief) -> Discs:

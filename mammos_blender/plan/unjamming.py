@@ -10,7 +10,7 @@ from .rehearsal import Jam, Rehearsal, Rule
 from .traffic import join
 
 BYSTANDING = 0.15  # metres more air between somebody who stands aside and the way that they leave free
-PATIENT = frames(9.0)  # of rough time after being ready, before one edges past whoever is in the way
+PATIENT = frames(5.0)  # of rough time after being ready, before one edges past whoever is in the way
 ASIDES = 3  # on the way to one step, at the most
 
 
@@ -50,9 +50,10 @@ class Unjammer:
             if not (
                 self._edge_past(stuck, 1)
                 or self._stand_aside([jam.call.who for jam in stuck], stuck)
+                or self._edge_past(stuck, 1, far=True)
                 or self._go_first(stuck)
                 or self._stand_aside([who for who in ring if self._is_ruled(who)], stuck)
-                or self._edge_past(stuck, len(SLACKS) - 1)
+                or self._edge_past(stuck, len(SLACKS) - 1, far=True)
                 or self._drop_rule(ring)
             ):
                 if not self.spoilt or not stuck:
@@ -80,11 +81,12 @@ class Unjammer:
         rings = {ring for ring in awaited.values() if all(awaited[other] == ring for other in ring)}
         return sorted(map(sorted, rings))
 
-    def _edge_past(self, stuck: list[Jam], squeeze: int) -> bool:
+    def _edge_past(self, stuck: list[Jam], squeeze: int, far: bool = False) -> bool:
         squeezes = self.rehearsal.log.squeezes
         for jam in stuck:
-            if squeezes[jam.call] < squeeze and self.rehearsal.is_free(jam.call.who, squeeze):
+            if (far or squeezes[jam.call] < squeeze) and self.rehearsal.is_free(jam.call.who, squeeze, far):
                 squeezes[jam.call] = squeeze
+                self.rehearsal.far.update([jam.call] * far)
                 self.rehearsal.wake(jam.call.who)
                 return True
         return False
@@ -123,7 +125,8 @@ class Unjammer:
             if who not in freed and blocked and (aside := self._aside(who, blocked)):
                 self.progress.put_in(aside)
                 self.rehearsal.log.squeezes[aside] = 1
-                if self.rehearsal.is_free(who, 1):
+                self.rehearsal.far.add(aside)
+                if self.rehearsal.is_free(who, 1, True):
                     freed |= {jam.call.who for jam in blocked}
                     self.rehearsal.move_now(who)
                     stuck = [jam for jam in stuck if jam.call.who != who]

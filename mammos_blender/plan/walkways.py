@@ -62,11 +62,18 @@ class Walkways:
         return int(near[np.lexsort((length(self.points[near] - spot), self.island[near]))[0]])
 
     def flood(
-        self, start: int, goal: int, toll: Floats, stretch: float = 1, spare: float = 0, wished: Floats = UNSTEERED
+        self,
+        start: int,
+        goal: int,
+        toll: Floats,
+        stretch: float = 1,
+        spare: float = 0,
+        wished: Floats = UNSTEERED,
+        limit: float = np.inf,
     ) -> Flood:
         """As far as `graph.flood` goes. `wished` (N, 2) holds the direction that each node favours, or zeros."""
         graph = self.points, self.first_edge, self.heads, self.lengths
-        costs, onward, reached = flood(*graph, toll, wished, goal, start, stretch, spare)
+        costs, onward, reached = flood(*graph, toll, wished, goal, start, stretch, spare, limit)
         return Flood(costs, onward, reached, follow(onward, start) if costs[start] < np.inf else None)
 
     def costs(self, toll: Floats) -> Floats:
