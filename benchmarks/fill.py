@@ -5,7 +5,6 @@ python -m benchmarks.fill SCENE.blend --people 4 50 --seconds 60 --seeds 3
 
 import argparse
 import time
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,8 +13,9 @@ import numpy as np
 from mammos_blender.behavior.directing import direct
 from mammos_blender.behavior.story import prepare
 from mammos_blender.cast import Cast
+from mammos_blender.crowd.filling import Vet, write_and_play
 from mammos_blender.crowd.wish import ACTIVITIES, Crowd, parse_mix
-from mammos_blender.crowd.writing import write_cast
+from mammos_blender.crowd.writing import plain_terms, write_cast
 from mammos_blender.errors import PopulateError
 from mammos_blender.figures import cast_figures
 from mammos_blender.motion.style.people import styled_body
@@ -44,7 +44,7 @@ class Played:
         return {kind: float((self.doing == index).mean()) for index, kind in enumerate(KINDS)}
 
 
-def play(geometry: Geometry, cast: Cast, settings: Settings) -> Played:
+def play(geometry: Geometry, cast: Cast, settings: Settings, vet: Vet = lambda _: None) -> Played:
     """A seated talk is talking, sitting down and getting up are sitting, and standing alone or waiting is idle."""
     story, figures = prepare(geometry, cast), cast_figures(cast, settings)
     bodies = [
@@ -52,11 +52,12 @@ def play(geometry: Geometry, cast: Cast, settings: Settings) -> Played:
         for figure, person in zip(figures, cast.people, strict=True)
     ]
     plan, script = direct(story, surveyed(story.geometry), bodies, settings)
+    vet(holds := [script.holds(plan, who) for who in range(len(bodies))])
     doing = np.full((len(bodies), len(plan.itineraries[0].heading)), KINDS.index("walk"))
     for who, itinerary in enumerate(plan.itineraries):
         for visit in itinerary.visits:
             doing[who, visit.arrive : visit.leave + 1] = KINDS.index("sit" if visit.anchor.action == "sit" else "idle")
-        for step, (start, end) in zip(cast.people[who].steps, script.holds(plan, who), strict=True):
+        for step, (start, end) in zip(cast.people[who].steps, holds[who], strict=True):
             if step.action == "use":
                 doing[who, frames(start) : frames(end) + 1] = KINDS.index("use")
     for meeting in plan.meetings:
@@ -64,28 +65,27 @@ def play(geometry: Geometry, cast: Cast, settings: Settings) -> Played:
     return Played(plan, doing)
 
 
+def fill_and_play(geometry: Geometry, crowd: Crowd, settings: Settings) -> tuple[Played, int]:
+    """As Fill This Place does, up to the plan. Also gives how many casts it had planned."""
+    planned = []
+
+    def counted(cast: Cast, vet: Vet) -> Played:
+        planned.append(cast)
+        return play(geometry, cast, settings, vet)
+
+    return write_and_play(geometry, crowd, settings, plain_terms(crowd, settings), counted)[1], len(planned)
+
+
 def row(geometry: Geometry, crowd: Crowd, seeds: int) -> str:
-    """Each cast is planned as first written, without the further tries that Fill This Place would make."""
-    writing, played, refused = [], [], Counter[str]()
+    writing, results = [], []
     for seed in range(seeds):
         started = time.process_time()
-        cast = write_cast(geometry, crowd, Settings(seed)).cast
+        write_cast(geometry, crowd, Settings(seed))
         writing.append(time.process_time() - started)
-        try:
-            played.append(play(geometry, cast, Settings(seed)))
-        except PopulateError as error:
-            refused[str(error)] += 1
-    shares = [f"{np.mean([each.shares[kind] for each in played]):.0%}" if played else "-" for kind in KINDS]
-    longest = f"{max((each.seconds for each in played), default=0):.1f}"
-    cells = (
-        crowd.people,
-        f"{crowd.seconds:g}",
-        f"{len(played)} of {seeds}",
-        longest,
-        *shares,
-        f"{np.median(writing):.1f}",
-    )
-    return " | ".join(map(str, (*cells, *refused)))
+        results.append(fill_and_play(geometry, crowd, Settings(seed)))
+    shares = [f"{np.mean([played.shares[kind] for played, _ in results]):.0%}" for kind in KINDS]
+    longest, plans = max(played.seconds for played, _ in results), " ".join(str(count) for _, count in results)
+    return " | ".join((str(crowd.people), f"{longest:.1f}", *shares, plans, f"{np.median(writing):.1f}"))
 
 
 def main() -> None:
@@ -96,7 +96,7 @@ def main() -> None:
     parser.add_argument("--mix")
     parser.add_argument("--seeds", type=int, default=3)
     args = parser.parse_args()
-    print(" | ".join(("scene", "people", "seconds", "planned", "longest story", *KINDS, "CPU seconds to write")))
+    print(" | ".join(("scene", "people", "longest story", *KINDS, "plans", "CPU seconds to write")))
     for path in args.scenes:
         surveyed(geometry := _read(path))
         for people in args.people:

@@ -12,10 +12,12 @@ from things import block, cylinder, leaf, scene_of
 from benchmarks.fill import KINDS, play
 from mammos_blender import Cast, Crowd, Mix, Person, PopulateError, Shot, Step
 from mammos_blender.cast_rules import MAX_STEPS, check_cast
+from mammos_blender.crowd.filling import write_and_play
 from mammos_blender.crowd.floorplan import Floorplan, flood
 from mammos_blender.crowd.terms import PinGrid, Terms
+from mammos_blender.crowd.trimming import trimmed
 from mammos_blender.crowd.wish import USUAL_MIX, check_crowd, parse_mix
-from mammos_blender.crowd.writing import write_cast
+from mammos_blender.crowd.writing import plain_terms, write_cast
 from mammos_blender.plan.traffic import standing_stop
 from mammos_blender.plan.walkways import lay_walkways
 from mammos_blender.scene.memory import surveyed
@@ -37,8 +39,9 @@ def pins(cast, action="stand"):
 
 @pytest.fixture(scope="module")
 def played():
-    written = write_cast(HALL, Crowd(8, 60, Mix(sit=1, talk=1, walk=1)), Settings(1))
-    return written, play(HALL, written.cast, Settings(1))
+    crowd, settings = Crowd(8, 60, Mix(sit=1, talk=1, walk=1)), Settings(1)
+    terms = plain_terms(crowd, settings)
+    return write_and_play(HALL, crowd, settings, terms, lambda cast, vet: play(HALL, cast, settings, vet))
 
 
 def test_the_story_has_the_duration_and_the_mix(played):
@@ -102,7 +105,8 @@ def test_nobody_is_put_where_they_would_close_a_way():
         return floorplan.plot(standing_stop(np.array([x, y, 0.0]), 0.0))
 
     assert not floorplan.admits([plot(0.3, 0)], 0)  # in the door
-    assert floorplan.admits([first := plot(1.0, 0.85)], 0)
+    first = plot(1.0, 0.85)
+    assert floorplan.admits([first], 0)
     assert floorplan.admits([plot(1.2, -0.2)], 0)
     floorplan.take(first)
     floorplan.take(plot(0.7, -1.1))
@@ -155,6 +159,25 @@ def test_things_are_used_and_left_as_they_were():
         with_cup = [behavior for name, behavior in own if name == "Cup"]
         assert with_cup == ["pick up", "drink", "put down"] * (len(with_cup) // 3)
     assert play(geometry, cast, Settings()).shares["use"] > 0.15
+
+
+def test_a_late_story_is_cut_with_all_that_depends_on_it():
+    def stand(x, interaction=None):
+        return Step("stand", interaction, 9, (x, 0, 0))
+
+    cup = [Step("use", object="Cup", behavior=name) for name in ("pick up", "put down")]
+    stories = {
+        "Late": ([stand(0), stand(5, 1)], [(0, 9), (31, 40)]),
+        "Partner": ([stand(3), stand(6, 1)], [(0, 9), (15, 40)]),
+        "Heir": ([stand(9), stand(0.2), stand(12)], [(0, 9), (14, 20), (25, 40)]),
+        "Thirsty": ([stand(15), *cup], [(0, 9), (25, 28), (28, 31)]),
+        "Own": ([stand(20), stand(25)], [(0, 9), (35, 40)]),
+    }
+    cast = Cast(tuple(Person(name, tuple(steps)) for name, (steps, _) in stories.items()))
+    cut = trimmed(cast, [holds for _, holds in stories.values()], stories.keys() - {"Own"}, 30)
+    assert [len(person.steps) for person in cut.people] == [1, 2, 1, 1, 2]
+    assert cut.people[1].steps[1] == Step("stand", None, 0.2, (6, 0, 0))
+    assert cut.people[-1] == cast.people[-1]
 
 
 def test_pins_survive_single_precision():

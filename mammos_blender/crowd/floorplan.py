@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 
 from ..compiled import Bools1, Ints1, kernel
 from ..numeric import Floats, Ints, ease, length
+from ..plan.doorways import distance_to
 from ..plan.traffic import PASSING, UPRIGHT, Stop
 from ..plan.walkways import Walkways
 
@@ -73,6 +74,10 @@ class Floorplan:
         """Drop the plots that have gone cold."""
         kept = np.flatnonzero(self._free_at > now)
         self._plots, self._spots, self._free_at = [self._plots[i] for i in kept], self._spots[kept], self._free_at[kept]
+
+    def nearest(self, points: Floats) -> Floats:
+        """Metres from each point to the nearest spot, or NEIGHBOURHOOD if that is less."""
+        return distance_to(self._spots, points, NEIGHBOURHOOD)
 
     def elbow_room(self, points: Floats, arrivals: Floats) -> tuple[Floats, Floats]:
         """For each point (N, 3): metres to the nearest spot that is not free by then, and how crowded it is around."""

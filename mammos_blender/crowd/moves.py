@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from ..cast import Action, Point, Step
-from ..numeric import Floats, Ints, length
+from ..numeric import Bools, Floats, Ints, length
 from .errands import Errand
 from .floorplan import Floorplan, Plot
 from .lives import Life
@@ -15,8 +16,9 @@ from .timing import GIVING_WAY, LAST_HOLD, SETTING_OFF, Timing
 from .venue import Venue, standing_room
 
 TRIPS = {False: (3.0, 7.0), True: (7.0, 16.0)}  # seconds at a steady pace, by whether more walking is wanted
-SHORTEST_TRIP = 1.4  # seconds; a shorter one looks like a shuffle
-LONGEST_TRIP = 40.0
+THRONG = 0.45  # by which they are shorter at the greatest bustle
+SHUFFLE = 1.4  # metres; nobody moves less far
+LONGEST_TRIP = (40.0, 7.0)  # seconds, with the floor to oneself and at the greatest bustle
 ASTRAY = 0.6  # the cost of each second by which a trip is longer or shorter than wished
 COMPANY = 1.5  # less cost for a seat with somebody near
 NEAR = 2.0  # metres
@@ -37,6 +39,7 @@ class Moves:
     ) -> None:
         self.venue, self.floorplan, self.timing, self.rng = venue, floorplan, timing, rng
         self.seating = Seating(venue, floorplan)
+        self.longest = float(np.interp(venue.bustle**2, (0, 1), LONGEST_TRIP))
         self.far = False  # whether more walking is wanted
         self._errands, self._pinned = errands, pinned
         self._users: dict[Errand, tuple[Life, float]] = {}  # who used each last, and until when
@@ -44,6 +47,7 @@ class Moves:
 
     def stroll(self, life: Life) -> bool:
         costs, arrivals = self._trips(life, self.venue.zones, True)
+        costs[self.too_near([life], self.venue.spots, 0.0)] = np.inf
         with self.away(life):
             found = standing_room(self.venue, self.floorplan, 1, costs, arrivals, self.rng)
         if found:
@@ -56,6 +60,7 @@ class Moves:
         if not self.seating.any_left():
             return False
         costs, arrivals = self._trips(life, self.seating.zones, self.far)
+        costs[self.too_near([life], self.seating.seats.spot, 0.0)] = np.inf
         costs -= COMPANY * (self.floorplan.elbow_room(self.seating.seats.spot, arrivals)[0] < NEAR)
         if sitting := self._seat(life, costs, arrivals, LAST_HOLD["sit"]):
             self._hold(life, self.step("sit", sitting.pin), "sit")
@@ -80,9 +85,18 @@ class Moves:
     def step(self, action: Action, point: Floats, interaction: int | None = None) -> Step:
         return Step(action, interaction, LAST_HOLD["talk" if interaction else action], self._pinned(point))
 
+    def trip(self, far: bool) -> float:
+        """Seconds that a walk should take at a steady pace. In a throng, people keep to their own corner."""
+        return self.rng.uniform(*TRIPS[far]) * (1 - THRONG * self.venue.bustle**2)
+
     def walks(self, life: Life, zones: Ints) -> Floats:
         """Seconds from standing where they are to standing in each zone."""
         return SETTING_OFF + GIVING_WAY * self.venue.travel.seconds_from(life.zone)[zones].astype(float)
+
+    def too_near(self, lives: Sequence[Life], points: Floats, radius: float) -> Bools:
+        """Which of the points (N, 3), with that radius round them, are a mere shuffle from where one of them is."""
+        origins = np.reshape([life.plot.stop.spot for life in lives if life.plot], (-1, 3))
+        return cdist(points, origins).min(1, initial=np.inf) < SHUFFLE + radius
 
     @contextmanager
     def away(self, *lives: Life) -> Iterator[None]:
@@ -111,8 +125,8 @@ class Moves:
             return np.zeros(len(zones)), np.zeros(len(zones))
         walks = self.walks(life, zones)
         arrivals, steady = life.until + life.leaving + walks, walks - SETTING_OFF
-        fine = (steady > SHORTEST_TRIP) & (steady < LONGEST_TRIP) & (arrivals < self.timing.deadline)
-        return np.where(fine, ASTRAY * np.abs(steady - self.rng.uniform(*TRIPS[far])), np.inf), arrivals
+        fine = (steady < self.longest) & (arrivals < self.timing.deadline)
+        return np.where(fine, ASTRAY * np.abs(steady - self.trip(far)), np.inf), arrivals
 
     def _hold(self, life: Life, step: Step, activity: str) -> None:
         seconds = self.timing.hold(activity, first=not life.steps)

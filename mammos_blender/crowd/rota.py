@@ -10,7 +10,8 @@ from .talks import Talks
 from .timing import LAST_WALK
 
 PATIENCE = (2.0, 4.0)  # seconds before somebody who has found nothing to do looks again
-SEATED_TALKS = 0.6  # the chance that somebody who begins beside another sitter is talking with them
+OVER_SHARE = (1.15, 12.0)  # times the walking that is due, and seconds more, at which nobody sets off
+SEATED_TALKS = 0.4  # the chance that somebody who begins beside another sitter is talking with them
 
 
 class Rota:
@@ -58,11 +59,16 @@ class Rota:
         return sorted(self._shares, key=lambda name: (had[name] + 0.5) / self._shares[name])
 
     def _wishes(self, life: Life, people: int) -> list[str]:
-        """Once walking is ahead of its share, sitters and talkers stay, unless there is most of what they do."""
+        """Once walking is ahead of its share, sitters and talkers stay, unless there is most of what they do.
+
+        Well ahead of it, everybody stays, since too many on the move would jam.
+        """
         timing, wishes = self._timing, self._neediest(life.spent)
         if life.until >= timing.last_call or not timing.steps_left(life):
             return []
         due = self._shares.get("walk", 0) * people * timing.seconds * (life.until + LAST_WALK) / timing.deadline
+        if life.spent["walk"] > OVER_SHARE[0] * due + OVER_SHARE[1]:
+            return []
         content = life.doing in wishes[:-1]
         return [] if content and life.spent["walk"] >= due and (life.sitting or _is_whole(life)) else wishes
 

@@ -10,9 +10,9 @@ from scipy.spatial.distance import cdist
 from ..numeric import Floats
 from .floorplan import Plot
 from .lives import IDLE, Life
-from .moves import ASTRAY, SHORTEST_TRIP, TRIPS, Moves
+from .moves import ASTRAY, Moves
 from .timing import LAST_HOLD, SETTING_OFF
-from .venue import standing_room
+from .venue import ring_radius, standing_room
 
 PARTY_SIZES = (2, 2, 2, 3, 3, 4)
 GATHERING = 18.0  # seconds that somebody may need to be free and to come over
@@ -47,9 +47,10 @@ class Talks:
             arrivals = walks + [[_free_from(each, now) + each.leaving] for each in party]
             meetings = arrivals.max(0)
             waits = (meetings - arrivals)[[not each.sitting for each in party]].max(0, initial=0)
-            fine = (walks.min(0) > SETTING_OFF + SHORTEST_TRIP) & (waits < LONGEST_WAIT)
+            fine = ~moves.too_near(party, moves.venue.spots, ring_radius(len(party)) / 2) & (waits < LONGEST_WAIT)
             fine &= meetings + (straggling := STRAGGLING * len(party)) + LAST_HOLD["talk"] < moves.timing.deadline
-            astray = np.abs(walks.mean(0) - SETTING_OFF - moves.rng.uniform(*TRIPS[moves.far]))
+            fine &= walks.max(0) < SETTING_OFF + moves.longest
+            astray = np.abs(walks.mean(0) - SETTING_OFF - moves.trip(moves.far))
             costs = np.where(fine, ASTRAY * astray + waits, np.inf)
             with moves.away(*party):
                 found = standing_room(moves.venue, moves.floorplan, len(party), costs, meetings, moves.rng)

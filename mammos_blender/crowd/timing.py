@@ -12,6 +12,7 @@ LONG_STORY = 900.0  # seconds at which holds last twice as long
 SETTING_OFF = 2.4  # seconds that a walk loses to lingering, turning, gathering speed and slowing
 GIVING_WAY = 1.05  # times as long as alone, a walk takes
 SPARE = (3.0, 0.035)  # seconds, and a share of the time gone, by which somebody may be later than reckoned
+QUEUES = 3.0  # seconds more at the greatest bustle
 LAST_HOLD = {"sit": 1.0, "talk": 2.0, "stand": 0.2}  # seconds that a last step asks for
 LAST_WALK = 5.0  # seconds, in less than which nobody gets anywhere
 PARTING = 3.0  # seconds more after a talk, or some of its members would be left standing about
@@ -19,16 +20,19 @@ SHORTEST_TURN = 7.0  # seconds from one step to the next that a person has anywa
 
 
 class Timing:
-    def __init__(self, seconds: float, walking: float, most_steps: int, rng: np.random.Generator) -> None:
-        """`walking` is that activity's share, and `most_steps` are for each person."""
+    def __init__(
+        self, seconds: float, walking: float, bustle: float, most_steps: int, rng: np.random.Generator
+    ) -> None:
+        """`walking` is that activity's share, `bustle` is as in `Venue`, and `most_steps` are for each person."""
         self.seconds, self._most_steps, self._rng = seconds, most_steps, rng
-        self.deadline = seconds - self.spare(seconds)  # for the last arrival
+        self._spare = SPARE[0] + QUEUES * bustle**2
+        self.deadline = max(seconds - self.spare(seconds), 0.6 * seconds)  # for the last arrival
         self.last_call = self.deadline - LAST_WALK
         staying = WALK_PER_HOLD * (1 - walking) / walking if walking else math.inf
         self._stretch = max(1 + seconds / LONG_STORY, staying)
 
     def spare(self, now: float) -> float:
-        return SPARE[0] + SPARE[1] * now
+        return self._spare + SPARE[1] * now
 
     def hold(self, activity: str, first: bool = False) -> float:
         """A first step is already partly over."""

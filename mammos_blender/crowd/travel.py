@@ -15,9 +15,10 @@ PACE = 1.12  # m/s, of most people
 class Travel:
     """Every node of the walkways belongs to the zone whose middle is nearest on foot."""
 
-    def __init__(self, ways: Walkways) -> None:
+    def __init__(self, ways: Walkways, queueing: float) -> None:
+        """`queueing` is the time spent waiting for each second of walking where two cannot pass."""
         self._ways = ways
-        slowness = 1 / speed_in(ways.room, PACE, ways.stairs)
+        slowness = (1 + queueing * ways.single_file) / speed_in(ways.room, PACE, ways.stairs)
         seconds = ways.lengths * (slowness[ways.tails] + slowness[ways.heads]) / 2
         graph = csr_matrix((seconds, ways.heads, ways.first_edge), shape=(len(ways.points),) * 2)
         middles = one_in_each(ways.points, ZONE, -ways.room)

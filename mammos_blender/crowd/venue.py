@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 from ..errors import PopulateError
 from ..numeric import Bools, Floats, Ints, direction, ease
 from ..plan.chairs.access import TuckedChair
+from ..plan.doorways import distance_to
 from ..plan.groups import ring_chord
 from ..plan.places import Access, Places
 from ..plan.stock import stock_of
@@ -24,12 +25,16 @@ DEAREST_SEAT = 9.0  # and of a seat, below that of a bed's side
 FURNISHED = 3.0  # times as much as an empty room, a room with seats counts
 LESSER = 0.5  # of the best region's worth, which another needs in order to be filled too
 FLOOR_EACH = 1.8  # square metres of walkable floor for each person, below which nobody could get about
+FLOOR_A_WALKER = 25.0  # and for each who is on the move, below which they mostly wait for each other
+FEWEST_WALKERS = 1.5
+QUEUEING = 1.5  # as in `Travel`, at the greatest bustle
+IN_THE_WAY = 5.0  # the cost of a spot in or beside a way that is single file
 GRAIN = 0.3  # metres between the spots that are considered
 ONE_PLACE = 0.02  # metres
 ON_SPOT = 0.08  # metres from a standing place, within which a member of a ring counts as on it
 SHORTLIST = 120  # spots that are compared
-SHORTLISTS = 3
-TRIES = 3  # of each that are looked at closely
+TRIES = 3  # of those that are looked at closely
+SEARCHED = 360  # spots in all
 UNEVEN = 0.06  # radians by which people stand off an even ring
 HEMMED_IN = 2.0  # the cost of a spot that leaves no way past on either side
 CROWDED = 1.5  # the cost of each person right beside a spot
@@ -44,6 +49,8 @@ class Venue:
     travel: Travel
     regions: Ints
     most: int  # people that the floor has room for
+    walkers: float  # and for how many on the move at once
+    bustle: float  # how near the crowd comes to that, from 0 to 1
     seats: Places
     stands: KDTree  # all fair standing places
     spots: Floats  # (S, 3) an even choice of them
@@ -52,8 +59,8 @@ class Venue:
     room: Floats  # (S,) metres to the scenery
 
 
-def venue_of(scene: Scene, barred: Discs) -> Venue:
-    """Nobody stands or sits where they would touch `barred`."""
+def venue_of(scene: Scene, barred: Discs, walking: float) -> Venue:
+    """Nobody stands or sits where they would touch `barred`. So many people would like to be `walking` at once."""
     floor, stock, ways = scene.floor, stock_of(scene), lay_walkways(scene.floor)
     stands, seats = stock.stands[stock.stands.cost < DEAREST_SPOT], stock.seats[stock.seats.cost < DEAREST_SEAT]
     regions = _regions(stands, seats)
@@ -63,12 +70,13 @@ def venue_of(scene: Scene, barred: Discs) -> Venue:
     if not len(stands):
         raise PopulateError("The scene has no open floor on which to put a crowd. Clear a few square metres.")
     area = CELL**2 * (np.isin(floor.region, regions) & walkable(floor) & ~floor.stairs & ~floor.outdoors).sum()
-    picks, travel = one_in_each(stands.spot, GRAIN, stands.cost), _travel_on(ways)
-    spots, most = stands.spot[picks].astype(float), max(int(area / FLOOR_EACH), 1)
-    tree, room = KDTree(stands.spot), ways.ground.nearest(spots)[0]
-    return Venue(
-        scene, ways, travel, regions, most, seats, tree, spots, stands.cost[picks], travel.zones_of(spots), room
-    )
+    most, walkers = max(int(area / FLOOR_EACH), 1), max(area / FLOOR_A_WALKER, FEWEST_WALKERS)
+    bustle = round(min(walking / walkers, 1) * (walking > 1), 1)
+    picks, travel = one_in_each(stands.spot, GRAIN, stands.cost), _travel_on(ways, QUEUEING * bustle)
+    spots = stands.spot[picks].astype(float)
+    costs = stands.cost[picks] + IN_THE_WAY * ease(distance_to(ways.points[ways.single_file], spots, 1.2), 1.2, 0.3)
+    zones, room, tree = travel.zones_of(spots), ways.ground.nearest(spots)[0], KDTree(stands.spot)
+    return Venue(scene, ways, travel, regions, most, walkers, bustle, seats, tree, spots, costs, zones, room)
 
 
 def _regions(stands: Places, seats: Places) -> Ints:
@@ -95,16 +103,22 @@ def _clear_of(barred: Discs, places: Places) -> Bools:
     return clear
 
 
+def ring_radius(count: int) -> float:
+    return float(ring_chord(count, 1) / (2 * np.sin(np.pi / count))) if count > 1 else 0.0
+
+
 def standing_room(
     venue: Venue, floorplan: Floorplan, count: int, costs: Floats, arrivals: Floats, rng: np.random.Generator
 ) -> tuple[int, list[Plot]] | None:
     """A spot, and plots for one person on it or for a ring round it. `costs` and `arrivals` are for every spot."""
-    radius = ring_chord(count, 1) / (2 * np.sin(np.pi / count)) if count > 1 else 0.0
+    radius = ring_radius(count)
     costs = costs + venue.costs + HEMMED_IN * ease(venue.room, 2 * radius + UPRIGHT, 0) - rng.gumbel(size=len(costs))
     costs[venue.room < 0.7 * radius] = np.inf
+    opening = not arrivals.any()
+    if opening:  # the whole floor is searched, before it is said to be full
+        costs[floorplan.nearest(venue.spots) < APART[False] - radius / 3] = np.inf
     order = np.argsort(costs)[: np.isfinite(costs).sum()]
-    searched = len(order) if not arrivals.any() and count == 1 else SHORTLIST * SHORTLISTS  # before saying it is full
-    for first in range(0, min(len(order), searched), SHORTLIST):
+    for first in range(0, len(order) if opening and count <= 2 else min(len(order), SEARCHED), SHORTLIST):
         rows, rings = _rings(venue, order[first : first + SHORTLIST], count, radius, rng)
         if not len(rows):
             continue

@@ -44,22 +44,24 @@ class Written:
 
 def write_cast(geometry: Geometry, crowd: Crowd, settings: Settings, terms: Terms | None = None) -> Written:
     """Raises PopulateError for a head count that does not fit. Without terms, the crowd is the whole cast."""
-    terms = terms or _plain_terms(crowd, settings)
+    terms = terms or plain_terms(crowd, settings)
     story, rng = prepare(geometry, terms.cast), settings.random("fill", len(terms.failed))
     newcomers = [person for person in terms.cast.people if person.name in terms.newcomers]
     others = [person for person in terms.cast.people if person.name not in terms.newcomers]
-    scene = surveyed(story.geometry)
-    venue = _sparing_seats(
-        venue_of(scene, join([find_obstacles(scene.floor, settings.brief).discs, _barred(story, terms)])), others
-    )
+    scene, weights = surveyed(story.geometry), asdict(crowd.mix)
+    wished = {name: weight / sum(weights.values()) for name, weight in weights.items()}
+    barred = join([find_obstacles(scene.floor, settings.brief).discs, _barred(story, terms)])
+    venue = _sparing_seats(venue_of(scene, barred, wished["walk"] * len(newcomers)), others)
+    shares = _with_walking(wished, venue.walkers / max(len(newcomers), 1))
     floorplan = Floorplan(venue.ways)
     for pin in {step.at for person in others for step in person.steps if step.at}:
         floorplan.take(floorplan.plot(standing_stop(_under(venue, pin), 0.0)))
 
-    weights = asdict(crowd.mix)
-    shares = {name: weight / sum(weights.values()) for name, weight in weights.items()}
     steps = (MAX_ALL_STEPS - sum(len(person.steps) for person in others)) // max(len(newcomers), 1)
-    timing, spent = Timing(crowd.seconds, shares["walk"], min(steps, MAX_STEPS), rng), defaultdict[str, float](float)
+    timing, spent = (
+        Timing(crowd.seconds, shares["walk"], venue.bustle, min(steps, MAX_STEPS), rng),
+        defaultdict[str, float](float),
+    )
     lives = [Life(cache(partial(_body_of, person, settings)), spent) for person in newcomers]
     taken = {step.object for step in (*terms.failed, *(step for person in others for step in person.steps))}
     errands = _errands(venue, story, taken, lives[0]) if shares["use"] and lives else []
@@ -75,14 +77,22 @@ def write_cast(geometry: Geometry, crowd: Crowd, settings: Settings, terms: Term
     stories = {person.name: life.finished() for person, life in zip(newcomers, lives, strict=True)}
     people = tuple(replace(person, steps=stories.get(person.name, person.steps)) for person in terms.cast.people)
     reckoned = {name: seconds / (len(lives) * crowd.seconds) for name, seconds in spent.items()}
-    warnings = shortfalls(shares, reckoned, len(lives), len(errands)) if lives else ()
+    warnings = shortfalls(wished, reckoned, len(lives), len(errands)) if lives else ()
     return Written(replace(terms.cast, people=people), warnings, reckoned)
 
 
-def _plain_terms(crowd: Crowd, settings: Settings) -> Terms:
+def plain_terms(crowd: Crowd, settings: Settings) -> Terms:
     people = tuple(Person(extra_name(number + 1), (Step("stand"),)) for number in range(crowd.people))
     shot = Shot(frames=crowd.frames(settings.brief.fps))
     return Terms(Cast(people, shot), frozenset(person.name for person in people))
+
+
+def _with_walking(shares: dict[str, float], most: float) -> dict[str, float]:
+    """With no more walking than that share. The rest is divided as before."""
+    if shares["walk"] <= most:
+        return shares
+    scale = (1 - most) / (1 - shares["walk"]) if shares["walk"] < 1 else 0.0
+    return {name: most if name == "walk" else share * scale for name, share in shares.items()}
 
 
 def _body_of(person: Person, settings: Settings) -> Body:
