@@ -9,10 +9,9 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
-from ...compiled import Floats2, Floats3, Ints1, Ints2, inline, kernel
+from ...compiled import Floats1, Floats2, Floats3, Ints1, Ints2, inline, kernel
 from ...numeric import Bools, Floats, Ints
 from ...triples import minus, norm, plus, times, vector
-from .stands import within
 
 CELL = 0.02  # metres
 LAYER = 0.03  # metres; the lowest is the floor and its rugs, and LAYERS of them clear a head
@@ -38,17 +37,19 @@ def _cell(metres: float, size: int) -> int:
     return min(max(int(metres / CELL + size / 2), 0), size - 1)
 
 
+@inline
+def _within(stand: Floats, other: Floats) -> tuple[float, float, float, float]:
+    """Where `other` is within `stand`: ahead, aside, and the cosine and sine of its turn."""
+    x, y, cos, sin = other[0] - stand[0], other[1] - stand[1], np.cos(stand[3]), np.sin(stand[3])
+    return cos * x + sin * y, cos * y - sin * x, np.cos(other[3] - stand[3]), np.sin(other[3] - stand[3])
+
+
 @kernel
-def _room(distances: Floats3, discs: Floats2, standers: Floats2) -> Floats:
+def _room(distances: Floats3, discs: Floats2, stands: Floats2, standers: Floats2) -> Floats:
     room, size = np.empty(len(standers)), distances.shape[1]
     for row in range(len(standers)):
-        x, y, cos, sin, least = (
-            standers[row, 0],
-            standers[row, 1],
-            np.cos(standers[row, 2]),
-            np.sin(standers[row, 2]),
-            9.0,
-        )
+        x, y, cos, sin = _within(stands[row], standers[row])
+        least = np.inf
         for disc in range(len(discs)):
             ahead, aside = discs[disc, 1], discs[disc, 2]
             i, j = _cell(x + cos * ahead - sin * aside, size), _cell(y + sin * ahead + cos * aside, size)
@@ -58,11 +59,12 @@ def _room(distances: Floats3, discs: Floats2, standers: Floats2) -> Floats:
 
 
 @kernel
-def _met(taken: Ints2, outline: Floats2, bits: Ints1, stands: Floats2) -> Ints:
+def _met(taken: Ints2, outline: Floats2, bits: Ints1, home: Floats1, stands: Floats2) -> Ints:
     """For each stand, how many points of an outline share a layer above the floor with what is taken."""
     counts, size = np.empty(len(stands), np.int64), len(taken)
     for row in range(len(stands)):
-        x, y, cos, sin, count = stands[row, 0], stands[row, 1], np.cos(stands[row, 2]), np.sin(stands[row, 2]), 0
+        x, y, cos, sin = _within(home, stands[row])
+        count = 0
         for point in range(len(outline)):
             ahead, aside = outline[point, 0], outline[point, 1]
             i, j = _cell(x + cos * ahead - sin * aside, size), _cell(y + sin * ahead + cos * aside, size)
@@ -87,13 +89,6 @@ def _drawn(corners: Floats3, size: int) -> Ints:
                 if abs(x) < reach and abs(y) < reach and -LAYER < z < LAYERS * LAYER:
                     taken[_cell(x, size), _cell(y, size)] |= 1 << int(z / LAYER)
     return taken
-
-
-def _in_plan(stand: Floats, others: Floats) -> Floats:
-    """(..., 3) ahead, aside and turn of the stands `others`, within `stand`."""
-    local = within(stand, others[..., :3])
-    local[..., 2] = others[..., 3] - stand[..., 3]
-    return local
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,12 +117,12 @@ class Layers:
 
     def room(self, stand: Floats, standers: Floats) -> Floats:
         """(...,) metres of air round people at the stands (..., 4), with these layers at `stand`."""
-        local = _in_plan(stand, standers)
-        return _room(self._distances, _DISCS, local.reshape(-1, 3)).reshape(local.shape[:-1])
+        stand, standers = np.broadcast_arrays(stand, standers)
+        return _room(self._distances, _DISCS, stand.reshape(-1, 4), standers.reshape(-1, 4)).reshape(stand.shape[:-1])
 
     def lets_pass(self, stand: Floats, chair: "Layers", way: Floats) -> Bools:
         """(..., K) how far a chair gets along the stands (..., K, 4). It may leave what it touches at the start."""
-        count = _met(self.taken, *chair._outline, _in_plan(stand, way).reshape(-1, 3)).reshape(way.shape[:-1])
+        count = _met(self.taken, *chair._outline, stand, way.reshape(-1, 4)).reshape(way.shape[:-1])
         return np.logical_and.accumulate(count <= np.minimum.accumulate(count, -1) + GRAZE, -1)
 
 

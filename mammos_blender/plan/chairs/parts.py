@@ -77,9 +77,11 @@ def find_chair(geometry: Geometry, seat: Seat, home: Floats) -> Chair:
 
     # Each object is thinned in a space of its own, so that none vanishes inside another.
     apart = points + np.outer(np.unique(owners, return_inverse=True)[1], (0, 0, 2 * ABOVE))
-    few, fewer = thinned(apart, SPACING), thinned(apart, JOINT / 2)
-    first, second = owners[fewer][cKDTree(points[fewer]).query_pairs(JOINT, output_type="ndarray").T]
-    labels = groups(len(geometry.things), first, second)
+    few, labels = thinned(apart, SPACING), np.arange(len(geometry.things))
+    if np.ptp(owners):
+        fewer = few[thinned(apart[few], JOINT / 2)]
+        pairs = owners[fewer][cKDTree(points[fewer], balanced_tree=False).query_pairs(JOINT, output_type="ndarray")]
+        labels = groups(len(labels), *pairs[pairs[:, 0] != pairs[:, 1]].T)
     mine = few[labels[owners[few]] == labels[owners[away.argmin()]]]
     if points[mine, 2].min() > AFLOAT or (seat.backrest and points[mine, 2].max() < height + 0.15):
         raise NoRoom("its legs or its back are one object with other furniture")

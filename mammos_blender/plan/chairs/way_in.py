@@ -16,6 +16,7 @@ from .stands import point_of, shifted, within
 from .types import NoRoom, Table
 
 SURROUNDINGS = 1.7  # metres each way from a chair
+FELT = 0.26  # metres from a chair beyond which it makes no difference to a stander
 ANKLES_AHEAD = 0.17  # metres from the seat's edge to where one stands to sit down
 # Choices for the chair. Lengths are in metres and angles in radians; sideways is towards the side one comes from.
 PULLS, SHIFTS, SWINGS = np.arange(0.12, 0.9, 0.055), (0.0, -0.1), (0.0, 0.3, 0.6, 0.9)
@@ -57,7 +58,7 @@ class Surroundings:
         """`others` are the triangles of everything else, within `home`."""
         self.scene, self.seat, self.home, self.table, self.chair = scene, seat, home, table, chair
         self.fixed: Layers = layers_of(others, SURROUNDINGS, floored=True)
-        self.own: Layers = layers_of(within(home, chair.corners), SURROUNDINGS)
+        self.own: Layers = layers_of(within(home, chair.corners), np.abs(chair.points[:, :2]).max() + FELT)
         self.square = np.append(home[:3], table.edge[3] if chair.turns else home[3])  # at home, facing the table
         self.half_width = float(np.abs(chair.points[:, 1]).max())
 
