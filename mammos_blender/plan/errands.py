@@ -11,11 +11,18 @@ from .wishes import Key
 
 WALK = (2.2, 7.0)  # metres between one person's successive anchors that cost nothing
 FURTHER = 0.6  # the cost of each metre more
+PASSED = 2.2  # people, about, that a walk through a crowd goes past, since each may have to be waited for
+CROWD_WALK = 3.0  # metres that cost nothing however dense the crowd is
 TETHER_STEPS = 3  # walks, one's own or a partner's, over which a placed step still draws another
 MOST_TETHERS = 4
 STAYING_COST = 30.0  # of keeping one's seat for the next step
 STRANGE_COST = 3.0  # of a new seat or bed, for somebody who has one already
 SHUFFLE = 0.9  # metres; nobody rises only to sit down again nearer than this
+
+
+def easy_walk(area: float, people: int) -> float:
+    """The metres that cost nothing, for people who share so many square metres."""
+    return float(np.clip(PASSED * np.sqrt(area / people), CROWD_WALK, WALK[1]))
 
 
 def _tethers(occupation: Occupation, key: Key) -> list[tuple[Claim, int]]:
@@ -52,8 +59,8 @@ def shuffles(occupation: Occupation, key: Key, places: Places, taken: Bools) -> 
 class Errand:
     """One step, while the occupation stays as it is."""
 
-    def __init__(self, floor: Floor, occupation: Occupation, key: Key) -> None:
-        self._floor, self._occupation, self._key = floor, occupation, key
+    def __init__(self, floor: Floor, occupation: Occupation, key: Key, easy: float) -> None:
+        self._floor, self._occupation, self._key, self._easy = floor, occupation, key, easy
         step = occupation.wishes.step(key)
         self._tethers = _tethers(occupation, key) if step.at is None and not step.offstage else []
         self.tether = self._tethers[0][0].anchor.spot if self._tethers else None
@@ -67,9 +74,8 @@ class Errand:
         """(N,) where `taken` tells which of the places are shared with somebody."""
         cost, action = np.zeros(len(places)), self._occupation.wishes.step(self._key).action
         for claim, walks in self._tethers:
-            cost += FURTHER * np.maximum(
-                distances_on(self._floor).walks(claim.place, places) - WALK[1] * np.sqrt(walks), 0
-            )
+            excess = distances_on(self._floor).walks(claim.place, places) - self._easy * np.sqrt(walks)
+            cost += FURTHER * (WALK[1] / self._easy) ** 2 * np.maximum(excess, 0)
         if self._familiar:
             cost += STRANGE_COST * np.array([seat not in self._familiar for seat in places.seat], bool)
         for beside in _beside(self._occupation, self._key):

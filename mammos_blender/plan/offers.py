@@ -49,6 +49,10 @@ class Offers:
     def places(self, key: Key, region: int) -> Places:
         return self._within[key].get(region, self._none)
 
+    def area(self, region: int) -> float:
+        """Square metres on which one may stand."""
+        return len(self._stock.stands_in.get(region, ())) * (2 * CELL) ** 2
+
     def _bed_sides(self, body: Body) -> Places:
         tables = [sitting_places(self.scene, sides_for(bed, body), bed) for bed in self.scene.beds]
         return joined([self._none, *tables])

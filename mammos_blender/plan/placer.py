@@ -14,7 +14,7 @@ from ..numeric import Bools, Floats, ease, length
 from ..scene.types import Seat
 from ..settings import Settings
 from .blocking import plugging_cost
-from .errands import Errand, shuffles
+from .errands import Errand, easy_walk, shuffles
 from .fitting import Fitter
 from .footprints import BODY_GAP, SLACK, gaps
 from .groups import SAMPLE, Member, arrange
@@ -110,7 +110,8 @@ class Placer:
             doubts = np.array([self._doubts[_make(seat)] for seat in places.seat]) * places.access.astype(bool)
             places = replace(places, cost=places.cost + DOUBT_COST * np.minimum(doubts, MOST_DOUBTS))
 
-        errand = Errand(self.offers.scene.floor, occupation, key)
+        easy = easy_walk(self.offers.area(region), len(self._fitters))
+        errand = Errand(self.offers.scene.floor, occupation, key, easy)
 
         def cost(some: Places) -> Floats:
             shunned = sum(ease(length(some.spot - spot), SHUN_RADIUS, 0) for spot in self._shunned[key])
