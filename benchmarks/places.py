@@ -62,7 +62,7 @@ def main() -> None:
             start = time.process_time()
             people = place_anchors(scene, cast, bodies, settings)
             seconds.append(f"{time.process_time() - start:.2f} s")
-        walks = [length(end.spot - start.spot) for anchors in people for start, end in pairwise(anchors)] or [0]
+        walks = [float(length(b.spot - a.spot)) for anchors in people for a, b in pairwise(anchors)] or [0.0]
         print(f"| {name} | {' | '.join(seconds)} | {np.median(walks):.1f} m | {max(walks):.1f} m |")
 
 

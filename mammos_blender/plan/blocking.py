@@ -4,7 +4,7 @@ If nobody cuts the floor in two within a few metres of where they settle, then n
 is tested only against its neighbourhood as it is placed, and the whole floor is looked at once at the end.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -124,7 +124,7 @@ def plugging_cost(ways: Walkways, occupation: Occupation, keys: Sequence[Key], p
 
 def walled_off(ways: Walkways, occupation: Occupation) -> dict[Key, float]:
     """The steps of a finished arrangement that cannot be reached or left, and how grave that is."""
-    wishes, flaws = occupation.wishes, Counter[Key]()
+    wishes, flaws = occupation.wishes, defaultdict[Key, float](float)
     walks = [key for key in wishes.keys if key[1]]
     # Most can be let past before a last anchor is taken, but not those who leave a partner in it.
     for key, stuck in _cut_walks(ways, occupation, list(filter(wishes.is_last, wishes.keys)), walks):

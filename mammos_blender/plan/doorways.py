@@ -56,8 +56,13 @@ def _leaps(floor: Floor, cells: Ints) -> tuple[Ints, Ints]:
     return np.array(ends), np.array(beyond)
 
 
-@lru_cache(maxsize=1)
 def narrows(floor: Floor, field: Field) -> Narrows:
+    """Kept by the floor and the field, which outlive the scene from one solve to the next."""
+    return _narrows(floor, field)  # type: ignore[arg-type]
+
+
+@lru_cache(maxsize=1)
+def _narrows(floor: Floor, field: Field) -> Narrows:
     cells = np.flatnonzero(walkable(floor))
     grid = np.rint((floor.positions[cells, :2] - floor.positions[0, :2]) / CELL).astype(int)
     cells = cells[(grid % 2 == 0).all(1)]
@@ -99,12 +104,11 @@ def doorways(scene: Scene) -> Floats:
 
 def no_waiting(scene: Scene) -> Bools:
     """(N,) the floor's cells in a doorway or on stairs, or so near that a stander there would bar them."""
-    return _no_waiting(scene.floor, scene.field)
+    return _no_waiting(scene.floor, narrows(scene.floor, scene.field))
 
 
 @lru_cache(maxsize=1)
-def _no_waiting(floor: Floor, field: Field) -> Bools:
-    found = narrows(floor, field)
+def _no_waiting(floor: Floor, found: Narrows) -> Bools:
     barred = floor.stairs | _within(floor, found.cells[found.doorway], DOOR_APRON)
     barred |= _within(floor, found.cells[floor.stairs[found.cells]], STAIRS_APRON)
     barred.flags.writeable = False

@@ -57,17 +57,15 @@ def shuffles(occupation: Occupation, key: Key, places: Places, taken: Bools) -> 
 
 
 class Errand:
-    """One step, while the occupation stays as it is."""
+    """One step, while the occupation stays as it is. `easy` is from `easy_walk`."""
 
     def __init__(self, floor: Floor, occupation: Occupation, key: Key, easy: float) -> None:
         self._floor, self._occupation, self._key, self._easy = floor, occupation, key, easy
         step = occupation.wishes.step(key)
         self._tethers = _tethers(occupation, key) if step.at is None and not step.offstage else []
         self.tether = self._tethers[0][0].anchor.spot if self._tethers else None
-        steps = (
-            range(len(occupation.wishes.cast.people[key[0]].steps)) if step.action != "stand" and not step.at else ()
-        )
-        own = (occupation.claims.get((key[0], number)) for number in steps if abs(number - key[1]) > 1)
+        steps = occupation.wishes.cast.people[key[0]].steps if step.action != "stand" and not step.at else ()
+        own = (occupation.claims.get((key[0], number)) for number in range(len(steps)) if abs(number - key[1]) > 1)
         self._familiar = {claim.place.seat[0] for claim in own if claim and claim.anchor.action == step.action}
 
     def cost(self, places: Places, taken: Bools) -> Floats:

@@ -33,7 +33,7 @@ STANCES = 2  # standing poses that one person has, and takes in turn
 REMEMBERED = 64  # fits at one seat
 
 Fit = tuple[Anchor | None, tuple[str, str] | None]  # the anchor, or else perhaps the problem and the cure
-_fits: WeakKeyDictionary[Seat | Access, dict[Hashable, Fit]] = WeakKeyDictionary()  # for as long as the survey is kept
+_fits: WeakKeyDictionary[Seat | Access, dict[object, Fit]] = WeakKeyDictionary()  # for as long as the survey is kept
 
 
 def _views(field: Field, spot: Floats, rng: np.random.Generator) -> Floats:

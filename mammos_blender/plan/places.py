@@ -100,8 +100,9 @@ def footprint_of(spot: Floats, ahead: Floats, hips: Floats, lying: tuple[Floats,
 
 
 def standing_places(scene: Scene, seat_spots: Floats) -> Places:
-    """Every other cell with room to stand, clear of doorways and stairs. Those that are cramped or in people's way cost
-    more. Only a region that has no others keeps those that are not clear.
+    """Every other cell with room to stand. Those that are cramped or in people's way cost more.
+
+    Cells by doorways and stairs are left out, unless their region has no others.
     """
     floor, found = scene.floor, narrows(scene.floor, scene.field)
     cells = found.cells
@@ -116,7 +117,8 @@ def standing_places(scene: Scene, seat_spots: Floats) -> Places:
     cost += 3 * np.isin(cells, found.cells[found.midway])
     cost += 1.5 * ease(distance_to(openings, spots, 1.0), 1.0, 0.3)
     cost += 2 * ease(distance_to(seat_spots, spots, 1.2), 1.2, 0.4)
-    return standing_at(floor, cells, spots, cost + OUTDOORS_COST * floor.outdoors[cells])
+    cost += OUTDOORS_COST * floor.outdoors[cells]
+    return standing_at(floor, cells, spots, cost)
 
 
 def widened(seats: Sequence[Seat]) -> list[Seat]:

@@ -26,7 +26,7 @@ class Stock:
     stands_in: dict[int, Places]
 
 
-_last: dict[Hashable, Stock] = {}
+_last: dict[tuple[object, ...], Stock] = {}
 
 
 def stock_of(scene: Scene) -> Stock:

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ...numeric import Bools, Floats, length
+from ...numeric import Bools, Floats, Ints, length
 from ...scene.triangles import bounds, groups, sample, thinned
 from ...scene.types import Geometry, Seat
 from .stands import point_of, within
@@ -77,7 +77,8 @@ def find_chair(geometry: Geometry, seat: Seat, home: Floats) -> Chair:
 
     # Each object is thinned in a space of its own, so that none vanishes inside another.
     apart = points + np.outer(np.unique(owners, return_inverse=True)[1], (0, 0, 2 * ABOVE))
-    few, labels = thinned(apart, SPACING), np.arange(len(geometry.things))
+    few = thinned(apart, SPACING)
+    labels: Ints = np.arange(len(geometry.things))
     if np.ptp(owners):
         fewer = few[thinned(apart[few], JOINT / 2)]
         pairs = owners[fewer][cKDTree(points[fewer], balanced_tree=False).query_pairs(JOINT, output_type="ndarray")]
