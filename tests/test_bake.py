@@ -108,6 +108,7 @@ def test_the_eyes_blink_without_overshoot(scene):
     shapes = rig.children[0].data.shape_keys
     [rows] = keys(shapes).values()
     assert (rows[:, 1].min(), rows[:, 1].max()) == (0, 1)
+    assert not rows[np.abs(rows[:, 0] - 61) > 20, 1].any()
     scene.frame_set(61)
     assert shapes.key_blocks["blink"].value == pytest.approx(1)
 

@@ -109,7 +109,8 @@ def _key_shapes(body: bpy.types.Object, role: Role, clock: Clock) -> None:
         tracks = [Track(path, "correctives", amount[:, None]) for path, amount in zip(paths, amounts.T, strict=True)]
         write_action(body.data.shape_keys, f"{name}.correctives", frames, tracks)
     else:
-        lids = Track(f'key_blocks["{BLINK}"].value', "face", clock.resample(role.blink[:, None]).clip(0, 1))
+        # Rounded, so that open eyes are exactly 0, and Blender skips the shape key.
+        lids = Track(f'key_blocks["{BLINK}"].value', "face", clock.resample(role.blink[:, None]).clip(0, 1).round(2))
         write_action(body.data.shape_keys, f"{name}.blink", frames, [lids])
 
 
