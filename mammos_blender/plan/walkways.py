@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 from scipy.sparse import csr_matrix, identity
-from scipy.sparse.csgraph import connected_components, dijkstra
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial import cKDTree
 
 from ..numeric import Bools, Floats, Ints, ease, length
@@ -52,7 +52,6 @@ class Walkways:
     tails: Ints  # (E,)
     heads: Ints  # (E,)
     lengths: Floats  # (E,) metres
-    opposite: Ints  # (E,) the same edge, the other way
     tree: cKDTree
 
     def gateway(self, spot: Floats) -> int:
@@ -75,15 +74,6 @@ class Walkways:
         graph = self.points, self.first_edge, self.heads, self.lengths
         costs, onward, reached = flood(*graph, toll, wished, goal, start, stretch, spare, limit)
         return Flood(costs, onward, reached, follow(onward, start) if costs[start] < np.inf else None)
-
-    def costs(self, toll: Floats) -> Floats:
-        """(E,) for a cost of a metre at each node, which is infinite where the way is shut."""
-        return self.lengths * (toll[self.tails] + toll[self.heads]) / 2
-
-    def towards(self, goal: int, costs: Floats) -> tuple[Floats, Ints]:
-        """From every node, the least cost to the goal and the next node on the way, which is negative if none."""
-        backwards = csr_matrix((costs[self.opposite], self.heads, self.first_edge), shape=(len(self.points),) * 2)
-        return dijkstra(backwards, indices=goal, return_predecessors=True)
 
 
 def follow(onward: Ints, start: int) -> Ints:
@@ -126,7 +116,6 @@ def lay_walkways(floor: Floor) -> Walkways:
         tails=tails,
         heads=heads,
         lengths=length(points[heads] - points[tails]),
-        opposite=np.lexsort((tails, heads)),
         tree=cKDTree(points),
     )
 
