@@ -19,7 +19,7 @@ from .writing import Written, plain_terms, write_cast
 
 TRIES = 4  # casts that are written
 TRIMS = 2  # of each
-IN_HAND = 1.0  # seconds left by a trim, since the walks are planned anew
+IN_HAND = 2.0  # seconds left by a trim, since the walks are planned anew
 WRITTEN = 0.2  # the share of the work that is done by then
 
 Played = TypeVar("Played")

@@ -16,6 +16,7 @@ from ..plan.walkways import Walkways
 APART = {True: 0.68, False: 0.95}  # metres between the footprints of strangers, by whether both are seated
 NEIGHBOURHOOD = 3.5  # metres between two spots, beyond which their people cannot affect each other
 PORCH = 1.0  # metres round a spot, within which open floor has to be found to leave it
+HEM = 1.4  # and within which its person narrows the way
 AIR = 0.04  # metres kept between somebody who rises and their neighbour
 DETOUR = 2000  # nodes, or about 45 square metres, within which there has to be a way round somebody
 POCKET = 30  # nodes that may be cut off behind somebody
@@ -29,6 +30,7 @@ class Plot:
     footprint: Floats  # (N, 3) as in `Places`
     seated: bool
     shuts: Ints  # the nodes that nobody can pass meanwhile
+    hems: Ints  # those at which two cannot pass each other
     porch: Ints  # those round its spot
 
     @property
@@ -41,34 +43,41 @@ class Floorplan:
     """A plot is held from when its person sets off for it until they set off for the next, and then stays warm."""
 
     def __init__(self, ways: Walkways) -> None:
-        self._ways, self._shut = ways, np.zeros(len(ways.points), np.int16)
+        self._ways = ways
+        self.shut, self.hemmed = np.zeros((2, len(ways.points)), np.int16)  # by how many plots, for each node
         self._edges = ways.first_edge.astype(np.int64), ways.heads.astype(np.int64)
         self._plots: list[Plot] = []
         self._spots, self._free_at = np.zeros((0, 3)), np.zeros(0)  # for each; infinite while it is held
 
     def plot(self, stop: Stop, footprint: Floats | None = None) -> Plot:
         """A sitter has a footprint."""
-        ways, around = self._ways, np.zeros(len(self._shut), bool)
-        reach = max(PORCH, (length(stop.held.centres - stop.spot) + stop.held.radii).max() + UPRIGHT + PASSING)
+        ways, around = self._ways, np.zeros(len(self.shut), bool)
+        reach = max(HEM, (length(stop.held.centres - stop.spot) + stop.held.radii).max() + UPRIGHT + PASSING)
         near = np.array(ways.tree.query_ball_point(stop.spot, reach), int)
         apart = length(ways.points[near] - stop.spot)
         around[near] = apart < PORCH
         porch = flood(*self._edges, around, near[apart.argmin()], len(near)) if len(near) else near
         shuts = near[stop.held.gap(ways.points[near]) < PASSING]
-        return Plot(stop, stop.spot[None] if footprint is None else footprint, footprint is not None, shuts, porch)
+        return Plot(
+            stop, stop.spot[None] if footprint is None else footprint, footprint is not None, shuts, near, porch
+        )
 
     def take(self, plot: Plot) -> None:
         self._plots.append(plot)
         self._spots, self._free_at = np.vstack([self._spots, plot.stop.spot]), np.append(self._free_at, np.inf)
-        self._shut[plot.shuts] += 1
+        self._count(plot, 1)
 
     def release(self, plot: Plot, free_at: float) -> None:
         self._free_at[self._plots.index(plot)] = free_at
-        self._shut[plot.shuts] -= 1
+        self._count(plot, -1)
 
     def retake(self, plot: Plot) -> None:
         self._free_at[self._plots.index(plot)] = np.inf
-        self._shut[plot.shuts] += 1
+        self._count(plot, 1)
+
+    def _count(self, plot: Plot, more: int) -> None:
+        self.shut[plot.shuts] += more
+        self.hemmed[plot.hems] += more
 
     def forget(self, now: float) -> None:
         """Drop the plots that have gone cold."""
@@ -112,7 +121,7 @@ class Floorplan:
 
     def _leaves_ways(self, plots: Sequence[Plot]) -> bool:
         """The open floor round them must stay in one piece, apart from pockets, with everybody's porch on it."""
-        passable, lost = self._shut == 0, np.concatenate([plot.shuts for plot in plots])
+        passable, lost = self.shut == 0, np.concatenate([plot.shuts for plot in plots])
         lost = lost[passable[lost]]
         passable[lost] = False
         seen, pieces = ~passable, list[Ints]()

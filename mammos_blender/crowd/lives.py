@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 from ..cast import Step
+from ..numeric import Floats
 from .floorplan import Plot
 from .seating import BodyOf, Sitting
 
@@ -18,7 +19,6 @@ class Life:
     spent: defaultdict[str, float]  # shared by everybody
     steps: list[Step] = field(default_factory=list)
     plot: Plot | None = None
-    zone: int = 0
     sitting: Sitting | None = None
     doing: str = IDLE
     since: float = 0.0  # when the last step's hold begins
@@ -26,6 +26,11 @@ class Life:
     party: tuple["Life", ...] = ()  # of the last step
     talked: bool = False  # since they came to their place
     least: float | None = None  # the seconds that the last step came with
+
+    @property
+    def spot(self) -> Floats:
+        assert self.plot
+        return self.plot.stop.spot
 
     @property
     def leaving(self) -> float:

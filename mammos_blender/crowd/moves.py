@@ -11,14 +11,15 @@ from ..numeric import Bools, Floats, Ints, length
 from .errands import Errand
 from .floorplan import Floorplan, Plot
 from .lives import Life
+from .routes import SETTING_OFF, SIDES, Reach, Routes
 from .seating import Seating, Sitting
-from .timing import GIVING_WAY, LAST_HOLD, SETTING_OFF, Timing
+from .timing import LAST_HOLD, Timing
 from .venue import Venue, standing_room
 
 TRIPS = {False: (3.0, 7.0), True: (7.0, 16.0)}  # seconds at a steady pace, by whether more walking is wanted
 THRONG = 0.45  # by which they are shorter at the greatest bustle
 SHUFFLE = 1.4  # metres; nobody moves less far
-LONGEST_TRIP = (40.0, 7.0)  # seconds, with the floor to oneself and at the greatest bustle
+LONGEST_TRIP = (30.0, 10.0)  # seconds, with the floor to oneself and at the greatest bustle
 ASTRAY = 0.6  # the cost of each second by which a trip is longer or shorter than wished
 COMPANY = 1.5  # less cost for a seat with somebody near
 NEAR = 2.0  # metres
@@ -39,42 +40,47 @@ class Moves:
     ) -> None:
         self.venue, self.floorplan, self.timing, self.rng = venue, floorplan, timing, rng
         self.seating = Seating(venue, floorplan)
-        self.longest = float(np.interp(venue.bustle**2, (0, 1), LONGEST_TRIP))
-        self.far = False  # whether more walking is wanted
+        self.routes, self.far = Routes(venue.ways, floorplan), False  # whether more walking is wanted
+        self.spot_sides = self.routes.sides_of(venue.spots, 1)
+        self._seat_sides = self.routes.sides_of(venue.seats.spot)
+        self._errand_sides = self.routes.sides_of(np.reshape([each.stop.spot for each in errands], (-1, 3)), 4 * SIDES)
         self._errands, self._pinned = errands, pinned
         self._users: dict[Errand, tuple[Life, float]] = {}  # who used each last, and until when
-        self._errand_zones = venue.travel.zones_of(np.reshape([each.stop.spot for each in errands], (-1, 3)))
 
     def stroll(self, life: Life) -> bool:
-        costs, arrivals = self._trips(life, self.venue.zones, True)
-        costs[self.too_near([life], self.venue.spots, 0.0)] = np.inf
         with self.away(life):
+            reach, costs, arrivals = self._trips(life, self.spot_sides, self.trip(True), 1.5)
+            costs[self.too_near([life], self.venue.spots, 0.0)] = np.inf
             found = standing_room(self.venue, self.floorplan, 1, costs, arrivals, self.rng)
         if found:
             row, (plot,) = found
-            self.go(life, plot, arrivals[row])
+            self.go(life, plot, arrivals[row], reach)
             self._hold(life, self.step("stand", plot.stop.spot), "walk")
         return bool(found)
 
     def sit(self, life: Life) -> bool:
         if not self.seating.any_left():
             return False
-        costs, arrivals = self._trips(life, self.seating.zones, self.far)
+        with self.away(life):
+            reach, costs, arrivals = self._trips(life, self._seat_sides, self.trip(self.far), np.inf)
         costs[self.too_near([life], self.seating.seats.spot, 0.0)] = np.inf
-        costs -= COMPANY * (self.floorplan.elbow_room(self.seating.seats.spot, arrivals)[0] < NEAR)
-        if sitting := self._seat(life, costs, arrivals, LAST_HOLD["sit"]):
+        costs -= COMPANY * (self.floorplan.nearest(self.seating.seats.spot) < NEAR)
+        if sitting := self._seat(life, reach, costs, arrivals, LAST_HOLD["sit"]):
             self._hold(life, self.step("sit", sitting.pin), "sit")
         return bool(sitting)
 
     def use(self, life: Life) -> bool:
-        costs, arrivals = self._trips(life, self._errand_zones, self.far)
+        if not self._errands:
+            return False
+        with self.away(life):
+            reach, costs, arrivals = self._trips(life, self._errand_sides, self.trip(self.far), np.inf)
         for row in np.argsort(costs - self.rng.gumbel(size=len(costs)))[: np.isfinite(costs).sum()]:
             errand, arrival = self._errands[row], arrivals[row]
             user, done = self._users.get(errand, (life, 0.0))
             if user is not life and arrival < done + HANDING_ON[0] + HANDING_ON[1] * done:
                 continue
             steps, seconds = errand.steps(self.rng, self.timing.deadline - arrival)
-            if steps and self._get_at(life, errand, arrival, sum(seconds)):
+            if steps and self._get_at(life, reach, errand, arrival, sum(seconds)):
                 for step, each in zip(steps, seconds, strict=True):
                     life.begin(step, "use")
                     life.spend("use", each)
@@ -89,13 +95,15 @@ class Moves:
         """Seconds that a walk should take at a steady pace. In a throng, people keep to their own corner."""
         return self.rng.uniform(*TRIPS[far]) * (1 - THRONG * self.venue.bustle**2)
 
-    def walks(self, life: Life, zones: Ints) -> Floats:
-        """Seconds from standing where they are to standing in each zone."""
-        return SETTING_OFF + GIVING_WAY * self.venue.travel.seconds_from(life.zone)[zones].astype(float)
+    def reach(self, life: Life, leaving: float, seconds: float) -> Reach:
+        """Call it while they are away."""
+        assert life.plot
+        longest = float(np.interp(self.venue.bustle**2, (0, 1), LONGEST_TRIP))
+        return self.routes.reach(life.plot, leaving, min(seconds, longest))
 
     def too_near(self, lives: Sequence[Life], points: Floats, radius: float) -> Bools:
         """Which of the points (N, 3), with that radius round them, are a mere shuffle from where one of them is."""
-        origins = np.reshape([life.plot.stop.spot for life in lives if life.plot], (-1, 3))
+        origins = np.reshape([life.spot for life in lives if life.plot], (-1, 3))
         return cdist(points, origins).min(1, initial=np.inf) < SHUFFLE + radius
 
     @contextmanager
@@ -108,32 +116,32 @@ class Moves:
         for plot in plots:
             self.floorplan.retake(plot)
 
-    def go(self, life: Life, plot: Plot, arrival: float, sitting: Sitting | None = None) -> None:
-        """Get up, walk and settle."""
-        if life.plot:
+    def go(self, life: Life, plot: Plot, arrival: float, reach: Reach | None, sitting: Sitting | None = None) -> None:
+        """Get up, walk and settle; or without a reach, begin there."""
+        if life.plot and reach:
             life.spend("sit", life.leaving)
             self.floorplan.release(life.plot, life.until + CLEARING + self.timing.spare(life.until))
+            self.routes.take(reach, self.routes.sides_of(plot.stop.spot, 4 * SIDES), arrival)
             life.spend("walk", arrival - life.until)
             life.spend("sit", sitting.settling if sitting else 0.0)
         self.floorplan.take(plot)
-        life.talked = False
-        life.plot, life.sitting, life.zone = plot, sitting, int(self.venue.travel.zones_of(plot.stop.spot))
+        life.plot, life.sitting, life.talked = plot, sitting, False
 
-    def _trips(self, life: Life, zones: Ints, far: bool) -> tuple[Floats, Floats]:
-        """The cost of going to each zone, and the time of arrival. Somebody without steps can begin anywhere."""
+    def _trips(self, life: Life, sides: Ints, wished: float, leeway: float) -> tuple[Reach | None, Floats, Floats]:
+        """The cost of going to each place, and the time of arrival. Somebody without steps can begin anywhere."""
         if not life.steps:
-            return np.zeros(len(zones)), np.zeros(len(zones))
-        walks = self.walks(life, zones)
-        arrivals, steady = life.until + life.leaving + walks, walks - SETTING_OFF
-        fine = (steady < self.longest) & (arrivals < self.timing.deadline)
-        return np.where(fine, ASTRAY * np.abs(steady - self.trip(far)), np.inf), arrivals
+            return None, np.zeros(len(sides)), np.zeros(len(sides))
+        reach = self.reach(life, leaving := life.until + life.leaving, leeway * wished)
+        arrivals = leaving + reach.to(sides)
+        fine = (arrivals < self.timing.deadline) & (arrivals > self.routes.passed_by(sides))
+        return reach, np.where(fine, ASTRAY * np.abs(arrivals - leaving - SETTING_OFF - wished), np.inf), arrivals
 
     def _hold(self, life: Life, step: Step, activity: str) -> None:
         seconds = self.timing.hold(activity, first=not life.steps)
         life.begin(step, activity)
         life.hold(self.timing.ending(life, life.until, seconds))
 
-    def _seat(self, life: Life, costs: Floats, arrivals: Floats, seconds: float) -> Sitting | None:
+    def _seat(self, life: Life, reach: Reach | None, costs: Floats, arrivals: Floats, seconds: float) -> Sitting | None:
         """Go to a seat, if there is time to stay for so long."""
         if life.steps:
             costs = np.where(arrivals + self.seating.settlings + seconds < self.timing.deadline, costs, np.inf)
@@ -142,17 +150,17 @@ class Moves:
         with self.away(life):
             found = self.seating.find(life.body, costs, arrivals, self.rng)
         if found:
-            self.go(life, found[1].plot, arrivals[found[0]], found[1])
+            self.go(life, found[1].plot, arrivals[found[0]], reach, found[1])
         return found[1] if found else None
 
-    def _get_at(self, life: Life, errand: Errand, arrival: float, seconds: float) -> bool:
+    def _get_at(self, life: Life, reach: Reach | None, errand: Errand, arrival: float, seconds: float) -> bool:
         if errand.seat is not None:
             apart = length((self.seating.pins - errand.seat)[:, :2])
             costs = np.where((apart < AT_SEAT) & (np.abs(self.seating.pins[:, 2] - errand.seat[2]) < 1), 0.0, np.inf)
-            return bool(self._seat(life, costs, np.full(len(costs), arrival), seconds))
+            return bool(self._seat(life, reach, costs, np.full(len(costs), arrival), seconds))
         plot = self.floorplan.plot(errand.stop)
         with self.away(life):
             admitted = self.floorplan.admits([plot], arrival)
         if admitted:
-            self.go(life, plot, arrival)
+            self.go(life, plot, arrival, reach)
         return admitted

@@ -11,6 +11,8 @@ from .timing import LAST_WALK
 
 PATIENCE = (2.0, 4.0)  # seconds before somebody who has found nothing to do looks again
 OVER_SHARE = (1.15, 12.0)  # times the walking that is due, and seconds more, at which nobody sets off
+MOST_IDLE = (2, 0.05)  # people, and a share of all, who may stand about before the walking is left to them
+STANDING_ABOUT = 2.0  # seconds
 SEATED_TALKS = 0.4  # the chance that somebody who begins beside another sitter is talking with them
 
 
@@ -24,7 +26,7 @@ class Rota:
         placed, heads = 0, Counter[str]()
         while placed < len(lives):
             life, rest = lives[placed], lives[placed:]
-            for activity in [*self._neediest(heads), IDLE]:
+            for activity in self._openings(heads, len(lives)):
                 if party := self._talks.open(rest) if activity == "talk" else [life] * self._alone(life, activity):
                     break
             else:
@@ -48,29 +50,34 @@ class Rota:
             if (life := lives[who]).until != now or now >= self._timing.seconds:  # somebody has taken them along
                 continue
             self._moves.floorplan.forget(now)
-            wishes = self._wishes(life, len(lives))
+            wishes = self._wishes(life, lives)
             self._moves.far = wishes[:1] == ["walk"]
             if not any(self._take_up(life, activity, lives) for activity in wishes):
                 self._stay(life)
             for each in life.party or [life]:
                 heapq.heappush(queue, (each.until, numbers[each]))
 
+    def _openings(self, heads: Mapping[str, int], people: int) -> list[str]:
+        """Those who begin alone are the walkers, of whom there must not be more because seats have run out."""
+        enough = heads["walk"] >= people * self._shares.get("walk", 0)
+        return [*(name for name in self._neediest(heads) if name != "walk" or not enough), IDLE]
+
     def _neediest(self, had: Mapping[str, float]) -> list[str]:
         return sorted(self._shares, key=lambda name: (had[name] + 0.5) / self._shares[name])
 
-    def _wishes(self, life: Life, people: int) -> list[str]:
-        """Once walking is ahead of its share, sitters and talkers stay, unless there is most of what they do.
-
-        Well ahead of it, everybody stays, since too many on the move would jam.
-        """
-        timing, wishes = self._timing, self._neediest(life.spent)
-        if life.until >= timing.last_call or not timing.steps_left(life):
+    def _wishes(self, life: Life, lives: Sequence[Life]) -> list[str]:
+        """What somebody would get up for, if anything. Too many on the move would jam."""
+        timing, now, wishes = self._timing, life.until, self._neediest(life.spent)
+        due = self._shares.get("walk", 0) * len(lives) * timing.seconds * (now + LAST_WALK) / timing.deadline
+        if now >= timing.last_call or not timing.steps_left(life):
             return []
-        due = self._shares.get("walk", 0) * people * timing.seconds * (life.until + LAST_WALK) / timing.deadline
         if life.spent["walk"] > OVER_SHARE[0] * due + OVER_SHARE[1]:
             return []
-        content = life.doing in wishes[:-1]
-        return [] if content and life.spent["walk"] >= due and (life.sitting or _is_whole(life)) else wishes
+        content = life.sitting or _is_whole(life)
+        idlers = sum(each.doing == IDLE and each.since + STANDING_ABOUT < now for each in lives)
+        if idlers > MOST_IDLE[0] + MOST_IDLE[1] * len(lives):
+            return [] if content else sorted(wishes, key=lambda wish: wish == "walk")
+        return [] if content and life.doing in wishes[:-1] and life.spent["walk"] >= due else wishes
 
     def _alone(self, life: Life, activity: str) -> bool:
         moves = self._moves

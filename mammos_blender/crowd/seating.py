@@ -9,7 +9,7 @@ import numpy as np
 from ..body.skeleton import Body
 from ..numeric import FPS, Floats, length, wrap
 from ..plan.fitting import Fitter
-from ..plan.places import Access, Places
+from ..plan.places import Access, Places, joined
 from ..plan.seated import highest_seat
 from ..plan.traffic import anchor_stop
 from ..plan.types import SIT_DOWN
@@ -35,7 +35,7 @@ class Sitting:
     """One body on one seat."""
 
     pin: Floats  # (3,)
-    place: Places  # one row, as fitted
+    place: Places  # two rows: as the planner first sees it, and as fitted
     plot: Plot
     settling: float  # seconds
     leaving: float
@@ -49,7 +49,6 @@ def _settling(access: Access | None) -> float:
 class Seating:
     def __init__(self, venue: Venue, floorplan: Floorplan) -> None:
         self._venue, self._floorplan, self.seats = venue, floorplan, venue.seats
-        self.zones = venue.travel.zones_of(self.seats.spot)
         self.pins = np.column_stack([self.seats.head[:, :2], [seat.edge[2] for seat in self.seats.seat]])
         self._heights = np.array([seat.edge[2] - seat.floor for seat in self.seats.seat])
         kinds = zip(self._heights, self.seats.cost, self.seats.access, strict=True)
@@ -108,19 +107,16 @@ class Seating:
         self._outcomes[1, row] += 1
         anchor = claim.anchor
         plot = self._typical[row] = self._floorplan.plot(anchor_stop(anchor, body), claim.place.footprint[0])
-        return Sitting(
-            self.pins[row],
-            claim.place,
-            plot,
-            anchor.settling / FPS,
-            anchor.leaving / FPS,
-            is_climbed(self.seats.access[row]),
-        )
+        both, swivels = joined([self.seats[[row]], claim.place]), is_climbed(self.seats.access[row])
+        return Sitting(self.pins[row], both, plot, anchor.settling / FPS, anchor.leaving / FPS, swivels)
 
     def can_talk(self, one: Sitting, other: Sitting) -> bool:
-        way = other.place.head[0] - one.place.head[0]
-        if not HEADS_APART[0] < length(way) < HEADS_APART[1]:
+        """With room to spare on each of the planner's rules, whichever of the two it fits first."""
+        mine, theirs = one.place[[0, 0, 1, 1]], other.place[[0, 1, 0, 1]]
+        way = theirs.head - mine.head
+        if not ((length(way) > HEADS_APART[0]) & (length(way) < HEADS_APART[1])).all():
             return False
-        bearing = np.arctan2(way[1], way[0])
-        turns = np.abs(wrap(np.array([bearing - one.place.gaze[0], bearing + np.pi - other.place.gaze[0]])))
-        return turns.max() < MOST_TURN and np.isinf(self._venue.scene.field.cast(one.place.head, other.place.head)[0])
+        bearing = np.arctan2(way[:, 1], way[:, 0])
+        if np.abs(wrap([bearing - mine.gaze, bearing + np.pi - theirs.gaze])).max() > MOST_TURN:
+            return False
+        return bool(np.isinf(self._venue.scene.field.cast(mine.head, theirs.head)).all())

@@ -7,15 +7,18 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from ..numeric import Floats
+from ..numeric import Floats, length
 from .floorplan import Plot
 from .lives import IDLE, Life
 from .moves import ASTRAY, Moves
-from .timing import LAST_HOLD, SETTING_OFF
+from .routes import PACE, SETTING_OFF, Reach
+from .timing import LAST_HOLD
 from .venue import ring_radius, standing_room
 
 PARTY_SIZES = (2, 2, 2, 3, 3, 4)
 GATHERING = 18.0  # seconds that somebody may need to be free and to come over
+FARTHEST = 12.0  # and to walk, at a steady pace
+STOREYS = 4.0  # times as far as they are, those above and below count
 LONGEST_WAIT = 4.0  # seconds for which somebody stands about before going to a talk
 STRAGGLING = 0.7  # seconds for each member by which a party is complete later than all were due
 LEAST_SIT = 8.0  # seconds before a sitter can be called away
@@ -33,7 +36,7 @@ class Talks:
         for size in range(moves.rng.choice(sizes) if len(lives) > 1 else 0, 1, -1):
             if found := standing_room(moves.venue, moves.floorplan, size, nothing, nothing, moves.rng):
                 for life, plot in zip(lives, found[1], strict=False):
-                    moves.go(life, plot, 0.0)
+                    moves.go(life, plot, 0.0, None)
                 self._hold(lives[:size], [plot.stop.spot for plot in found[1]])
                 return lives[:size]
         return ()
@@ -42,28 +45,35 @@ class Talks:
         """With those nearby who are free about then. Each sets off so as to arrive with the others."""
         moves, now = self._moves, life.until
         party = [life, *self._partners(life, lives)[: moves.rng.choice(PARTY_SIZES) - 1]]
-        while len(party) > 1:
-            walks = np.array([moves.walks(each, moves.venue.zones) for each in party]).clip(max=moves.timing.seconds)
-            arrivals = walks + [[_free_from(each, now) + each.leaving] for each in party]
-            meetings = arrivals.max(0)
-            waits = (meetings - arrivals)[[not each.sitting for each in party]].max(0, initial=0)
-            fine = ~moves.too_near(party, moves.venue.spots, ring_radius(len(party)) / 2) & (waits < LONGEST_WAIT)
-            fine &= meetings + (straggling := STRAGGLING * len(party)) + LAST_HOLD["talk"] < moves.timing.deadline
-            fine &= walks.max(0) < SETTING_OFF + moves.longest
-            astray = np.abs(walks.mean(0) - SETTING_OFF - moves.trip(moves.far))
-            costs = np.where(fine, ASTRAY * astray + waits, np.inf)
-            with moves.away(*party):
-                found = standing_room(moves.venue, moves.floorplan, len(party), costs, meetings, moves.rng)
-            if found:
-                row, plots = found[0], _nearest_to(party, found[1])
-                for each, walk, plot in zip(party, walks[:, row], plots, strict=True):
-                    each.linger(meetings[row] - walk - each.leaving)
-                    moves.go(each, plot, meetings[row])
-                    each.spend(IDLE, straggling)
-                self._hold(party, [plot.stop.spot for plot in plots])
-                return True
-            party.pop()
-        return False
+        if len(party) == 1:
+            return False
+        ready = np.array([[_free_from(each, now) + each.leaving] for each in party])
+        reaches = []
+        for each, (leaving,) in zip(party, ready, strict=True):
+            with moves.away(each):
+                reaches.append(moves.reach(each, leaving, FARTHEST))
+        return any(self._meet(party[:size], reaches[:size], ready[:size]) for size in range(len(party), 1, -1))
+
+    def _meet(self, party: Sequence[Life], reaches: Sequence[Reach], ready: Floats) -> bool:
+        moves, straggling = self._moves, STRAGGLING * len(party)
+        walks = np.array([reach.to(moves.spot_sides) for reach in reaches]).clip(max=moves.timing.seconds)
+        meetings = (ready + walks).max(0)
+        waits = (meetings - ready - walks)[[not each.sitting for each in party]].max(0, initial=0)
+        fine = ~moves.too_near(party, moves.venue.spots, ring_radius(len(party)) / 2) & (waits < LONGEST_WAIT)
+        fine &= meetings + straggling + LAST_HOLD["talk"] < moves.timing.deadline
+        fine &= meetings > moves.routes.passed_by(moves.spot_sides)
+        costs = np.where(fine, ASTRAY * np.abs(walks.mean(0) - SETTING_OFF - moves.trip(moves.far)) + waits, np.inf)
+        with moves.away(*party):
+            found = fine.any() and standing_room(moves.venue, moves.floorplan, len(party), costs, meetings, moves.rng)
+        if not found:
+            return False
+        row, plots = found[0], _nearest_to(party, found[1])
+        for each, reach, walk, plot in zip(party, reaches, walks[:, row], plots, strict=True):
+            each.linger(meetings[row] - walk - each.leaving)
+            moves.go(each, plot, meetings[row], reach)
+            each.spend(IDLE, straggling)
+        self._hold(party, [plot.stop.spot for plot in plots])
+        return True
 
     def seated(self, life: Life, lives: Sequence[Life], now: float) -> bool:
         """With the lone sitters around, where they all are."""
@@ -90,12 +100,12 @@ class Talks:
     def _partners(self, life: Life, lives: Sequence[Life]) -> list[Life]:
         """The readiest first. Those who have just talked do not walk off only to talk again."""
         moves, now = self._moves, life.until
-        apart = moves.walks(life, np.array([other.zone for other in lives]))
+        apart = length((np.array([other.spot for other in lives]) - life.spot) * (1, 1, STOREYS)) / PACE
         costs: dict[Life, float] = {}
-        for other in (lives[index] for index in np.flatnonzero(apart < GATHERING)):
-            cost = (_free_from(other, now) + other.leaving - now) + RISING * bool(other.sitting)
-            if other is not life and other not in life.party and moves.timing.steps_left(other):
-                costs[other] = 1.5 * cost + moves.walks(life, np.array(other.zone)) / 2
+        for index in np.flatnonzero(apart < GATHERING):
+            if (other := lives[index]) is not life and other not in life.party and moves.timing.steps_left(other):
+                delay = _free_from(other, now) + other.leaving - now + RISING * bool(other.sitting)
+                costs[other] = 1.5 * delay + apart[index]
         return sorted((other for other in costs if costs[other] < GATHERING), key=costs.__getitem__)
 
     def _hold(self, party: Sequence[Life], pins: Sequence[Floats]) -> None:
@@ -117,5 +127,5 @@ def _free_from(life: Life, now: float) -> float:
 
 def _nearest_to(party: Sequence[Life], plots: Sequence[Plot]) -> list[Plot]:
     """A place in the ring for each, on the side from which they come."""
-    origins = [life.plot.stop.spot for life in party if life.plot]
+    origins = [life.spot for life in party]
     return [plots[index] for index in linear_sum_assignment(cdist(origins, [plot.stop.spot for plot in plots]))[1]]

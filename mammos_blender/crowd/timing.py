@@ -9,8 +9,6 @@ from .lives import Life
 HOLDS = {"sit": (14.0, 34.0), "talk": (10.0, 24.0), "walk": (0.3, 1.6)}  # seconds; a walk's is the pause after it
 WALK_PER_HOLD = 0.35  # the time that getting to a seat or a talk takes, beside that of holding it
 LONG_STORY = 900.0  # seconds at which holds last twice as long
-SETTING_OFF = 2.4  # seconds that a walk loses to lingering, turning, gathering speed and slowing
-GIVING_WAY = 1.05  # times as long as alone, a walk takes
 SPARE = (3.0, 0.035)  # seconds, and a share of the time gone, by which somebody may be later than reckoned
 QUEUES = 3.0  # seconds more at the greatest bustle
 LAST_HOLD = {"sit": 1.0, "talk": 2.0, "stand": 0.2}  # seconds that a last step asks for

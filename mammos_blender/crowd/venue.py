@@ -1,7 +1,6 @@
 """The part of a scene that a crowd is put in, and where in it people can stand."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -18,7 +17,6 @@ from ..plan.walkways import Walkways, lay_walkways
 from ..scene.floor import walkable
 from ..scene.types import CELL, Scene
 from .floorplan import APART, Floorplan, Plot
-from .travel import Travel, one_in_each
 
 DEAREST_SPOT = 3.5  # the cost of a standing place, below that of any in a passage or out of doors
 DEAREST_SEAT = 9.0  # and of a seat, below that of a bed's side
@@ -27,7 +25,6 @@ LESSER = 0.5  # of the best region's worth, which another needs in order to be f
 FLOOR_EACH = 1.8  # square metres of walkable floor for each person, below which nobody could get about
 FLOOR_A_WALKER = 25.0  # and for each who is on the move, below which they mostly wait for each other
 FEWEST_WALKERS = 1.5
-QUEUEING = 1.5  # as in `Travel`, at the greatest bustle
 IN_THE_WAY = 5.0  # the cost of a spot in or beside a way that is single file
 GRAIN = 0.3  # metres between the spots that are considered
 ONE_PLACE = 0.02  # metres
@@ -39,14 +36,11 @@ UNEVEN = 0.06  # radians by which people stand off an even ring
 HEMMED_IN = 2.0  # the cost of a spot that leaves no way past on either side
 CROWDED = 1.5  # the cost of each person right beside a spot
 
-_travel_on = lru_cache(maxsize=1)(Travel)
-
 
 @dataclass(frozen=True, eq=False)
 class Venue:
     scene: Scene
     ways: Walkways
-    travel: Travel
     regions: Ints
     most: int  # people that the floor has room for
     walkers: float  # and for how many on the move at once
@@ -55,7 +49,6 @@ class Venue:
     stands: KDTree  # all fair standing places
     spots: Floats  # (S, 3) an even choice of them
     costs: Floats  # (S,)
-    zones: Ints  # (S,)
     room: Floats  # (S,) metres to the scenery
 
 
@@ -72,11 +65,17 @@ def venue_of(scene: Scene, barred: Discs, walking: float) -> Venue:
     area = CELL**2 * (np.isin(floor.region, regions) & walkable(floor) & ~floor.stairs & ~floor.outdoors).sum()
     most, walkers = max(int(area / FLOOR_EACH), 1), max(area / FLOOR_A_WALKER, FEWEST_WALKERS)
     bustle = round(min(walking / walkers, 1) * (walking > 1), 1)
-    picks, travel = one_in_each(stands.spot, GRAIN, stands.cost), _travel_on(ways, QUEUEING * bustle)
+    picks = _one_in_each(stands.spot, GRAIN, stands.cost)
     spots = stands.spot[picks].astype(float)
     costs = stands.cost[picks] + IN_THE_WAY * ease(distance_to(ways.points[ways.single_file], spots, 1.2), 1.2, 0.3)
-    zones, room, tree = travel.zones_of(spots), ways.ground.nearest(spots)[0], KDTree(stands.spot)
-    return Venue(scene, ways, travel, regions, most, walkers, bustle, seats, tree, spots, costs, zones, room)
+    room, tree = ways.ground.nearest(spots)[0], KDTree(stands.spot)
+    return Venue(scene, ways, regions, most, walkers, bustle, seats, tree, spots, costs, room)
+
+
+def _one_in_each(points: Floats, size: float, cost: Floats) -> Ints:
+    """The index of the cheapest point in each cube of a grid."""
+    order, cubes = np.argsort(cost, kind="stable"), np.floor(points / size).astype(np.int64)
+    return order[np.unique(cubes[order] @ [1 << 40, 1 << 20, 1], return_index=True)[1]]
 
 
 def _regions(stands: Places, seats: Places) -> Ints:
@@ -93,7 +92,7 @@ def is_climbed(access: Access | None) -> bool:
 
 def _best_ways(seats: Places) -> Ints:
     """The rows that a pin would lead to: of those with one place for the head, the cheapest."""
-    return np.sort(one_in_each(seats.head, ONE_PLACE, seats.cost))
+    return np.sort(_one_in_each(seats.head, ONE_PLACE, seats.cost))
 
 
 def _clear_of(barred: Discs, places: Places) -> Bools:
