@@ -18,7 +18,7 @@ from ..errors import PopulateError
 from . import child
 
 IN_PROCESS = "MAMMOS_IN_PROCESS"  # set to 1, scripts solve in their own process, where a debugger or profiler sees it
-POLL_SECONDS = 0.01
+POLL_SECONDS = 0.02
 _PACKAGE = __name__.rsplit(".", 2)[0]
 _STARTING = ("Starting the solver", 0.0)
 # The solver runs a thread of its own on each core. Its libraries' threads would only fight those.
