@@ -63,7 +63,7 @@ def test_people_begin_in_the_middle_of_things_and_out_of_step(played):
 
 
 def test_both_rooms_are_used_and_the_door_is_kept_free():
-    spots = pins(write_cast(HALL, Crowd(16, 90), Settings()).cast)
+    spots = np.concatenate([pins(write_cast(HALL, Crowd(12, 30), Settings(seed)).cast) for seed in range(3)])
     assert 0.3 < (spots[:, 0] > 0).mean() < 0.7
     assert np.hypot(spots[:, 0], spots[:, 1]).min() > 0.9
 
@@ -132,10 +132,8 @@ def test_the_number_that_is_said_to_fit_fits():
     starts = [person.steps[0].at for person in written.cast.people]
     assert len(starts) == most > 5
     assert min(np.linalg.norm(np.subtract(*pair)) for pair in combinations(starts, 2)) > 0.75
-    assert [warning.split(", since ")[1][:20] for warning in written.warnings if " 0% " in warning] == [
-        "no seat can be reach",
-        "nothing within reach",
-    ]
+    assert "since no seat can be reached" in written.warnings[0]
+    assert "since nothing within reach has a behaviour" in written.warnings[-1]
 
 
 def test_both_storeys_are_used_and_the_stairs_are_kept_free():

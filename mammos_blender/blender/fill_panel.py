@@ -10,7 +10,7 @@ from bpy.props import FloatProperty, IntProperty, PointerProperty
 
 from ..cast_rules import MAX_PEOPLE, MAX_SECONDS
 from ..crowd.terms import Filled
-from ..crowd.wish import ACTIVITIES, LEAST_SECONDS, USUAL_MIX, Crowd, Mix, check_crowd
+from ..crowd.wish import ACTIVITIES, LEAST_SECONDS, MAX_WEIGHT, USUAL_MIX, Crowd, Mix, check_crowd
 from ..errors import PopulateError
 from ..report import Report
 from .filling import Filling, bake_filling, read_filling
@@ -23,7 +23,15 @@ _DIGITS = 4  # Blender stores single precision
 def _weight(name: str, description: str, default: float) -> Any:
     description = f"{description}. Only the ratios of the four count"
     return FloatProperty(
-        name=name, description=description, default=default, min=0, soft_max=10, step=50, precision=1, options=set()
+        name=name,
+        description=description,
+        default=default,
+        min=0,
+        max=MAX_WEIGHT,
+        soft_max=10,
+        step=50,
+        precision=1,
+        options=set(),
     )
 
 

@@ -51,7 +51,9 @@ def routines_of(prop: Prop) -> Iterator[tuple[Behavior, ...]]:
     for first in (each for each in own if not (each.held or each.passage) and each.needs in (None, SHUT)):
         if first.has("take"):
             held = [each for each in own if each.held and each.name != CARRY and not each.has("give")]
-            uses = [(each,) for each in held if not (each.has("release") or each.needs or each.leaves)]
+            uses: list[tuple[Behavior, ...]] = [
+                (each,) for each in held if not (each.has("release") or each.needs or each.leaves)
+            ]
             for last in [each for each in held if each.has("release")][:1]:
                 yield from ((first, *use, last) for use in uses or [()])
         elif first.leaves in (None, SHUT):

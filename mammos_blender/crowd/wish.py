@@ -9,6 +9,7 @@ from ..errors import PopulateError
 from ..json_values import unknown
 
 LEAST_SECONDS = 5
+MAX_WEIGHT = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,12 @@ class Mix:
     talk: float = 0.0
     walk: float = 0.0
     use: float = 0.0
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """By activity, summing to one."""
+        weights = asdict(self)
+        return {name: weight / sum(weights.values()) for name, weight in weights.items()}
 
 
 ACTIVITIES = tuple(field.name for field in fields(Mix))
@@ -80,7 +87,7 @@ def _check_mix(mix: Mix) -> None:
     if not isinstance(mix, Mix):
         raise PopulateError(f"The mix is {mix!r}. Give one such as Mix(sit=3, talk=3, walk=3, use=1).")
     for name, weight in asdict(mix).items():
-        if not isinstance(weight, Real) or not 0 <= weight < math.inf:
-            raise PopulateError(f'The mix gives "{name}" {weight!r}. Give a number from 0 up.')
+        if not isinstance(weight, Real) or not 0 <= float(weight) <= MAX_WEIGHT:
+            raise PopulateError(f'The mix gives "{name}" {weight!r}. Give a number from 0 to {MAX_WEIGHT:,}.')
     if not any(asdict(mix).values()):
         raise PopulateError(f"The mix is all zeros. Give a share to at least one of {', '.join(ACTIVITIES)}.")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import numpy as np
@@ -17,7 +17,7 @@ from ..numeric import Floats, length
 from ..plan.obstacles import find_obstacles
 from ..plan.traffic import Discs, discs, join, standing_stop
 from ..scene.memory import surveyed
-from ..scene.types import Geometry
+from ..scene.types import Geometry, Scene
 from ..settings import Settings
 from .errands import Errand, errand_at
 from .floorplan import Floorplan
@@ -42,43 +42,58 @@ class Written:
     shares: dict[str, float]  # of the newcomers' time, by the rough clock
 
 
+@dataclass(frozen=True, eq=False)
+class _Opening:
+    rota: Rota
+    lives: list[Life]  # of the newcomers, in order
+    placed: int  # how many of them have a first step
+    things: int  # that can be used
+
+
 def write_cast(geometry: Geometry, crowd: Crowd, settings: Settings, terms: Terms | None = None) -> Written:
     """Raises PopulateError for a head count that does not fit. Without terms, the crowd is the whole cast."""
     terms = terms or plain_terms(crowd, settings)
-    story, rng = prepare(geometry, terms.cast), settings.random("fill", len(terms.failed))
     newcomers = [person for person in terms.cast.people if person.name in terms.newcomers]
-    others = [person for person in terms.cast.people if person.name not in terms.newcomers]
-    scene, weights = surveyed(story.geometry), asdict(crowd.mix)
-    wished = {name: weight / sum(weights.values()) for name, weight in weights.items()}
-    barred = join([find_obstacles(scene.floor, settings.brief).discs, _barred(story, terms)])
-    venue = _sparing_seats(venue_of(scene, barred, wished["walk"] * len(newcomers)), others)
-    shares = _with_walking(wished, venue.walkers / max(len(newcomers), 1))
-    floorplan = Floorplan(venue.ways)
-    for pin in {step.at for person in others for step in person.steps if step.at}:
-        floorplan.take(floorplan.plot(standing_stop(_under(venue, pin), 0.0)))
-
-    steps = (MAX_ALL_STEPS - sum(len(person.steps) for person in others)) // max(len(newcomers), 1)
-    timing, spent = (
-        Timing(crowd.seconds, shares["walk"], venue.bustle, min(steps, MAX_STEPS), rng),
-        defaultdict[str, float](float),
-    )
-    lives = [Life(cache(partial(_body_of, person, settings)), spent) for person in newcomers]
-    taken = {step.object for step in (*terms.failed, *(step for person in others for step in person.steps))}
-    errands = _errands(venue, story, taken, lives[0]) if shares["use"] and lives else []
-    moves = Moves(venue, floorplan, errands, timing, terms.grid.snapped, rng)
-    rota = Rota(moves, Talks(moves, terms.first_interaction), shares)
-
-    room = max(venue.most - len(others) - len(settings.brief.kept), 0)
-    if (placed := rota.open(lives[:room])) < len(lives):
-        fit = placed + crowd.people - len(lives)
+    if not newcomers:
+        return Written(terms.cast, (), {})
+    story = prepare(geometry, terms.cast)
+    open_with = partial(_open, story, surveyed(story.geometry), crowd, settings, terms)
+    if (opening := open_with(newcomers)).placed < len(newcomers):
+        while 0 < opening.placed < len(opening.lives):  # fewer are arranged otherwise, so the number is tried
+            opening = open_with(newcomers[: opening.placed])
+        fit = opening.placed + crowd.people - len(newcomers)
         cure = f"Ask for at most {fit}, or clear more floor" if fit else "Clear more floor, or remove characters"
         raise PopulateError(f"{crowd.people} people do not fit in this place with room to get about. {cure}.")
-    rota.play(lives)
+    opening.rota.play(lives := opening.lives)
     stories = {person.name: life.finished() for person, life in zip(newcomers, lives, strict=True)}
     people = tuple(replace(person, steps=stories.get(person.name, person.steps)) for person in terms.cast.people)
-    reckoned = {name: seconds / (len(lives) * crowd.seconds) for name, seconds in spent.items()}
-    warnings = shortfalls(wished, reckoned, len(lives), len(errands)) if lives else ()
-    return Written(replace(terms.cast, people=people), warnings, reckoned)
+    shares = {name: float(seconds) / (len(lives) * crowd.seconds) for name, seconds in lives[0].spent.items()}
+    warnings = shortfalls(crowd.mix.shares, shares, len(lives), opening.things)
+    return Written(replace(terms.cast, people=people), warnings, shares)
+
+
+def _open(
+    story: Story, scene: Scene, crowd: Crowd, settings: Settings, terms: Terms, newcomers: Sequence[Person]
+) -> _Opening:
+    others = [person for person in terms.cast.people if person.name not in terms.newcomers]
+    their_steps = [step for person in others for step in person.steps]
+    barred = join([find_obstacles(scene.floor, settings.brief).discs, _barred(story, terms)])
+    venue = _sparing_seats(venue_of(scene, barred, crowd.mix.shares["walk"] * len(newcomers)), others)
+    floorplan = Floorplan(venue.ways)
+    for pin in dict.fromkeys(step.at for step in their_steps if step.at):
+        floorplan.take(floorplan.plot(standing_stop(_under(venue, pin), 0.0)))
+
+    shares = _with_walking(crowd.mix.shares, venue.walkers / len(newcomers))
+    steps, rng = (MAX_ALL_STEPS - len(their_steps)) // len(newcomers), settings.random("fill", len(terms.failed))
+    timing = Timing(crowd.seconds, shares["walk"], venue.bustle, min(steps, MAX_STEPS), rng)
+    spent = defaultdict[str, float](float)
+    lives = [Life(cache(partial(_body_of, person, settings)), spent) for person in newcomers]
+    taken = {step.object for step in (*terms.failed, *their_steps)}
+    errands = _errands(venue, story, taken, lives[0]) if shares["use"] else []
+    moves = Moves(venue, floorplan, errands, timing, terms.grid.snapped, rng)
+    rota = Rota(moves, Talks(moves, terms.first_interaction), shares)
+    room = max(venue.most - len(others) - len(settings.brief.kept), 0)
+    return _Opening(rota, lives, rota.open(lives[:room]), len(errands))
 
 
 def plain_terms(crowd: Crowd, settings: Settings) -> Terms:
