@@ -120,6 +120,9 @@ class Rehearsal:
         else:
             heapq.heappush(self._due, (self.progress.free_at(who), who))
 
+    def is_held_up(self, who: int) -> bool:
+        return who in self.jams or who in self.waiting
+
     def is_free(self, who: int, squeeze: int, far: bool) -> bool:
         return isinstance(self._way(who, squeeze, far), Way)
 
@@ -187,7 +190,7 @@ class Rehearsal:
         log.movers.append(who)
         self.wake(who)
         for other in sorted(self._watchers.pop(who, ())):
-            if other in self.jams or other in self.waiting:
+            if self.is_held_up(other):
                 self.wake(other)
 
     def _note_hindrance(self, origin: Call, call: Call, way: Way, times: Floats, detour: float) -> None:

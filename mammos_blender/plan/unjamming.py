@@ -44,21 +44,25 @@ class Unjammer:
                 self._edged.add(jam)
                 self._edge_past([jam], 1)
         for ring in self._rings():
-            if not all(who in jams or who in self.rehearsal.waiting for who in ring):
+            if not all(map(self.rehearsal.is_held_up, ring)):
                 continue  # another ring's cure has set them going
             stuck = [jams[who] for who in ring if who in jams]
             if not (
                 self._edge_past(stuck, 1)
                 or self._stand_aside([jam.call.who for jam in stuck], stuck)
                 or self._edge_past(stuck, 1, far=True)
-                or self._go_first(stuck)
                 or self._stand_aside([who for who in ring if self._is_ruled(who)], stuck)
+                or self._go_first(stuck)
                 or self._edge_past(stuck, len(SLACKS) - 1, far=True)
                 or self._drop_rule(ring)
+                or self._overrule(stuck)
             ):
-                if not self.spoilt or not stuck:
-                    return stuck[0] if stuck else self.spoilt
-                self.rehearsal.move_now(stuck[0].call.who)  # the new rules may cure this too
+                if not stuck:  # the story itself has them wait for each other
+                    who = ring[0]
+                    return Jam(self.progress.current(who), self.progress.upcoming(who), (self.rehearsal.waiting[who],))
+                if not self.spoilt:
+                    return stuck[0]
+                self._force(stuck[0])  # the new rules may cure this too
         return None
 
     def _rings(self) -> list[list[int]]:
@@ -100,8 +104,7 @@ class Unjammer:
         self.lessons.rules.append(rule)
         self.lessons.tried.add(rule)
         self.rehearsal.rules[later].append(sooner)
-        self.spoilt = self.spoilt or self.rehearsal.jams[sooner.who]
-        self.rehearsal.move_now(sooner.who)
+        self._force(self.rehearsal.jams[sooner.who])
         return True
 
     def _is_ruled(self, who: int) -> bool:
@@ -116,13 +119,28 @@ class Unjammer:
             return True
         return False
 
+    def _overrule(self, stuck: list[Jam]) -> bool:
+        """Drop the latest rule by which somebody came too soon."""
+        for sooner, later in reversed(self.lessons.rules):
+            for jam in stuck:
+                if later.who == jam.call.who and sooner in jam.blockers:
+                    self.lessons.rules.remove((sooner, later))
+                    self.rehearsal.rules[later].remove(sooner)
+                    self._force(jam)
+                    return True
+        return False
+
+    def _force(self, jam: Jam) -> None:
+        self.spoilt = self.spoilt or jam
+        self.rehearsal.move_now(jam.call.who)
+
     def _stand_aside(self, people: list[int], stuck: list[Jam]) -> bool:
         """Those who can get out of somebody's way do so, unless somebody is already getting out of theirs."""
         freed: set[int] = set()
         for who in people:
             origin = self.progress.current(who)
             blocked = [jam for jam in stuck if origin in jam.blockers and jam.call.who not in freed]
-            if who not in freed and blocked and (aside := self._aside(who, blocked)):
+            if self.rehearsal.is_held_up(who) and blocked and (aside := self._aside(who, blocked)):
                 self.progress.put_in(aside)
                 self.rehearsal.log.squeezes[aside] = 1
                 self.rehearsal.far.add(aside)
@@ -135,14 +153,17 @@ class Unjammer:
         return bool(freed)
 
     def _aside(self, who: int, blocked: list[Jam]) -> Call | None:
-        """On one's own way: before the first narrow place, or else near the goal."""
+        """On one's own way: before the first narrow place, or else near the goal.
+
+        Somebody whom a rule keeps from their goal goes near it, since whoever comes first may bar the way there.
+        """
         atlas, crowd, calls = self.rehearsal.atlas, self.rehearsal.crowd, self.progress.rounds[who]
         origin, call = self.progress.current(who), self.progress.upcoming(who)
         place = calls.index(call)
         way = atlas.shortest(origin.stop, call.stop)
         if way is None or (place > ASIDES and all(each.step is None for each in calls[place - ASIDES : place])):
             return None
-        aim = way.nodes[way.lanes[0] if len(way.lanes) else -1]
+        aim = way.nodes[way.lanes[0] if len(way.lanes) and not self._is_ruled(who) else -1]
         near = crowd.about(atlas.ways.points[[way.nodes[0], aim]], AROUND)
         needed = atlas.needed((jam.origin.stop, jam.call.stop) for jam in blocked)
         barred = join([*(crowd.stops[other].swept for other in near), needed.grown(BYSTANDING)])
