@@ -19,7 +19,8 @@ SEATED_TALKS = 0.4  # the chance that somebody who begins beside another sitter 
 class Rota:
     def __init__(self, moves: Moves, talks: Talks, shares: Mapping[str, float]) -> None:
         self._moves, self._talks, self._timing = moves, talks, moves.timing
-        self._shares = {name: share for name, share in shares.items() if share}
+        # In any order, so that ties go by chance.
+        self._shares = {name: shares[name] for name in moves.rng.permutation(list(shares)).tolist() if shares[name]}
 
     def open(self, lives: Sequence[Life]) -> int:
         """Give everybody a first step, which is already under way. Says for how many there was room."""

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from ..numeric import Floats, length
+from ..numeric import UP, Bools, Floats, length
+from ..plan.groups import ring_chord
 from .floorplan import Plot
 from .lives import IDLE, Life
 from .moves import ASTRAY, Moves
@@ -19,6 +20,8 @@ PARTY_SIZES = (2, 2, 2, 3, 3, 4)
 GATHERING = 18.0  # seconds that somebody may need to be free and to come over
 FARTHEST = 12.0  # and to walk, at a steady pace
 STOREYS = 4.0  # times as far as they are, those above and below count
+OFF_CHORD = 0.15  # metres by which a pair may stand nearer or further than usual
+BETWEEN = np.array([0.4, 1.15, 1.55])  # metres over the floor at which nothing may be between them
 LONGEST_WAIT = 4.0  # seconds for which somebody stands about before going to a talk
 STRAGGLING = 0.7  # seconds for each member by which a party is complete later than all were due
 LEAST_SIT = 8.0  # seconds before a sitter can be called away
@@ -52,7 +55,39 @@ class Talks:
         for each, (leaving,) in zip(party, ready, strict=True):
             with moves.away(each):
                 reaches.append(moves.reach(each, leaving, FARTHEST))
-        return any(self._meet(party[:size], reaches[:size], ready[:size]) for size in range(len(party), 1, -1))
+        if any(self._meet(party[:size], reaches[:size], ready[:size]) for size in range(len(party), 1, -1)):
+            return True
+        visits = [(0, other) for other in range(1, len(party))] + [(other, 0) for other in range(1, len(party))]
+        return any(self._visit(party[one], party[other], reaches[one], ready[one, 0]) for one, other in visits)
+
+    def _visit(self, guest: Life, host: Life, reach: Reach, ready: float) -> bool:
+        """One walks up to somebody who is standing about, which takes less floor than a new ring."""
+        moves, spots = self._moves, self._moves.venue.spots
+        if host.doing != IDLE or host.talked or host.steps[-1].action != "stand":  # a stay faces one way throughout
+            return False
+        walks, off = reach.to(moves.spot_sides), np.abs(length(spots - host.spot) - ring_chord(2, 1))
+        arrivals = np.maximum(ready + walks, host.since).clip(max=moves.timing.seconds)
+        fine = (off < OFF_CHORD) & ~moves.too_near([guest], spots, 0.0) & self._in_time(arrivals, 1)
+        heights = BETWEEN[:, None, None] * UP
+        fine[fine] = np.isinf(moves.venue.scene.field.cast(spots[fine] + heights, host.spot + heights)).all(0)
+        with moves.away(guest):
+            costs = np.where(fine, ASTRAY * walks, np.inf)
+            found = fine.any() and standing_room(moves.venue, moves.floorplan, 1, costs, arrivals, moves.rng)
+        if not found:
+            return False
+        row, (plot,) = found
+        guest.linger(arrivals[row] - walks[row] - guest.leaving)
+        moves.go(guest, plot, arrivals[row], reach)
+        guest.spend(IDLE, STRAGGLING)
+        host.hold(guest.until)
+        self._hold([guest, host], [guest.spot, host.spot])
+        return True
+
+    def _in_time(self, meetings: Floats, comers: int) -> Bools:
+        """For each spot: late enough to be in no walker's way, and soon enough for a talk."""
+        moves = self._moves
+        done = meetings + STRAGGLING * comers + LAST_HOLD["talk"]
+        return (meetings > moves.routes.passed_by(moves.spot_sides)) & (done < moves.timing.deadline)
 
     def _meet(self, party: Sequence[Life], reaches: Sequence[Reach], ready: Floats) -> bool:
         moves, straggling = self._moves, STRAGGLING * len(party)
@@ -60,8 +95,7 @@ class Talks:
         meetings = (ready + walks).max(0)
         waits = (meetings - ready - walks)[[not each.sitting for each in party]].max(0, initial=0)
         fine = ~moves.too_near(party, moves.venue.spots, ring_radius(len(party)) / 2) & (waits < LONGEST_WAIT)
-        fine &= meetings + straggling + LAST_HOLD["talk"] < moves.timing.deadline
-        fine &= meetings > moves.routes.passed_by(moves.spot_sides)
+        fine &= self._in_time(meetings, len(party))
         costs = np.where(fine, ASTRAY * np.abs(walks.mean(0) - SETTING_OFF - moves.trip(moves.far)) + waits, np.inf)
         with moves.away(*party):
             found = fine.any() and standing_room(moves.venue, moves.floorplan, len(party), costs, meetings, moves.rng)
