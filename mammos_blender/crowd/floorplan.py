@@ -19,7 +19,7 @@ PORCH = 1.0  # metres round a spot, within which open floor has to be found to l
 HEM = 1.4  # and within which its person narrows the way
 AIR = 0.04  # metres kept between somebody who rises and their neighbour
 DETOUR = 2000  # nodes, or about 45 square metres, within which there has to be a way round somebody
-POCKET = 30  # nodes that may be cut off behind somebody
+POCKET = 80  # nodes, or nearly 2 square metres, that may be cut off behind somebody
 
 
 @dataclass(frozen=True, eq=False)
