@@ -180,7 +180,8 @@ def swap_rows(seeds: int = 20) -> list[Row]:
     load_kernels()
     rows = []
     for layout, (name, planner) in product((DOOR, CORRIDOR), PLANNERS.items()):
-        _timeline(layout, *(each[:1] for each in places(layout, 0)), 0)
+        starts, goals = places(layout, 0)
+        _timeline(layout, starts[:1], goals[:1], 0)
         arrivals, closest, stories, seconds = [], [], [], 0.0
         for seed in range(seeds):
             starts, goals = places(layout, seed)

@@ -1,5 +1,6 @@
 """Crowds in the timeline, and the compiled loops under it."""
 
+from dataclasses import replace
 from functools import cache
 from itertools import groupby
 
@@ -8,14 +9,18 @@ import pytest
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import cdist
-from test_paths import WEST, nearest, play, speeds, stand, surveyed
+from test_paths import WEST, inputs, nearest, play, speeds, stand, surveyed
 
 from benchmarks import swaps
+from mammos_blender.cast import Shot
 from mammos_blender.numeric import FPS, length, runs
 from mammos_blender.plan.graph import SHUT, weave
+from mammos_blender.plan.hurrying import LONG_STORY
+from mammos_blender.plan.timeline import schedule
 from mammos_blender.plan.traffic import Ledger, discs
 from mammos_blender.plan.walkways import UNSTEERED, follow, lay_walkways
 from mammos_blender.scene.floor import nearest_cell
+from mammos_blender.settings import Settings
 
 LAYOUTS = pytest.mark.parametrize("layout", [swaps.DOOR, swaps.CORRIDOR], ids=["door", "corridor"])
 
@@ -65,6 +70,14 @@ def test_somebody_with_long_to_wait_walks_up_to_the_door():
     (spot,) = halts(plan.itineraries[-1])
     assert 0.9 < length(spot) < 2.6
     assert nearest(plan) > 0.6
+
+
+def test_a_long_story_hurries_as_it_goes():
+    scene, cast, bodies, anchors = inputs("hall", [(stand(2 * (-1) ** n, 0), None, 0.5) for n in range(LONG_STORY + 2)])
+    easy = len(play("hall", [(anchor, None, 0.5) for anchor in anchors[0][:11]]).itineraries[0].heading)
+    shot = Shot(frames=round(0.92 * easy * (LONG_STORY + 1) / 10))
+    plan = schedule(scene, replace(cast, shot=shot), bodies, anchors, Settings())
+    assert (plan.late, len(plan.itineraries[0].heading)) == (0, shot.frames)
 
 
 def test_the_baseline_is_measured_like_the_timeline(monkeypatch):

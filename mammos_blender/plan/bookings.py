@@ -9,6 +9,7 @@ import numpy as np
 from ..numeric import Floats, Ints
 from .calls import Call, Progress
 from .crowd import SLACKS, Crowd, Sites, nodes_near
+from .ordering import FEW
 from .traffic import HAIR, NOBODY, PASSING, Discs, Ledger, discs, join, trail
 from .walks import Walk
 
@@ -23,6 +24,7 @@ class Bookings:
         self.crowd = Crowd(sites, [calls[0].stop for calls in progress.rounds], solid, wary=True)
         self.settled = [0] * len(progress.rounds)  # when each took their present pose
         self._progress = progress
+        self._crowded = solid and len(progress.rounds) > FEW  # among few, a walk is over before its floor is wanted
         self._resting, self._walking = Ledger(), Ledger()
         self.wished = np.zeros(len(sites.ways.points))  # (N,) to add to the toll
         self._talks: dict[int, Ints] = {}  # the nodes between the members of each party that has begun to gather
@@ -66,19 +68,18 @@ class Bookings:
         for ledger, nearer in (self._resting, 0), (self._walking, PASSING + HAIR):
             if self.crowd.solid and len(held.radii):
                 others = ledger.about(held.centres, held.radii.max(), frame, call.who)
-                found.append(
-                    others.last[others.pairs(held.centres, held.radii, -nearer - SLACKS[squeeze])[1]].max(initial=0)
-                )
+                touching = others.pairs(held.centres, held.radii, -nearer - SLACKS[squeeze])[1]
+                found.append(others.last[touching].max(initial=0))
         return max(found)
 
     def next_places(self, who: int, points: Floats) -> Discs:
         """Those of the others who are near."""
-        others = [other for other in self.crowd.about(points, NEXT_DOOR) if other != who]
+        others = [other for other in self.crowd.about(points, NEXT_DOOR) if other != who and self._crowded]
         return join([goal.held for start, goal in self._progress.next_walks(others) if goal is not start])
 
     def wish(self, who: int, sign: int) -> None:
         """Mark somebody's next place, or take the mark off again."""
-        for _, goal in self._progress.next_walks([who] * self.crowd.solid):
+        for _, goal in self._progress.next_walks([who] if self._crowded else []):
             site = self.crowd.sites[goal]
             self.wished[site.nodes] += sign * WISHED * site.shut[0]
 

@@ -65,12 +65,12 @@ def _rehearse(company: Company, lessons: Lessons, times: int) -> Rehearsal | Jam
         rehearsal = Rehearsal(company.atlas, company.rounds, company.paces, crowd, lessons.rules, company.squeeze)
         unjammer = Unjammer(rehearsal, lessons, company.fit)
         for _ in rehearsal.play(PAUSE):
-            if jam := unjammer.clear():
-                return first.get(jam.call.who, jam)
-        if not (jam := unjammer.spoilt):
+            if hopeless := unjammer.clear():
+                return first.get(hopeless.call.who, hopeless)
+        if not (spoilt := unjammer.spoilt):
             return rehearsal
-        first.setdefault(jam.call.who, jam)
-    return first[jam.call.who]
+        jam = first.setdefault(spoilt.call.who, spoilt)
+    return jam
 
 
 def _cost(rehearsal: Rehearsal) -> float:

@@ -21,9 +21,10 @@ from .ordering import Company, find_order
 from .pacing import cruising_pace
 from .refuges import fit_for_waiting
 from .rehearsal import Jam
-from .traffic import PASSING, UPRIGHT, Discs, discs, join
+from .traffic import NOBODY, PASSING, UPRIGHT, Discs, discs, join
 from .types import Anchor, Plan
-from .walker import Venue, play
+from .venue import Venue
+from .walker import play
 from .walks import Walk, assemble
 from .walkways import lay_walkways
 from .waypoints import for_walks, with_waypoints
@@ -75,7 +76,7 @@ def schedule(
 
 def _before_lens(scene: Scene, brief: Brief) -> Discs:
     if brief.lens is None:
-        return discs(np.zeros((0, 3)), 0)
+        return NOBODY
     spot = np.append(brief.lens.position[:2], floor_under(scene.floor, brief.lens.position[None]))[None]
     return discs(spot[np.isfinite(spot[:, 2])], LENS_ROOM)
 

@@ -172,7 +172,7 @@ class Unjammer:
         toll = crowd.toll(1, origin.stop)
         crowd.put(who, origin.stop)
         found = waiting_place(atlas.ways, self.fit, toll, way.nodes[0], aim, barred, wished)
-        return found and Call(who, None, found)
+        return Call(who, None, found) if found else None
 
 
 def going_first(jam: Jam, rehearsal: Rehearsal) -> list[Rule]:

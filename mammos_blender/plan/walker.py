@@ -51,8 +51,8 @@ def _plan(
 ) -> list[Walk] | Jam:
     """Where the curve does not fit the gap that the rehearsal found, one passes closer."""
     free = attempt.progress.free_at(call.who)
-    if jam := attempt.run_into(origin, free):
-        return jam
+    if struck := attempt.run_into(origin, free):
+        return struck
     end = free + frames(rng.uniform(*LINGERING))
     end = max(end, _in_time_for(attempt, origin, call) - frames(rng.uniform(*EARLINESS)))
     if origin.cue.brisk or haste or origin.times.until:
@@ -66,9 +66,9 @@ def _plan(
         if isinstance(walk := trip.find(end), Walk):
             walk = sooner(trip, walk, end)
             return queue(trip, walk, end) or [walk]
-        if walk.frame is not None and (walks := dodge(trip, free)):
+        if (jam := walk).frame is not None and (walks := dodge(trip, free)):
             return walks
-    return walk
+    return jam
 
 
 def _in_time_for(attempt: Attempt, origin: Call, call: Call) -> int:
