@@ -92,3 +92,11 @@ def test_an_empty_stores_every_wish(addon):
     for wish in (WISH, Appearance(plain=True)):
         store_appearance(stored, wish)
         assert read_appearance(stored) == wish
+
+
+def test_a_crowd_does_not_end_up_in_one_colour():
+    crowd = []
+    for seed in range(100):
+        crowd.append(draw_looks(np.random.default_rng(seed), others=crowd))
+    for stuff, most in ((Stuff.TOP, 15), (Stuff.TROUSERS, 30)):
+        assert np.unique([each.colours[stuff] for each in crowd], axis=0, return_counts=True)[1].max() < most

@@ -128,7 +128,8 @@ def _unworn(rng: np.random.Generator, palettes: Sequence[Sequence[str]], worn: F
     """One drawn from the first palette, or the next after it that nobody wears, or else the least like theirs."""
     codes = [*np.roll(palettes[0], -rng.integers(len(palettes[0]))), *(code for rest in palettes[1:] for code in rest)]
     gaps = length(np.array([*map(_rgb, codes)])[:, None] - worn).min(1, initial=np.inf)
-    return _rgb(codes[np.minimum(gaps, _LEAST_CONTRAST).argmax()])
+    # Once all are worn the draw must decide. Rounding errors would put a whole crowd in the same one.
+    return _rgb(codes[np.minimum(gaps.round(6), _LEAST_CONTRAST).argmax()])
 
 
 def _or(wished: _T | None, drawn: _T) -> _T:
