@@ -105,7 +105,7 @@ def test_bad_options_are_refused_before_anything_is_made(tmp_path, monkeypatch, 
 def test_without_dask_the_extra_is_named(tmp_path, monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert main(["batch", "room.blend", "--out", str(tmp_path), "--dask", "unused"]) == 2
-    assert "mammos-blender[dask]" in capsys.readouterr().err
+    assert "'.[dask]'" in capsys.readouterr().err
 
 
 def test_a_folder_takes_one_batch_at_a_time(batch, capsys):

@@ -126,7 +126,7 @@ def main() -> int:
     add("--system", nargs="+", choices=SYSTEMS, default=list(SYSTEMS), help="default: all")
     add("--python", nargs="+", choices=SERIES, default=list(SERIES), help="3.11 is Blender 4.2 to 5.0. Default: both")
     add("--index", help="the wheel index that has torch for Linux without CUDA (default: pip's own)")
-    add("--no-wheels", action="store_true", help="build only a zip for a Blender whose Python has torch, numba and scipy")
+    add("--no-wheels", action="store_true", help="build only a zip for a Python that has torch, numba and scipy")
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     shutil.copy(ROOT / "examples" / "render.py", args.out)

@@ -30,7 +30,7 @@ def connected(address: str) -> Iterator["Client"]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise PopulateError("--dask needs Dask. Install it with: pip install 'mammos-blender[dask]'.") from error
+        raise PopulateError("--dask needs Dask. In the project's folder, run: pip install '.[dask]'") from error
     cure = "Give the address that the scheduler printed, as tcp://HOST:PORT"
     if not address.strip():
         raise PopulateError(f"The Dask address is empty. {cure}.")
