@@ -48,9 +48,9 @@ def channels_of(humanoid: Humanoid, drives: Sequence[Drive], pose: Pose, to_upri
     above = [-1 if drive.parent is None else joints.index(drive.parent) for drive in drives]
     offsets = _placings(undo(np.concatenate([rests, [np.eye(4)]])[above]) @ rests)
     spans, motion = humanoid.rest - humanoid.rest[list(PARENTS)], packed(pose)
-    skeleton = _placings(to_upright[None]), np.array(PARENTS), spans
+    space, parents = _placings(to_upright[None]), np.array(PARENTS)
     armature = np.array(joints), _placings(on_joints), np.array(above), offsets
-    bases, bones = _bases(motion.pelvis, motion.turns, *skeleton, *armature)
+    bases, bones = _bases(motion.pelvis, motion.turns, space, parents, spans, *armature)
     return list(map(Channels, drives, offsets, map(_values, drives, bases), bones))
 
 
