@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import count, islice
 
 import bpy
+from mathutils import Vector
 
 from ..cast import Cast, Person, Step
 from ..cast_json import cast_text
@@ -94,7 +95,7 @@ def store_extras(context: bpy.types.Context, turnover: Turnover, cast: Cast) -> 
     for person in cast.people:
         if person.name in turnover.newcomers:
             with context.temp_override(collection=people):
-                empty = add_character(bpy.context, person.name, context.scene.cursor.location)
+                empty = add_character(bpy.context, person.name, _start_of(context.scene, person))
             empty.mammos.steps.clear()
             with context.temp_override(collection=pins):
                 store_person(bpy.context, person, {person.name: empty})
@@ -108,6 +109,13 @@ def store_extras(context: bpy.types.Context, turnover: Turnover, cast: Cast) -> 
     for person in cast_so_far(context.view_layer).people:
         if person.name in written:
             written[person.name][EXTRA] = _digest(person)
+
+
+def _start_of(scene: bpy.types.Scene, person: Person) -> Vector:
+    """Somebody who begins by using a thing has no pin there, and their empty only shows where that is."""
+    first = person.steps[0]
+    thing = scene.objects.get(first.object or "")
+    return thing.matrix_world.translation if thing else Vector(first.at or scene.cursor.location)
 
 
 def _end_talks(empty: bpy.types.Object, person: Person) -> bool:

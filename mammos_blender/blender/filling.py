@@ -78,4 +78,4 @@ def _notes(turnover: Turnover) -> list[str]:
     if not (staying := turnover.staying):
         return []
     names = ", ".join(staying[:NAMED]) + f" and {len(staying) - NAMED} more" * (len(staying) > NAMED)
-    return [f"Kept {names}, whom you have edited or locked, or who talk with such. Delete them to have them replaced."]
+    return [f"Kept {names}: edited, locked, or involved with somebody who is. Delete them to have them replaced."]
