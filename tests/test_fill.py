@@ -63,7 +63,8 @@ def test_people_begin_in_the_middle_of_things_and_out_of_step(played):
 
 
 def test_both_rooms_are_used_and_the_door_is_kept_free():
-    spots = np.concatenate([pins(write_cast(HALL, Crowd(12, 30), Settings(seed)).cast) for seed in range(3)])
+    casts = [write_cast(HALL, Crowd(12, 30), Settings(seed)).cast for seed in range(3)]
+    spots = np.concatenate([pins(cast, action) for cast in casts for action in ("stand", "sit")])
     assert 0.3 < (spots[:, 0] > 0).mean() < 0.7
     assert np.hypot(spots[:, 0], spots[:, 1]).min() > 0.9
 
@@ -78,6 +79,12 @@ def test_without_walking_people_stay_where_they_are(activity):
     written = write_cast(HALL, Crowd(4, 40, Mix(**{activity: 1})), Settings())
     assert [len(person.steps) for person in written.cast.people] == [1] * 4
     assert written.shares[activity] == pytest.approx(1)
+
+
+def test_nobody_is_left_waiting_to_walk_in_a_story_too_short_for_it():
+    written = write_cast(HALL, Crowd(6, 5, Mix(talk=1, walk=1)), Settings())
+    assert written.shares["talk"] == pytest.approx(1)
+    assert written.warnings[0].startswith("Walking gets 0% of the time and not 50%")
 
 
 def test_a_long_walk_keeps_within_the_limits():

@@ -30,8 +30,9 @@ class Filling:
     @property
     def problem(self) -> tuple:
         reading, (x, y, z) = self.reading, self.reading.space.origin.tolist()
-        first = _first_free_id(self.turnover.cast)
-        terms = Terms(reading.cast, self.turnover.newcomers, first, PinGrid(reading.space.metres, (x, y, z)))
+        cast, grid = self.turnover.cast, PinGrid(reading.space.metres, (x, y, z))
+        things = frozenset(step.object for person in cast.people for step in person.steps if step.object)
+        terms = Terms(reading.cast, self.turnover.newcomers, _first_free_id(cast), grid, things)
         return "crowd.filling.fill", reading.geometry, self.crowd, reading.settings, terms
 
 

@@ -41,10 +41,8 @@ class Rota:
 
     def play(self, lives: Sequence[Life]) -> None:
         """Write everybody's further steps."""
-        queue, numbers = (
-            [(life.until, who) for who, life in enumerate(lives)],
-            {life: n for n, life in enumerate(lives)},
-        )
+        numbers = {life: who for who, life in enumerate(lives)}
+        queue = [(life.until, who) for life, who in numbers.items()]
         heapq.heapify(queue)
         while queue:
             now, who = heapq.heappop(queue)

@@ -42,6 +42,7 @@ class Terms:
     newcomers: frozenset[str]  # their names
     first_interaction: int = 1  # from which on no id is taken
     grid: PinGrid = PinGrid()
+    reserved: frozenset[str] = frozenset()  # things that others use, the locked included
     failed: tuple[Step, ...] = ()  # steps of earlier tries that could not be played
 
 

@@ -32,6 +32,7 @@ from .venue import Venue, venue_of
 from .wish import Crowd, extra_name
 
 SEAT = 0.45  # metres from the floor up to a sitter's pin, roughly
+WALKING_FROM = 10.0  # seconds; in a shorter story, those who were to walk would only stand about
 LEAF = 0.15  # metres round the floor that a door's leaf passes over
 
 
@@ -83,12 +84,12 @@ def _open(
     for pin in dict.fromkeys(step.at for step in their_steps if step.at):
         floorplan.take(floorplan.plot(standing_stop(_under(venue, pin), 0.0)))
 
-    shares = _with_walking(crowd.mix.shares, venue.walkers / len(newcomers))
+    shares = _with_walking(crowd.mix.shares, venue.walkers / len(newcomers) * (crowd.seconds >= WALKING_FROM))
     steps, rng = (MAX_ALL_STEPS - len(their_steps)) // len(newcomers), settings.random("fill", len(terms.failed))
     timing = Timing(crowd.seconds, shares["walk"], venue.bustle, min(steps, MAX_STEPS), rng)
     spent = defaultdict[str, float](float)
     lives = [Life(cache(partial(_body_of, person, settings)), spent) for person in newcomers]
-    taken = {step.object for step in (*terms.failed, *their_steps)}
+    taken = {step.object for step in (*terms.failed, *their_steps)} | terms.reserved
     errands = _errands(venue, story, taken, lives[0]) if shares["use"] else []
     moves = Moves(venue, floorplan, errands, timing, terms.grid.snapped, rng)
     rota = Rota(moves, Talks(moves, terms.first_interaction), shares)
