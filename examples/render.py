@@ -26,13 +26,12 @@ def parse() -> argparse.Namespace:
     add("--out", type=Path, required=True, help="an .mp4 for a film; a .png, .jpg or .exr for stills")
     add("--cast", type=Path, help="who does what (default: the scene's character empties)")
     add("--fill", type=int, metavar="N", help="instead, write a cast of N people that suits the scene")
-    add("--seconds", type=float, help="with --fill: how long it lasts (default: 60)")
+    add("--duration", type=float, help="with --fill: how long it lasts (default: 60)")
     add("--mix", help="with --fill: what people do, in shares such as sit=3,talk=3,walk=3,use=1")
     add("--seed", type=int, help="picks bodies, places and routes (default: the scene's)")
     add("--as-baked", action="store_true", help="do not populate: render the keys that the file has, tweaks and all")
-    add(
-        "--frames", type=int, nargs="+", help="a film's first and last (default: all), or stills' (default: the middle)"
-    )
+    frames = "a film's first and last (default: all), or stills' (default: the middle)"
+    add("--frames", "--f", type=int, nargs="+", help=frames)  # which is not short for --fill
     add("--engine", choices=("workbench", "eevee", "cycles"), help="default: the scene's. workbench is a quick draft")
     add("--size", type=int, nargs=2, metavar=("WIDTH", "HEIGHT"), help="in pixels (default: the scene's)")
     add("--new-camera", action="store_true", help="frame the action even if the scene has a camera")
@@ -41,8 +40,8 @@ def parse() -> argparse.Namespace:
         parser.error("--as-baked does not populate, so it takes no --cast or --seed")
     if args.fill is not None and (args.cast or args.as_baked):
         parser.error("--fill writes the cast, so it takes no --cast or --as-baked")
-    if args.fill is None and (args.seconds is not None or args.mix is not None):
-        parser.error("--seconds and --mix go with --fill")
+    if args.fill is None and (args.duration is not None or args.mix is not None):
+        parser.error("--duration and --mix go with --fill")
     if not bpy.data.filepath:
         parser.error("no scene is open. Name the .blend file before --python")
     return args
@@ -59,7 +58,7 @@ def find_addon() -> ModuleType:
 def populate(args: argparse.Namespace, mammos: ModuleType) -> Any:
     if args.fill is None:
         return mammos.populate(args.cast and mammos.read_cast(args.cast), seed=args.seed)
-    seconds = mammos.Crowd.seconds if args.seconds is None else args.seconds
+    seconds = mammos.Crowd.seconds if args.duration is None else args.duration
     return mammos.fill(mammos.Crowd(args.fill, seconds, mammos.crowd.wish.parse_mix(args.mix)), seed=args.seed)[1]
 
 

@@ -38,7 +38,7 @@ def _story_options(command: argparse.ArgumentParser, cast_note: str = "") -> Non
     cast = f"who does what{cast_note} (default: the scene's character empties)"
     who("--cast", type=Path, metavar="CAST.json", help=cast)
     who("--fill", type=int, metavar="N", help="write a cast of N people that suits the scene")
-    add("--seconds", type=float, metavar="S", help=f"with --fill: how long it lasts (default: {Crowd.seconds:g})")
+    add("--duration", type=float, metavar="S", help=f"with --fill: how long it lasts (default: {Crowd.seconds:g})")
     add("--mix", metavar="MIX", help="with --fill: what people do, in shares such as sit=3,talk=3,walk=3,use=1")
     idle = f"0 only breathes, {MAX_IDLE_AMOUNT:g} is restless (default: the scene's, or 1)"
     add("--idle-amount", type=float, metavar="X", help=idle)
@@ -51,7 +51,7 @@ def _populate_options(command: argparse.ArgumentParser) -> None:
     add("--report", type=Path, metavar="REPORT.json", help="the frames in which each step is held")
     add("--seed", type=int, metavar="N", help="picks bodies, places and routes (default: the scene's, or 0)")
     _story_options(command)
-    add("--cast-out", type=Path, metavar="CAST.json", help="with --fill: where to write the cast")
+    add("--write-cast", type=Path, metavar="CAST.json", help="with --fill: where to write the cast")
 
 
 def _batch_options(command: argparse.ArgumentParser) -> None:
@@ -70,18 +70,18 @@ def _batch_options(command: argparse.ArgumentParser) -> None:
 
 def _crowd(args: argparse.Namespace) -> Crowd | None:
     if args.fill is None:
-        for option in ("seconds", "mix", "cast_out"):
+        for option in ("duration", "mix", "write_cast"):
             if vars(args).get(option) is not None:
                 raise PopulateError(f"--{option.replace('_', '-')} goes with --fill. Add --fill N, or leave it out.")
         return None
-    crowd = Crowd(args.fill, Crowd.seconds if args.seconds is None else args.seconds, parse_mix(args.mix))
+    crowd = Crowd(args.fill, Crowd.seconds if args.duration is None else args.duration, parse_mix(args.mix))
     check_crowd(crowd)
     return crowd
 
 
 def _populate(args: argparse.Namespace) -> int:
     """Check all that is quick to check before Blender loads, then populate."""
-    outputs = [path for path in (args.out, args.report, args.cast_out) if path]
+    outputs = [path for path in (args.out, args.report, args.write_cast) if path]
     check_options(args.seed, args.idle_amount)
     crowd = _crowd(args)
     check_outputs(outputs, [path for path in (args.scene, args.cast) if path])
@@ -99,8 +99,8 @@ def _populate(args: argparse.Namespace) -> int:
         files.save_copy(drafts[args.out])
         if args.report:
             drafts[args.report].write_text(json.dumps(asdict(report), indent=2) + "\n", encoding="utf-8")
-        if cast and args.cast_out:
-            drafts[args.cast_out].write_text(cast_text(cast), encoding="utf-8")
+        if cast and args.write_cast:
+            drafts[args.write_cast].write_text(cast_text(cast), encoding="utf-8")
     for warning in report.warnings:
         print(f"warning: {warning}", file=sys.stderr)
     print(f"Wrote {args.out}: a cast of {len(report.people)}, frames {report.frame_start} to {report.frame_end}.")

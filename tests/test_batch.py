@@ -217,7 +217,7 @@ def test_motion_files_play_what_the_blend_does_and_leave_with_their_people(ran):
 
 
 def test_a_fill_is_written_with_its_cast_and_is_an_input(ran):
-    arguments = ["batch", "room.blend", "--out", "out", "--fill", "2", "--mix", "talk=1", "--seconds"]
+    arguments = ["batch", "room.blend", "--out", "out", "--fill", "2", "--mix", "talk=1", "--duration"]
     assert main([*arguments, "5"]) == main([*arguments, "5.0"]) == 0
     assert len(ran) == 1
     assert listing() == [f"room/seed_0000.{kind}" for kind in ("blend", "cast.json", "json")]

@@ -62,7 +62,7 @@ def test_the_command_saves_the_cast_in_the_file_and_as_json(tmp_path, capsys):
     tag(Cast((Person("Host", (Step("stand", at=(0, 0, 0)),)),)))
     source, out, text = (str(tmp_path / name) for name in ("room.blend", "out.blend", "cast.json"))
     bpy.ops.wm.save_as_mainfile(filepath=source)
-    options = ["--fill", "2", "--seconds", "5", "--mix", "talk=2,sit=1", "--seed", "7", "--cast-out", text]
+    options = ["--fill", "2", "--duration", "5", "--mix", "talk=2,sit=1", "--seed", "7", "--write-cast", text]
     assert main(["populate", source, "--out", out, *options]) == 0
     assert "Sitting gets 0% of the time and not 33%, since no seat" in capsys.readouterr().err
     bpy.ops.wm.open_mainfile(filepath=out)

@@ -64,6 +64,14 @@ def between(starts: Floats2, ends: Floats2) -> Floats:
 
 
 @kernel
+def compose(firsts: Floats3, seconds: Floats3) -> Floats:
+    rotations = np.empty((len(firsts), 3, 3))
+    for i in range(len(firsts)):
+        put_matrix(rotations[i], product(matrix(firsts[i]), matrix(seconds[i])))
+    return rotations
+
+
+@kernel
 def mix(starts: Floats3, ends: Floats3, shares: Floats1) -> Floats:
     rotations = np.empty((len(starts), 3, 3))
     for i in range(len(starts)):

@@ -72,6 +72,12 @@ def rotate(rotations: Floats, vectors: Floats) -> Floats:
     return np.einsum("...ij,...j->...i", rotations, vectors)
 
 
+def compose(first: Floats, second: Floats) -> Floats:
+    """`first @ second`, for long arrays: NumPy's product is slow on such small matrices."""
+    first, second = np.broadcast_arrays(first, second)
+    return loops.compose(first.reshape(-1, 3, 3), second.reshape(-1, 3, 3)).reshape(first.shape)
+
+
 def mix(start: Floats, end: Floats, share: ArrayLike) -> Floats:
     """Spherical interpolation. `share` broadcasts against the rotations' leading axes."""
     start, end, shares = np.broadcast_arrays(start, end, np.asarray(share)[..., None, None])

@@ -27,6 +27,7 @@ RISER_NEAR = 0.9  # metres from the middle of a stride that may cross it
 USUAL_RISER = 0.18  # metres, for which pitches and leans are given
 NOSING_ROOM = 0.02  # metres between a swinging sole and any tread, both over it and in plan
 JERKIEST = 7.0  # metres of rise for the square of the share; a foot with no room grazes a nosing and does not snap
+LEVEL = 0.002  # metres by which all prints may differ in height, and call for no lean
 CLIMB_RATE = 0.3  # m/s up or down, at which the whole of a lean is reached
 PELVIS_LEAN, SPINE_LEAN = np.radians([6, 7])  # forwards, going up
 LEAN_BACK = 0.15  # of those, going down
@@ -96,6 +97,8 @@ def over_ground(
 
 def lean_on_stairs(pose: Pose, strides: Strides) -> Pose:
     """Carry the hips on the lower foot, lean into a climb, stay upright going down, and bend the arms a little."""
+    if np.ptp(strides.position[..., 2]) < LEVEL:
+        return pose
     rate = np.clip(smooth(np.gradient(strides.root()[0][:, 2]) * FPS, 0.25) / CLIMB_RATE, -1, 1)
     lean = np.maximum(rate, LEAN_BACK * rate)
     spine = np.outer(lean * SPINE_LEAN, (0.5, 0.3, 0.2))

@@ -1,6 +1,7 @@
 """What a body does when it does nothing: it breathes, shifts its weight, drifts and fidgets."""
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 
 from ..body.kinematics import Pose
 from ..body.rotations import facing, heading_of, inverse, to_vector
@@ -39,6 +40,7 @@ HEAD_DRIFT = np.radians([1.0, 1.8, 1.0])  # nod, tilt, turn
 
 LATENT_DEVIATION = 0.3  # the prior's is 1
 LATENT_SECONDS = 1.1
+LATENT_STRIDE = 6  # frames between the poses that are decoded
 DRIFTING = [*SPINE, *pair("collar"), *pair("shoulder"), *pair("elbow"), *pair("wrist")]
 MOST_DRIFT = np.radians([1.5] * 3 + [2.5] * 2 + [3.0] * 2 + [7.0] * 2 + [7.0] * 2)[:, None]
 
@@ -89,9 +91,11 @@ def drift(motion: Pose, base: Pose, rests: list[Rest], amount: Floats, rng: np.r
         held = base.rotations[(rest.start + rest.end) // 2, :BODY_JOINTS].copy()
         held[0] = np.eye(3) if rest.action == "lie" else inverse(facing(heading_of(held[0]))) @ held[0]
         code = net.encode(held, action)
-        wander = LATENT_DEVIATION * noise(rest.end - rest.start, LATENT, LATENT_SECONDS, rng)
+        knots = np.arange(rest.start, rest.end + LATENT_STRIDE, LATENT_STRIDE)
+        wander = LATENT_DEVIATION * noise(len(knots), LATENT, LATENT_SECONDS / LATENT_STRIDE, rng)
         plain, varied = net.decode(code, action)[DRIFTING], net.decode(code + wander, action)[:, DRIFTING]
-        vectors[rest.start : rest.end] = MOST_DRIFT * np.tanh(to_vector(inverse(plain) @ varied) / MOST_DRIFT)
+        turns = MOST_DRIFT * np.tanh(to_vector(inverse(plain) @ varied) / MOST_DRIFT)
+        vectors[rest.start : rest.end] = CubicSpline(knots, turns)(np.arange(rest.start, rest.end))
         if rest.action == "lie":
             vectors[rest.start : rest.end, : len(SPINE) + 2] = 0  # the mattress holds spine and collars
     return turned(motion, DRIFTING, vectors * amount[:, None, None])

@@ -1,6 +1,6 @@
 """The layers that bring finished motions to life: idling, gaze, gestures and the face."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -17,6 +17,7 @@ from .attention import look_alone, look_as_told, look_at_partners, view_of
 from .gaze import aim_eyes, aim_head
 from .gestures import gesture
 from .rests import find_rests, keep_hands, resting
+from .takes import Spell, spells_of, takes_for
 from .turns import Conversation, conversations
 
 _WATCHED = ("head", "spine3")
@@ -32,9 +33,17 @@ def enliven(
     places += [[memo.joint(name, len(motions[0])) for name in _WATCHED] for memo in settings.brief.kept]
     heads, chests = zip(*places, strict=True)
 
+    own_talks = [[talk for talk in talks if who in talk.visits] for who in range(len(bodies))]
+    spells = {
+        (who, talk): spells_of(bodies[who], who, talk, settings.random("life", who, "takes", number))
+        for who, own in enumerate(own_talks)
+        for number, talk in enumerate(own)
+    }
+    takes = takes_for([spell for own in spells.values() for spell in own]) if settings.gestures else {}
+
     def one(who: int, way: Itinerary) -> tuple[Pose, Floats]:
-        own, base = [talk for talk in talks if who in talk.visits], motions[who].opened()
-        motion, lids = _enliven_one(who, way, bodies[who], base, own, heads, chests, names, settings)
+        own = {talk: {each: takes[each] for each in spells[who, talk] if takes} for talk in own_talks[who]}
+        motion, lids = _enliven_one(who, way, bodies[who], motions[who].opened(), own, heads, chests, names, settings)
         return motion.stored(), lids
 
     people = side_by_side(one, range(len(bodies)), plan.itineraries)
@@ -51,7 +60,7 @@ def _enliven_one(
     way: Itinerary,
     body: Body,
     base: Pose,
-    talks: Sequence[Conversation],
+    talks: Mapping[Conversation, Mapping[Spell, Floats]],
     heads: Sequence[Floats],
     chests: Sequence[Floats],
     names: Sequence[str],
@@ -75,8 +84,10 @@ def _enliven_one(
 
     motion = idle.breathe(base, view.lying, random("breath"))
     motion = idle.shift_weight(body, motion, amount * standing, random("weight"))
-    motion = idle.shift_in_seat(motion, amount * seated, random("seat"))
-    motion = idle.stir_feet(motion, amount * lying, random("feet"))
+    if seated.any():
+        motion = idle.shift_in_seat(motion, amount * seated, random("seat"))
+    if lying.any():
+        motion = idle.stir_feet(motion, amount * lying, random("feet"))
     motion = idle.drift(motion, base, rests, restless, random("latent"))
     motion = aim_head(body, motion, joints.orientations[:, JOINT["head"]], view, attention, seated)
     motion = idle.drift_head(motion, restless, random("head"))
@@ -84,7 +95,7 @@ def _enliven_one(
     motion = idle.fidget(motion, restless, random("fingers"))
     if settings.gestures:
         for number, talk in enumerate(talks):
-            motion = gesture(body, motion, who, talk, chests, random("gestures", number))
+            gesture(motion, who, talk, talks[talk], chests, random("gestures", number))
         motion = face.nod(motion, [turn for turn in turns if who in turn.listeners], random("nods"))
     motion = face.speak(motion, [turn for turn in turns if turn.speaker == who], random("jaw"))
     motion = aim_eyes(body, motion, view, attention, random("eyes"))

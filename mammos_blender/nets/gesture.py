@@ -1,5 +1,7 @@
 """Recurrent conditional variational autoencoders of the upper body and the hands in conversation."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
@@ -10,7 +12,7 @@ from torch import nn
 from ..body.kinematics import Pose, forward
 from ..body.rotations import from_vector, inverse, rotate
 from ..body.skeleton import BODY_JOINTS, FINGER_JOINTS, JOINT, OTHER_SIDE, pair
-from ..numeric import Floats
+from ..numeric import Bools, Floats
 from . import weights
 
 Role = Literal["speak", "listen"]
@@ -23,6 +25,20 @@ LEFT_ARM = [JOINT["left_shoulder"], JOINT["left_elbow"]]
 LEFT_HAND = [JOINT["left_wrist"], *range(FINGER_JOINTS.start, JOINT["right_index1"])]
 _MIRROR = np.array([1.0, -1.0, -1.0])  # of a rotation vector
 _SPREAD = 0.3  # radians: the usual size of a feature's departure from its mean
+
+
+@dataclass(frozen=True)
+class Streams:
+    """Random numbers for a batch, of which each equal part draws from a generator of its own."""
+
+    generators: Sequence[np.random.Generator]
+
+    def standard_normal(self, shape: Sequence[int]) -> Floats:
+        part = (shape[0] // len(self.generators), *shape[1:])
+        return np.concatenate([rng.standard_normal(part) for rng in self.generators])
+
+
+Chance = np.random.Generator | Streams
 
 
 class Continuer(nn.Module):
@@ -67,14 +83,14 @@ class Continuer(nn.Module):
         momentum = history.diff(dim=1)[:, -1:] * 0.6 ** torch.arange(1, BLOCK + 1)[:, None]
         return history[:, -1:] + (momentum + 0.5 * _SPREAD * self.step(states)).cumsum(1)
 
-    def sample(self, history: torch.Tensor, context: torch.Tensor, rng: np.random.Generator) -> torch.Tensor:
+    def sample(self, history: torch.Tensor, context: torch.Tensor, rng: Chance) -> torch.Tensor:
         memory = self.remember(history, context)
         mean, log_deviation = self.prior(memory).chunk(2, -1)
         code = mean + log_deviation.exp() * torch.from_numpy(rng.standard_normal(mean.shape)).float()
         return self.decode(memory, history, context, code).clamp(*self.bounds)
 
     @torch.no_grad()
-    def generate(self, context: Floats, rng: np.random.Generator) -> Floats:
+    def generate(self, context: Floats, rng: Chance) -> Floats:
         """(batch, frames, joints, 3) rotation vectors, one frame for each of the context's, already under way."""
         count, warm_up = context.shape[1], 2 * BLOCK
         padded = np.pad(context, ((0, 0), (warm_up, -count % BLOCK), (0, 0)), "edge")
@@ -92,19 +108,21 @@ class GestureNet(nn.Module):
         self.body = Continuer(3 * len(UPPER_BODY), context=2, hidden=128, latent=20)
         self.hand = Continuer(3 * len(LEFT_HAND), context=3 * len(LEFT_ARM), hidden=64, latent=8)
 
-    def move_body(self, role: Role, seated: bool, takes: int, count: int, rng: np.random.Generator) -> Floats:
-        """(takes, count, 55, 3) rotation vectors, zero outside `UPPER_BODY`."""
+    def move_body(self, role: Role, seated: bool | Bools, takes: int, count: int, rng: Chance) -> Floats:
+        """(takes, count, 55, 3) rotation vectors, zero outside `UPPER_BODY`. `seated` is for all takes or for each."""
         vectors = np.zeros((takes, count, len(JOINT), 3))
-        vectors[:, :, UPPER_BODY] = self.body.generate(np.tile(label(role, seated), (takes, count, 1)), rng)
+        labels = np.array([label(role, each) for each in np.broadcast_to(seated, takes)])
+        vectors[:, :, UPPER_BODY] = self.body.generate(np.repeat(labels[:, None], count, 1), rng)
         return vectors
 
-    def move_hands(self, vectors: Floats, rng: np.random.Generator) -> Floats:
-        """One take, (count, 55, 3), with wrists and fingers to suit its arms."""
-        sides = np.stack([vectors, mirrored(vectors)])
-        sides[:, :, LEFT_HAND] = self.hand.generate(sides[:, :, LEFT_ARM].reshape(2, len(vectors), -1), rng)
-        right_hand = [OTHER_SIDE[joint] for joint in LEFT_HAND]
-        sides[0][:, right_hand] = mirrored(sides[1])[:, right_hand]
-        return sides[0]
+    def move_hands(self, vectors: Floats, rng: Chance) -> Floats:
+        """Takes (..., count, 55, 3), with wrists and fingers to suit their arms."""
+        sides = np.stack([vectors, mirrored(vectors)], -4)
+        hands = self.hand.generate(sides[..., LEFT_ARM, :].reshape(-1, sides.shape[-3], 3 * len(LEFT_ARM)), rng)
+        sides[..., LEFT_HAND, :] = hands.reshape(*sides.shape[:-2], -1, 3)
+        left, right = np.moveaxis(sides, -4, 0)
+        left[..., [OTHER_SIDE[joint] for joint in LEFT_HAND], :] = right[..., LEFT_HAND, :] * _MIRROR
+        return left
 
 
 def label(role: Role, seated: bool) -> Floats:

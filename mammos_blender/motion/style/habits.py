@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...body.kinematics import Pose
-from ...body.rotations import from_vector, inverse, to_vector
+from ...body.rotations import compose, from_vector, inverse, to_vector
 from ...body.skeleton import JOINT, Gait, pair
 from ...numeric import FPS, Floats
 from ..curves import SPINE, smooth
@@ -23,6 +23,7 @@ SWINGS = [
 ]
 BOTH_ARMS = (0.75, 1.3)
 STRIDE_TO_STRIDE = Variation(scale=(0.7, 1.3), lower=0.85, upper=1.15)
+FAINT = 1e-6  # a smaller share of a habit is none
 SWING_SECONDS = 0.45  # slower change than this is not swing
 
 
@@ -56,10 +57,15 @@ def _stride_gains(motion: Reading, rng: np.random.Generator) -> Floats:
 def with_habits(motion: Reading, allowed: Floats, rng: np.random.Generator) -> Pose:
     """Only the upper body of someone on their feet changes, so every contact stays."""
     rotations, posture, gains = motion.pose.rotations.copy(), _posture(rng), _stride_gains(motion, rng)
+    walking, upright = (
+        np.flatnonzero(share * allowed > FAINT)[:, None] for share in (motion.stepping, motion.standing)
+    )
     for (joints, _), gain in zip(SWINGS, gains.T, strict=True):
-        steady = from_vector(smooth(to_vector(rotations[:, joints]), SWING_SECONDS))
-        swing = to_vector(rotations[:, joints] @ inverse(steady))
-        rotations[:, joints] = from_vector(swing * (1 + (gain - 1) * motion.stepping * allowed)[:, None, None]) @ steady
+        steady = from_vector(smooth(to_vector(rotations[:, joints]), SWING_SECONDS)[walking[:, 0]])
+        swing = to_vector(compose(rotations[walking, joints], inverse(steady)))
+        size = 1 + (gain - 1) * motion.stepping * allowed
+        rotations[walking, joints] = compose(from_vector(swing * size[walking, None]), steady)
     joints, vectors = list(posture), np.array(list(posture.values()))
-    rotations[:, joints] = from_vector((motion.standing * allowed)[:, None, None] * vectors) @ rotations[:, joints]
+    turns = from_vector((motion.standing * allowed)[upright, None] * vectors)
+    rotations[upright, joints] = compose(turns, rotations[upright, joints])
     return Pose(motion.pose.pelvis, rotations)
