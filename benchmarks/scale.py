@@ -26,11 +26,15 @@ GB = 2**30
 
 @dataclass
 class Run:
-    stages: dict[str, str] = field(default_factory=dict)
+    stages: dict[str, tuple[float, float]] = field(default_factory=dict)  # seconds, and bytes by their end
     totals: dict[str, str] = field(default_factory=dict)
 
     def note(self, stage: str, seconds: float, peak: float | None) -> None:
-        self.stages[stage] = f"{seconds:.1f} s, {(peak or 0) / GB:.1f} GB"
+        """A stage comes twice where a late story is planned again."""
+        self.stages[stage] = self.stages.get(stage, (0, 0))[0] + seconds, peak or 0
+
+    def stage_cells(self) -> dict[str, str]:
+        return {name: f"{seconds:.1f} s, {peak / GB:.1f} GB" for name, (seconds, peak) in self.stages.items()}
 
     @contextmanager
     def timing(self, stage: str, began: float | None = None) -> Iterator[None]:
@@ -92,7 +96,7 @@ def _measure_and_stop(scene: Path, case: str, began: float) -> Run:
 
 def table(runs: dict[str, Run]) -> str:
     lines = [f"| | {' | '.join(runs)} |", f"| --- |{' --: |' * len(runs)}"]
-    for cells in ([run.stages for run in runs.values()], [run.totals for run in runs.values()]):
+    for cells in ([run.stage_cells() for run in runs.values()], [run.totals for run in runs.values()]):
         for name in dict.fromkeys(name for column in cells for name in column):
             lines.append(f"| {name} | {' | '.join(column.get(name, '') for column in cells)} |")
     return "\n".join(lines)
@@ -105,7 +109,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         "--cases", nargs="+", default=CASES, help="PEOPLExSECONDS to fill the scene with, or cast files"
     )
     parser.add_argument("--swaps", type=int, default=20, metavar="SEEDS", help="of each swap; 0 leaves them out")
-    args, runs = parser.parse_args(argv), {}
+    args, runs = parser.parse_args(argv), dict[str, Run]()
     for case in args.cases:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
             try:

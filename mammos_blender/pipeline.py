@@ -6,6 +6,7 @@ from dataclasses import replace
 from .behavior.directing import act_out, direct
 from .behavior.script import Script
 from .behavior.story import Story, prepare
+from .body.figure import Figure
 from .body.skeleton import Body
 from .cast import Cast
 from .figures import cast_figures
@@ -30,15 +31,19 @@ def perform(
     *,
     progress: Progress = lambda *_: None,
     vet: Vet = lambda _: None,
+    figures: Sequence[Figure] = (),
 ) -> Performance:
-    """Play a valid cast in a scene, or raise PopulateError. Pins are in the geometry's space."""
+    """Play a valid cast in a scene, or raise PopulateError. Pins are in the geometry's space.
+
+    A caller who plays the same people again may give their `figures`.
+    """
     progress("Reading the room", 0.0)
     story = prepare(geometry, cast)
     scene = surveyed(story.geometry)
     if not cast.people:  # all are locked, and only have to be checked
         return reviewed(Performance(()), scene, cast, Plan((), ()), settings)
     progress("Dressing people", 0.25)
-    figures = cast_figures(cast, settings)
+    figures = figures or cast_figures(cast, settings)
     bodies = [
         styled_body(figure.body, person, settings.random("gait", person.name))
         for figure, person in zip(figures, cast.people, strict=True)

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import TypeVar
 
 from ..cast import Cast, Step
 from ..errors import PopulateError, StepError
+from ..figures import cast_figures
 from ..numeric import FPS
 from ..performance import Performance
 from ..pipeline import Progress, perform
@@ -42,13 +43,17 @@ def fill(
 ) -> Filled:
     """Without terms, the crowd is the whole cast."""
 
+    terms = terms or plain_terms(crowd, settings)
+    figures = cache(partial(cast_figures, terms.cast, settings))
+
+    def tell(stage: str, done: float) -> None:
+        progress(stage, max(done, WRITTEN))
+
     def play(cast: Cast, vet: Vet) -> Performance:
-        return perform(
-            geometry, cast, settings, progress=lambda stage, done: progress(stage, max(done, WRITTEN)), vet=vet
-        )
+        tell("Dressing people", 0.0)
+        return perform(geometry, cast, settings, progress=tell, vet=vet, figures=figures())
 
     progress("Reading the room and writing the cast", 0.0)
-    terms = terms or plain_terms(crowd, settings)
     written, performance = write_and_play(geometry, crowd, settings, terms, play)
     stories = {
         person.name: tuple(replace(step, at=step.at and terms.grid.in_world(step.at)) for step in person.steps)

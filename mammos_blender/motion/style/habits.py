@@ -57,9 +57,7 @@ def _stride_gains(motion: Reading, rng: np.random.Generator) -> Floats:
 def with_habits(motion: Reading, allowed: Floats, rng: np.random.Generator) -> Pose:
     """Only the upper body of someone on their feet changes, so every contact stays."""
     rotations, posture, gains = motion.pose.rotations.copy(), _posture(rng), _stride_gains(motion, rng)
-    walking, upright = (
-        np.flatnonzero(share * allowed > FAINT)[:, None] for share in (motion.stepping, motion.standing)
-    )
+    walking, upright = (np.argwhere(share * allowed > FAINT) for share in (motion.stepping, motion.standing))
     for (joints, _), gain in zip(SWINGS, gains.T, strict=True):
         steady = from_vector(smooth(to_vector(rotations[:, joints]), SWING_SECONDS)[walking[:, 0]])
         swing = to_vector(compose(rotations[walking, joints], inverse(steady)))
