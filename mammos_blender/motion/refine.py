@@ -44,6 +44,7 @@ ROUNDS = 2  # of finding touches and solving
 TOLERANCE = 0.005  # metres; less than this too deep is left alone
 SLIGHT = 0.15  # radians; a smaller correction is as good as linear, and needs no second round if it frees the body
 NEARBY = 1.3  # metres between two pelvises within which arms could meet
+JOINTS_APART = 0.46  # metres between an arm's joint and any of another person's, beyond which no skin can meet
 GLANCE, CLOSING = 5, 0.5  # frames between looks for such people, and metres that two may close meanwhile
 # Metres that skin may sink. Negative is a gap to keep.
 SEAT_GIVE, ARM_GIVE, UPRIGHT_GIVE = 0.02, 0.005, -0.008
@@ -90,11 +91,20 @@ def _excess(actor: Actor, frames: Ints, surface: Surface, around: Scenery, other
         replace(own, depth=own.depth - SIDE_GIVE - resting[own.frame] * (LAP_GIVE - SIDE_GIVE)),
     ]
     for other in others:
-        near = np.flatnonzero(length(other.motion.pelvis[frames] - actor.motion.pelvis[frames]) < NEARBY)
-        if len(near):
+        if len(near := _within_reach(surface, frames, other)):
             touches = against_person(surface, near, surface_of(other.body, other.motion[frames[near]]))
             parts.append(replace(touches, depth=touches.depth - PERSON_GIVE))
     return joined(parts)
+
+
+def _within_reach(surface: Surface, frames: Ints, other: Actor) -> Ints:
+    """In which of the surface's frames an arm could touch somebody."""
+    mine = surface.joints.positions
+    if not len(near := np.flatnonzero(length(other.motion.pelvis[frames] - mine[:, 0]) < NEARBY)):
+        return near
+    theirs = forward(other.body.rest[:BODY_JOINTS], other.motion[frames[near]]).positions
+    arms = mine[near[:, None], FOREARMS + pair("shoulder")]
+    return near[length(arms[:, :, None] - theirs[:, None]).min((1, 2)) < JOINTS_APART]
 
 
 def _push_out(touches: Touches, now: Joints) -> Rows:
