@@ -11,7 +11,7 @@ from modelling import Finish, Piece, Vec
 
 WIDTH, DEPTH, HEIGHT = 11.0, 5.6, 2.6  # metres inside the walls, from the origin
 PARTITION = 3.6  # x of the bedroom's wall
-THICKNESS = 0.14
+THICKNESS, BOARD = 0.14, 0.175  # of a wall, and across a floorboard
 
 PLASTER = Finish("Plaster", 0xEDE6DB, 0.9)
 BLUSH = Finish("Blush plaster", 0xD5AE98, 0.9)
@@ -23,29 +23,29 @@ BOARDS = [Finish(f"Board {number}", colour, 0.4) for number, colour in enumerate
 
 def build() -> None:
     """Add the flat, its lights and a camera to the current scene."""
-    _floor()
+    floor(WIDTH, DEPTH)
     _walls()
     _bedroom()
     _living_room()
     _kitchen()
-    _daylight()
-    _camera(eye=(7.9, -8.2, 5.2), target=(5.7, 2.9, 0.62))
+    daylight()
+    aim_camera(eye=(7.9, -8.2, 5.2), target=(5.7, 2.9, 0.62))
 
 
-def _floor() -> None:
-    rng, rows = random.Random(0), 32
+def floor(width: float, depth: float) -> None:
+    rng, rows = random.Random(0), round(depth / BOARD)
     with Piece("Floor") as piece:
-        piece.box(CUT, (WIDTH / 2, DEPTH / 2, -0.2), (WIDTH + 2 * THICKNESS, DEPTH + 2 * THICKNESS, 0.197))
+        piece.box(CUT, (width / 2, depth / 2, -0.2), (width + 2 * THICKNESS, depth + 2 * THICKNESS, 0.197))
         for row in range(rows):
             x = -rng.uniform(0, 1.5)
-            while x < WIDTH:
-                start, end = max(x, 0), min(x + 1.8, WIDTH)
-                base = ((start + end) / 2, (row + 0.5) * DEPTH / rows, -0.02)
-                piece.box(rng.choice(BOARDS), base, (end - start, DEPTH / rows, 0.02), 0.002)
+            while x < width:
+                start, end = max(x, 0), min(x + 1.8, width)
+                base = ((start + end) / 2, (row + 0.5) * depth / rows, -0.02)
+                piece.box(rng.choice(BOARDS), base, (end - start, depth / rows, 0.02), 0.002)
                 x += 1.8
 
 
-def _wall(start: Vec, end: Vec, height: float, finish: Finish = PLASTER) -> None:
+def wall(start: Vec, end: Vec, height: float, finish: Finish = PLASTER) -> None:
     span = Vector(end) - Vector(start)
     with Piece("Wall", Vector(start) + span / 2, math.degrees(math.atan2(span.y, span.x))) as piece:
         piece.box(finish, (0, 0, 0), (span.length, THICKNESS, height), 0.001)
@@ -55,16 +55,16 @@ def _wall(start: Vec, end: Vec, height: float, finish: Finish = PLASTER) -> None
 
 def _walls() -> None:
     half = THICKNESS / 2
-    _wall((-THICKNESS, DEPTH + half), (PARTITION, DEPTH + half), HEIGHT, BLUSH)
-    _wall((PARTITION, DEPTH + half), (WIDTH + THICKNESS, DEPTH + half), HEIGHT)
-    _wall((-half, 0), (-half, DEPTH), HEIGHT)
-    _wall((WIDTH + half, 0), (WIDTH + half, DEPTH), 0.22)
-    _wall((-THICKNESS, -half), (WIDTH + THICKNESS, -half), 0.22)
-    _wall((PARTITION, 0), (PARTITION, 0.9), 0.85)
-    _wall((PARTITION, 2.1), (PARTITION, DEPTH), 0.85)
+    wall((-THICKNESS, DEPTH + half), (PARTITION, DEPTH + half), HEIGHT, BLUSH)
+    wall((PARTITION, DEPTH + half), (WIDTH + THICKNESS, DEPTH + half), HEIGHT)
+    wall((-half, 0), (-half, DEPTH), HEIGHT)
+    wall((WIDTH + half, 0), (WIDTH + half, DEPTH), 0.22)
+    wall((-THICKNESS, -half), (WIDTH + THICKNESS, -half), 0.22)
+    wall((PARTITION, 0), (PARTITION, 0.9), 0.85)
+    wall((PARTITION, 2.1), (PARTITION, DEPTH), 0.85)
 
 
-def _window(at: Vec, turn: float, panes: int, curtain: Finish) -> None:
+def window(at: Vec, turn: float, panes: int, curtain: Finish) -> None:
     width = 0.62 * panes
     with Piece("Window", at, turn) as piece:
         piece.box(WHITE, (0, 0, 1.0), (width + 0.06, 0.05, 1.3))
@@ -86,7 +86,7 @@ def _bedroom() -> None:
     furniture.picture((1.8, DEPTH, 1.35), 0, (0.7, 0.85), TEAL, MUSTARD)
     furniture.chest("Chest of drawers", (0.25, 0.85), 90, (1.2, 0.45, 0.95), 4)
     furniture.plant((0.25, 0.6, 0.95), 0.5)
-    _window((0, 3.1), 90, 2, LINEN)
+    window((0, 3.1), 90, 2, LINEN)
 
 
 def _living_room() -> None:
@@ -98,7 +98,7 @@ def _living_room() -> None:
     furniture.bookcase((4.15, 5.42), 0)
     furniture.lamp((7.42, 5.25), 1.6)
     furniture.plant((4.05, 0.4), 1.15)
-    _window((6.0, DEPTH), 0, 3, SLATE)
+    window((6.0, DEPTH), 0, 3, SLATE)
 
 
 def _kitchen() -> None:
@@ -111,7 +111,7 @@ def _kitchen() -> None:
         piece.cone(TEAL, (0, 0, 0.015), (0.07, 0.05), 0.18)
 
 
-def _daylight() -> None:
+def daylight() -> None:
     scene = bpy.context.scene
     scene.world = bpy.data.worlds.new("Sky")
     scene.world.use_nodes = True
@@ -123,7 +123,7 @@ def _daylight() -> None:
     scene.collection.objects.link(sun)
 
 
-def _camera(eye: Vec, target: Vec) -> None:
+def aim_camera(eye: Vec, target: Vec) -> None:
     camera = bpy.context.scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     camera.location, camera.rotation_euler = eye, (Vector(eye) - Vector(target)).to_track_quat("Z", "Y").to_euler()
     camera.data.lens = 36

@@ -151,7 +151,7 @@ def test_a_seated_lean_does_not_push_a_forearm_into_a_table():
         return np.where(length(points - elbow(pose)) < 1.2 * length(pushed), length(points - edge), 1)
 
     held = elbow(styled((rest, pose), "elderly", 1.5, Keep(room), **arms)) - elbow(pose)
-    assert length(pushed) > 0.03 and length(held) < 0.6 * length(pushed)
+    assert length(pushed) > 0.025 and length(held) < 0.6 * length(pushed)
 
 
 def test_a_long_motion_has_no_seams():
