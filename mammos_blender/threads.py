@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from .errors import PopulateError
+
 Result = TypeVar("Result")
 
 THREADS = "MAMMOS_THREADS"  # the variable that limits them, where several solvers share a machine
@@ -13,7 +15,9 @@ _NAME = "mammos"
 
 
 def cores() -> int:
-    if limit := os.environ.get(THREADS):
+    if limit := os.environ.get(THREADS, "").strip():
+        if not limit.isdecimal() or int(limit) < 1:
+            raise PopulateError(f'{THREADS} is "{limit}". Set it to a whole number from 1 up, or unset it.')
         return int(limit)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 

@@ -14,13 +14,14 @@ from mammos_blender.motion import completion, refine
 from mammos_blender.motion.animate import animate
 from mammos_blender.motion.skin_contact import NEAR, sunk_into
 from mammos_blender.motion.stepping import step_through
+from mammos_blender.motion.takes import Spell, takes_for
 from mammos_blender.nets import device
 from mammos_blender.numeric import ease, length, unit
 from mammos_blender.plan.types import Itinerary, Meeting, Plan, Visit
 from mammos_blender.scene.patches import field_of
 from mammos_blender.scene.types import Scene
 from mammos_blender.settings import Settings
-from mammos_blender.threads import THREADS
+from mammos_blender.threads import THREADS, cores
 
 BODY = figure(0).body
 GROUND = field_of(np.array([[[-9, -9, 0], [9, -9, 0], [0, 9, 0.0]]]))
@@ -85,6 +86,22 @@ def test_the_number_of_threads_does_not_change_the_motion(monkeypatch):
     for one, other in zip(*results, strict=True):
         assert one.rotations == pytest.approx(other.rotations, abs=1e-5)
         assert np.ptp(one.rotations, axis=0).max() > 0.3
+
+
+@pytest.mark.parametrize("text", ["0", "-1", "two", "1.5"])
+def test_a_thread_count_that_is_none_is_refused(monkeypatch, text):
+    monkeypatch.setenv(THREADS, text)
+    with pytest.raises(PopulateError, match=r"MAMMOS_THREADS is .* whole number"):
+        cores()
+
+
+def test_a_take_does_not_depend_on_the_rest_of_its_batch():
+    roles = ["speak", "listen"] * 3
+    spells = [Spell(role, slice(0, 70 + 30 * n), BODY, n > 2, 1, n) for n, role in enumerate(roles)]
+    together = takes_for(spells)
+    for spell in spells[:4]:
+        assert takes_for([spell])[spell] == pytest.approx(together[spell], abs=1e-3)
+    assert np.abs(together[spells[0]] - together[spells[2]][:37]).max() > 0.1
 
 
 def test_everybody_who_comes_within_reach_is_a_neighbour():

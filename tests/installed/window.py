@@ -1,4 +1,4 @@
-"""Populate Scene in a real window, with keys pressed as a user would. Each `yield` gives Blender a turn."""
+"""Populate Scene and Fill This Place in a real window, with keys pressed as a user would. Each `yield` gives Blender a turn."""
 
 import os
 import sys
@@ -46,7 +46,7 @@ def contents():
 
 
 def solving():
-    return any(operator.bl_idname == "MAMMOS_OT_populate" for operator in window().modal_operators)
+    return any(operator.bl_idname in ("MAMMOS_OT_populate", "MAMMOS_OT_fill") for operator in window().modal_operators)
 
 
 def story():
@@ -88,6 +88,21 @@ def story():
     assert contents() == before
     press("Z", ctrl=True, shift=True)
     yield from until(lambda: contents() == populated)
+
+    # Fill This Place is cancelled and undone in the same way.
+    bpy.context.scene.mammos_fill.people, bpy.context.scene.mammos_fill.seconds = 1, 5
+    assert click(bpy.ops.mammos.fill) == {"RUNNING_MODAL"}
+    yield
+    press("ESC")
+    yield from until(lambda: not solving())
+    assert contents() == populated
+    click(bpy.ops.mammos.fill)
+    yield from until(lambda: not solving())
+    filled = contents()
+    assert {"Ada.rig", "Extra 1", "Extra 1.rig"} <= set(filled[0][0])
+    press("Z", ctrl=True)
+    yield from until(lambda: contents() != filled)
+    assert contents() == populated
 
     # Opening another file ends the solve.
     click(bpy.ops.mammos.populate)
