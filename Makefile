@@ -15,7 +15,7 @@ REAL_TESTS := $(BAKE_TESTS) tests/test_panel.py tests/test_read.py
 # This one starts a Python and imports bpy there, which an executable's Python cannot do.
 REAL_TESTS += --deselect tests/test_panel.py::test_nothing_heavy_loads_before_a_cast_is_known_to_be_valid
 KERNELS := $(shell grep -rl --include='*.py' '^@kernel' mammos_blender)
-SHARED_PARTS := mammos_blender/compiled.py mammos_blender/triples.py
+SHARED_PARTS := mammos_blender/compiled.py $(shell grep -rl --include='*.py' '^@inline' mammos_blender)
 PYTEST := -m pytest --quiet -p no:cacheprovider
 
 .PHONY: setup libraries demo extension lint test test-elsewhere test-wheel test-zip test-oldest test-newest test-real \
