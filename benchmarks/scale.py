@@ -22,6 +22,7 @@ CASES = ("4x60", "20x60", "50x60", "200x60", "4x600", "50x600", "200x600")
 BAKED_BY_BLENDER = 4 * 120  # person-seconds up to which nla.bake is timed; it takes minutes on more
 STEPPED = 480  # frames of playback
 GB = 2**30
+READING = "reading the room, and writing any cast"
 
 
 @dataclass
@@ -64,7 +65,8 @@ def measure(scene: Path, case: str, began: float) -> Run:
         solved = jobs.call(*reading.problem)
         solver = jobs.last_stages()
         for stage in solver:
-            run.note(f"Solver: {stage.name.lower()}", stage.seconds, stage.peak_memory)
+            name = READING if stage.name.startswith("Reading") else stage.name.lower()
+            run.note(f"Solver: {name}", stage.seconds, stage.peak_memory)
         with run.timing("Baking"):
             if isinstance(reading, filling.Filling):
                 report = filling.bake_filling(reading, solved)[1]

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..body.kinematics import Pose, forward
 from ..body.rotations import about, from_vector, inverse, rotate, to_vector
-from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
+from ..body.skeleton import JOINT, Body, pair
 from ..numeric import Floats
 from .attention import Attention, View, angles_in
 from .curves import SPINE, later, smooth, soft_positive, spells, turned
@@ -29,6 +29,7 @@ LEAN_PER_TWIST = 0.25  # a seated person leans forward to turn, which keeps the 
 EYE_LIMITS = np.radians([[-30, -22], [30, 16]])
 EYE_WANDER = np.radians([1.8, 1.2])  # between the parts of a face
 FIXATION_SECONDS = (0.35, 1.3)
+_UP_TO_HEAD = JOINT["head"] + 1
 
 
 def aim_head(body: Body, motion: Pose, unlayered: Floats, view: View, attention: Attention, seated: Floats) -> Pose:
@@ -64,7 +65,7 @@ def aim_eyes(body: Body, motion: Pose, view: View, attention: Attention, rng: np
     for spell in spells(0, len(wander), FIXATION_SECONDS, rng):
         wander[spell] = rng.standard_normal(2) * EYE_WANDER
     sight = -(view.frame @ _pointing(smooth(attention.look + attention.glance + wander, EYE_SECONDS)))[..., 1]
-    head = forward(body.rest[:BODY_JOINTS], motion).orientations[:, JOINT["head"]]
+    head = forward(body.rest[:_UP_TO_HEAD], motion).orientations[:, JOINT["head"]]
     rotations = motion.rotations.copy()
     rotations[:, pair("eye_smplhf")] = _pointing(np.clip(angles_in(head, sight), *EYE_LIMITS))[:, None]
     return Pose(motion.pelvis, rotations)
@@ -77,7 +78,7 @@ def _pointing(angles: Floats) -> Floats:
 
 def _orient_head(body: Body, motion: Pose, orientation: Floats) -> Pose:
     neck, head = JOINT["neck"], JOINT["head"]
-    world = forward(body.rest[:BODY_JOINTS], motion).orientations
+    world = forward(body.rest[:_UP_TO_HEAD], motion).orientations
     missing = to_vector(orientation @ inverse(world[:, head]))
     part = from_vector(NECK_SHARE * rotate(inverse(world[:, neck]), missing))
     rotations = motion.rotations.copy()

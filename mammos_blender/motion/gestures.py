@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 
 from ..body.ik import ARMS
 from ..body.kinematics import Pose
 from ..body.rotations import about, from_vector, mix
 from ..body.skeleton import JOINT, JOINTS, SIDES, Body
+from ..body.splines import spline_at
 from ..cast import Action
 from ..nets.gesture import STRIDE, TRUNK, wrists_of
 from ..numeric import FPS, Floats, ease
@@ -77,7 +77,8 @@ def _beats(count: int, turns: Sequence[Turn], rng: np.random.Generator) -> Float
 
 def _at_full_rate(take: Floats, span: slice) -> Floats:
     moving, full = take.any((0, 2)), np.zeros((span.stop - span.start, *take.shape[1:]))
-    full[:, moving] = smooth(CubicSpline(STRIDE * np.arange(len(take)), take[:, moving])(np.arange(len(full))), 1 / FPS)
+    curves = spline_at(take[:, moving].reshape(len(take), -1), np.arange(len(full)) / STRIDE)
+    full[:, moving] = smooth(curves, 1 / FPS).reshape(len(full), -1, 3)
     return full
 
 

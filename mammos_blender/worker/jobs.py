@@ -23,6 +23,8 @@ _PACKAGE = __name__.rsplit(".", 2)[0]
 _STARTING = ("Starting the solver", 0.0)
 # The solver runs a thread of its own on each core. Its libraries' threads would only fight those.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Its arrays of a few megabytes come and go all the time. These make glibc reuse their pages instead of asking anew.
+_REUSE = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,8 @@ def start() -> subprocess.Popen:
     if _process is None or _process.poll() is not None:
         stop()
         command = [sys.executable, "-I", child.__file__, _PACKAGE, *map(str, sys.path)]
-        options: Any = {"creationflags": getattr(subprocess, "CREATE_NO_WINDOW", 0), "env": _ONE_THREAD | os.environ}
+        variables = _ONE_THREAD | _REUSE | os.environ
+        options: Any = {"creationflags": getattr(subprocess, "CREATE_NO_WINDOW", 0), "env": variables}
         try:
             _process = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, **options)
         except OSError as error:
