@@ -1,4 +1,4 @@
-"""Populate Scene and Fill This Place in a real window, with keys pressed as a user would. Each `yield` gives Blender a turn."""
+"""The two buttons in a real window, with keys pressed as a user would. Each `yield` gives Blender a turn."""
 
 import os
 import sys
