@@ -11,6 +11,7 @@ from .errors import PopulateError
 Result = TypeVar("Result")
 
 THREADS = "MAMMOS_THREADS"  # the variable that limits them, where several solvers share a machine
+LIBRARY_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")  # those for torch's and NumPy's own
 _NAME = "mammos"
 
 

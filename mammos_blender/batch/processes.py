@@ -18,7 +18,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from pathlib import Path
 
-from ..threads import THREADS, cores
+from ..threads import LIBRARY_THREADS, THREADS, cores
 from ..worker.jobs import IN_PROCESS
 from .types import Failed, Job, Made, Outcome
 
@@ -27,7 +27,7 @@ IDLE_SECONDS = 5.0  # after which a process without a job is ended
 MEMORY_EACH = 3e9  # bytes that a process is expected to need
 REPLY, LOG = "reply", "log"  # file names
 LAST_WORDS = 300  # characters of a dead process's output that are shown
-_THREAD_LIMITS = (THREADS, "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_THREAD_LIMITS = (THREADS, *LIBRARY_THREADS)
 _PACKAGE_HOME = str(Path(__file__).absolute().parents[2])
 _CALLED_OFF = Failed("The batch was stopped, or its folder was removed.", unforeseen=True)
 

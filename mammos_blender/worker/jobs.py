@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import PopulateError
+from ..threads import LIBRARY_THREADS
 from . import child
 
 IN_PROCESS = "MAMMOS_IN_PROCESS"  # set to 1, scripts solve in their own process, where a debugger or profiler sees it
@@ -22,7 +23,7 @@ POLL_SECONDS = 0.02
 _PACKAGE = __name__.rsplit(".", 2)[0]
 _STARTING = ("Starting the solver", 0.0)
 # The solver runs a thread of its own on each core. Its libraries' threads would only fight those.
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_ONE_THREAD = dict.fromkeys(LIBRARY_THREADS, "1")
 # Its arrays of a few megabytes come and go all the time. These make glibc reuse their pages instead of asking anew.
 _REUSE = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
 
