@@ -10,12 +10,12 @@ OLDEST := 'bpy==4.2.*' 'numpy==1.24.*'
 NEWEST := 'bpy==5.3.*' 'numpy==2.5.*' 'scipy==1.17.*' numba
 DEBIAN := build/debian
 # The tests that lean most on Blender itself, and so are run again in other versions of it.
-BAKE_TESTS := tests/test_bake.py tests/test_figure_blender.py tests/test_movements.py tests/test_film.py
-REAL_TESTS := $(BAKE_TESTS) tests/test_panel.py tests/test_read.py
+BAKE_TESTS := $(addprefix tests/blender/,bake/test_bake.py bake/test_figure_objects.py bake/test_movements.py film/test_film.py)
+REAL_TESTS := $(BAKE_TESTS) tests/blender/ui/test_panel.py tests/blender/read/test_read.py
 # This one starts a Python and imports bpy there, which an executable's Python cannot do.
-REAL_TESTS += --deselect tests/test_panel.py::test_nothing_heavy_loads_before_a_cast_is_known_to_be_valid
+REAL_TESTS += --deselect tests/blender/ui/test_panel.py::test_nothing_heavy_loads_before_a_cast_is_known_to_be_valid
 KERNELS := $(shell grep -rl --include='*.py' '^@kernel' mammos_blender)
-SHARED_PARTS := mammos_blender/compiled.py $(shell grep -rl --include='*.py' '^@inline' mammos_blender)
+SHARED_PARTS := mammos_blender/core/compiled.py $(shell grep -rl --include='*.py' '^@inline' mammos_blender)
 PYTEST := -m pytest --quiet -p no:cacheprovider
 
 .PHONY: setup libraries demo extension lint test test-elsewhere test-wheel test-zip test-oldest test-newest test-real \
@@ -39,7 +39,7 @@ $(BIN)/python:
 # What a first Populate would otherwise wait for: the compiled loops, and the bodies.
 .venv/prepared: .venv/installed $(KERNELS) $(SHARED_PARTS) | wardrobe
 	$(if $(filter $(SHARED_PARTS),$?),find mammos_blender -name '*.nb[ci]' -delete)
-	$(BIN)/python -c '$(foreach file,$(KERNELS),import $(subst /,.,$(file:.py=));) mammos_blender.compiled.load_kernels()'
+	$(BIN)/python -c '$(foreach file,$(KERNELS),import $(subst /,.,$(file:.py=));) mammos_blender.core.compiled.load_kernels()'
 	$(BIN)/python -m compileall -q mammos_blender
 	@touch $@
 
@@ -67,11 +67,11 @@ test-zip: setup build/oldest/installed
 	$(BIN)/python $(PYTEST) tests/installed/check_zip.py
 
 test-oldest: setup build/oldest/installed
-	PYTHONPATH=build/oldest/lib/python3.11/site-packages:build/oldest/spare $(BIN)/python $(PYTEST) $(BAKE_TESTS) tests/test_keys.py
+	PYTHONPATH=build/oldest/lib/python3.11/site-packages:build/oldest/spare $(BIN)/python $(PYTEST) $(BAKE_TESTS) tests/blender/bake/test_keys.py
 
 # Debian's Python is the one that this bpy needs, and has a torch.
 test-newest: wardrobe build/newest/installed $(DEBIAN)/blender
-	PYTHONPATH=build/newest $(DEBIAN)/python3 $(PYTEST) $(BAKE_TESTS) tests/test_keys.py tests/test_iterating.py
+	PYTHONPATH=build/newest $(DEBIAN)/python3 $(PYTEST) $(BAKE_TESTS) tests/blender/bake/test_keys.py tests/blender/record/test_iterating.py
 
 # Without --python-exit-code, a Blender that fails before the tests begin exits with 0.
 test-real: wardrobe $(DEBIAN)/blender

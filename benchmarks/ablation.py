@@ -14,20 +14,20 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from mammos_blender.blender.files import open_scene
-from mammos_blender.blender.read import read_geometry
-from mammos_blender.body.figure import make_figure
-from mammos_blender.cast import Cast
-from mammos_blender.cast_json import read_cast
+from mammos_blender.blender.blend_files import open_scene
+from mammos_blender.blender.read.scene_geometry import read_geometry
+from mammos_blender.body.figure.clothed import make_figure
+from mammos_blender.cast.json_files import read_cast
+from mammos_blender.cast.types import Cast
+from mammos_blender.core.numeric import Floats
+from mammos_blender.job.performance import Movement
+from mammos_blender.job.settings import Settings
 from mammos_blender.motion.animate import animate
-from mammos_blender.numeric import Floats
-from mammos_blender.performance import Movement
-from mammos_blender.plan.anchors import place_anchors
-from mammos_blender.plan.timeline import schedule
-from mammos_blender.scene.patches import field_of
+from mammos_blender.plan.places.anchors import place_anchors
+from mammos_blender.plan.timeline.schedule import schedule
+from mammos_blender.scene.field.patches import field_of
 from mammos_blender.scene.survey import survey
 from mammos_blender.scene.types import Field, Scene
-from mammos_blender.settings import Settings
 
 from . import cramped
 from .routes import route_variety

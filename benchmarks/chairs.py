@@ -11,11 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
-from mammos_blender.body.figure import make_figure
-from mammos_blender.motion import chairs  # noqa: F401  registers its routine
+from mammos_blender.actions.sit.chairs import taking_a_seat  # noqa: F401  registers its routine
+from mammos_blender.actions.sit.chairs.access import tucked_places
+from mammos_blender.body.figure.clothed import make_figure
 from mammos_blender.motion.routines import play
-from mammos_blender.plan.chairs import tucked_places
-from mammos_blender.plan.standing import standing_pose
+from mammos_blender.plan.poses.standing import standing_pose
 from mammos_blender.plan.types import Visit
 from mammos_blender.scene.survey import survey
 

@@ -2,7 +2,7 @@
 
 import bpy
 
-from mammos_blender.cast import Cast, Person, Step
+from mammos_blender.cast.types import Cast, Person, Step
 
 PASSAGE = 0.55  # metres
 _SHELL: list[tuple[tuple[float, ...], tuple[float, ...]]] = [((0, 0, -0.05), (10, 4, 0.1))]  # centres and sizes

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mammos_blender.numeric import Floats
+from mammos_blender.core.numeric import Floats
 from mammos_blender.scene.types import Geometry
 
 

@@ -11,21 +11,21 @@ import bpy
 import numpy as np
 
 from mammos_blender.blender import addon
-from mammos_blender.blender.files import open_scene
-from mammos_blender.blender.humanoid import read_bones
-from mammos_blender.blender.keys import curves_of
-from mammos_blender.blender.layers import motion_of
-from mammos_blender.blender.populate import Reading, bake_scene, read_scene
+from mammos_blender.blender.bake.keyframes import curves_of
+from mammos_blender.blender.bake.tweak_layer import motion_of
+from mammos_blender.blender.blend_files import open_scene
+from mammos_blender.blender.populate import Snapshot, bake_scene, read_scene
+from mammos_blender.blender.rigs.rig_reading import read_bones
 from mammos_blender.body.skeleton import JOINTS, pair
-from mammos_blender.cast_json import read_cast
-from mammos_blender.numeric import Floats, length
-from mammos_blender.performance import Performance
+from mammos_blender.cast.json_files import read_cast
+from mammos_blender.core.numeric import Floats, length
+from mammos_blender.job.performance import Performance
 from mammos_blender.pipeline import perform
 
 STILL = 0.01  # metres a second; an ankle or a toe that is slower with every key counts as planted
 
 
-def play(reading: Reading, performance: Performance, tolerance: float) -> tuple[int, Floats, float]:
+def play(reading: Snapshot, performance: Performance, tolerance: float) -> tuple[int, Floats, float]:
     """The number of keys on bones, the joints as (frames, people, 55, 3), and the CPU seconds of the bake."""
     stored, began = bpy.context.scene.mammos_bodies, time.process_time()
     stored.reduce_keys, stored.key_tolerance = tolerance > 0, tolerance
@@ -37,7 +37,7 @@ def play(reading: Reading, performance: Performance, tolerance: float) -> tuple[
     return keys, np.moveaxis(joints, 2, 0), seconds
 
 
-def compare(reading: Reading, performance: Performance, tolerances: list[float]) -> None:
+def compare(reading: Snapshot, performance: Performance, tolerances: list[float]) -> None:
     render, (all_keys, exact, seconds) = bpy.context.scene.render, play(reading, performance, 0)
 
     def speeds(joints: Floats) -> Floats:

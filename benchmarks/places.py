@@ -12,15 +12,15 @@ from pathlib import Path
 
 import numpy as np
 
-from mammos_blender.cast import Cast, Person, Step
-from mammos_blender.cast_json import read_cast
-from mammos_blender.compiled import load_kernels
-from mammos_blender.figures import cast_figures
-from mammos_blender.nets.pose import pose_net
-from mammos_blender.numeric import length
-from mammos_blender.plan.anchors import place_anchors
+from mammos_blender.cast.json_files import read_cast
+from mammos_blender.cast.types import Cast, Person, Step
+from mammos_blender.core.compiled import load_kernels
+from mammos_blender.core.numeric import length
+from mammos_blender.job.figures import cast_figures
+from mammos_blender.job.settings import Settings
+from mammos_blender.nets.pose_net import pose_net
+from mammos_blender.plan.places.anchors import place_anchors
 from mammos_blender.scene.survey import survey
-from mammos_blender.settings import Settings
 
 from .survey import _read
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import bpy
 
-from mammos_blender.blender import memory
-from mammos_blender.blender.files import open_scene
-from mammos_blender.blender.keys import assign, slot_of
+from mammos_blender.blender.bake.keyframes import assign, slot_of
+from mammos_blender.blender.blend_files import open_scene
+from mammos_blender.blender.data import stored_traces
 from mammos_blender.blender.populate import object_mode
 
 
@@ -38,7 +38,7 @@ def nla_bake_seconds(most_people: int | None = None, most_frames: int | None = N
     """
     scene, objects = bpy.context.scene, bpy.context.view_layer.objects
     frames = range(scene.frame_start, scene.frame_end + 1)[:most_frames]
-    rigs = [baked.rig for baked in memory.recall(scene).values()][:most_people]
+    rigs = [baked.rig for baked in stored_traces.recall(scene).values()][:most_people]
     playing, actions = [(rig.animation_data.action, slot_of(rig.animation_data)) for rig in rigs], {*bpy.data.actions}
     with object_mode():
         for obj in objects:
@@ -62,7 +62,7 @@ def main() -> None:
     parser.add_argument("--nla-bake", type=int, metavar="PEOPLE", help="also time Blender's bake of so many")
     args = parser.parse_args()
     open_scene(args.scene)
-    print(f"{len(memory.recall(bpy.context.scene))} people play at {frames_per_second(args.frames):.1f} fps")
+    print(f"{len(stored_traces.recall(bpy.context.scene))} people play at {frames_per_second(args.frames):.1f} fps")
     if args.nla_bake:
         print(f"nla.bake takes {nla_bake_seconds(args.nla_bake, args.frames):.1f} s")
 

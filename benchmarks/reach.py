@@ -18,8 +18,8 @@ from mathutils import Matrix, Vector
 
 import mammos_blender
 from mammos_blender import Cast, Person, Step
-from mammos_blender.body.appearance import Appearance
-from mammos_blender.report import StepReport
+from mammos_blender.cast.appearance import Appearance
+from mammos_blender.job.report import StepReport
 
 HALF = 2.0  # metres from the middle of the room to its walls
 RADIUS, TALL = 0.036, 0.11  # of a cup

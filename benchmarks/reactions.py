@@ -9,13 +9,13 @@ import numpy as np
 
 from mammos_blender.body.kinematics import forward
 from mammos_blender.body.skeleton import JOINT
-from mammos_blender.events import Flight, Hazard
-from mammos_blender.numeric import FPS, UP, direction, frames
-from mammos_blender.physics.dodge import gaps, threats
+from mammos_blender.cast.events import Hazard, HazardPath
+from mammos_blender.core.numeric import FPS, UP, direction, frames
+from mammos_blender.physics.controllers.dodge import gaps, threats
+from mammos_blender.physics.controllers.pushes import Shove
 from mammos_blender.physics.dynamics import GRAVITY
-from mammos_blender.physics.pushes import Shove
+from mammos_blender.physics.planned_motion import Setting
 from mammos_blender.physics.reacting import Episode, react
-from mammos_blender.physics.script import Setting
 
 from .subjects import hall, sheet, subject
 
@@ -65,7 +65,7 @@ def limits(degrees: float) -> dict[str, float]:
     }
 
 
-def throw(seed: int) -> tuple[Setting, Flight]:
+def throw(seed: int) -> tuple[Setting, HazardPath]:
     """A ball at the head or the trunk, from any side at 4 to 12 m/s. Every fourth person is walking."""
     rng = np.random.default_rng(seed)
     setting, due = subject(seed % 5, seed % 4 == 3), frames(rng.uniform(4, 5))
@@ -74,7 +74,7 @@ def throw(seed: int) -> tuple[Setting, Flight]:
     target = low + rng.uniform() * (high - low) + rng.normal(0, 0.04, 3)
     velocity = rng.uniform(4, 12) * direction(rng.uniform(0, 2 * np.pi)) - rng.uniform(0, 2) * UP
     times = (np.arange(due + FPS) - due).clip(-FPS)[:, None] / FPS
-    return setting, Flight((target + velocity * times - GRAVITY / 2 * times**2 * UP)[:, None], np.array([BALL]))
+    return setting, HazardPath((target + velocity * times - GRAVITY / 2 * times**2 * UP)[:, None], np.array([BALL]))
 
 
 def dodged(seed: int) -> tuple[float, Episode]:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mammos_blender import read_cast
-from mammos_blender.blender import addon, files
+from mammos_blender.blender import addon, blend_files
 from mammos_blender.blender.populate import bake_scene, populate_scene, read_scene
 from mammos_blender.worker import jobs
 
@@ -22,7 +22,7 @@ def main() -> None:
     parser.add_argument("--takes", type=int, default=1, help="of each person")
     args = parser.parse_args()
     cast, totals = read_cast(args.cast), []
-    files.open_scene(args.scene)
+    blend_files.open_scene(args.scene)
     with addon.registered():
         first = populate_scene(cast)
         print(f"{len(cast.people)} people, {(first.frame_end - first.frame_start) / first.fps:.0f} s of story")

@@ -7,13 +7,13 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from mammos_blender.body.skeleton import Body
-from mammos_blender.cast import Cast
-from mammos_blender.numeric import Floats, length
-from mammos_blender.plan.pacing import distances_along
-from mammos_blender.plan.timeline import schedule
+from mammos_blender.cast.types import Cast
+from mammos_blender.core.numeric import Floats, length
+from mammos_blender.job.settings import Settings
+from mammos_blender.plan.routes.pacing import distances_along
+from mammos_blender.plan.timeline.schedule import schedule
 from mammos_blender.plan.types import Anchor, Plan
 from mammos_blender.scene.types import Scene
-from mammos_blender.settings import Settings
 
 SHORTEST = 2.0  # metres; a shorter walk has only one route
 POINTS = 60

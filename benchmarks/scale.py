@@ -53,28 +53,28 @@ def measure(scene: Path, case: str, began: float) -> Run:
     run, cast = Run(), read_cast(case) if case.endswith(".json") else None
     with run.timing("Starting Blender and opening the file", began):
         jobs.warm_up()
-        from mammos_blender.blender import addon, files, filling, populate
+        from mammos_blender.blender import addon, blend_files, fill_scene, populate
 
         from . import playback
 
-        files.open_scene(scene)
+        blend_files.open_scene(scene)
     with addon.registered(), tempfile.TemporaryDirectory() as folder:
         with run.timing("Reading Blender's data"):
             people, _, seconds = case.partition("x")
-            reading = populate.read_scene(cast) if cast else filling.read_filling(Crowd(int(people), float(seconds)))
+            reading = populate.read_scene(cast) if cast else fill_scene.read_filling(Crowd(int(people), float(seconds)))
         solved = jobs.call(*reading.problem)
         solver = jobs.last_stages()
         for stage in solver:
             name = READING if stage.name.startswith("Reading") else stage.name.lower()
             run.note(f"Solver: {name}", stage.seconds, stage.peak_memory)
         with run.timing("Baking"):
-            if isinstance(reading, filling.Filling):
-                report = filling.bake_filling(reading, solved)[1]
+            if isinstance(reading, fill_scene.Filling):
+                report = fill_scene.bake_filling(reading, solved)[1]
             else:
                 report = populate.bake_scene(reading, solved)
             del solved
         with run.timing("Saving"):
-            files.save_copy(Path(folder) / "populated.blend")
+            blend_files.save_copy(Path(folder) / "populated.blend")
         story, peak = (report.frame_end - report.frame_start + 1) / report.fps, solver[-1].peak_memory or 0
         run.totals["**From command to saved file**"] = (
             f"**{time.time() - began:.1f} s, {max(_peak(), peak) / GB:.1f} GB**"

@@ -7,8 +7,8 @@ import numpy as np
 
 from mammos_blender.body.kinematics import Pose, forward, skin_points
 from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, Body, pair
-from mammos_blender.numeric import UP, Bools, Floats, length, unit
-from mammos_blender.plan.flesh import arm_points, touch
+from mammos_blender.contact.still_body import arm_points, touch
+from mammos_blender.core.numeric import UP, Bools, Floats, length, unit
 from mammos_blender.plan.types import Itinerary, Plan
 from mammos_blender.scene.types import Field
 

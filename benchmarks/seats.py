@@ -17,7 +17,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from mammos_blender.body.rotations import about
-from mammos_blender.numeric import UP, Floats, direction, length
+from mammos_blender.core.numeric import UP, Floats, direction, length
 from mammos_blender.scene.survey import survey
 from mammos_blender.scene.types import Geometry, Scene
 
@@ -77,8 +77,8 @@ def score(scene: Scene, labels: dict[str, Any], turn: Floats, origin: Floats) ->
 def _read(path: Path) -> tuple[Geometry, Floats]:
     import bpy
 
-    from mammos_blender.blender.files import open_scene
-    from mammos_blender.blender.read import read_geometry
+    from mammos_blender.blender.blend_files import open_scene
+    from mammos_blender.blender.read.scene_geometry import read_geometry
 
     open_scene(path)
     geometry, space = read_geometry(bpy.context.evaluated_depsgraph_get(), set())

@@ -13,16 +13,16 @@ from unittest.mock import patch
 import numpy as np
 
 from mammos_blender.body.kinematics import Pose
-from mammos_blender.cast import Cast, Person, Step
+from mammos_blender.cast.style_names import PARTS, STYLES
+from mammos_blender.cast.types import Cast, Person, Step
+from mammos_blender.core.numeric import FPS, Floats, frames
+from mammos_blender.job.settings import Settings
 from mammos_blender.motion.style import transfer
 from mammos_blender.motion.style.example import Style, shipped, style_of
+from mammos_blender.motion.style.restriding import retime
 from mammos_blender.motion.style.restyle import Keep, restyle
-from mammos_blender.motion.style.timing import retime
-from mammos_blender.numeric import FPS, Floats, frames
 from mammos_blender.pipeline import perform
 from mammos_blender.scene.types import Geometry
-from mammos_blender.settings import Settings
-from mammos_blender.styles import PARTS, STYLES
 from training import capture, style_clips
 from training.reference import REST
 from training.styles import RECIPES

@@ -10,8 +10,8 @@ from mammos_blender.body.ik import LEGS
 from mammos_blender.body.kinematics import Pose, forward
 from mammos_blender.body.rotations import facing, heading_of
 from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, pair
+from mammos_blender.core.numeric import FPS, UP, Floats, frames, length
 from mammos_blender.motion.curves import smooth
-from mammos_blender.numeric import FPS, UP, Floats, frames, length
 from training.reference import REST
 from training.style_clips import StyledClip, walking
 

@@ -4,14 +4,14 @@ from functools import cache
 
 import numpy as np
 
-from mammos_blender.body.figure import make_figure
-from mammos_blender.motion.footsteps import lay_footsteps
-from mammos_blender.motion.stepping import step_through
-from mammos_blender.numeric import FPS, Floats, ease, frames
-from mammos_blender.physics.script import Setting
-from mammos_blender.plan.standing import set_down, standing_pose
+from mammos_blender.body.figure.clothed import make_figure
+from mammos_blender.core.numeric import FPS, Floats, ease, frames
+from mammos_blender.motion.gait.footsteps import lay_footsteps
+from mammos_blender.motion.gait.stepping import step_through
+from mammos_blender.physics.planned_motion import Setting
+from mammos_blender.plan.poses.standing import set_down, standing_pose
 from mammos_blender.plan.types import Anchor, Itinerary, Visit
-from mammos_blender.scene.patches import field_of
+from mammos_blender.scene.field.patches import field_of
 from mammos_blender.scene.types import Field
 
 SECONDS, REST, PACE = 16, frames(1), 1.1

@@ -16,10 +16,10 @@ from pathlib import Path
 
 import numpy as np
 
-from mammos_blender.compiled import load_kernels
-from mammos_blender.errors import PopulateError
-from mammos_blender.numeric import UP, unit
-from mammos_blender.scene.floor import walkable
+from mammos_blender.core.compiled import load_kernels
+from mammos_blender.core.errors import PopulateError
+from mammos_blender.core.numeric import UP, unit
+from mammos_blender.scene.floor.walkable import walkable
 from mammos_blender.scene.survey import survey
 from mammos_blender.scene.types import CELL, Geometry
 
@@ -56,8 +56,8 @@ def _peak_gigabytes() -> float:
 def _read(path: Path) -> Geometry:
     import bpy
 
-    from mammos_blender.blender.files import open_scene
-    from mammos_blender.blender.read import read_geometry
+    from mammos_blender.blender.blend_files import open_scene
+    from mammos_blender.blender.read.scene_geometry import read_geometry
 
     open_scene(path)
     start = time.perf_counter()

@@ -14,21 +14,21 @@ import numpy as np
 import pyrvo
 from scipy.spatial.distance import pdist
 
-from mammos_blender.body.figure import make_figure
+from mammos_blender.body.figure.clothed import make_figure
 from mammos_blender.body.kinematics import Pose
 from mammos_blender.body.rotations import facing
 from mammos_blender.body.skeleton import JOINTS, Body
-from mammos_blender.cast import Cast, Person, Step
-from mammos_blender.compiled import load_kernels
-from mammos_blender.errors import StepError
-from mammos_blender.numeric import FPS, UP, Floats, length, unit
-from mammos_blender.plan.pacing import cruising_pace
-from mammos_blender.plan.timeline import schedule
-from mammos_blender.plan.traffic import UPRIGHT
+from mammos_blender.cast.types import Cast, Person, Step
+from mammos_blender.core.compiled import load_kernels
+from mammos_blender.core.errors import StepError
+from mammos_blender.core.numeric import FPS, UP, Floats, length, unit
+from mammos_blender.job.settings import Settings
+from mammos_blender.plan.floor.traffic import UPRIGHT
+from mammos_blender.plan.routes.pacing import cruising_pace
+from mammos_blender.plan.timeline.schedule import schedule
 from mammos_blender.plan.types import Anchor, Plan
 from mammos_blender.scene.survey import survey
 from mammos_blender.scene.types import Geometry, Scene
-from mammos_blender.settings import Settings
 
 SIDE = 10  # people in each room
 ROOM = (7.0, 8.0)  # metres along the way and across it

@@ -11,7 +11,7 @@ from modelling import Finish, Piece
 
 import mammos_blender
 from mammos_blender import Cast, Person, Step
-from mammos_blender.styles import STYLES
+from mammos_blender.cast.style_names import STYLES
 
 STEPS = (Step("stand", at=(-3.5, 0, 0)), Step("sit", at=(3.5, 0, 0.45)))
 SIZE = (170, 230)

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .body.appearance import Appearance
-from .cast import Cast, Person, Shot, Step
-from .cast_json import read_cast
+from .cast.appearance import Appearance
+from .cast.events import Events, Hazard, Push
+from .cast.json_files import read_cast
+from .cast.types import Cast, Person, Shot, Step
+from .core.errors import PopulateError
 from .crowd.wish import Crowd, Mix
-from .errors import PopulateError
-from .events import Events, Hazard, Push
-from .report import Report
+from .job.report import Report
 
 if TYPE_CHECKING:
-    from .blender.styling import transfer_style, vary_motion
+    from .blender.tools.styling import transfer_style, vary_motion
 
 __all__ = [
     "Appearance",
@@ -46,7 +46,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in ("transfer_style", "vary_motion"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from .blender import styling
+    from .blender.tools import styling
 
     return getattr(styling, name)
 
@@ -85,7 +85,7 @@ def fill(crowd: Crowd, *, seed: int | None = None, idle_amount: float | None = N
     The scene's own characters stay, and are in the cast that is given back. On PopulateError the scene is as it was.
     """
     from .blender import addon
-    from .blender.filling import fill_scene
+    from .blender.fill_scene import fill_scene
 
     with addon.registered():
         return fill_scene(crowd, seed, idle_amount)
@@ -105,7 +105,7 @@ def render(
     without a camera or without light gets them, and keeps them. Its render settings stay as they were.
     """
     from .blender import addon
-    from .blender.studio import filming
+    from .blender.film import filming
 
     with addon.registered():
         return filming.render(Path(path), frames, engine, size, new_camera)
@@ -113,6 +113,6 @@ def render(
 
 def check_render(path: Path | str, *, engine: str | None = None, size: tuple[int, int] | None = None) -> None:
     """Raise PopulateError for what `render` would refuse, before time is spent on populating."""
-    from .blender.studio import output
+    from .blender.film import output
 
     output.check_render(Path(path), engine, size)

@@ -9,11 +9,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 from . import fill, populate
-from .cast_json import cast_text, read_cast
-from .cast_rules import MAX_IDLE_AMOUNT, check_options
+from .cast.json_files import cast_text, read_cast
+from .cast.rules import MAX_IDLE_AMOUNT, check_options
+from .core.errors import PopulateError
+from .core.outputs import check_outputs, written_whole
 from .crowd.wish import Crowd, check_crowd, parse_mix
-from .errors import PopulateError
-from .outputs import check_outputs, written_whole
 from .worker import jobs
 
 BAD_INPUT = 2  # the exit code, as argparse's own
@@ -88,15 +88,15 @@ def _populate(args: argparse.Namespace) -> int:
     cast = read_cast(args.cast) if args.cast else None
 
     jobs.warm_up()  # the worker loads torch while Blender opens the file
-    from .blender import files
+    from .blender import blend_files
 
-    files.open_scene(args.scene)
+    blend_files.open_scene(args.scene)
     if crowd:
         cast, report = fill(crowd, seed=args.seed, idle_amount=args.idle_amount)
     else:
         report = populate(cast, seed=args.seed, idle_amount=args.idle_amount)
     with written_whole(outputs) as drafts:
-        files.save_copy(drafts[args.out])
+        blend_files.save_copy(drafts[args.out])
         if args.report:
             drafts[args.report].write_text(json.dumps(asdict(report), indent=2) + "\n", encoding="utf-8")
         if cast and args.write_cast:

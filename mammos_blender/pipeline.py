@@ -3,21 +3,21 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from .behavior.directing import act_out, direct
-from .behavior.script import Script
-from .behavior.story import Story, prepare
-from .body.figure import Figure
+from .actions.use.directing import act_out, direct
+from .actions.use.script import Script
+from .actions.use.story import Story, prepare
+from .body.figure.clothed import Figure
 from .body.skeleton import Body
-from .cast import Cast
-from .figures import cast_figures
+from .cast.types import Cast
+from .job.figures import cast_figures
+from .job.performance import Performance, Role
+from .job.settings import Settings
 from .motion.animate import Animation, animate
 from .motion.style.people import styled_body
-from .performance import Performance, Role
 from .plan.types import Plan
-from .review import reviewed
-from .scene.memory import surveyed
+from .review.unmet_wishes import reviewed
+from .scene.site import surveyed
 from .scene.types import Geometry, Scene
-from .settings import Settings
 
 REPLANS = 3
 Progress = Callable[[str, float], None]  # told each stage as it begins, and the share of the work that is done
@@ -73,8 +73,8 @@ def _with_physics(
     story: Story, scene: Scene, bodies: Sequence[Body], settings: Settings, progress: Progress
 ) -> tuple[Plan, Script, Animation, list[str]]:
     """Where a reaction runs into somebody, the others are planned again, round it."""
-    from .physics.climbs import stage_climbs  # most stories need not load the physics libraries
-    from .physics.staging import play_events
+    from .actions.climb import stage_climbs  # most stories need not load the physics libraries
+    from .physics.playing_events import play_events
 
     standing, outings = stage_climbs(scene, story.cast, bodies)
     for _ in range(REPLANS):
@@ -83,8 +83,11 @@ def _with_physics(
         animation = animate(scene, plan, bodies, settings)
         progress("Simulating reactions", 0.8)
         holds = [script.holds(plan, who) for who in range(len(bodies))]
-        played = play_events(scene, story.cast, plan, bodies, animation.motions, outings, holds, settings.brief)
+        played = play_events(scene, story.cast, plan, bodies, animation.motions, outings, holds, settings.constraints)
         if not played.stumbles:
             break
-        settings = replace(settings, brief=replace(settings.brief, stumbles=settings.brief.stumbles | played.stumbles))
+        settings = replace(
+            settings,
+            constraints=replace(settings.constraints, stumbles=settings.constraints.stumbles | played.stumbles),
+        )
     return plan, script, replace(animation, motions=played.motions), played.warnings

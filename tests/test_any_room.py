@@ -3,21 +3,21 @@
 import bpy
 import numpy as np
 import pytest
-import rooms
-from stage import add_mesh
-from talkers import figure
 
-from mammos_blender.blender.read import read_geometry
+from mammos_blender.blender.read.scene_geometry import read_geometry
 from mammos_blender.body.kinematics import forward
 from mammos_blender.body.skeleton import JOINT, pair
-from mammos_blender.cast import Cast, Person, Step
-from mammos_blender.errors import StepError
-from mammos_blender.numeric import FPS, length
+from mammos_blender.cast.types import Cast, Person, Step
+from mammos_blender.core.errors import StepError
+from mammos_blender.core.numeric import FPS, length
+from mammos_blender.job.settings import Settings
 from mammos_blender.pipeline import perform
 from mammos_blender.plan import planner
-from mammos_blender.plan.timeline import schedule
+from mammos_blender.plan.timeline.schedule import schedule
 from mammos_blender.scene.survey import survey
-from mammos_blender.settings import Settings
+from tests.support import rooms
+from tests.support.stage import add_mesh
+from tests.support.talkers import figure
 
 
 def cluttered(rng):

@@ -5,20 +5,20 @@ from pathlib import Path
 
 import bpy
 import pytest
-import rooms
-from stage import add_mesh
 
 from mammos_blender import PopulateError
 from mammos_blender.__main__ import main
-from mammos_blender.blender import files
-from mammos_blender.outputs import written_whole
+from mammos_blender.blender import blend_files
+from mammos_blender.core.outputs import written_whole
+from tests.support import rooms
+from tests.support.stage import add_mesh
 
 
 @pytest.fixture
 def folder(scene, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     add_mesh(rooms.room())
-    files.save_copy(Path("room.blend"))
+    blend_files.save_copy(Path("room.blend"))
     Path("cast.json").write_text(json.dumps({"people": [{"name": "Ada", "steps": [{"action": "stand"}]}]}))
     Path("cut.blend").write_bytes(Path("room.blend").read_bytes()[:5000])
     Path("link.blend").symlink_to("room.blend")
@@ -68,19 +68,19 @@ def test_bad_input_exits_2_with_a_message_and_writes_nothing(folder, capsys, arg
 def test_a_write_that_fails_late_leaves_no_output(folder):
     before, outputs = contents(folder), [Path("old.blend"), Path("report.json")]
     with pytest.raises(PopulateError, match="No space left"), written_whole(outputs) as drafts:
-        files.save_copy(drafts[outputs[0]])
+        blend_files.save_copy(drafts[outputs[0]])
         raise OSError(28, "No space left on device")
     assert contents(folder) == before
 
 
 def test_relative_paths_still_lead_to_their_files(folder):
-    files.open_scene(Path("room.blend"))
+    blend_files.open_scene(Path("room.blend"))
     image = bpy.data.images.new("Wood", 1, 1)
     image.source, image.filepath, image.use_fake_user = "FILE", "//textures/wood.png", True
     out = Path("shots/one/out.blend")
     out.parent.mkdir(parents=True)
     with written_whole([out]) as drafts:
-        files.save_copy(drafts[out])
-    files.open_scene(out)
+        blend_files.save_copy(drafts[out])
+    blend_files.open_scene(out)
     assert bpy.data.images["Wood"].filepath == "//../../textures/wood.png"
     assert list(out.parent.iterdir()) == [out]

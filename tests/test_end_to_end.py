@@ -10,15 +10,15 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-import rooms
-from stage import add_mesh, inventory, joint_positions, keys, tag
 
 import mammos_blender
 from mammos_blender import Cast, Person, Step
 from mammos_blender.__main__ import main
-from mammos_blender.blender import addon, files
+from mammos_blender.blender import addon, blend_files
 from mammos_blender.body.skeleton import JOINT, pair
-from mammos_blender.numeric import length
+from mammos_blender.core.numeric import length
+from tests.support import rooms
+from tests.support.stage import add_mesh, inventory, joint_positions, keys, tag
 
 START, SEAT = (0.25, -0.5, 0.0), (-2.25, 1.5, 0.4375)  # exact in single precision, as an empty stores them
 CAST = Cast(
@@ -38,7 +38,7 @@ class Take:
 
     def rigs(self):
         """Opens the file."""
-        files.open_scene(self.blend)
+        blend_files.open_scene(self.blend)
         return [bpy.data.objects[person["armature"]] for person in self.report["people"]]
 
     def joints(self, seconds):
@@ -60,7 +60,7 @@ def new_scene(geometry, fps=30, per_metre=1, shift=(0, 0, 0)):
 
 def arguments(folder, cast):
     """Saves the open scene and the cast, and gives the command line that populates them."""
-    files.save_copy(folder / "room.blend")
+    blend_files.save_copy(folder / "room.blend")
     (folder / "cast.json").write_text(json.dumps(asdict(cast)))
     paths = {"--cast": "cast.json", "--out": "out.blend", "--report": "report.json"}
     options = [f"{option}={folder / name}" for option, name in paths.items()]
@@ -165,7 +165,7 @@ def test_a_fresh_process_gives_the_same_keys_from_the_files_own_cast(reference, 
     with addon.registered():
         tag(CAST)
         scene.mammos.seed, scene.mammos.idle_amount = SEED, IDLE_AMOUNT
-        files.save_copy(tmp_path / "room.blend")
+        blend_files.save_copy(tmp_path / "room.blend")
     command = [sys.executable, "-m", "mammos_blender", "populate", tmp_path / "room.blend"]
     outputs = ["--out", tmp_path / "out.blend", "--report", tmp_path / "report.json"]
     subprocess.run([*command, *outputs], check=True, timeout=600)

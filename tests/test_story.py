@@ -5,21 +5,21 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-import rooms
-from talkers import figure
 
 from benchmarks.routes import routes
 from benchmarks.scores import score
 from mammos_blender.body.kinematics import forward
 from mammos_blender.body.skeleton import JOINT, pair
-from mammos_blender.cast import Cast, Person, Step
+from mammos_blender.cast.types import Cast, Person, Step
+from mammos_blender.contact.still_body import touch
+from mammos_blender.core.numeric import FPS, length, onto_segment
+from mammos_blender.job.settings import Settings
 from mammos_blender.motion.animate import animate
-from mammos_blender.numeric import FPS, length, onto_segment
-from mammos_blender.plan.anchors import place_anchors
-from mammos_blender.plan.flesh import touch
-from mammos_blender.plan.timeline import schedule
+from mammos_blender.plan.places.anchors import place_anchors
+from mammos_blender.plan.timeline.schedule import schedule
 from mammos_blender.scene.survey import survey
-from mammos_blender.settings import Settings
+from tests.support import rooms
+from tests.support.talkers import figure
 
 STAND = Step("stand", seconds=0.5)
 MEETING = Cast(tuple(Person(name, (STAND, Step("stand", 1, 4), STAND)) for name in ("Host", "Guest")))

@@ -10,10 +10,10 @@ from torch import Tensor
 from mammos_blender.body.kinematics import forward
 from mammos_blender.body.rotations import facing
 from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, PARENTS, pair
-from mammos_blender.motion.features import CONDITION_SIZE, FIELD_NEAR, FIELD_POINTS, POSE_SIZE, conditions
+from mammos_blender.core.numeric import Floats, Ints, length
+from mammos_blender.motion.gait.features import CONDITION_SIZE, FIELD_NEAR, FIELD_POINTS, POSE_SIZE, conditions
 from mammos_blender.nets import weights
-from mammos_blender.nets.completion import CompletionNet
-from mammos_blender.numeric import Floats, Ints, length
+from mammos_blender.nets.completion_net import CompletionNet
 
 from . import scenery
 from .completion_data import Example, examples

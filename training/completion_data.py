@@ -10,8 +10,8 @@ from mammos_blender.body.ik import LEGS, reach
 from mammos_blender.body.kinematics import Pose, forward
 from mammos_blender.body.rotations import heading_of
 from mammos_blender.body.skeleton import BODY_JOINTS
-from mammos_blender.motion.features import SOURCES, RootFrame, contact_features
-from mammos_blender.numeric import FPS, UP, Bools, Floats, direction, ease, length
+from mammos_blender.core.numeric import FPS, UP, Bools, Floats, direction, ease, length
+from mammos_blender.motion.gait.features import SOURCES, RootFrame, contact_features
 
 from . import capture
 from .capture import Clip

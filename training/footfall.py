@@ -8,9 +8,9 @@ from scipy.ndimage import binary_closing, binary_opening, gaussian_filter1d
 from mammos_blender.body.kinematics import Pose, forward
 from mammos_blender.body.rotations import heading_of
 from mammos_blender.body.skeleton import BODY_JOINTS, pair
-from mammos_blender.motion.contacts import Footprints, Sitting, Strides, sitting_depth, strides_of
-from mammos_blender.motion.lock import ankle_over_print, pitch_of
-from mammos_blender.numeric import FPS, UP, Bools, Floats, length, runs, wrap
+from mammos_blender.core.numeric import FPS, UP, Bools, Floats, length, runs, wrap
+from mammos_blender.motion.gait.contacts import Footprints, Sitting, Strides, sitting_depth, strides_of
+from mammos_blender.motion.gait.foot_lock import ankle_over_print, pitch_of
 
 from .reference import HEEL, REST
 

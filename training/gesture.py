@@ -6,9 +6,9 @@ import numpy as np
 import torch
 
 from mammos_blender.body.skeleton import JOINT
+from mammos_blender.core.numeric import FPS, Floats, length
 from mammos_blender.nets import weights
-from mammos_blender.nets.gesture import BLOCK, HISTORY, STRIDE, UPPER_BODY, Continuer, GestureNet, wrists_of
-from mammos_blender.numeric import FPS, Floats, length
+from mammos_blender.nets.gesture_net import BLOCK, HISTORY, STRIDE, UPPER_BODY, Continuer, GestureNet, wrists_of
 
 from . import gesture_data
 from .fit import arguments, fit

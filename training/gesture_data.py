@@ -13,7 +13,8 @@ from scipy.interpolate import CubicSpline
 
 from mammos_blender.body.rotations import to_vector
 from mammos_blender.body.skeleton import JOINT
-from mammos_blender.nets.gesture import (
+from mammos_blender.core.numeric import FPS, Bools, Floats, length
+from mammos_blender.nets.gesture_net import (
     BLOCK,
     HISTORY,
     LEFT_ARM,
@@ -24,7 +25,6 @@ from mammos_blender.nets.gesture import (
     mirrored,
     wrists_of,
 )
-from mammos_blender.numeric import FPS, Bools, Floats, length
 
 from . import capture
 from .reference import REST

@@ -4,10 +4,10 @@ import numpy as np
 import torch
 from scipy.ndimage import gaussian_filter1d
 
+from mammos_blender.core.numeric import FPS, Floats, frames, length, runs, wrap
 from mammos_blender.nets import weights
 from mammos_blender.nets.mapper import LATENT, SIGHT, Mapper, conditions, probes
-from mammos_blender.numeric import FPS, Floats, frames, length, runs, wrap
-from mammos_blender.plan.pacing import distances_along
+from mammos_blender.plan.routes.pacing import distances_along
 
 from . import capture
 from .fit import arguments, fit

@@ -6,10 +6,10 @@ import torch
 from mammos_blender.body.kinematics import Pose, forward
 from mammos_blender.body.rotations import facing, from_six, heading_of, inverse, to_six
 from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, pair
-from mammos_blender.cast import Action
+from mammos_blender.cast.types import Action
+from mammos_blender.core.numeric import FPS, Bools, Floats, length, unit
 from mammos_blender.nets import weights
-from mammos_blender.nets.pose import ACTIONS, PoseNet
-from mammos_blender.numeric import FPS, Bools, Floats, length, unit
+from mammos_blender.nets.pose_net import ACTIONS, PoseNet
 
 from . import capture
 from .fit import arguments, fit

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mammos_blender.body.skeleton import FINGERS, JOINT, JOINTS, OTHER_SIDE, THUMB_DIRECTION
-from mammos_blender.numeric import Floats
+from mammos_blender.core.numeric import Floats
 
 HEEL = 0.055  # metres behind the ankle
 

@@ -7,12 +7,12 @@ over all their clips and taken as neutral, and only the movement about it is car
 import numpy as np
 
 from mammos_blender.body.aim import frame
-from mammos_blender.body.hands import relaxed_fingers
 from mammos_blender.body.ik import ARMS, LEGS, Limb, reach
 from mammos_blender.body.kinematics import Pose, from_world
+from mammos_blender.body.relaxed_hands import relaxed_fingers
 from mammos_blender.body.rotations import about, between, facing, from_vector, heading_of, inverse, to_vector
 from mammos_blender.body.skeleton import FINGER_JOINTS, JOINT, JOINTS, PARENTS, SIDES, pair
-from mammos_blender.numeric import FPS, UP, Bools, Floats, length, unit
+from mammos_blender.core.numeric import FPS, UP, Bools, Floats, length, unit
 
 from .bvh import Take
 from .reference import REST

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from mammos_blender.body.kinematics import Pose
+from mammos_blender.core.numeric import FPS, Bools, length
 from mammos_blender.motion.curves import smooth
-from mammos_blender.numeric import FPS, Bools, length
 
 from . import capture
 

@@ -16,10 +16,10 @@ from mammos_blender.body.ik import ARMS
 from mammos_blender.body.kinematics import Pose
 from mammos_blender.body.rotations import from_vector, to_quaternion
 from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, pair
-from mammos_blender.motion.style.channels import HIPS_GAIN, PART, decode
+from mammos_blender.core.numeric import Floats
 from mammos_blender.motion.style.example import FILE, Style, save, style_of
+from mammos_blender.motion.style.part_channels import HIPS_GAIN, PART, decode
 from mammos_blender.motion.style.people import gait_of
-from mammos_blender.numeric import Floats
 
 from . import style_clips
 from .reference import REST

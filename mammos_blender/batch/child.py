@@ -16,9 +16,9 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import BinaryIO
 
-from ..errors import PopulateError
+from ..core.errors import PopulateError
 from .processes import REPLY
-from .types import Failed, Job, Outcome
+from .types import Failed, Outcome, SeededOrder
 
 
 def _listen(pipe: BinaryIO, requests: SimpleQueue, scratch: Path) -> None:
@@ -34,7 +34,7 @@ def _listen(pipe: BinaryIO, requests: SimpleQueue, scratch: Path) -> None:
     os._exit(0)
 
 
-def _attempt(job: Job, drafts: Path) -> Outcome:
+def _attempt(job: SeededOrder, drafts: Path) -> Outcome:
     try:
         from .making import make
 
@@ -52,7 +52,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the batch too, which decides
     scratch, pipe = Path(sys.argv[1]), os.fdopen(os.dup(0), "rb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # on Windows, libraries hang in loading while the input is being read
-    requests: SimpleQueue[tuple[Job, Path]] = SimpleQueue()
+    requests: SimpleQueue[tuple[SeededOrder, Path]] = SimpleQueue()
     threading.Thread(target=_listen, args=(pipe, requests, scratch), daemon=True).start()
     while True:
         draft = scratch / f"{REPLY}.draft"

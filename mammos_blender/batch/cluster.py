@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
-from ..errors import PopulateError
-from ..threads import THREADS
+from ..core.errors import PopulateError
+from ..core.threads import THREADS
 from .processes import Outcomes, Processes
 from .results import own_version
-from .types import Failed, Job, Outcome
+from .types import Failed, Outcome, SeededOrder
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -42,7 +42,7 @@ def connected(address: str) -> Iterator["Client"]:
         yield client
 
 
-def run_there(client: "Client", jobs: Sequence[Job]) -> Outcomes:
+def run_there(client: "Client", jobs: Sequence[SeededOrder]) -> Outcomes:
     """Closing this, or losing the client, calls off the jobs that are under way."""
     from distributed import as_completed
 
@@ -61,7 +61,7 @@ def run_there(client: "Client", jobs: Sequence[Job]) -> Outcomes:
             client.cancel(list(waiting))
 
 
-def _check_workers(client: "Client", jobs: Sequence[Job]) -> None:
+def _check_workers(client: "Client", jobs: Sequence[SeededOrder]) -> None:
     paths = [jobs[0].marker, *dict.fromkeys(job.scene for job in jobs)]
     try:
         faults = client.run(_fault, paths, own_version())
@@ -92,7 +92,7 @@ def _processes() -> Processes:
     return Processes(int(os.environ.get(THREADS) or 1))
 
 
-def _run(job: Job, version: str) -> Outcome:
+def _run(job: SeededOrder, version: str) -> Outcome:
     from distributed import get_worker
 
     if fault := _fault([job.marker, job.scene], version):  # it may have joined since the check

@@ -8,12 +8,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ..cast_json import read_cast
-from ..errors import PopulateError
+from ..cast.json_files import read_cast
+from ..core.errors import PopulateError
 from .cluster import connected, run_there
 from .folder import check_inputs
 from .processes import run_here, usual_count
-from .run import find_scenes, real, run_batch
+from .running import find_scenes, real, run_batch
 from .seeds import check_size, parse_seeds, seeds_text
 from .types import Order, Summary
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ..errors import PopulateError
+from ..core.errors import PopulateError
 from .names import folded, free_name
 from .results import write_json
 

@@ -3,16 +3,16 @@
 from pathlib import Path
 
 from .. import fill, populate
-from ..blender import addon, files
-from ..blender.amass import export_people
-from ..cast_json import cast_text
-from ..errors import PopulateError
+from ..blender import addon, blend_files
+from ..blender.tools.amass_files import export_people
+from ..cast.json_files import cast_text
+from ..core.errors import PopulateError
 from .names import free_names
 from .results import CAST_SUFFIX, file_digest, linked_digest
-from .types import Job, Made
+from .types import Made, SeededOrder
 
 
-def make(job: Job, folder: Path) -> Made:
+def make(job: SeededOrder, folder: Path) -> Made:
     drafts: dict[str, Path] = {}
 
     def draft(name: str) -> Path:
@@ -20,11 +20,11 @@ def make(job: Job, folder: Path) -> Made:
         return drafts.setdefault(name, folder / f"{len(drafts)}.part")
 
     order = job.order
-    files.open_scene(job.scene)
+    blend_files.open_scene(job.scene)
     if file_digest(job.scene) != job.digest:
         raise PopulateError("The scene's file is no longer the one that the batch began with. Run the batch again.")
     with addon.registered():
-        linked = {str(path): linked_digest(path) for path in files.linked_files()}
+        linked = {str(path): linked_digest(path) for path in blend_files.linked_files()}
         if order.crowd:
             cast, report = fill(order.crowd, seed=job.seed, idle_amount=order.idle_amount)
             draft(job.stem + CAST_SUFFIX).write_text(cast_text(cast), encoding="utf-8")
@@ -32,7 +32,7 @@ def make(job: Job, folder: Path) -> Made:
             report = populate(order.cast, seed=job.seed, idle_amount=order.idle_amount)
         motions = [f"{job.stem}/{name}.npz" for name in free_names(person.name for person in report.people)]
         if "blend" in order.formats:
-            files.save_copy(draft(f"{job.stem}.blend"))
+            blend_files.save_copy(draft(f"{job.stem}.blend"))
         if "npz" in order.formats:
             export_people(report, [draft(name) for name in motions])
     return Made(report, folder, drafts, motions, linked)

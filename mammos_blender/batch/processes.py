@@ -18,9 +18,9 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from pathlib import Path
 
-from ..threads import LIBRARY_THREADS, THREADS, cores
+from ..core.threads import LIBRARY_THREADS, THREADS, cores
 from ..worker.jobs import IN_PROCESS
-from .types import Failed, Job, Made, Outcome
+from .types import Failed, Made, Outcome, SeededOrder
 
 POLL_SECONDS = 0.05
 IDLE_SECONDS = 5.0  # after which a process without a job is ended
@@ -31,7 +31,7 @@ _THREAD_LIMITS = (THREADS, *LIBRARY_THREADS)
 _PACKAGE_HOME = str(Path(__file__).absolute().parents[2])
 _CALLED_OFF = Failed("The batch was stopped, or its folder was removed.", unforeseen=True)
 
-Outcomes = Generator[tuple[Job, Outcome], None, None]
+Outcomes = Generator[tuple[SeededOrder, Outcome], None, None]
 
 
 class _Process:
@@ -50,7 +50,7 @@ class _Process:
     def alive(self) -> bool:
         return self._popen.poll() is None
 
-    def run(self, job: Job, drafts: Path, wanted: Callable[[], bool]) -> Outcome:
+    def run(self, job: SeededOrder, drafts: Path, wanted: Callable[[], bool]) -> Outcome:
         self.scene, reply, start = job.scene, self._scratch / REPLY, time.monotonic()
         os.truncate(self._scratch / LOG, 0)
         assert self._popen.stdin
@@ -90,7 +90,7 @@ class Processes:
         self._idle: dict[_Process, threading.Timer] = {}
         self._lock = threading.Lock()
 
-    def run(self, job: Job, wanted: Callable[[], bool] = lambda: True) -> Outcome:
+    def run(self, job: SeededOrder, wanted: Callable[[], bool] = lambda: True) -> Outcome:
         """The drafts' folder lies as deep as the scene's, so that relative paths in a .blend hold after the move."""
         drafts, process = job.marker.with_name(f"{job.marker.name}-{uuid.uuid4().hex[:8]}"), None
         try:
@@ -137,7 +137,7 @@ def usual_count() -> int:
     return max(min(cores(), int(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / MEMORY_EACH)), 1)
 
 
-def run_here(count: int, jobs: Sequence[Job]) -> Outcomes:
+def run_here(count: int, jobs: Sequence[SeededOrder]) -> Outcomes:
     """Closing this ends every process."""
     count = min(count, len(jobs))
     processes, pool, over = Processes(max(cores() // count, 1)), ThreadPoolExecutor(count), threading.Event()

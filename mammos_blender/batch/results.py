@@ -13,8 +13,8 @@ from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from ..cast_json import cast_text
-from .types import Job, Made, Order
+from ..cast.json_files import cast_text
+from .types import Made, Order, SeededOrder
 
 CAST_SUFFIX = ".cast.json"
 
@@ -47,11 +47,11 @@ def _order_digest(order: Order) -> str:
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()
 
 
-def _inputs(job: Job) -> dict[str, str]:
+def _inputs(job: SeededOrder) -> dict[str, str]:
     return {"scene": job.digest, "options": _order_digest(job.order)}
 
 
-def written_files(job: Job, digest_of: Callable[[Path], str]) -> dict[str, int]:
+def written_files(job: SeededOrder, digest_of: Callable[[Path], str]) -> dict[str, int]:
     """The size of each file, if the job's report is there and comes of the same inputs. Otherwise nothing."""
     try:
         report = json.loads(job.report.read_bytes())
@@ -62,18 +62,18 @@ def written_files(job: Job, digest_of: Callable[[Path], str]) -> dict[str, int]:
         return {}
 
 
-def is_done(job: Job, files: dict[str, int]) -> bool:
+def is_done(job: SeededOrder, files: dict[str, int]) -> bool:
     kinds = {name: Path(name).suffix[1:] for name in files}
     needed = (name for name, kind in kinds.items() if kind in (*job.order.formats, "json"))
     return set(job.order.formats) <= set(kinds.values()) and all((job.folder / name).is_file() for name in needed)
 
 
-def edited_files(job: Job, files: dict[str, int]) -> list[Path]:
+def edited_files(job: SeededOrder, files: dict[str, int]) -> list[Path]:
     paths = {job.folder / name: size for name, size in files.items()}
     return [path for path, size in paths.items() if path.is_file() and path.stat().st_size != size]
 
 
-def publish(job: Job, made: Made) -> None:
+def publish(job: SeededOrder, made: Made) -> None:
     """Files made earlier from the same inputs stay, edited or not. Those from other inputs go."""
     kept = written_files(job, lambda path: made.linked.get(str(path), ""))
     if not kept:
@@ -104,7 +104,7 @@ def _move(draft: Path, path: Path) -> None:
     draft.replace(path)
 
 
-def _remove(job: Job) -> None:
+def _remove(job: SeededOrder) -> None:
     motions = job.folder / job.stem
     others = (job.folder / f"{job.stem}{suffix}" for suffix in (".blend", CAST_SUFFIX))
     for path in (job.report, *others, *motions.glob("*.npz")):

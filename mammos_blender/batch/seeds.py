@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import groupby
 
-from ..errors import PopulateError
+from ..core.errors import PopulateError
 
 MAX_SEED = 2**31 - 1  # the largest whole number that Blender stores
 MAX_RESULTS = 100_000  # scenes times seeds

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from ..cast import Cast
+from ..cast.types import Cast
 from ..crowd.wish import Crowd
-from ..report import Report
+from ..job.report import Report
 
 Format = Literal["blend", "npz"]
 
@@ -22,7 +22,7 @@ class Order:
 
 
 @dataclass(frozen=True)
-class Job:
+class SeededOrder:
     """One scene with one seed. Paths are absolute."""
 
     scene: Path

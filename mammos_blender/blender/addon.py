@@ -5,45 +5,38 @@ from contextlib import contextmanager
 
 import bpy
 
-from . import (
-    authoring,
-    behavior_buttons,
+from .data import behavior_drafts, body_settings, marks, properties, stored_events
+from .film import filming
+from .ui import floor_overlay
+from .ui.operators import authoring, behavior_operators, character_operators, solving
+from .ui.panels import (
     behavior_panels,
-    bodies,
     body_panels,
-    drafts,
     event_panel,
-    events,
     fill_panel,
-    marks,
-    operators,
-    overlay,
-    panels,
-    properties,
+    main_panels,
+    motion_tools_panel,
     smplx_panel,
-    solving,
-    style_tools,
 )
-from .studio import filming
 
 # Each has CLASSES, and may have `register` and `unregister` for what it adds to Blender besides.
 _MODULES = (
     properties,
-    events,
+    stored_events,
     solving,
-    operators,
-    panels,
+    character_operators,
+    main_panels,
     fill_panel,
-    bodies,
+    body_settings,
     body_panels,
     smplx_panel,
-    style_tools,
+    motion_tools_panel,
     event_panel,
     marks,
-    overlay,
+    floor_overlay,
     filming,
-    behavior_buttons,
-    drafts,
+    behavior_operators,
+    behavior_drafts,
     authoring,
     behavior_panels,
 )

@@ -8,7 +8,7 @@ import numpy as np
 from ..body.kinematics import Pose
 from ..body.packing import PackedPose, packed
 from ..body.splines import spline_at
-from ..numeric import FPS, Floats, Ints
+from ..core.numeric import FPS, Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -7,26 +7,26 @@ from typing import TYPE_CHECKING
 
 import bpy
 
-from ..cast import Cast
-from ..cast_rules import check_cast, check_options
-from ..errors import PopulateError
-from ..report import Report
+from ..cast.rules import check_cast, check_options
+from ..cast.types import Cast
+from ..core.errors import PopulateError
+from ..job.report import Report
+from ..job.settings import Settings
 from ..scene.types import Geometry
-from ..settings import Settings
 from ..worker import jobs
-from . import borrowed
-from .casting import read_casting
-from .characters import read_characters, read_settings
-from .direction import Direction, read_shot
+from .bake.whole_shot import bake_shot
+from .data.stored_cast import read_characters, read_settings
+from .read.direction import Direction, read_shot
+from .read.players import read_casting
+from .record import borrowed_keys
 from .space import Space
-from .staging import bake_shot
 
 if TYPE_CHECKING:
-    from ..performance import Performance
+    from ..job.performance import Performance
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class Snapshot:
     """The scene at the click. Plain data only, since the artist may edit and undo while it is being solved."""
 
     geometry: Geometry
@@ -49,28 +49,28 @@ def populate_scene(cast: Cast | None = None, seed: int | None = None, idle_amoun
 
 def read_scene(
     cast: Cast | None = None, seed: int | None = None, idle_amount: float | None = None, reroll: str | None = None
-) -> Reading:
+) -> Snapshot:
     """What is None comes from the current scene's character empties and its settings. No data is changed."""
     scene = bpy.context.scene
     if scene.library:
         raise PopulateError(f'The scene "{scene.name}" is linked from another file. Populate it there.')
     check_options(seed, idle_amount)
     settings = read_settings(scene, seed, idle_amount)
-    with borrowed.at_rest(scene):
+    with borrowed_keys.at_rest(scene):
         cast = cast or read_characters(bpy.context.evaluated_depsgraph_get())
     check_cast(cast)
     jobs.warm_up()
     leave_edit_modes()  # a mesh in Edit Mode reads as empty
     casting = read_casting(scene, cast)
-    geometry, space, solved, brief, direction = read_shot(scene, cast, reroll)
-    return Reading(geometry, solved, replace(settings, brief=brief, casting=casting), space, direction)
+    geometry, space, solved, constraints, direction = read_shot(scene, cast, reroll)
+    return Snapshot(geometry, solved, replace(settings, constraints=constraints, casting=casting), space, direction)
 
 
-def bake_scene(reading: Reading, performance: "Performance") -> Report:
+def bake_scene(reading: Snapshot, performance: "Performance") -> Report:
     # These load scipy, which enabling the add-on should not wait for.
-    from .bake import bake
+    from .bake.baking import bake
+    from .bake.movements import bake_movements
     from .clock import Clock
-    from .movements import bake_movements
 
     scene = bpy.context.scene
     _check_still_there(scene, reading.cast, performance)

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..cast import Cast, Point, Step
-from ..numeric import Floats, Ints, length
+from ..cast.types import Cast, Point, Step
+from ..core.numeric import Floats, Ints, length
 
 GRID = 32.0  # metres; the origin snaps to this, so it stays put under edits and is zero for most scenes
 MAX_WEIGHT = 1.0  # square metres; a larger triangle, such as a ground plane's, counts no more than this

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..numeric import Floats, unit
+from ..core.numeric import Floats, unit
 from .ik import ARMS, Limb, reach
 from .kinematics import Joints, Pose, forward
 from .rotations import between, from_six, inverse, mix, rotate

@@ -5,9 +5,9 @@ from math import acos, cos
 
 import numpy as np
 
-from .. import triples as t
-from ..compiled import Floats1, Floats2, Floats3, Floats4, Ints1, kernel
-from ..numeric import Floats, length
+from ..core import tuple_math as t
+from ..core.compiled import Floats1, Floats2, Floats3, Floats4, Ints1, kernel
+from ..core.numeric import Floats, length
 from .kinematics import Pose
 from .skeleton import JOINT, PARENTS
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..compiled import Floats2, Floats3, Floats4, Ints1, Ints2, kernel
-from ..numeric import Floats, Ints
-from ..triples import applied, matrix, minus, plus, product, put, put_matrix, times, transposed, vector
+from ..core.compiled import Floats2, Floats3, Floats4, Ints1, Ints2, kernel
+from ..core.numeric import Floats, Ints
+from ..core.tuple_math import applied, matrix, minus, plus, product, put, put_matrix, times, transposed, vector
 from .rotations import mix, rotate
 from .skeleton import OTHER_SIDE, PARENTS, Skin
 

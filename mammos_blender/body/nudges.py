@@ -5,9 +5,9 @@ A change has FREEDOMS numbers: the pelvis's travel, then each body joint's turn 
 
 import numpy as np
 
-from .. import triples as t
-from ..compiled import Bools2, Floats2, Floats3, Floats4, Ints1, kernel
-from ..numeric import Bools, Floats, Ints
+from ..core import tuple_math as t
+from ..core.compiled import Bools2, Floats2, Floats3, Floats4, Ints1, kernel
+from ..core.numeric import Bools, Floats, Ints
 from .kinematics import Joints, Pose
 from .rotations import from_vector
 from .skeleton import BODY_JOINTS, JOINTS, PARENTS

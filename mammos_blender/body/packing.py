@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..compiled import Floats4, Singles3, kernel
-from ..numeric import Floats
-from ..triples import matrix, quaternion
+from ..core.compiled import Floats4, Singles3, kernel
+from ..core.numeric import Floats
+from ..core.tuple_math import matrix, quaternion
 from .kinematics import Pose
 from .rotations import from_quaternion
 

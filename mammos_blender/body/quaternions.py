@@ -2,9 +2,9 @@
 
 import math
 
-from ..compiled import inline
-from ..numeric import Floats
-from ..triples import Vector
+from ..core.compiled import inline
+from ..core.numeric import Floats
+from ..core.tuple_math import Vector
 
 Quaternion = tuple[float, float, float, float]
 Placing = tuple[Quaternion, Vector]  # a turn, then a shift; as a row of an array, those seven numbers

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..compiled import Floats1, Floats2, Floats3, kernel
-from ..numeric import Floats
-from ..triples import (
+from ..core.compiled import Floats1, Floats2, Floats3, kernel
+from ..core.numeric import Floats
+from ..core.tuple_math import (
     cross,
     matrix,
     normed,

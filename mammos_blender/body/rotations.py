@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
-from ..numeric import Floats
+from ..core.numeric import Floats
 from . import rotation_loops as loops
 
 

@@ -7,7 +7,7 @@ thumb runs along `THUMB_DIRECTION`. Every joint's rest frame is the world's.
 
 from dataclasses import dataclass
 
-from ..numeric import Floats, Ints
+from ..core.numeric import Floats, Ints
 
 SIDES = ("left", "right")
 FINGERS = ("index", "middle", "pinky", "ring", "thumb")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiled import Floats1, Floats2, kernel
+from ..core.compiled import Floats1, Floats2, kernel
 
 
 @kernel

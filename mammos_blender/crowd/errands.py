@@ -5,20 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..behavior.acts import Doer
-from ..behavior.composing import Task, compose
-from ..behavior.placing import approach_of, place_near
-from ..behavior.props import Prop
-from ..behavior.stance import find_stance
-from ..behavior.story import moved_by
-from ..behavior.types import CARRY, SHUT, Behavior
+from ..actions.use.acts.composing import Chore, compose
+from ..actions.use.acts.stance import find_stance
+from ..actions.use.acts.types import Doer
+from ..actions.use.behaviors.props import Prop
+from ..actions.use.behaviors.types import CARRY, SHUT, Behavior
+from ..actions.use.placing import approach_of, place_near
+from ..actions.use.story import moved_by
 from ..body.skeleton import Body
-from ..cast import Step
-from ..errors import PopulateError
-from ..numeric import Floats, length
-from ..plan.standing import standing_pose
-from ..plan.traffic import Stop, discs, join, standing_stop
-from ..scene.floor import nearest_cell, walkable
+from ..cast.types import Step
+from ..core.errors import PopulateError
+from ..core.numeric import Floats, length
+from ..plan.floor.traffic import Stop, discs, join, standing_stop
+from ..plan.poses.standing import standing_pose
+from ..scene.floor.walkable import nearest_cell, walkable
 from .venue import Venue
 
 ABSORBED = (8.0, 20.0)  # seconds for which a behaviour that repeats is kept up
@@ -83,7 +83,7 @@ def errand_at(venue: Venue, prop: Prop, body: Body) -> Errand | None:
         there = (length((venue.seats.head - pin)[:, :2]) < 0.4).any()
         return Errand(prop.name, routines, standing_stop(pin, 0.0), pin) if there else None
     region = int(scene.floor.region[nearest_cell(scene.floor, pin, walkable(scene.floor))[0]])
-    upright, task = standing_pose(body, np.random.default_rng(0)), Task(prop, first, np.eye(4))
+    upright, task = standing_pose(body, np.random.default_rng(0)), Chore(prop, first, np.eye(4))
     found = region in venue.regions and find_stance(
         scene, body, upright, approach, lambda at: compose(Doer(body, at, None, scene.field), task), None, region
     )

@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import TypeVar
 
-from ..cast import Cast, Step
-from ..errors import PopulateError, StepError
-from ..figures import cast_figures
-from ..numeric import FPS
-from ..performance import Performance
+from ..cast.types import Cast, Step
+from ..core.errors import PopulateError, StepError
+from ..core.numeric import FPS
+from ..job.figures import cast_figures
+from ..job.performance import Performance
+from ..job.settings import Settings
 from ..pipeline import Progress, perform
 from ..scene.types import Geometry
-from ..settings import Settings
 from .terms import Filled, Terms
 from .trimming import Holds, trimmed
 from .wish import Crowd
@@ -86,7 +86,7 @@ def write_and_play(
 
 
 def _play_in_time(written: Written, terms: Terms, settings: Settings, play: Play[Played]) -> tuple[Written, Played]:
-    end = settings.brief.last_frame(terms.cast.shot.frames or 0) / FPS
+    end = settings.constraints.last_frame(terms.cast.shot.frames or 0) / FPS
 
     def vet(cast: Cast, holds: Sequence[Holds]) -> None:
         late = max(own[-1][1] for own in holds) > end + 0.5 / FPS

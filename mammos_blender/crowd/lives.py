@@ -3,10 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
-from ..cast import Step
-from ..numeric import Floats
+from ..cast.types import Step
+from ..core.numeric import Floats
 from .floorplan import Plot
-from .seating import BodyOf, Sitting
+from .seating import BodyOf, TakenSeat
 
 IDLE = "idle"  # standing alone, which nobody asked for
 
@@ -19,7 +19,7 @@ class Life:
     spent: defaultdict[str, float]  # shared by everybody
     steps: list[Step] = field(default_factory=list)
     plot: Plot | None = None
-    sitting: Sitting | None = None
+    sitting: TakenSeat | None = None
     doing: str = IDLE
     since: float = 0.0  # when the last step's hold begins
     until: float = 0.0  # and ends
@@ -37,7 +37,7 @@ class Life:
         return self.sitting.leaving if self.sitting else 0.0
 
     @property
-    def seat_for_talk(self) -> Sitting | None:
+    def seat_for_talk(self) -> TakenSeat | None:
         """Theirs, if they sit alone and have not been turned to somebody else already."""
         free = self.sitting and not self.party and not (self.talked and self.sitting.swivels)
         return self.sitting if free else None

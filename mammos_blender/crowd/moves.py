@@ -6,13 +6,13 @@ from contextlib import contextmanager
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ..cast import Action, Point, Step
-from ..numeric import Bools, Floats, Ints, length
+from ..cast.types import Action, Point, Step
+from ..core.numeric import Bools, Floats, Ints, length
 from .errands import Errand
 from .floorplan import Floorplan, Plot
+from .free_ways import SETTING_OFF, SIDES, Reach, Routes
 from .lives import Life
-from .routes import SETTING_OFF, SIDES, Reach, Routes
-from .seating import Seating, Sitting
+from .seating import SeatFinder, TakenSeat
 from .timing import LAST_HOLD, Timing
 from .venue import Venue, standing_room
 
@@ -39,7 +39,7 @@ class Moves:
         rng: np.random.Generator,
     ) -> None:
         self.venue, self.floorplan, self.timing, self.rng = venue, floorplan, timing, rng
-        self.seating = Seating(venue, floorplan)
+        self.seating = SeatFinder(venue, floorplan)
         self.routes, self.far = Routes(venue.ways, floorplan), False  # whether more walking is wanted
         self.spot_sides = self.routes.sides_of(venue.spots, 1)
         self._seat_sides = self.routes.sides_of(venue.seats.spot)
@@ -116,7 +116,7 @@ class Moves:
         for plot in plots:
             self.floorplan.retake(plot)
 
-    def go(self, life: Life, plot: Plot, arrival: float, reach: Reach | None, sitting: Sitting | None = None) -> None:
+    def go(self, life: Life, plot: Plot, arrival: float, reach: Reach | None, sitting: TakenSeat | None = None) -> None:
         """Get up, walk and settle; or without a reach, begin there."""
         if life.plot and reach:
             life.spend("sit", life.leaving)
@@ -141,7 +141,9 @@ class Moves:
         life.begin(step, activity)
         life.hold(self.timing.ending(life, life.until, seconds))
 
-    def _seat(self, life: Life, reach: Reach | None, costs: Floats, arrivals: Floats, seconds: float) -> Sitting | None:
+    def _seat(
+        self, life: Life, reach: Reach | None, costs: Floats, arrivals: Floats, seconds: float
+    ) -> TakenSeat | None:
         """Go to a seat, if there is time to stay for so long."""
         if life.steps:
             costs = np.where(arrivals + self.seating.settlings + seconds < self.timing.deadline, costs, np.inf)

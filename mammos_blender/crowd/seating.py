@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..body.skeleton import Body
-from ..numeric import FPS, Floats, length, wrap
-from ..plan.fitting import Fitter
-from ..plan.places import Access, Places, joined
-from ..plan.seated import highest_seat
-from ..plan.traffic import anchor_stop
+from ..core.numeric import FPS, Floats, length, wrap
+from ..plan.floor.traffic import anchor_stop
+from ..plan.places.candidates import Access, Places, joined
+from ..plan.places.fitting import Fitter
+from ..plan.poses.seated import highest_seat
 from ..plan.types import SIT_DOWN
 from .floorplan import Floorplan, Plot
 from .venue import Venue, is_climbed
@@ -31,7 +31,7 @@ MOST_TURN = np.radians(100)  # from where a sitter faces to a partner
 
 
 @dataclass(frozen=True, eq=False)
-class Sitting:
+class TakenSeat:
     """One body on one seat."""
 
     pin: Floats  # (3,)
@@ -46,7 +46,7 @@ def _settling(access: Access | None) -> float:
     return SIT_DOWN / FPS if access is None else CLIMBING_ON if is_climbed(access) else PULLING_OUT
 
 
-class Seating:
+class SeatFinder:
     def __init__(self, venue: Venue, floorplan: Floorplan) -> None:
         self._venue, self._floorplan, self.seats = venue, floorplan, venue.seats
         self.pins = np.column_stack([self.seats.head[:, :2], [seat.edge[2] for seat in self.seats.seat]])
@@ -55,14 +55,14 @@ class Seating:
         makes = [f"{round(height / 0.04)} {round(cost)} {type(access)}" for height, cost, access in kinds]
         self._makes = np.unique(makes, return_inverse=True)[1]
         self.settlings = np.array([_settling(access) for access in self.seats.access])  # seconds, at the most
-        self._tried: dict[BodyOf, dict[int, Sitting | None]] = defaultdict(dict)
+        self._tried: dict[BodyOf, dict[int, TakenSeat | None]] = defaultdict(dict)
         self._typical: dict[int, Plot] = {}  # that the last body took on each seat
         self._outcomes = np.zeros((2, len(self.seats)))  # how often each has failed, and worked
         self._boxed_in = np.full(len(self.seats), -np.inf)  # until when each is not looked at again
 
     def find(
         self, body: BodyOf, costs: Floats, arrivals: Floats, rng: np.random.Generator
-    ) -> tuple[int, Sitting] | None:
+    ) -> tuple[int, TakenSeat] | None:
         """A row of the seats that is free by its arrival. `costs` and `arrivals` are for every row."""
         tried, fits, floorplan = self._tried[body], FITS, self._floorplan
         costs = costs + self.seats.cost / 2 + self._doubts() - rng.gumbel(size=len(costs))
@@ -96,7 +96,7 @@ class Seating:
         hopeless = (failed >= WRITE_OFF["seat"] * (1 + worked)) | (make_failed >= WRITE_OFF["make"] * (1 + make_worked))
         return np.where(hopeless, np.inf, DOUBT * (failed + make_failed) / (1 + make_worked))
 
-    def _fit(self, body: Body, row: int) -> Sitting | None:
+    def _fit(self, body: Body, row: int) -> TakenSeat | None:
         if not self.seats.access[row] and self._heights[row] > highest_seat(body, False):
             return None
         fitter = Fitter(self._venue.scene, body, np.random.default_rng(0))
@@ -108,9 +108,9 @@ class Seating:
         anchor = claim.anchor
         plot = self._typical[row] = self._floorplan.plot(anchor_stop(anchor, body), claim.place.footprint[0])
         both, swivels = joined([self.seats[[row]], claim.place]), is_climbed(self.seats.access[row])
-        return Sitting(self.pins[row], both, plot, anchor.settling / FPS, anchor.leaving / FPS, swivels)
+        return TakenSeat(self.pins[row], both, plot, anchor.settling / FPS, anchor.leaving / FPS, swivels)
 
-    def can_talk(self, one: Sitting, other: Sitting) -> bool:
+    def can_talk(self, one: TakenSeat, other: TakenSeat) -> bool:
         """With room to spare on each of the planner's rules, whichever of the two it fits first."""
         mine, theirs = one.place[[0, 0, 1, 1]], other.place[[0, 1, 0, 1]]
         way = theirs.head - mine.head

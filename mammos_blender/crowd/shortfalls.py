@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..errors import PopulateError
+from ..core.errors import PopulateError
 
 ENOUGH = 0.6  # of a share, below which the artist is told
 _WORDS = {"sit": "sitting", "talk": "talking", "walk": "walking", "use": "using things"}

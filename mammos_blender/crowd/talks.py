@@ -7,12 +7,12 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from ..numeric import UP, Bools, Floats, length
-from ..plan.groups import ring_chord
+from ..core.numeric import UP, Bools, Floats, length
+from ..plan.places.groups import ring_chord
 from .floorplan import Plot
+from .free_ways import PACE, SETTING_OFF, Reach
 from .lives import IDLE, Life
 from .moves import ASTRAY, Moves
-from .routes import PACE, SETTING_OFF, Reach
 from .timing import LAST_HOLD
 from .venue import ring_radius, standing_room
 

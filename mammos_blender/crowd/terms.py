@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..cast import Cast, Point, Step
-from ..numeric import Floats
+from ..cast.types import Cast, Point, Step
+from ..core.numeric import Floats
 
 if TYPE_CHECKING:
-    from ..performance import Performance
+    from ..job.performance import Performance
 
 FINEST = 0.004  # metres between the places that a pin can have, at the most
 

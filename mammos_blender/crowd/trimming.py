@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from ..cast import Cast, Step
+from ..cast.types import Cast, Step
 from .floorplan import APART
 from .timing import LAST_HOLD
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..errors import PopulateError
-from ..numeric import Bools, Floats, Ints, direction, ease
-from ..plan.chairs.access import TuckedChair
-from ..plan.doorways import distance_to
-from ..plan.groups import ring_chord
-from ..plan.places import Access, Places
-from ..plan.stock import stock_of
-from ..plan.traffic import UPRIGHT, Discs, discs, standing_stop
-from ..plan.walkways import Walkways, lay_walkways
-from ..scene.floor import walkable
+from ..actions.sit.chairs.access import TuckedChair
+from ..core.errors import PopulateError
+from ..core.numeric import Bools, Floats, Ints, direction, ease
+from ..plan.floor.doorways import distance_to
+from ..plan.floor.traffic import UPRIGHT, Discs, discs, standing_stop
+from ..plan.floor.walkways import Walkways, lay_walkways
+from ..plan.places.all_places import stock_of
+from ..plan.places.candidates import Access, Places
+from ..plan.places.groups import ring_chord
+from ..scene.floor.walkable import walkable
 from ..scene.types import CELL, Scene
 from .floorplan import APART, Floorplan, Plot
 

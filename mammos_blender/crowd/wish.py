@@ -4,9 +4,9 @@ import math
 from dataclasses import asdict, dataclass, fields
 from numbers import Integral, Real
 
-from ..cast_rules import MAX_PEOPLE, MAX_PERSON_SECONDS, MAX_SECONDS
-from ..errors import PopulateError
-from ..json_values import unknown
+from ..cast.json_values import unknown
+from ..cast.rules import MAX_PEOPLE, MAX_PERSON_SECONDS, MAX_SECONDS
+from ..core.errors import PopulateError
 
 LEAST_SECONDS = 5
 MAX_WEIGHT = 1_000_000

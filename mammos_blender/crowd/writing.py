@@ -7,23 +7,23 @@ from functools import cache, partial
 
 import numpy as np
 
-from ..behavior.story import Story, prepare
+from ..actions.use.story import Story, prepare
 from ..body.skeleton import Body
-from ..cast import Cast, Person, Point, Shot, Step
-from ..cast_rules import MAX_ALL_STEPS, MAX_STEPS
-from ..errors import PopulateError
-from ..figures import cast_figures
-from ..numeric import Floats, length
-from ..plan.obstacles import find_obstacles
-from ..plan.traffic import Discs, discs, join, standing_stop
-from ..scene.memory import surveyed
+from ..cast.rules import MAX_ALL_STEPS, MAX_STEPS
+from ..cast.types import Cast, Person, Point, Shot, Step
+from ..core.errors import PopulateError
+from ..core.numeric import Floats, length
+from ..job.figures import cast_figures
+from ..job.settings import Settings
+from ..plan.floor.obstacles import find_obstacles
+from ..plan.floor.traffic import Discs, discs, join, standing_stop
+from ..scene.site import surveyed
 from ..scene.types import Geometry, Scene
-from ..settings import Settings
 from .errands import Errand, errand_at
 from .floorplan import Floorplan
 from .lives import Life
 from .moves import Moves
-from .rota import Rota
+from .rough_play import Rota
 from .shortfalls import shortfalls
 from .talks import Talks
 from .terms import Terms
@@ -78,7 +78,7 @@ def _open(
 ) -> _Opening:
     others = [person for person in terms.cast.people if person.name not in terms.newcomers]
     their_steps = [step for person in others for step in person.steps]
-    barred = join([find_obstacles(scene.floor, settings.brief).discs, _barred(story, terms)])
+    barred = join([find_obstacles(scene.floor, settings.constraints).discs, _barred(story, terms)])
     venue = _sparing_seats(venue_of(scene, barred, crowd.mix.shares["walk"] * len(newcomers)), others)
     floorplan = Floorplan(venue.ways)
     for pin in dict.fromkeys(step.at for step in their_steps if step.at):
@@ -93,13 +93,13 @@ def _open(
     errands = _errands(venue, story, taken, lives[0]) if shares["use"] else []
     moves = Moves(venue, floorplan, errands, timing, terms.grid.snapped, rng)
     rota = Rota(moves, Talks(moves, terms.first_interaction), shares)
-    room = max(venue.most - len(others) - len(settings.brief.kept), 0)
+    room = max(venue.most - len(others) - len(settings.constraints.kept), 0)
     return _Opening(rota, lives, rota.open(lives[:room]), len(errands))
 
 
 def plain_terms(crowd: Crowd, settings: Settings) -> Terms:
     people = tuple(Person(extra_name(number + 1), (Step("stand"),)) for number in range(crowd.people))
-    shot = Shot(frames=crowd.frames(settings.brief.fps))
+    shot = Shot(frames=crowd.frames(settings.constraints.fps))
     return Terms(Cast(people, shot), frozenset(person.name for person in people))
 
 

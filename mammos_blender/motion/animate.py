@@ -6,25 +6,26 @@ from itertools import starmap
 
 import numpy as np
 
+from ..actions.lie.lying_down import recline, rise
+from ..actions.sit.bracing import brace
+from ..actions.sit.chairs import taking_a_seat  # noqa: F401
+from ..actions.sit.stools import hitch  # noqa: F401  (they register their routines)
 from ..body.kinematics import Pose, forward
 from ..body.rotations import to_vector
 from ..body.skeleton import BODY_JOINTS, Body, pair
-from ..numeric import Bools, Floats, ease, runs
-from ..performance import Movement
+from ..contact.scenery import Scenery, scenery_of
+from ..core.numeric import Bools, Floats, ease, runs
+from ..core.threads import side_by_side
+from ..job.performance import Movement
+from ..job.settings import Settings
 from ..plan.types import RECLINE, RISE, Itinerary, Plan
 from ..scene.types import Scene
-from ..settings import Settings
-from ..threads import side_by_side
-from . import chairs, stools  # noqa: F401  (they register their routines)
-from .bracing import brace
-from .completion import stays
-from .life import enliven
-from .lock import Feet, plant
-from .lying import recline, rise
+from .gait.completion import stays
+from .gait.foot_lock import Feet, plant
+from .gait.stepping import step_through
+from .life.enliven import enliven
 from .refine import Actor, neighbours, refine
 from .routines import play
-from .scenery import Scenery, scenery_of
-from .stepping import step_through
 from .style.people import in_style
 
 OFFSTAGE = 1000.0  # metres

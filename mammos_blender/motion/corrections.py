@@ -11,8 +11,8 @@ from ..body.ik import ARMS, LEGS
 from ..body.kinematics import Pose
 from ..body.nudges import FREEDOMS, nudged
 from ..body.skeleton import BODY_JOINTS, JOINTS
-from ..compiled import Bools1, Floats1, Floats2, Ints1, kernel
-from ..numeric import Floats, Ints
+from ..core.compiled import Bools1, Floats1, Floats2, Ints1, kernel
+from ..core.numeric import Floats, Ints
 
 ACTIVE_SET_ROUNDS = 4
 SETTLED = 0.05  # weighted; a round is the last if it misjudged no limit by more, which is about a millimetre

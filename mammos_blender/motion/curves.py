@@ -9,9 +9,9 @@ from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 from ..body.kinematics import Pose
 from ..body.rotations import from_six, to_six
 from ..body.skeleton import JOINT
-from ..compiled import Floats3, Floats4, Ints1, kernel
-from ..numeric import FPS, Floats, ease, frames
-from ..triples import matrix, product, put_matrix, turn_by, vector
+from ..core.compiled import Floats3, Floats4, Ints1, kernel
+from ..core.numeric import FPS, Floats, ease, frames
+from ..core.tuple_math import matrix, product, put_matrix, turn_by, vector
 
 SPINE = [JOINT["spine1"], JOINT["spine2"], JOINT["spine3"]]
 

@@ -5,9 +5,9 @@ import numpy as np
 from ..body.kinematics import Pose, forward
 from ..body.rotations import about, from_vector, inverse, rotate, to_vector
 from ..body.skeleton import JOINT, Body, pair
-from ..numeric import Floats
-from .attention import Attention, View, angles_in
+from ..core.numeric import Floats
 from .curves import SPINE, later, smooth, soft_positive, spells, turned
+from .life.attention import Attention, View, angles_in
 
 TWIST_SHARES = np.array([0.25, 0.35, 0.4])
 LEAN_SHARES = np.array([0.6, 0.4, 0.0])

@@ -12,20 +12,11 @@ from ..body.kinematics import Joints, Pose, forward
 from ..body.nudges import MOVED_BY, point_slopes, turn_slopes
 from ..body.rotations import inverse, to_vector
 from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
-from ..numeric import Floats, Ints, length, runs
-from ..threads import side_by_side
+from ..contact.moving_body import FEET, FOREARMS, Surface, Touches, against_person, against_self, joined, surface_of
+from ..contact.scenery import Scenery
+from ..core.numeric import Floats, Ints, length, runs
+from ..core.threads import side_by_side
 from .corrections import FREE, STIFFNESS, Rows, corrected, solve
-from .scenery import Scenery
-from .touching import (
-    FEET,
-    FOREARMS,
-    Surface,
-    Touches,
-    against_person,
-    against_self,
-    joined,
-    surface_of,
-)
 
 WEIGHTS = {
     "penetration": 40.0,  # per metre that a skin point is too deep in the scenery or in someone else

@@ -8,8 +8,8 @@ from ..body.ik import ARMS, Limb, reaching
 from ..body.kinematics import Pose, forward
 from ..body.rotations import mix
 from ..body.skeleton import BODY_JOINTS, Body
-from ..cast import Action
-from ..numeric import FPS, Floats, frames, length, runs
+from ..cast.types import Action
+from ..core.numeric import FPS, Floats, frames, length, runs
 from ..plan.types import LEAVING, SETTLING, Itinerary
 from .curves import window
 

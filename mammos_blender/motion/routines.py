@@ -5,7 +5,7 @@ from functools import singledispatch
 
 from ..body.kinematics import Pose
 from ..body.skeleton import Body
-from ..numeric import Floats
+from ..core.numeric import Floats
 from ..plan.types import Routine, Visit
 from ..scene.types import Scene
 

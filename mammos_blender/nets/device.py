@@ -8,8 +8,8 @@ from functools import cache
 import numpy as np
 import torch
 
-from ..errors import PopulateError
-from ..numeric import Floats
+from ..core.errors import PopulateError
+from ..core.numeric import Floats
 
 DEVICE = "MAMMOS_DEVICE"  # the variable that overrules the choice
 _one_at_a_time = threading.Lock()  # torch's MPS backend is not safe in threads

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from ..numeric import Floats, length
+from ..core.numeric import Floats, length
 from . import weights
 
 LATENT = 2

@@ -4,7 +4,7 @@ from typing import TypeVar
 
 import torch
 
-from .folder import FOLDER
+from .model_folder import FOLDER
 
 Net = TypeVar("Net", bound=torch.nn.Module)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..body.kinematics import Pose, forward, skin_points
 from ..body.skeleton import BODY_JOINTS, JOINT, JOINTS, PARENTS, Body
-from ..numeric import Floats, Ints, length
+from ..core.numeric import Floats, Ints, length
 
 DENSITY = 880.0  # kg/m³; less than flesh, since the skin points lie on clothes and hair
 SEGMENTS = tuple(joint for joint in range(BODY_JOINTS) if not JOINTS[joint].endswith("foot"))  # toes have no mass

@@ -8,7 +8,7 @@ import numpy as np
 from ..body.kinematics import Pose
 from ..body.rotations import to_quaternion
 from ..body.skeleton import JOINTS, PARENTS, Body
-from ..numeric import FPS, Floats, Ints
+from ..core.numeric import FPS, Floats, Ints
 from .anatomy import SEGMENTS, anatomy_of
 
 GRAVITY = 9.81

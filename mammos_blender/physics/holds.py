@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..body.skeleton import JOINT, Body
-from ..numeric import UP, Floats, unit
+from ..core.numeric import UP, Floats, unit
 from ..scene.types import Geometry
 
 OFF = -1  # in place of a hold: a foot on the floor, or a free hand

@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..body.kinematics import Pose
-from ..events import Flight, Hazard
-from ..numeric import FPS, Floats, frames
-from .clearance import Clearance
-from .dodge import Dodge, Threat, evasions, gaps, threats
-from .pushes import Pushes, Shove
+from ..cast.events import Hazard, HazardPath
+from ..core.numeric import FPS, Floats, frames
+from .controllers.dodge import Dodge, Threat, evasions, gaps, threats
+from .controllers.keeping_clear import Clearance
+from .controllers.pushes import Pushes, Shove
+from .controllers.riding import Journey, Ride
+from .controllers.support import Support
+from .planned_motion import Setting
 from .rejoin import rejoined
-from .riding import Journey, Ride
-from .script import Setting
 from .simulation import Controller, Reaction, Reactor, simulate
-from .stepper import REFLEXES
-from .support import Support
+from .steps.stepper import REFLEXES
 
 TRIES = 6  # evasions that are simulated before the best of them has to do
 CLEAR = 0.015  # metres by which a hazard has to miss the sampled skin
@@ -75,7 +75,7 @@ def _gap(episode: Episode, threat: Threat) -> float:
 def episodes_of(
     setting: Setting,
     planned: Sequence[Shove | Journey],
-    hazards: Sequence[tuple[Hazard, Flight]],
+    hazards: Sequence[tuple[Hazard, HazardPath]],
     play: Callable[[Setting, list[Event]], Episode | None],
 ) -> tuple[Setting, list[Episode]]:
     """In order of time, since each changes what the later ones meet. `play` gives None for what is let happen."""

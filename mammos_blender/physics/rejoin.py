@@ -12,12 +12,12 @@ from scipy.interpolate import interp1d
 from ..body.kinematics import Pose, forward
 from ..body.rotations import about, from_vector, inverse, to_vector
 from ..body.skeleton import BODY_JOINTS, pair
-from ..motion.contacts import Footprints, strides_of
-from ..motion.lock import Feet, plant
-from ..numeric import FPS, Floats, Ints, ease, frames, length
-from .script import HALT, Setting
+from ..core.numeric import FPS, Floats, Ints, ease, frames, length
+from ..motion.gait.contacts import Footprints, strides_of
+from ..motion.gait.foot_lock import Feet, plant
+from .planned_motion import HALT, Setting
 from .simulation import Reaction
-from .stepper import REGAINED
+from .steps.stepper import REGAINED
 
 FADING = 7.0  # 1/s, of the difference in pose
 FADED = frames(1.5)

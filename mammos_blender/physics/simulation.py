@@ -9,15 +9,15 @@ import numpy as np
 from ..body.kinematics import Pose
 from ..body.rotations import about, from_quaternion
 from ..body.skeleton import JOINT, pair
-from ..numeric import FPS, Floats, frames, length
+from ..core.numeric import FPS, Floats, frames, length
 from .anatomy import SEGMENTS
-from .balance import Balance
+from .controllers.balance import Balance
+from .controllers.posture import Posture
+from .controllers.seat_balance import SeatBalance
 from .dynamics import SUBSTEPS, TICK, Dynamics
-from .perch import Perch
-from .posture import Posture
-from .script import Script, Setting
+from .planned_motion import PlannedMotion, Setting
 from .solver import Wish, joint_limits, solve
-from .stepper import REFLEXES, Reflexes
+from .steps.stepper import REFLEXES, Reflexes
 
 LONGEST = frames(7.0)  # after the last event, for getting back to the plan
 SUNK = 0.55  # of its planned height above the feet, at which a pelvis has fallen
@@ -42,9 +42,9 @@ class Reactor:
     ) -> None:
         self.setting, self.first, self.count = setting, first, last - first + LONGEST
         self.state = Dynamics(setting.body, setting.strength)
-        self.script = Script(setting, self.state, first, self.count)
+        self.script = PlannedMotion(setting, self.state, first, self.count)
         self.state.set_state(self.script.configuration(first / FPS), self.script.rates(first / FPS)[0])
-        self.balance = (Perch if seated else Balance)(self.script, self.state, reflexes)
+        self.balance = (SeatBalance if seated else Balance)(self.script, self.state, reflexes)
         self.posture = Posture(self.script)
 
 

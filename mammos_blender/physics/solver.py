@@ -12,7 +12,7 @@ import daqp
 import numpy as np
 
 from ..body.rotations import inverse, to_vector
-from ..numeric import Floats, length, unit
+from ..core.numeric import Floats, length, unit
 from .dynamics import GRAVITY, Dynamics, Feature
 
 FORCE_COST = 2.0  # for each edge's force squared, in body weights; shares the load evenly

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..body.skeleton import Body
-from ..cast import Cast
-from ..errors import StepError
+from ..cast.types import Cast
+from ..core.errors import StepError
+from ..job.settings import Settings
 from ..scene.types import Scene
-from ..settings import Settings
-from .anchors import place_anchors
-from .calls import Cues
-from .hurrying import LONG_STORY
-from .timeline import schedule
+from .places.anchors import place_anchors
+from .timeline.hurrying import LONG_STORY
+from .timeline.schedule import schedule
+from .timeline.stop_lists import Cues
 from .types import Anchor, Plan
 
 RETRIES = 3

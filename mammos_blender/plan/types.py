@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from ..body.kinematics import Pose
-from ..cast import Action, Step
-from ..numeric import Floats, frames
+from ..cast.types import Action, Step
+from ..core.numeric import Floats, frames
 
 SIT_DOWN = frames(1.9)
 STAND_UP = frames(1.7)

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import cKDTree
 
-from ..errors import PopulateError
-from ..numeric import Bools, Floats, length
+from ..core.errors import PopulateError
+from ..core.numeric import Bools, Floats, length
 from .triangles import LEVEL, areas, bounds, groups, levelness, sample, split, thinned
 from .types import CELL, HEADROOM
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import cKDTree
 
-from ..numeric import Bools, Floats
+from ..core.numeric import Bools, Floats
 from .triangles import thinned
 from .types import Geometry, Thing
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..errors import PopulateError
+from ..core.errors import PopulateError
 from .triangles import groups
 from .types import Geometry
 

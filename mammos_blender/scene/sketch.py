@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..numeric import UP, Floats, direction
-from .floor import walkable
-from .memory import surveyed
+from ..core.numeric import UP, Floats, direction
+from .floor.walkable import walkable
+from .site import surveyed
 from .types import CELL, Bed, Geometry
 
 LIFT = 0.015  # metres over a surface, so that it does not hide what is drawn on it

@@ -6,20 +6,20 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..errors import PopulateError
-from ..numeric import Floats
-from ..threads import side_by_side
-from .boxes import build_tree
-from .columns import Grid, grid_over, rasterise
+from ..core.errors import PopulateError
+from ..core.numeric import Floats
+from ..core.threads import side_by_side
 from .extent import Extent, find_extent
-from .field import SurfaceField
-from .floor import lay_floor, walkable
-from .furniture import find_furniture
-from .keep_out import kept_out
+from .field.box_tree import build_tree
+from .field.surface import SurfaceField
+from .floor.columns import Grid, grid_over, rasterise
+from .floor.keep_out import kept_out
+from .floor.stairs import find_terrain
+from .floor.storeys import map_storeys
+from .floor.walkable import lay_floor, walkable
+from .furniture.inventory import find_furniture
 from .points import meshed
 from .scale import check_scale
-from .stairs import find_terrain
-from .storeys import map_storeys
 from .triangles import bounds, split
 from .types import FIELD_RANGE, HEADROOM, Geometry, Scene
 

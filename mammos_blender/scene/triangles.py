@@ -6,9 +6,9 @@ import numpy as np
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from .. import triples as t
-from ..compiled import Floats3, kernel
-from ..numeric import Bools, Floats, Ints, length, unit
+from ..core import tuple_math as t
+from ..core.compiled import Floats3, kernel
+from ..core.numeric import Bools, Floats, Ints, length, unit
 
 LEVEL = np.cos(np.radians(20))  # a steeper triangle is no ground
 

@@ -7,7 +7,7 @@ from typing import Literal, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..numeric import Bools, Floats, Ints
+from ..core.numeric import Bools, Floats, Ints
 
 CELL = 0.05  # metres between floor cells
 FIELD_RANGE = 0.6  # metres; the distance field sees no further
@@ -30,7 +30,7 @@ class Thing:
     parent: int = -1  # an index among the things
     mark: Mark | None = None  # the artist's word, on it or on a parent or a collection of it
     movable: bool = True  # whether it can be given keyframes
-    behaviors: str = ""  # JSON, as `behavior.format` reads it
+    behaviors: str = ""  # JSON, as `behaviors.format` reads it
 
 
 @dataclass(frozen=True, eq=False)

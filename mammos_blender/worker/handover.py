@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import IO, Any
 
 from ..body.packing import packed
-from ..performance import Performance
-from ..threads import side_by_side
+from ..core.threads import side_by_side
+from ..job.performance import Performance
 
 
 class _Packing(pickle.Pickler):

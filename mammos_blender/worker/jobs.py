@@ -14,8 +14,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from ..errors import PopulateError
-from ..threads import LIBRARY_THREADS
+from ..core.errors import PopulateError
+from ..core.threads import LIBRARY_THREADS
 from . import child
 
 IN_PROCESS = "MAMMOS_IN_PROCESS"  # set to 1, scripts solve in their own process, where a debugger or profiler sees it

@@ -6,9 +6,9 @@ from threading import Event, Thread
 import numpy as np
 from numba.core import event
 
-from ..body import thinning  # noqa: F401  the bake's loops, so that Blender finds them compiled
+from ..body.rigs import thinning  # noqa: F401  the bake's loops, so that Blender finds them compiled
 from ..body.splines import spline_at
-from ..compiled import load_kernels
+from ..core.compiled import load_kernels
 from . import handover  # noqa: F401  and all that a reply holds
 
 _GLANCE = 0.05  # seconds

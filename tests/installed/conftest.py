@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
-import rooms
+
+from tests.support import rooms
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]

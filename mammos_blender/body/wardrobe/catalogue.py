@@ -8,14 +8,14 @@ from threading import Lock
 
 import numpy as np
 
-from ...numeric import Floats
+from ...core.numeric import Floats
 from . import face
 from .drape import ARM, bolt
 from .hair import hair_styles, head_of, make_hair
 from .light import ERROR, FACE_ERROR
 from .piece import Piece, join
 from .shoes import SHOES, make_shoes
-from .store import Part, cached, finished, write
+from .store import PackedPiece, cached, finished, write
 from .template import make_template
 from .tops import TOPS, above_neckline, make_top, past_cuff
 from .trousers import CUTS, belted, trousers, under_top
@@ -36,12 +36,12 @@ class Outfit:
     glasses: bool = False
 
 
-def landmarks(female: bool) -> Part:
+def landmarks(female: bool) -> PackedPiece:
     """The joints and the crown."""
     return _catalogue(female)["landmarks"]
 
 
-def parts(female: bool, outfit: Outfit) -> list[Part]:
+def parts(female: bool, outfit: Outfit) -> list[PackedPiece]:
     names = ["head", outfit.top, f"{outfit.trousers} under {outfit.top}", outfit.shoes, outfit.hair]
     names += ["beard"] * outfit.beard + ["glasses"] * outfit.glasses
     return [_catalogue(female)[name] for name in names]
@@ -53,17 +53,17 @@ def pack(folder: Path) -> None:
         write(folder / f"{name}.npz", _catalogue(female))
 
 
-def _catalogue(female: bool) -> dict[str, Part]:
+def _catalogue(female: bool) -> dict[str, PackedPiece]:
     with _TAILOR:
         return _stocked(female)
 
 
 @cache
-def _stocked(female: bool) -> dict[str, Part]:
+def _stocked(female: bool) -> dict[str, PackedPiece]:
     return cached(_NAMES[female], lambda: _tailor(female))
 
 
-def _tailor(female: bool) -> dict[str, Part]:
+def _tailor(female: bool) -> dict[str, PackedPiece]:
     template = make_template(female)
     suit, skin, head = bolt(template), face.skin(template), head_of(template)
     bare = _uncovered(skin, lambda piece: above_neckline(template, piece.points))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import gaussian_filter, map_coordinates
 
-from ...numeric import Floats, ease, length, unit
+from ...core.numeric import Floats, ease, length, unit
 from ..skeleton import FINGERS
 from .forms import azimuth, blob, noise, one_side, outwards
 from .piece import Piece

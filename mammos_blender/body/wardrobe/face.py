@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...numeric import UP, Floats, ease, length
+from ...core.numeric import UP, Floats, ease, length
 from ..skeleton import JOINT
 from .forms import azimuth, blob, noise, on_front, one_side, sheet, tube
 from .hair import SKULL, below_hairline, ear_share

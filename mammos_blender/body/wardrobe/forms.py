@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from scipy.interpolate import LinearNDInterpolator
 from scipy.ndimage import map_coordinates, spline_filter
 
-from ...numeric import Floats, Ints, length, unit
+from ...core.numeric import Floats, Ints, length, unit
 from .piece import Piece, triangles
 
 _LATTICE = spline_filter(np.random.default_rng(0).uniform(-1, 1, (16, 16, 16)), mode="grid-wrap")

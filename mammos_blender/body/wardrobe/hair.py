@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter, map_coordinates
 from scipy.spatial import KDTree
 
-from ...numeric import UP, Floats, ease, length, unit
+from ...core.numeric import UP, Floats, ease, length, unit
 from ..skeleton import JOINT
 from .forms import azimuth, noise, one_side, outwards, sheet, tube
 from .makehuman import target

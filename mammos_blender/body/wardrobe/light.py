@@ -6,7 +6,7 @@ so the shape modes and the skinning of those that are left still hold.
 
 import numpy as np
 
-from ...numeric import Floats, Ints, length, unit
+from ...core.numeric import Floats, Ints, length, unit
 from .piece import Piece, Stuff
 
 ERROR = 0.005  # metres, as a root mean square, from a vertex to the faces that it has come to stand for

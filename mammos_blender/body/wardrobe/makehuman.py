@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...errors import PopulateError
-from ...numeric import Floats, Ints
+from ...core.errors import PopulateError
+from ...core.numeric import Floats, Ints
 from ..skeleton import JOINT, JOINTS, SIDES
 
 _TO_METRES_Z_UP = 0.1 * np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from ...numeric import Bools, Floats, Ints, length, unit
+from ...core.numeric import Bools, Floats, Ints, length, unit
 from ..skeleton import JOINTS, OTHER_SIDE
 
 

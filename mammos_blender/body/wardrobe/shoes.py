@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from ...numeric import UP, Floats, Ints, ease, unit
+from ...core.numeric import UP, Floats, Ints, ease, unit
 from ..skeleton import JOINT, JOINTS
 from .forms import sheet, tube
 from .piece import Piece, Stuff, join

@@ -10,7 +10,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from ...numeric import Floats, Ints
+from ...core.numeric import Floats, Ints
 from .light import ERROR, light_faces
 from .piece import Piece
 
@@ -25,7 +25,7 @@ _FINGERPRINT = hashlib.sha256(b"".join(source.read_bytes() for source in _SOURCE
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class PackedPiece:
     """A Piece that will not be worked on further, packed small."""
 
     points: Floats  # (V, 3)
@@ -38,13 +38,13 @@ class Part:
     light: Ints  # (L, 4) far fewer faces on the same points: three corners, then the stuff
 
 
-def finished(piece: Piece, light_error: float = ERROR) -> Part:
+def finished(piece: Piece, light_error: float = ERROR) -> PackedPiece:
     order = np.argsort(-piece.weights, 1, kind="stable")
     ranked = np.take_along_axis(piece.weights, order[:, : INFLUENCES + 1], 1)
     # Less the strongest weight that is dropped, so that no step shows where one joint takes another's place.
     weights = ranked[:, :-1] - ranked[:, -1:] + 1e-9
     steps = np.diff((WEIGHT_STEPS * weights.cumsum(1) / weights.sum(1, keepdims=True)).round(), prepend=0)
-    return Part(
+    return PackedPiece(
         piece.points.astype(np.float32),
         piece.modes.astype(np.float16),
         order[:, :INFLUENCES].astype(np.uint8),
@@ -62,7 +62,7 @@ def cache_folder() -> Path:
     return user_cache_path("mammos_blender", appauthor=False)
 
 
-def cached(name: str, build: Callable[[], dict[str, Part]]) -> dict[str, Part]:
+def cached(name: str, build: Callable[[], dict[str, PackedPiece]]) -> dict[str, PackedPiece]:
     """The parts that this very code built before, or else new ones. A cache that cannot be used only costs time."""
     if PACKED.is_dir():
         return _read(PACKED / f"{name}.npz")
@@ -78,13 +78,13 @@ def cached(name: str, build: Callable[[], dict[str, Part]]) -> dict[str, Part]:
     return parts
 
 
-def _read(path: Path) -> dict[str, Part]:
+def _read(path: Path) -> dict[str, PackedPiece]:
     with path.open("rb") as stream, np.load(stream) as file:
         names = dict.fromkeys(key.partition(":")[0] for key in file)
-        return {name: Part(*(file[f"{name}:{field.name}"] for field in fields(Part))) for name in names}
+        return {name: PackedPiece(*(file[f"{name}:{field.name}"] for field in fields(PackedPiece))) for name in names}
 
 
-def write(path: Path, parts: dict[str, Part]) -> None:
+def write(path: Path, parts: dict[str, PackedPiece]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     arrays = {f"{name}:{field}": array for name, part in parts.items() for field, array in vars(part).items()}
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...numeric import Floats
+from ...core.numeric import Floats
 from ..skeleton import JOINT, JOINTS, pair
 from .makehuman import base_mesh, target
 from .piece import Piece, Stuff, triangles

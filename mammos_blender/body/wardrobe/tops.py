@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...numeric import UP, Floats, ease, length
+from ...core.numeric import UP, Floats, ease, length
 from .drape import ARM, along_limb, creased, hung, kept_off, sloped_shoulders, widened
 from .forms import azimuth, on_front, one_side, outwards, sheet, tube
 from .piece import Piece, Stuff, join

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...numeric import Floats, ease
+from ...core.numeric import Floats, ease
 from .drape import ARM, along_limb, creased, hung, widened
 from .forms import blob, noise, one_side
 from .piece import Piece, Stuff, join

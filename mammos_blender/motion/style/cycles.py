@@ -8,7 +8,7 @@ from ...body.ik import LEGS
 from ...body.kinematics import Pose, forward
 from ...body.rotations import about, from_vector, heading_of, inverse, to_vector
 from ...body.skeleton import BODY_JOINTS, pair
-from ...numeric import UP, Floats, ease, frames, length, wrap
+from ...core.numeric import UP, Floats, ease, frames, length, wrap
 from ..curves import at
 
 CLOSED = 0.09  # leg lengths: the mean gap of the limbs' ends between two poses that count as the same

@@ -9,15 +9,15 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from ...body.kinematics import Pose
-from ...errors import PopulateError
-from ...nets.folder import FOLDER
-from ...numeric import FPS, Floats, ease, frames
-from ...styles import PARTS, STYLES
+from ...cast.style_names import PARTS, STYLES
+from ...core.errors import PopulateError
+from ...core.numeric import FPS, Floats, ease, frames
+from ...nets.model_folder import FOLDER
 from ..curves import smooth
-from .channels import PART, encode, figuring_of
 from .cycles import cycle_of
 from .network import SAMPLES_PER_STEP, features, gram
-from .reading import USUAL_STEP, Reading, Timing, read, timing_of
+from .part_channels import PART, encode, figuring_of
+from .reading import USUAL_STEP, Reading, Rhythm, read, timing_of
 
 FILE = FOLDER / "styles.npz"
 SHORTEST = 0.8  # seconds: about one stride
@@ -40,7 +40,7 @@ class PartStyle:
 @dataclass(frozen=True, eq=False)
 class Style:
     parts: Mapping[str, PartStyle]
-    timing: Timing | None  # None for an example that takes no steps
+    timing: Rhythm | None  # None for an example that takes no steps
 
 
 def check_length(pose: Pose, what: str) -> None:
@@ -50,7 +50,7 @@ def check_length(pose: Pose, what: str) -> None:
         )
 
 
-def sample_times(count: int, timing: Timing | None) -> Floats:
+def sample_times(count: int, timing: Rhythm | None) -> Floats:
     """The frames, in fractions, at which the networks see a motion."""
     step = (timing.step_seconds if timing else USUAL_STEP) * FPS
     return np.linspace(0, count - 1, max(round((count - 1) / step * SAMPLES_PER_STEP), 3) + 1)
@@ -60,7 +60,7 @@ def sampled(curve: Floats, times: Floats) -> Floats:
     return CubicSpline(np.arange(len(curve)), smooth(curve, 0.4 * times[1] / FPS))(times)
 
 
-def _in_character(motion: Reading, timing: Timing | None) -> Floats:
+def _in_character(motion: Reading, timing: Rhythm | None) -> Floats:
     """(T,) how much each frame tells of the style. A walker's is in walking on, not in waiting or turning round."""
     if timing is None or motion.stepping.mean() < 0.2:
         return np.ones(len(motion.pose))
@@ -116,4 +116,4 @@ def shipped(name: str) -> Style:
             for part in PARTS
         }
         timing = stored[f"{name}.timing"].tolist()
-    return Style(parts, Timing(*timing) if timing else None)
+    return Style(parts, Rhythm(*timing) if timing else None)

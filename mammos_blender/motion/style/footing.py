@@ -7,8 +7,8 @@ import numpy as np
 from ...body.kinematics import Pose
 from ...body.rotations import rotate, to_vector
 from ...body.skeleton import pair
-from ...numeric import UP, Bools, Floats, ease, length, runs
-from ..lock import Feet, plant
+from ...core.numeric import UP, Bools, Floats, ease, length, runs
+from ..gait.foot_lock import Feet, plant
 
 PLANTED = 0.4  # `Reading.swinging` is less than this
 # A knee's bend in the source, and the least that it may have afterwards. One that straightened further would snap.

@@ -5,9 +5,9 @@ import numpy as np
 from ...body.kinematics import Pose
 from ...body.rotations import compose, from_vector, inverse, to_vector
 from ...body.skeleton import JOINT, Gait, pair
-from ...numeric import FPS, Floats
+from ...core.numeric import FPS, Floats
 from ..curves import SPINE, smooth
-from ..ifs import Variation, repeats
+from ..life.ifs import Variation, repeats
 from .reading import Reading, bouts
 
 PACE, STEP_TIME, WIDTH = (0.93, 1.08), (0.94, 1.04), (0.95, 1.35)

@@ -7,7 +7,7 @@ from ...body.ik import ARMS, LEGS, reach
 from ...body.kinematics import Pose, forward
 from ...body.rotations import about, from_vector, inverse, mix, rotate, to_vector
 from ...body.skeleton import BODY_JOINTS, JOINT, pair
-from ...numeric import FPS, UP, Floats, ease, frames, length, unit, wrap
+from ...core.numeric import FPS, UP, Floats, ease, frames, length, unit, wrap
 from ..curves import gradual, smooth
 from .footing import PLANTED, replant
 from .reading import Reading

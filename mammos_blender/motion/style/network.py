@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.optimize import minimize
 
-from ...numeric import Floats
+from ...core.numeric import Floats
 
 FEATURES = 96  # for each body part
 SAMPLES_PER_STEP = 8  # motions are retimed to this, so that a slow example can style a quick walk

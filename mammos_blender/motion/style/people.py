@@ -6,21 +6,21 @@ import numpy as np
 
 from ...body.kinematics import Pose, forward
 from ...body.skeleton import BODY_JOINTS, Body, Gait, pair
-from ...cast import Person
-from ...numeric import UP, Floats, Ints, length, onto_segment
+from ...cast.style_names import PARTS
+from ...cast.types import Person
+from ...core.numeric import UP, Floats, Ints, length, onto_segment
 from ...plan.types import Plan
 from ...scene.types import Field
-from ...styles import PARTS
 from ..curves import gradual
-from ..features import LEG
-from ..footsteps import STEP_SECONDS, WALKING_WIDTH
-from ..lock import Feet
-from .clearance import distances
+from ..gait.features import LEG
+from ..gait.foot_lock import Feet
+from ..gait.footsteps import STEP_SECONDS, WALKING_WIDTH
 from .example import shipped
 from .habits import own_gait, with_habits
-from .reading import Timing, read
+from .reading import Rhythm, read
 from .restyle import Keep, restyle
 from .transfer import Styling
+from .yielding import distances
 
 # Examples are captured in a few square metres, and slower than anyone would cross a house.
 PACES, STEP_TIMES, WIDTHS, LIMPS = (0.48, 1.2), (0.8, 1.45), (0.9, 2.2), (-0.3, 0.3)
@@ -30,7 +30,7 @@ PERSON_RADIUS, PERSON_HEIGHT = 0.27, 1.6  # metres round and above someone else'
 YIELD_SECONDS = 0.35
 
 
-def gait_of(timing: Timing) -> Gait:
+def gait_of(timing: Rhythm) -> Gait:
     """The factors by which the planner and the footsteps would give that rhythm, within what they can do."""
     pace = float(np.clip(timing.step_length * LEG / timing.step_seconds / EASY_SPEED, *PACES))
     return Gait(

@@ -10,7 +10,7 @@ from ...body.ik import LEGS
 from ...body.kinematics import Joints, Pose, forward
 from ...body.rotations import facing, heading_of
 from ...body.skeleton import BODY_JOINTS, JOINT, pair
-from ...numeric import FPS, UP, Floats, Ints, ease, frames, length
+from ...core.numeric import FPS, UP, Floats, Ints, ease, frames, length
 from ..curves import smooth
 
 TRACK_SECONDS = 0.4  # blurs the steps out of the path and the heading
@@ -108,7 +108,7 @@ def bouts(motion: Reading) -> list[Bout]:
 
 
 @dataclass(frozen=True)
-class Timing:
+class Rhythm:
     """A walk's rhythm. Lengths are in leg lengths."""
 
     step_seconds: float
@@ -117,7 +117,7 @@ class Timing:
     limp: float  # as `Gait.limp`
 
 
-def timing_of(motion: Reading) -> Timing | None:
+def timing_of(motion: Reading) -> Rhythm | None:
     """From the longer half of the steps, since the others start, stop and turn. None without a few steps."""
     found = bouts(motion)
     if not found:
@@ -132,4 +132,4 @@ def timing_of(motion: Reading) -> Timing | None:
     )
     width = np.median((motion.feet[:, 0, 0] - motion.feet[:, 1, 0])[ends[brisk]])
     step = (left + right) / 2
-    return Timing(step, step * float(np.median(speed[brisk])), float(width), (left - right) / (left + right))
+    return Rhythm(step, step * float(np.median(speed[brisk])), float(width), (left - right) / (left + right))

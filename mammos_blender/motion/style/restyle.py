@@ -8,15 +8,15 @@ import numpy as np
 from ...body.kinematics import Pose
 from ...body.rotations import inverse, rotate
 from ...body.skeleton import BODY_JOINTS, SIDES, pair
-from ...errors import PopulateError
-from ...numeric import Floats, ease
-from ...styles import MAX_STRENGTH, PARTS
+from ...cast.style_names import MAX_STRENGTH, PARTS
+from ...core.errors import PopulateError
+from ...core.numeric import Floats, ease
 from . import keeping
-from .channels import PART, ROOTED, figuring_of
-from .clearance import ARM_PROBES, TRUNK_PROBES, Room, fitting, hand_off_body
 from .example import check_length
+from .part_channels import PART, ROOTED, figuring_of
 from .reading import Reading, read
-from .transfer import Change, Styling, carried, transfer
+from .transfer import StyleOffset, Styling, carried, transfer
+from .yielding import ARM_PROBES, TRUNK_PROBES, Room, fitting, hand_off_body
 
 TALKING_STOOP = np.radians(13)  # the most that a chest is bowed in conversation
 TALKING_ARMS = 0.6  # of their style
@@ -74,7 +74,7 @@ def restyle(rest: Floats, pose: Pose, stylings: Mapping[str, Styling], keep: Kee
     return styled
 
 
-def _for_company(change: Change, stylings: Mapping[str, Styling], keep: Keep) -> Change:
+def _for_company(change: StyleOffset, stylings: Mapping[str, Styling], keep: Keep) -> StyleOffset:
     """Someone who talks straightens up and lowers their arms, as far as they must."""
     shares = np.ones((len(change.hips), BODY_JOINTS)) * np.reshape(keep.allowed, (-1, 1))
     stoop = np.maximum(change.turns[:, TRUNK[1:], 0].sum(1), TALKING_STOOP)
@@ -82,17 +82,17 @@ def _for_company(change: Change, stylings: Mapping[str, Styling], keep: Keep) ->
     for arm in {"left_arm", "right_arm"} & stylings.keys():
         lowered = keep.talking * (1 - TALKING_ARMS) * carried(stylings[arm].style, arm)
         shares[:, PART[arm].joints] *= np.reshape(1 - lowered, (-1, 1))
-    return Change(change.turns * shares[..., None], change.hips * shares[:, :1])
+    return StyleOffset(change.turns * shares[..., None], change.hips * shares[:, :1])
 
 
-def _posed(motion: Reading, change: Change, stylings: Mapping[str, Styling]) -> Pose:
+def _posed(motion: Reading, change: StyleOffset, stylings: Mapping[str, Styling]) -> Pose:
     """The pelvis carries both legs, so it takes no more of a style than either of them does."""
     legs = min(stylings[name].strength if name in stylings else 0 for name in ("left_leg", "right_leg"))
     share = min(legs / stylings["trunk"].strength, 1) if "trunk" in stylings else 0
     turns = change.turns.copy()
     turns[:, 0] *= share
     before = figuring_of(motion)
-    after = Change(turns, change.hips * [share, share, legs > 0]).applied(before)
+    after = StyleOffset(turns, change.hips * [share, share, legs > 0]).applied(before)
 
     rotations, styled = motion.pose.rotations.copy(), after.rotations
     styled[:, ROOTED[1:]] = inverse(styled[:, :1]) @ styled[:, ROOTED[1:]]

@@ -8,11 +8,11 @@ from scipy.interpolate import CubicSpline
 
 from ...body.rotations import from_vector, inverse, to_vector
 from ...body.skeleton import BODY_JOINTS, JOINT, pair
-from ...numeric import FPS, Floats, ease
+from ...core.numeric import FPS, Floats, ease
 from ..curves import noise, soft_positive
-from .channels import PART, Figuring, Part, decode, encode, figuring_of
 from .example import SHORTEST, PartStyle, Style, sample_times, sampled
 from .network import synthesise
+from .part_channels import PART, BodyPart, Figuring, decode, encode, figuring_of
 from .reading import Reading, timing_of
 
 WANDER_SECONDS = 0.5
@@ -37,7 +37,7 @@ class Styling:
 
 
 @dataclass(frozen=True, eq=False)
-class Change:
+class StyleOffset:
     """What a style adds to a `Figuring`."""
 
     turns: Floats  # (T, 22, 3) rotation vectors, applied on the parent's side
@@ -47,7 +47,7 @@ class Change:
         return Figuring(from_vector(self.turns) @ figuring.rotations, figuring.hips + self.hips)
 
 
-def transfer(motion: Reading, stylings: Mapping[str, Styling], rng: np.random.Generator) -> Change:
+def transfer(motion: Reading, stylings: Mapping[str, Styling], rng: np.random.Generator) -> StyleOffset:
     """Frames that move as the example does go through the networks. The others take its posture, and wander as it does.
 
     The Gram matrix of a walk would set the arms of someone who stands still swinging.
@@ -80,7 +80,7 @@ def transfer(motion: Reading, stylings: Mapping[str, Styling], rng: np.random.Ge
             hips[:, part.hips] += strength * share[:, None] * shift
     turns[:, pair("hip"), 2] = MOST_KNEE_TURN * np.tanh(turns[:, pair("hip"), 2] / MOST_KNEE_TURN)
     hips[:, 2] /= 2  # each leg has a say
-    return Change(turns, hips)
+    return StyleOffset(turns, hips)
 
 
 def carried(style: Style, arm: str) -> float:
@@ -90,7 +90,7 @@ def carried(style: Style, arm: str) -> float:
     return float(ease((upper[2, 0] + (upper @ elbow)[2, 0]) / (-2 if arm == "left_arm" else 2), *CARRIED))
 
 
-def _between(before: Floats, after: Floats, part: Part) -> tuple[Floats, Floats]:
+def _between(before: Floats, after: Floats, part: BodyPart) -> tuple[Floats, Floats]:
     (start, start_hips), (end, end_hips) = decode(before, part), decode(after, part)
     return to_vector(end @ inverse(start)), end_hips - start_hips
 

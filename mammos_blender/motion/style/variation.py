@@ -10,14 +10,14 @@ from ...body.ik import ARMS, LEGS
 from ...body.kinematics import Pose, forward
 from ...body.rotations import about, from_six, from_vector, inverse, to_six, to_vector
 from ...body.skeleton import BODY_JOINTS, JOINTS, PARENTS, pair
-from ...errors import PopulateError
-from ...numeric import FPS, UP, Floats, ease, frames
-from ...styles import MAX_AMOUNT, MAX_VARIED_SECONDS, PARTS
+from ...cast.style_names import MAX_AMOUNT, MAX_VARIED_SECONDS, PARTS
+from ...core.errors import PopulateError
+from ...core.numeric import FPS, UP, Floats, ease, frames
 from ..curves import at, smooth
-from ..ifs import Variation, repeats
-from .channels import PART
+from ..life.ifs import Variation, repeats
 from .cycles import RETURN, Cycle, cycle_of
 from .footing import PLANTED, replant, unslid
+from .part_channels import PART
 from .reading import read
 
 SHORTEST = frames(0.2)

@@ -1,0 +1,1 @@
+"""Lying on a bed or a sofa."""

@@ -1,0 +1,158 @@
+"""Turns keys for the trunk and the limbs into a smooth move on a bed, settled against it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy.interpolate import BSpline, PchipInterpolator
+
+from ...body.aim import Aim, aim, aim_of
+from ...body.ik import ARMS, Limb
+from ...body.kinematics import Joints, Pose, forward, skin_points
+from ...body.rotations import about, between, facing, from_six, heading_of, mix, to_six
+from ...body.skeleton import BODY_JOINTS, FINGER_JOINTS, JOINT, SIDES, Body, pair
+from ...core.numeric import UP, Floats, direction, ease, length, unit, wrap
+from ...motion.curves import smooth, soft_positive
+from ...plan.poses.lying import CURL_SHARES, LEFT, SPINE, Berth, berth_of, underside
+from ...plan.poses.settling import SINK, Bearing, Pin, settle, sinks_of
+from ...scene.field.bed_relief import Relief, relief_of
+from ...scene.types import Bed, Scene
+
+ROUNDING = 0.06  # seconds over which the corners of keyed curves are blurred
+KNOTS = 15  # of the curves by which settling may change the motion
+
+
+@dataclass(frozen=True)
+class Lean:
+    """A key of the trunk. Shares run from 0 on the perch to 1 lying."""
+
+    time: float
+    swivel: float  # share of the turn from facing off the bed to facing its foot
+    slide: float  # share of the hips' way
+    tilt: float  # share of the trunk's way down
+    sideways: float = 0.0  # degrees by which the lean goes off the bed, not straight towards its head
+    curl: float = 0.0  # degrees of extra rounding of the back and neck
+    roll: float = 0.0  # degrees onto the outer side
+
+
+Keys = list[tuple[float, Aim]]
+
+
+@dataclass(frozen=True, eq=False)
+class BedMove:
+    """What stays the same throughout one move."""
+
+    body: Body
+    bed: Bed
+    relief: Relief
+    berth: Berth
+    perch: Pose
+    lying: Pose
+    time: Floats  # (T,) 0 to 1
+
+    def joints(self, pose: Pose) -> Joints:
+        return forward(self.body.rest[:BODY_JOINTS], pose)
+
+    def hips(self, pose: Pose) -> Floats:
+        return self.joints(pose).positions[..., pair("hip"), :].mean(-2)
+
+    def aim(self, pose: Pose, limb: Limb) -> Aim:
+        return aim_of(self.body.rest, self.joints(pose), limb)
+
+    def frame(self, time: float) -> int:
+        return round(time * (len(self.time) - 1))
+
+    def on_bed(self, point: Floats, above: float, margin: float = 0.09) -> Floats:
+        """`above` the surface at a point's place in plan, drawn in to `margin` from the side."""
+        over = float((point - self.bed.centre) @ self.berth.out) + margin - self.bed.width / 2
+        point = point - max(over, 0.0) * self.berth.out
+        return np.append(point[:2], min(float(self.relief.height(point)), self.bed.centre[2] + 0.2) + above)
+
+    def during(self, start: float, end: float, fade: float = 0.05) -> Floats:
+        return ease(self.time, start - fade, start) * ease(self.time, end + fade, end)
+
+    def curve(self, times: Sequence[float], values: Sequence[Floats | float]) -> Floats:
+        """Through keys without overshooting them, and at rest before the first and after the last."""
+        padded = np.array([values[0], *values, values[-1]])
+        return smooth(PchipInterpolator([-1, *times, 2], padded)(self.time), ROUNDING)
+
+
+def set_stage(scene: Scene, body: Body, perch: Pose, lying: Pose, count: int) -> BedMove:
+    spine = forward(body.rest[:BODY_JOINTS], lying).positions[JOINT["neck"]] - lying.pelvis
+
+    def misfit(bed: Bed) -> float:
+        nearest = min((length(side.edge - perch.pelvis) for side in bed.sides), default=np.inf)
+        return float(nearest - unit(spine) @ direction(bed.heading))
+
+    bed = min(scene.beds, key=misfit)
+    berth = berth_of(direction(bed.heading), perch)
+    return BedMove(body, bed, relief_of(scene, bed), berth, perch, lying, np.linspace(0, 1, count))
+
+
+def move_trunk(stage: BedMove, keys: Sequence[Lean], rising: bool) -> Pose:
+    """The whole move with the buttocks on the bed, and the limbs merely blended."""
+    first, last = (1.0, 0.0) if rising else (0.0, 1.0)
+    keys = [Lean(0.02, first, first, first), *keys, Lean(0.98, last, last, last)]
+    rows = [
+        np.array([key.swivel, key.slide, key.tilt, *np.radians([key.sideways, key.curl, key.roll])]) for key in keys
+    ]
+    swivel, slide, tilt, sideways, curl, roll = stage.curve([key.time for key in keys], rows).T
+    berth, perch, lying, outwards = stage.berth, stage.perch, stage.lying, (1, -1)[stage.berth.outer]
+
+    def spine(pose: Pose) -> Floats:
+        return unit(stage.joints(pose).positions[..., JOINT["neck"], :] - stage.hips(pose))
+
+    poses = perch.towards(lying, tilt)
+    rotations = poses.rotations
+    rotations[:, SPINE] = rotations[:, SPINE] @ about(LEFT, curl[:, None] * CURL_SHARES)
+    # The chest and the head lead the hips into a roll.
+    rotations[:, SPINE] = rotations[:, SPINE] @ about(UP, outwards * roll[:, None] * [0.1, 0.15, 0.2, 0.3, 0.3])
+    start, end = heading_of(perch.rotations[0]), heading_of(lying.rotations[0])
+    rotations[:, 0] = facing(start + swivel * wrap(end - start))
+    angle = tilt * np.arccos(spine(lying)[2])
+    level = np.outer(np.cos(sideways), berth.head) + np.outer(np.sin(sideways), berth.out)
+    wanted = unit(
+        np.sin(angle)[:, None] * level + np.cos(angle)[:, None] * UP + np.outer(ease(tilt, 0.25, 0), spine(perch) - UP)
+    )
+    rotations[:, 0] = about(wanted, 0.6 * outwards * roll) @ between(spine(poses), wanted) @ rotations[:, 0]
+
+    hips = stage.hips(perch) + slide[:, None] * (stage.hips(lying) - stage.hips(perch))
+    poses = Pose(poses.pelvis + hips - stage.hips(poses), rotations)
+    skin = skin_points(stage.body.skin, forward(stage.body.rest, poses))[:, underside(stage.body)["buttocks"]]
+    surface = np.minimum(stage.relief.height(skin), stage.bed.centre[2] + 0.05)
+    lift = smooth((surface - skin[..., 2]).max(1) - SINK, 2 * ROUNDING) * stage.during(0.2, 0.8, 0.2)
+    return Pose(poses.pelvis + lift[:, None] * UP, rotations)
+
+
+def with_limbs(stage: BedMove, poses: Pose, keys: dict[Limb, Keys]) -> Pose:
+    for limb, own in keys.items():
+        values = [np.concatenate([key.target, unit(key.pole), to_six(key.orientation)]) for _, key in own]
+        rows = stage.curve([time for time, _ in own], values)
+        target = rows[:, :3]
+        if limb in ARMS:  # an elbow that straightens fully snaps
+            span, arm = target - stage.joints(poses).positions[:, limb.root], sum(limb.lengths(stage.body.rest))
+            target = target - unit(span) * soft_positive(length(span) - 0.97 * arm, 0.05)[:, None]
+        poses = aim(stage.body.rest, poses, limb, Aim(target, rows[:, 3:6], from_six(rows[:, 6:])))
+    return poses
+
+
+def finish(
+    stage: BedMove, poses: Pose, ends: tuple[Pose, Pose], keys: dict[Limb, Keys], hands: dict[int, Floats]
+) -> Pose:
+    """Meet both held poses exactly, and settle. A key given twice pins its limb; `hands` says when each bears."""
+    pins = []
+    for limb, own in keys.items():
+        held = [stage.during(start, end, 0.03) for (start, one), (end, other) in pairwise(own) if one is other]
+        pins.append(Pin(limb.end, 0.7 * np.max(held, 0)))
+    parts = underside(stage.body)
+    supports = [Bearing(parts["buttocks"], np.ones(len(stage.time)))]
+    for side, planted in hands.items():
+        fingers = np.arange(FINGER_JOINTS.start, FINGER_JOINTS.stop).reshape(2, -1)[side]
+        poses.rotations[:, fingers] = mix(poses.rotations[:, fingers], np.eye(3), 0.75 * planted[:, None])
+        supports.append(Bearing(parts[f"{SIDES[side]}_hand"], 0.7 * planted))
+    poses = poses.towards(ends[0], ease(stage.time, 0.12, 0.0)).towards(ends[1], ease(stage.time, 0.9, 1.0))
+
+    knots = np.concatenate([[0] * 3, np.linspace(0, 1, min(KNOTS, len(stage.time) // 3 + 2)), [1] * 3])
+    basis = BSpline.design_matrix(stage.time, knots, 3).toarray()[:, 2:-2]
+    return settle(stage.relief, stage.body, poses, sinks_of(stage.body), supports, pins, basis)

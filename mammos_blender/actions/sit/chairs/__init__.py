@@ -1,0 +1,1 @@
+"""Chairs at tables, which one cannot simply stand in front of."""

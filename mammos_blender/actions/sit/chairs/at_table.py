@@ -1,0 +1,98 @@
+"""What both ways on to a chair at a table share: the sitter, the tests of room, and the timing."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ....body.ik import LEGS
+from ....body.kinematics import Pose, forward
+from ....body.rotations import about, rotate
+from ....body.skeleton import BODY_JOINTS, JOINT, Body, pair
+from ....contact.still_body import arm_points, touch
+from ....core.numeric import Bools, Floats, ease, frames, length
+from ....plan.poses.seated import seated_pose
+from ....plan.poses.standing import turned
+from ....plan.types import SIT_DOWN, STAND_UP, Anchor
+from ....scene.types import Field, Seat
+from .handholds import on_table
+from .level_frames import axes, shifted, within
+from .types import HANDS_UP, HITCH, NoRoom, Seating, Table
+from .way_in import ANKLES_AHEAD, through
+
+LONGEST_HITCH = 0.27  # metres
+WIDEST_HITCH = np.radians(42)
+STEP_PACE = 0.62  # m/s round a chair
+EFFORTS = (1.0, 1.6, 0.4)  # of a metre ahead, a metre aside and a radian
+GATHERING = 0.5  # seconds to reach that pace, or to stop
+SHOE_TOP, SHOE_ASIDE = 0.04, (-0.055, -0.02, 0.02, 0.055)  # metres, of the points that sweep a shoe's way
+SOLE = 0.025  # metres
+AT_EASE = 0.29  # metres from the pelvis to the table, beyond which the trunk leans to make up
+LEANS = (0.05, 0.3)  # radians: the least and the most
+NOBODY = np.zeros((0, 3))
+
+
+def upright_sitter(field: Field, body: Body, seat: Seat, home: Floats, rng: np.random.Generator) -> tuple[Pose, Floats]:
+    """Nobody reclines at a table. Gives the stand between the feet too."""
+    for further in (0.0, 0.0, 0.06, 0.0, 0.06):  # each try draws its own posture, and some are too wide for the arms
+        front = shifted(home, seat.depth / 2 + ANKLES_AHEAD + further)
+        if (pose := seated_pose(field, body, replace(seat, backrest=False), front[:3], front[3], rng)) is not None:
+            return pose, front
+    raise NoRoom("this person does not fit on it with both feet on the floor")
+
+
+def depth_in(field: Field, body: Body, poses: Pose, which: Bools | None = None) -> Floats:
+    """(...,) metres that all but the arms and the soles are in the scenery."""
+    which = ~arm_points(body) if which is None else which
+    found = touch(field, body, poses, which)
+    soles = found.points[..., 2] < found.points[..., 2].min() + SOLE
+    return np.where(soles, -1.0, found.depth).max(-1)
+
+
+def shoes_pass(field: Field, body: Body, poses: Pose) -> Bools:
+    """(K - 1,) whether both shoes get from each pose to the next. A table's leg could slip between skin points."""
+    joints, along = forward(body.rest[:BODY_JOINTS], poses), np.linspace(-body.heel, body.toe + 0.01, 9)
+    outline = np.array(
+        [(aside, -ahead, SHOE_TOP - body.rest[LEGS[0].end, 2]) for ahead in along for aside in SHOE_ASIDE]
+    )
+    points = joints.positions[:, pair("ankle"), None] + rotate(joints.orientations[:, pair("ankle"), None], outline)
+    return np.isinf(field.cast(points[:-1], points[1:])).all((1, 2))
+
+
+def at_table(field: Field, body: Body, pose: Pose, table: Table, rng: np.random.Generator) -> Pose | None:
+    """Leaning forward the more, the further off the table is, with the head level and the hands on the top."""
+    lean = np.clip((-within(table.edge, pose.pelvis)[0] - AT_EASE) / 0.5, *LEANS)
+    for joint, share in (("spine1", 0.7), ("spine2", 0.3), ("neck", -0.4), ("head", -0.5)):
+        pose = turned(body, pose, JOINT[joint], about(axes(table.edge)[1], share * lean))
+    return on_table(field, body, pose, table, rng)
+
+
+def paced(curve: Floats) -> Floats:
+    """The stander in each frame. Going sideways and turning take longer, or the steps would straddle."""
+    shares = np.linspace(0, 1, 40)
+    way = through(curve, shares)
+    steps = np.column_stack([within(way[:-1], way[1:, :3])[:, :2], np.diff(way[:, 3])])
+    effort = np.append(0, np.cumsum(length(steps * EFFORTS)))
+    seconds = GATHERING + effort[-1] / STEP_PACE
+    moments = np.linspace(0, seconds, frames(seconds))
+    gone = np.cumsum(ease(moments, 0, GATHERING) * ease(moments, seconds, seconds - GATHERING))
+    return through(curve, np.interp(gone / gone[-1], effort / effort[-1], shares))
+
+
+def hitches_between(start: Floats, end: Floats) -> Floats:
+    count = max(length(end[:2] - start[:2]) / LONGEST_HITCH, abs(end[3] - start[3]) / WIDEST_HITCH, 1)
+    return np.linspace(start, end, 1 + int(np.ceil(count)))
+
+
+def under_hips(pose: Pose, stand: Floats) -> Floats:
+    return np.append(pose.pelvis[:2], stand[2:])
+
+
+def anchor_of(seating: Seating, pose: Pose, hips: Floats, also_swept: Floats) -> Anchor:
+    """The anchor, with the routine's times and floor filled in. `hips` is a stand under those of `pose`."""
+    track, hitches = seating.track, len(seating.hips) - 1
+    settling = len(track) - 1 + SIT_DOWN + hitches * HITCH + HANDS_UP
+    landed = np.append(seating.landing.pose.pelvis[:2], hips[2])
+    swept = np.vstack([track[:: frames(0.25), :3], landed, also_swept])
+    held = shifted(hips, np.array([-0.08, 0.15]))[:, :3]
+    seating = replace(seating, settling=settling, leaving=settling - SIT_DOWN + STAND_UP, swept=swept, held=held)
+    return Anchor("sit", pose, track[0, :3], float(track[0, 3]), routine=seating)

@@ -1,0 +1,152 @@
+"""The hands of somebody who pulls a chair out, draws it in and lays them on the table."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ....body.aim import Aim, aim, aim_of
+from ....body.ik import ARMS
+from ....body.kinematics import Pose, forward
+from ....body.relaxed_hands import relaxed_fingers
+from ....body.rotations import about, inverse, mix, rotate
+from ....body.skeleton import BODY_JOINTS, FINGER_JOINTS, JOINT, Body
+from ....core.numeric import UP, Floats, ease, frames, length, unit
+from ....motion.curves import smooth, soft_positive, turned
+from ....motion.gait.foot_lock import Feet, plant
+from ....plan.poses.lying import palm_on
+from ....plan.types import SIT_DOWN
+from .level_frames import axes, displacement, point_of, within
+from .types import HANDS_UP, REACH, Pull, Seating, Table
+
+EASY_REACH, FULL_REACH = 0.94, 0.98  # of an arm's length: where the trunk starts to help, and the most
+LETTING_GO = frames(0.7)
+OVER_RAIL = 0.16  # metres above its hold from which a hand comes down
+CLOSED = 2.3  # times the curl of a slack finger
+STOOP = {"pelvis": 0.45, "spine1": 0.3, "spine2": 0.25}  # each joint's share of a lean
+ATTENTION = {"spine1": 0.12, "spine2": 0.14, "spine3": 0.12, "neck": 0.2, "head": 0.25}  # radians of twist, at most
+LOOK_DOWN = np.radians(18)
+MOST_STOOP = np.radians(42)
+HIPS_BACK = 0.13  # metres for each radian of lean, to keep the balance
+TAKING_SEAT = (frames(0.15), frames(1.15))  # from starting to sit down, while the hands go back to the chair
+TAKING_TABLE = (-frames(0.1), frames(0.7))
+ONTO_LAP = 0.2  # metres above the thigh from which a hand comes down
+OVER_TABLE, SHORT_OF_TABLE = 0.06, 0.15  # metres, of the wrist as it comes up
+SECOND_HAND_LAG = frames(0.12)
+
+
+def _carried(hold: Aim, start: Floats, ends: Floats) -> Aim:
+    turn, shift = displacement(start, ends)
+    return Aim(rotate(turn, hold.target) + shift, rotate(turn, hold.pole), turn @ hold.orientation)
+
+
+def _between(one: Aim, other: Aim, share: Floats) -> Aim:
+    target, pole = (a + share[:, None] * (b - a) for a, b in ((one.target, other.target), (one.pole, other.pole)))
+    return Aim(target, pole, mix(one.orientation, other.orientation, share))
+
+
+def _raised(hold: Aim, metres: ArrayLike) -> Aim:
+    return replace(hold, target=hold.target + np.outer(np.asarray(metres, float), UP))
+
+
+def _take(body: Body, motion: Pose, side: int, hold: Aim, share: Floats, closed: Floats) -> Pose:
+    """One arm `share` of the way from its own movement to a hold. It points at what it cannot yet reach."""
+    arm = ARMS[side]
+    shoulder = forward(body.rest[:BODY_JOINTS], motion).positions[:, arm.root]
+    offset = hold.target - shoulder
+    short = soft_positive(length(offset) - FULL_REACH * sum(arm.lengths(body.rest)), 0.02)
+    aimed = aim(body.rest, motion, arm, replace(hold, target=hold.target - short[:, None] * unit(offset)))
+    rotations, bones = motion.rotations.copy(), [arm.root, arm.middle, arm.end]
+    rotations[:, bones] = mix(rotations[:, bones], aimed.rotations[:, bones], share[:, None])
+    fingers = 15 * side + np.arange(12)  # all but the thumb
+    curled, fingers = mix(np.eye(3), relaxed_fingers()[fingers], CLOSED), FINGER_JOINTS.start + fingers
+    rotations[:, fingers] = mix(rotations[:, fingers], curled, closed[:, None])
+    return Pose(motion.pelvis, rotations)
+
+
+def _attend(motion: Pose, target: Floats, share: Floats) -> Pose:
+    """Turn the shoulders a little, and the head further, towards what a hand holds."""
+    left, back, _ = rotate(inverse(motion.rotations[:, 0]), target - motion.pelvis).T
+    vectors = np.zeros((len(motion), len(ATTENTION), 3))
+    vectors[..., 2] = np.outer(share * np.tanh(smooth(np.arctan2(left, -back), 0.1)), list(ATTENTION.values()))
+    vectors[:, -2:, 0] = LOOK_DOWN / 2 * share[:, None]
+    return turned(motion, [JOINT[name] for name in ATTENTION], vectors)
+
+
+def _stoop(body: Body, motion: Pose, side: int, target: Floats, share: Floats) -> Pose:
+    """Lean towards a wrist's target as far as brings it within easy reach."""
+    arm, rest = ARMS[side], body.rest[:BODY_JOINTS]
+    joints, bones = forward(rest, motion), [JOINT[name] for name in STOOP]
+    way = unit(smooth((target - motion.pelvis) * (1, 1, 0), 0.1) - 0.15 * joints.orientations[:, 0, :, 1] * (1, 1, 0))
+    hinges = rotate(inverse(joints.orientations[:, bones]), np.cross(UP, way)[:, None])
+
+    def leaning(angle: Floats) -> Pose:
+        rotations = motion.rotations.copy()
+        rotations[:, bones] = rotations[:, bones] @ about(hinges, np.outer(angle, list(STOOP.values())))
+        return Pose(motion.pelvis - HIPS_BACK * angle[:, None] * way, rotations)
+
+    angle = np.zeros(len(motion))
+    for _ in range(4):
+        shoulder = forward(rest, leaning(angle)).positions[:, arm.root]
+        angle = np.clip(angle + (length(target - shoulder) - EASY_REACH * sum(arm.lengths(rest))) / 0.3, 0, MOST_STOOP)
+    return leaning(smooth(angle, 0.1) * share)
+
+
+def hold_back(body: Body, motion: Pose, feet: Feet, pull: Pull, chair: Floats, clock: Floats) -> Pose:
+    """One hand on the back of the chair, which is at the stands (T, 4), for as long as it moves."""
+    free = len(pull.stands) - 1
+    share = ease(clock, 0, REACH) * ease(clock, free + LETTING_GO, free)
+    closed = ease(clock, REACH - frames(0.25), REACH) * ease(clock, free + frames(0.2), free)
+    hold = _carried(pull.back, pull.stands[0], chair)
+    motion = plant(body.rest, _stoop(body, _attend(motion, hold.target, share), pull.side, hold.target, share), feet)
+    return _take(body, motion, pull.side, _raised(hold, OVER_RAIL * (1 - share)), share, closed)
+
+
+def _coming_up(table: Table, pelvis: Floats, side: int, bearer: Floats, final: Floats) -> Aim:
+    """A hand between the belly and the table, above the top and pointing inwards."""
+    sign, (ahead, left) = 1 - 2 * side, axes(table.edge)
+    behind, middle, _ = within(table.edge, pelvis)
+    local = np.array([max(-SHORT_OF_TABLE, behind + 0.12), middle + 0.21 * sign, OVER_TABLE])
+    palm = palm_on(side, unit(ahead - 0.9 * sign * left), unit(UP + 0.3 * sign * left))
+    return _carried(Aim(point_of(table.edge, local), unit(0.45 * sign * left - 0.5 * ahead - UP), palm), final, bearer)
+
+
+def _to_rest(seating: Seating, side: int, held: Pose, hold: Aim, lying: Aim, bearer: Floats, progress: Floats) -> Aim:
+    """From a hold below the table's top to where the hand then lies, as `progress` goes from 0 to 1."""
+    final = seating.hips[-1]
+    lying = _carried(lying, final, bearer)
+    if seating.table is None:
+        share = ease(progress)
+        return _between(hold, _raised(lying, ONTO_LAP * (1 - share) * bool(seating.pull)), share)
+    hold = _between(hold, _coming_up(seating.table, held.pelvis, side, bearer, final), ease(progress, -0.05, 0.6))
+    return _between(hold, lying, ease(progress, 0.35, 1))
+
+
+def hold_seat(body: Body, motion: Pose, seating: Seating, held: Pose, bearer: Floats, clock: Floats) -> Pose:
+    """The hands from sitting down until they lie as in `held`. `bearer` (T, 4) is the stand that carries the hips.
+
+    They draw a movable chair in by its sides. On a fixed one, the nearer hand leans on the table from the first, and
+    the other leaves the lap before the knees swing under.
+    """
+    rest, pull, final = body.rest[:BODY_JOINTS], seating.pull, seating.hips[-1]
+    resting, own, sitting = forward(rest, held), forward(rest, motion), clock - len(seating.track)
+    for side, arm in enumerate(ARMS):
+        progress = (clock - seating.settling + HANDS_UP - side * SECOND_HAND_LAG) / (HANDS_UP - SECOND_HAND_LAG)
+        lying, closed = aim_of(rest, resting, arm), np.zeros(len(clock))
+        if pull:
+            rim, share = _carried(pull.rims[side], pull.stands[0], bearer), ease(sitting, *TAKING_SEAT)
+            hold = _to_rest(seating, side, held, rim, lying, bearer, progress)
+            closed = 0.6 * ease(sitting, TAKING_SEAT[1], SIT_DOWN) * ease(progress, 0.2, -0.1)
+        elif seating.table and side == int(seating.hips[0, 3] > final[3]):
+            share, moving = ease(sitting, *TAKING_TABLE), ease(progress, -0.4, 0.5)
+            hold = _carried(lying, final, final + 0.5 * np.outer(1 - moving, seating.hips[0] - final))
+            hold = _raised(hold, OVER_RAIL * (1 - share) + 0.12 * moving * (1 - moving))
+        else:
+            progress = progress + (0.9 if seating.table else 0)
+            hold = _to_rest(seating, side, held, aim_of(rest, own, arm), lying, bearer, progress)
+            share = ease(progress, -0.3, 0.1)
+        motion = _take(body, motion, side, hold, share, closed)
+    rotations = motion.rotations.copy()
+    opening = ease(clock, seating.settling - HANDS_UP / 2, seating.settling)[:, None]
+    rotations[:, FINGER_JOINTS] = mix(rotations[:, FINGER_JOINTS], held.rotations[FINGER_JOINTS], opening)
+    return Pose(motion.pelvis, rotations)

@@ -1,0 +1,88 @@
+"""Where hands take hold of a chair, and where they rest on a table."""
+
+import numpy as np
+
+from ....body.aim import Aim
+from ....body.ik import ARMS
+from ....body.kinematics import Pose, forward
+from ....body.rotations import mix
+from ....body.skeleton import FINGER_JOINTS, Body
+from ....core.numeric import UP, Floats, unit
+from ....plan.poses.lying import palm_on
+from ....plan.poses.resting_arms import FINGER_CURL, arm_strain, lay_hand
+from ....scene.types import Field
+from .level_frames import axes, point_of, within
+from .types import Table
+
+KNUCKLES = 0.075  # metres from the wrist to the part of the palm that bears on a rail
+PALM = 0.022  # metres from the hand's bones to what it holds
+RAIL_PITCH, ARM_PITCH = np.radians(32), np.radians(18)  # of the hand, downwards
+ARMREST = 0.12  # metres above the seat
+ALONG_ARM, ALONG_SEAT = (0.23, 0.17), 0.11  # metres ahead of the pelvis; further back, the elbows jut out
+UNDER_TABLE = 0.14  # metres below the table's top; on a higher arm, the hand stays back from the edge
+ONTO_TABLE = (-0.01, 0.04, 0.09, 0.15)  # metres past the edge at which a wrist is tried
+WRISTS_ASIDE = (0.13, 0.2, 0.27)
+FLARES = (0.7, 1.6)  # how far the elbow points outwards, against downwards
+ELBOW_BEND = np.radians(85)  # the most comfortable
+MOST_STRAIN = 2.0
+
+
+def back_grip(points: Floats, side: int) -> Floats:
+    """A point on top of a chair's back, as far to one side as its top is level. Both are within the chair's stand."""
+    top = points[points[:, 2] > points[:, 2].max() - 0.025]
+    aside = max(np.max(side * top[:, 1]) - 0.05, 0.0)
+    near = top[np.argsort(np.abs(side * top[:, 1] - aside))[:12]]
+    return np.append(near[:, :2].mean(0), near[:, 2].max())
+
+
+def _palm_down(hand: int, point: Floats, forwards: Floats, pitch: float, pole: Floats) -> Aim:
+    fingers, normal = np.cos(pitch) * forwards - np.sin(pitch) * UP, np.cos(pitch) * UP + np.sin(pitch) * forwards
+    return Aim(point + PALM * normal - KNUCKLES * fingers, unit(pole), palm_on(hand, fingers, normal))
+
+
+def on_back(points: Floats, home: Floats, side: int) -> tuple[int, Aim]:
+    """The nearer hand of somebody on that side, and its hold with the fingers over the rail."""
+    hand, (ahead, left) = int(side > 0), axes(home)
+    grip = point_of(home, back_grip(points, side))
+    return hand, _palm_down(hand, grip, unit(ahead - 0.35 * side * left), RAIL_PITCH, -ahead - 0.2 * side * left)
+
+
+def on_rim(points: Floats, home: Floats, height: float, pelvis: Floats, table: Table, hand: int) -> Aim:
+    """A sitter's hold on the arm of a chair, or else round the side of its seat, which is `height` above the floor."""
+    side, (ahead, left) = 1 - 2 * hand, axes(home)
+    hips, pole = within(home, pelvis)[0], 0.5 * side * left - ahead
+    for along in (*ALONG_ARM, ALONG_SEAT):
+        near = points[(np.abs(points[:, 2] - height - 0.1) < 0.22) & (np.abs(points[:, 0] - hips - along) < 0.025)]
+        widest = np.max(side * near[:, 1], initial=0.19)
+        top = near[side * near[:, 1] > widest - 0.05, 2].max(initial=height - 0.03)
+        pinched = along > ALONG_SEAT and table.edge[2] - home[2] - top < UNDER_TABLE
+        if top > height + ARMREST and not pinched:
+            grip = point_of(home, np.array([hips + along, side * (widest - 0.02), top]))
+            return _palm_down(hand, grip, ahead, ARM_PITCH, pole)
+    wrist = point_of(home, np.array([hips + ALONG_SEAT - 0.02, side * (widest + PALM), top + 0.065]))
+    return Aim(wrist, unit(pole), palm_on(hand, unit(0.3 * ahead + 0.1 * side * left - UP), side * left))
+
+
+def on_table(field: Field, body: Body, pose: Pose, table: Table, rng: np.random.Generator) -> Pose | None:
+    """The sitter with both hands lying on the top, clear of what stands on it; None if they cannot."""
+    rotations = pose.rotations.copy()
+    rotations[FINGER_JOINTS] = mix(np.eye(3), rotations[FINGER_JOINTS], FINGER_CURL)
+    pose, (ahead, left) = Pose(pose.pelvis, rotations), axes(table.edge)
+    onto, aside, flare = (grid.ravel() for grid in np.meshgrid(ONTO_TABLE, WRISTS_ASIDE, FLARES))
+    middle, top = within(table.edge, pose.pelvis)[1], table.edge[2]
+    for hand, side in enumerate((1, -1)):
+        wrists = point_of(table.edge, np.column_stack([onto, middle + side * aside, np.full(len(onto), 0.03)]))
+        fingers = unit(ahead - (rng.uniform(1.8, 2.8) * aside * side)[:, None] * left)
+        poles, palms = flare[:, None] * side * left - UP, palm_on(hand, fingers, UP)
+        poses = lay_hand(body, pose, hand, wrists, palms, poles, lambda points: points[..., 2] - top)
+        bend, cost = arm_strain(field, body, poses, hand, np.zeros((0, 3)))
+        joints = forward(body.rest, poses).positions
+        palm = joints[:, ARMS[hand].end] + 0.09 * fingers
+        bare = np.abs(palm[:, 2] + 0.15 - field.cast(palm + 0.15 * UP, palm - 0.1 * UP) - top) < 0.012
+        elbow = side * (within(table.edge, joints[:, ARMS[hand].middle])[:, 1] - middle)
+        cost += 0.6 * np.abs(bend - ELBOW_BEND) + 8 * np.maximum(elbow - 0.29, 0) + rng.uniform(0, 0.15, len(cost))
+        cost[~bare] = np.inf
+        if cost.min() > MOST_STRAIN:
+            return None
+        pose = poses[int(cost.argmin())]
+    return pose

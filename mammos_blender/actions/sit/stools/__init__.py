@@ -1,0 +1,1 @@
+"""Stools and other high seats."""

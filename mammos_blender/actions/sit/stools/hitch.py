@@ -1,0 +1,126 @@
+"""Hitching up on to a high seat, and getting down, which is the same way backwards.
+
+One leans back on to the edge with the hands on the seat, puts a foot on the rung, pushes off the other's toes and
+slides back. Then one may swivel to the table.
+"""
+
+import numpy as np
+
+from ....body.aim import Aim
+from ....body.ik import LEGS
+from ....body.kinematics import Pose
+from ....body.rotations import about, heading_of
+from ....body.skeleton import JOINT, Body, pair
+from ....contact.still_body import carried_by, touch
+from ....core.numeric import FPS, UP, Floats, ease, length
+from ....motion.curves import SPINE, noise, smooth, soft_positive, turned, window
+from ....motion.gait.foot_lock import HEEL_LEVER, ankle_over_print
+from ....motion.routines import Passage, play
+from ....plan.poses.seated import SINK
+from ....plan.types import Visit
+from ....scene.types import Scene
+from .mounting import HITCH, Hitch, swivelled
+from .phases import HEEL, LAST_FOOT, LEAN_BACK, SLIDE, WayUp, between_aims, reached
+from .stool_hands import with_arms
+
+ON_EDGE = 0.06  # metres that the hip joints are short of the edge when the buttocks rest on it
+LEAST_SINK = 0.01  # metres that the seat bears the body by, once the feet have left the floor
+TIPTOE = 0.055  # metres that the hips can rise over the floor
+PUSH = 0.6  # radians that the last foot's heel lifts
+STOOP = np.radians(17)  # of the trunk, which keeps the weight over the feet and then the hands
+TAUT = 0.98  # of a leg's length, past which its heel lifts
+ROUND_LEGS = np.array([0.16, 0.035])  # metres out and up that the feet go in a swivel
+DANGLE = 0.05  # radians by which hanging shins sway
+
+
+def _trunk(climb: WayUp) -> Pose:
+    time, seated, edge = climb.time, climb.seated, climb.hitch.side.edge
+    start, end, slide = climb.hips(climb.standing), climb.hips(seated), ease(time, *SLIDE)[:, None]
+    perched = np.append((edge + ON_EDGE * climb.ahead)[:2], min(end[0, 2] + 0.01, start[-1, 2] + TIPTOE / 2))
+    hips = start + ease(time, *LEAN_BACK)[:, None] * (perched - start)
+    hips += slide * (end - hips)
+
+    poses = climb.standing.towards(seated, ease(time, 0.2, HITCH - 0.3))
+    stoop = STOOP * (0.6 * ease(time, 0.0, 0.7) + 0.4 * ease(time, 0.8, 1.3)) * ease(time, HITCH, 1.4)
+    poses.rotations[:, 0] = about(np.cross(UP, climb.ahead), 0.6 * stoop) @ poses.rotations[:, 0]
+    lead = climb.hitch.swivel * climb.turning * (1 - climb.turning)  # the chest turns before the hips
+    poses = turned(poses, SPINE, np.column_stack([0.15 * stoop, 0 * stoop, 0.25 * lead])[:, None])
+    poses = turned(poses, [JOINT["neck"]], np.column_stack([-0.3 * stoop, 0 * stoop, 0.5 * lead])[:, None])
+    return Pose(poses.pelvis + hips - climb.hips(poses), poses.rotations)
+
+
+def _on_toes(body: Body, flat: Aim, pitch: Floats) -> Aim:
+    rolled, level = (
+        ankle_over_print(body.rest, body.heel, heading_of(flat.orientation), a) for a in (pitch, 0 * pitch)
+    )
+    return Aim(flat.target + rolled - level, flat.pole, flat.orientation @ about((1, 0, 0), pitch))
+
+
+def _legs(climb: WayUp, poses: Pose) -> Pose:
+    body, time, hips = climb.body, climb.time, climb.joints(poses).positions[:, pair("hip")]
+    passing = ease(time, HITCH - 0.55, HITCH - 0.1) * ease(time, time[-1] - 0.05, time[-1] - 0.5)  # out before turning
+    round_legs = passing[:, None] * (climb.hitch.swivel != 0) * (ROUND_LEGS @ [climb.ahead, UP])
+    for side, leg in enumerate(LEGS):
+        start, end, (lift, land) = climb.aim(climb.standing, leg), climb.aim(climb.seated, leg), climb.stepping(side)
+        pitch = PUSH * ease(time, *HEEL) if (lift, land) == LAST_FOOT else PUSH / 2 * ease(time, lift - 0.4, lift + 0.1)
+        for _ in range(2):  # short legs go on tiptoe sooner
+            lack = length(_on_toes(body, start, pitch).target - hips[:, side]) - TAUT * sum(leg.lengths(body.rest))
+            pitch = np.minimum(pitch + smooth(soft_positive(lack, 0.004) * ease(time, 0.2, 0.6), 0.08) / HEEL_LEVER, 1)
+        start = _on_toes(body, start, pitch)
+        share = ease(time, lift, land)
+        wish = between_aims(start, end, share, 0.04 * UP + 0.04 * climb.ahead)
+        wish = Aim(wish.target + share[:, None] * round_legs, wish.pole, wish.orientation)
+        poses = reached(climb, poses, leg, wish, ease(time, lift - 0.3, lift))
+        poses.rotations[:, pair("foot")[side]] = about((-1, 0, 0), pitch * ease(share, 0.3, 0.0))
+    return poses
+
+
+def _way_up(climb: WayUp) -> Pose:
+    """The hips give way where the keys would press buttocks or thighs into the edge, or leave them in the air."""
+    hitch, time, trunk = climb.hitch, climb.time, _trunk(climb)
+    underside, free = carried_by(climb.body, "pelvis", "hip"), ease(time, 0.0, 0.4) * ease(time, HITCH - 0.1, SLIDE[1])
+    for _ in range(3):
+        found = touch(climb.field, climb.body, _legs(climb, trunk), underside)
+        deepest = np.arange(len(time)), found.depth.argmax(1)
+        push = -found.outward[deepest] * np.maximum(found.depth[deepest] - SINK, 0)[:, None]
+        gap = np.clip(LEAST_SINK - found.depth[deepest], 0, 0.04) * ease(time, LAST_FOOT[0] - 0.3, LAST_FOOT[0])
+        push -= gap[:, None] * UP + (push @ climb.out(0))[:, None] * climb.out(0)
+        trunk = Pose(trunk.pelvis + smooth(push, 0.12) * free[:, None], trunk.rotations)
+    poses = swivelled(with_arms(climb, _legs(climb, trunk)), hitch.pivot, hitch.swivel * climb.turning)
+    poses = poses.towards(climb.standing, ease(time, 0.25, 0.0))
+    return poses.towards(hitch.settled.pose, ease(time, time[-1] - 0.25, time[-1]))
+
+
+def _planted(climb: WayUp) -> Floats:
+    """(T, 2) on the floor, and then on the rung if there is one."""
+    hitch, time = climb.hitch, climb.time
+    lift, land = np.transpose([climb.stepping(side) for side in (0, 1)])
+    on_rung = hitch.mounted.on_rung * ease(time, HITCH - 0.4, HITCH - 0.55) + hitch.settled.on_rung * ease(
+        climb.turning, 0.9, 1.0
+    )
+    on_rung = on_rung if hitch.swivel else np.full(len(time), float(hitch.settled.on_rung))
+    return ease(time[:, None], lift + 0.1, lift) + ease(time[:, None], land - 0.1, land) * on_rung[:, None]
+
+
+def _dangling(pose: Pose, count: int, rng: np.random.Generator) -> Pose:
+    sway = DANGLE * np.tanh(noise(count, 2, 0.5, rng)) * window(count + 2, 1, count, 1.0)[1:-1, None]
+    return turned(pose.repeated(count), pair("knee"), sway[..., None] * (1, 0, 0))
+
+
+@play.register
+def _hitch(routine: Hitch, scene: Scene, body: Body, visit: Visit, standing: Pose) -> Passage:
+    count, held = len(standing), routine.settled
+    motion, planted, resting = held.pose.repeated(count), np.full((count, 2), float(held.on_rung)), np.ones(count)
+    start, end = visit.start - visit.arrive, visit.end - visit.arrive
+    if not held.on_rung and end > start:
+        swaying = _dangling(held.pose, end - start, np.random.default_rng(visit.start))
+        motion.rotations[start:end] = swaying.rotations
+    for order in (np.arange(start + 1), np.arange(count - 1, end - 1, -1)):
+        if len(order) > 1:
+            climb = WayUp(
+                scene.field, body, routine, standing[order], np.linspace(0, routine.settling / FPS, len(order))
+            )
+            way = _way_up(climb)
+            motion.pelvis[order], motion.rotations[order] = way.pelvis, way.rotations
+            planted[order], resting[order] = _planted(climb), ease(climb.time, 0.3, 0.7)
+    return Passage(motion, planted, resting, {})

@@ -1,0 +1,1 @@
+"""Using the things that carry behaviours."""

@@ -1,0 +1,1 @@
+"""One behaviour, fitted to one body in one place."""

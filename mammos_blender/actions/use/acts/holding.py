@@ -1,0 +1,94 @@
+"""How one hand holds one thing. All is in the space of the thing as the artist left it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....body.aim import frame
+from ....body.rotations import about, rotate
+from ....body.skeleton import Body
+from ....core.numeric import UP, Floats, length, unit
+from ..behaviors.props import Prop, nearest_on
+from ..behaviors.rigid import moved, rigid, turning
+from ..behaviors.types import CARRY, Behavior, Key
+from .grips import HANDLE, RIGHT, HandShape, closed_on, shape_of, wrist_at
+
+HAND_SPAN = 0.16  # metres round a grip in which fingers may touch
+HAND_WIDTH = 0.075  # metres
+PALM_PATCH = 0.035  # metres round the middle of the palm that lie on a thing
+MOST_SLANT = np.radians((28, 58))  # of the hand across a thing, to spare the wrist: as a rule, and overhead
+UPRIGHT_SLANT = np.radians(14)  # of a hand that comes down on an upright thing, and will have to raise it
+PINCH_PITCH = np.radians(12)  # keeps the wrist off the table
+PINCH_DEPTH = 0.075  # metres from a flat thing's edge to the fingertips
+USUAL_CARRY = Key(0.0, (-0.17, -0.3, -0.33), space="body")
+
+
+@dataclass(frozen=True, eq=False)
+class Hold:
+    prop: Prop
+    swivel: Floats  # (4, 4) the turn that the thing's symmetry allowed
+    grip: Floats  # (4, 4) the frame that keys aim: along, palm and their cross product, at the middle of the grasp
+    wrist: Floats  # (4, 4)
+    shape: HandShape
+
+    def tip(self, behavior: Behavior | None) -> Floats:
+        if behavior is None or behavior.tip is None:
+            return self.grip[:3, 3]
+        return nearest_on(self.prop.corners, moved(self.swivel, behavior.tip))
+
+    def placed(self, key: Key, tip: Floats, heading: Floats) -> Floats:
+        """The thing's offset, in a key's space, that puts the tip on the key's hand.
+
+        A key without directions keeps the thing as it is carried, by somebody whose body has the axes `heading`.
+        """
+        if key.along and key.palm:
+            rotation = frame(np.array(key.along), np.array(key.palm)) @ self.grip[:3, :3].T
+        elif (carry := self.carry_key).along:
+            rotation = heading @ self.placed(carry, tip, heading)[:3, :3]
+        else:
+            ahead = self.grip[:3, 0] if abs(self.grip[2, 0]) < 0.9 else -self.grip[:3, 1]
+            rotation = heading @ about(UP, np.radians(-70) - np.arctan2(ahead[1], ahead[0]))
+        return rigid(rotation, np.array(key.hand) - rotation @ tip)
+
+    @property
+    def carry_key(self) -> Key:
+        carry = self.prop.repertoire.named(CARRY)
+        keys = [key for key in carry.keys if key.hand and key.space == "body"] if carry and carry.held else []
+        return keys[-1] if keys else USUAL_CARRY
+
+
+def swivels(behavior: Behavior) -> Floats:
+    """(symmetry, 4, 4)"""
+    return turning(behavior.pivot, np.outer(2 * np.pi * np.arange(behavior.symmetry) / behavior.symmetry, UP))
+
+
+def from_the_other_side(taking: Behavior) -> Floats:
+    """(4, 4) in place of a swivel, for a handle that somebody offers: half way round it, and above their hand."""
+    key = next(key for key in taking.keys if key.event == "take")
+    thumb = unit(np.cross(np.array(key.along), np.array(key.palm)))
+    return turning(key.hand or (), np.pi * thumb, HAND_WIDTH * thumb)
+
+
+def take_hold(body: Body, prop: Prop, key: Key, swivel: Floats, shoulder: Floats) -> Hold:
+    """The grasp that a key with the event "take" stands for, on this mesh and from this side."""
+    centre, axes = moved(swivel, key.hand or ()), swivel[:3, :3] @ frame(np.array(key.along), np.array(key.palm))
+    along, palm, aside = axes.T
+    to_edge = float(length(np.ptp(prop.bounds, axis=0))) / 2 * (key.grip == "pinch")
+    surface = prop.surface(centre, max(HAND_SPAN, to_edge))
+    surface = np.concatenate([surface, centre[None]])  # never empty, wherever the key is
+    local = rotate(axes.T, surface - centre)
+    if key.grip == "pinch":
+        edge = local[np.abs(local[:, 2]) < PALM_PATCH, 0].min()
+        centre = centre + min(edge + PINCH_DEPTH, -0.6 * edge) * along
+        local = rotate(axes.T, surface - centre)
+    depth = local[length(local[:, [0, 2]]) < PALM_PATCH, 1].min(initial=0)
+
+    wanted = unit(centre - shoulder + 0.2 * UP)  # the elbow hangs below the line from the shoulder
+    most = np.interp((centre - shoulder)[2], (0.25, 0.55), MOST_SLANT)
+    slant = np.clip(np.arctan2(-wanted @ aside, wanted @ along), -most, most)
+    slant = min(slant, UPRIGHT_SLANT) if aside[2] > 0.9 else slant
+    turn = about(palm, slant) @ about(aside, PINCH_PITCH * (key.grip == "pinch"))
+    target = centre + (depth + HANDLE * (key.grip == "wrap")) * palm
+    wrist = wrist_at(RIGHT, turn @ along, turn @ palm, shape_of(body, RIGHT, key.grip).point, target)
+    felt = moved(np.linalg.inv(wrist), surface)
+    return Hold(prop, swivel, rigid(axes, centre), wrist, closed_on(body, RIGHT, key.grip, felt))

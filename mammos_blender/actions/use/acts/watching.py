@@ -1,0 +1,56 @@
+"""Looking at what one is doing."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from ....body.kinematics import Pose, forward
+from ....body.rotations import about, inverse, mix, rotate
+from ....body.skeleton import BODY_JOINTS, JOINT, Body, pair
+from ....core.numeric import Floats, ease, frames, length
+from ....motion.curves import smooth
+from ....motion.gaze import EYE_LIMITS, NECK_SHARE, NECK_UP, NECK_YAW
+
+AHEAD = frames(1.3)  # the eyes are on a thing before the hand is
+LINGERING = frames(0.9)
+TURNING = frames(0.75)
+NECK_DOWN = np.radians(30)
+HEAD_SHARES = (0.9, 0.62)  # of the yaw and of the pitch; the eyes do the rest
+
+
+def watch(body: Body, motion: Pose, spells: Sequence[Sequence[tuple[int, Floats]]]) -> Pose:
+    """Each spell has the looks of one act: a frame, and the (T, 3) track of the point that is looked at then."""
+    time, neck, head = np.arange(len(motion)), JOINT["neck"], JOINT["head"]
+    rotations = motion.rotations.copy()
+    for looks in spells:
+        first, last = max(looks[0][0] - AHEAD, 0), min(looks[-1][0] + LINGERING, len(motion) - 1)
+        span = slice(first, last + 1)
+        weight = ease(time[span], first, first + TURNING) * ease(time[span], last, last - TURNING)
+        target = looks[0][1][span]
+        for (before, _), (frame, points) in pairwise(looks):
+            target = target + ease(time[span], before - 1, frame)[:, None] * (points[span] - target)
+
+        own = Pose(motion.pelvis[span], rotations[span])
+        joints = forward(body.rest[:BODY_JOINTS], own)
+        chest = joints.orientations[:, JOINT["spine3"]]
+        sight = target - joints.positions[:, head] - 0.05 * chest[..., 2]
+        angles = np.clip(HEAD_SHARES * _angles(chest, sight), (-NECK_YAW, -NECK_DOWN), (NECK_YAW, NECK_UP))
+        turn = _pointing(smooth(angles, 0.12))
+        part = mix(np.eye(3), turn, NECK_SHARE)
+        rotations[span, neck] = mix(rotations[span, neck], part, weight)
+        rotations[span, head] = mix(rotations[span, head], inverse(part) @ turn, weight)
+        face = chest @ rotations[span, neck] @ rotations[span, head]
+        eyes = _pointing(np.clip(_angles(face, sight), *EYE_LIMITS))[:, None]
+        rotations[span, pair("eye_smplhf")] = mix(rotations[span, pair("eye_smplhf")], eyes, weight[:, None])
+    return Pose(motion.pelvis, rotations)
+
+
+def _angles(axes: Floats, sight: Floats) -> Floats:
+    """(N, 2) yaw and pitch. What is straight overhead or underfoot has no yaw to speak of."""
+    x, y, z = rotate(inverse(axes), sight).T
+    return np.column_stack([np.arctan2(x, np.maximum(-y, 0) + 0.15 * length(sight)), np.arctan2(z, np.hypot(x, y))])
+
+
+def _pointing(angles: Floats) -> Floats:
+    return about((0, 0, 1), angles[:, 0]) @ about((-1, 0, 0), angles[:, 1])

@@ -1,0 +1,1 @@
+"""What objects carry: how each is used."""

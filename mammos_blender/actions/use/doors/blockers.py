@@ -1,0 +1,65 @@
+"""Naming the shut door that stands between a person and their step. It is known by its shape and its place alone."""
+
+from collections import deque
+
+import numpy as np
+
+from ....cast.types import Cast
+from ....core.errors import StepError
+from ....core.numeric import Floats, direction
+from ....scene.floor.walkable import nearest_cell, walkable
+from ....scene.triangles import bounds
+from ....scene.types import Scene
+from ..behaviors.outline import outline_of
+
+WIDTH, THICKNESS, HEIGHT = (0.55, 2.0), 0.55, (1.7, 2.5)  # metres; with its casing
+OFF_LEAF = 0.4  # metres from each face at which the floor is looked for
+NEAR = 0.25  # metres
+
+
+def name_shut_doors(error: StepError, scene: Scene, cast: Cast) -> StepError:
+    """The error as it is, unless its step lies in another region than the pins before it, with doors between."""
+    who = [person.name for person in cast.people].index(error.person)
+    steps, floor = cast.people[who].steps, scene.floor
+    step = steps[error.step]
+    partners = [cast.people[other].steps for other, _ in cast.interactions().get(step.interaction or 0, [])]
+    pins = [other.at for own in (steps[: error.step], *partners, steps) for other in own if other.at and other != step]
+    seats = scene.seats if step.action == "sit" else [side for bed in scene.beds for side in bed.sides]
+    goals = [seat.edge + 0.3 * direction(seat.heading) for seat in seats if step.action in ("sit", "lie")]
+    if not pins or not (goals := [np.array(step.at)] if step.at else goals):
+        return error
+    start, *ends = floor.region[nearest_cell(floor, np.array([pins[0], *goals]), walkable(floor))[0]].tolist()
+    links, ways, todo = _doors(scene), {start: list[str]()}, deque([start])
+    while todo and (region := todo.popleft()) not in ends:
+        for name, sides in links:
+            if region in sides and (other := sum(sides) - region) not in ways:
+                ways[other] = [*ways[region], name]
+                todo.append(other)
+    if region not in ends or not ways[region]:
+        return error
+    names = " and ".join(f'"{name}"' for name in ways[region])
+    problem = f"the way there is shut by {names}"
+    cure = "Give a door its behaviour (Behaviours > Add Built-in > Hinged Door), or open it, or hide it"
+    return StepError(error.person, error.step, error.action, problem, cure)
+
+
+def _doors(scene: Scene) -> list[tuple[str, tuple[int, int]]]:
+    """Each thing with a door's shape that has one region before it and another behind."""
+    geometry, floor, found = scene.geometry, scene.floor, []
+    least, most = bounds(geometry.corners())
+    low, high = np.full((len(geometry.things), 3), np.inf), np.full((len(geometry.things), 3), -np.inf)
+    if len(geometry.owners):
+        np.minimum.at(low, geometry.owners, least)
+        np.maximum.at(high, geometry.owners, most)
+    sizes: Floats = high - low
+    for index in np.flatnonzero((sizes[:, 2] > HEIGHT[0]) & (sizes[:, 2] < HEIGHT[1]) & (sizes.max(1) < HEIGHT[1])):
+        outline = outline_of(geometry.corners(geometry.owned_by([index])), np.array([0, -1.0, 0]))
+        outline = outline.turned(int(outline.size[1] > outline.size[0]))
+        width, depth, _ = outline.size
+        if WIDTH[0] < width < WIDTH[1] and depth < THICKNESS:
+            sides = outline.at(up=0) + np.outer([1, -1], (depth / 2 + OFF_LEAF) * outline.front)
+            cells, gaps = nearest_cell(floor, sides, walkable(floor))
+            one, other = floor.region[cells].tolist()
+            if one != other and gaps.max() < NEAR:
+                found.append((geometry.things[index].name, (one, other)))
+    return found

@@ -1,0 +1,188 @@
+"""Writing the script's stays, with the doors that lie on the way to each."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import pairwise
+
+import numpy as np
+
+from ...body.skeleton import Body
+from ...cast.types import Point, Step
+from ...core.errors import StepError
+from ...core.numeric import FPS, Floats, frames, length
+from ...job.settings import Settings
+from ...plan.floor.walkways import Walkways, lay_walkways
+from ...plan.poses.standing import standing_pose
+from ...plan.timeline.stop_lists import Cue
+from ...plan.types import Anchor, Plan
+from ...scene.floor.walkable import nearest_cell, walkable
+from ...scene.types import Scene
+from .acts.holding import Hold
+from .acts.stance import Approach, Attempt, find_stance, standing_at
+from .acts.types import Act, Doer
+from .behaviors.relations import StepKey, refusal
+from .doors import swinging
+from .doors.door import Door, doors_on, route
+from .script import EARLY, OVERRUN, Script, Stay, Wait, on_arrival
+from .story import FREEING, Story
+
+NO_POINTS = np.zeros((0, 3))
+BARRED_ROOM = 0.3  # metres round both ends of a walk in which nothing is barred
+PASSED = frames(2.0)  # from taking a handle until one is through
+
+
+class Stage:
+    """The script so far, and the state that it leaves people and things in. Steps come in the story's order."""
+
+    def __init__(self, story: Story, scene: Scene, bodies: Sequence[Body], settings: Settings) -> None:
+        self.story, self.scene, self.bodies, self.settings = story, scene, bodies, settings
+        people = story.cast.people
+        self.script = Script(story.cast, [[] for _ in people], [[] for _ in people])
+        self.holds: list[Hold | None] = [None] * len(people)
+        self.users: dict[str, Wait] = {}  # when each thing was last free again
+        self.passers: dict[Door, list[Wait]] = {door: [] for door in story.doors}
+        self.opened: set[Door] = set()
+        self.obstacles: dict[str, Floats] = {}  # the floor under each open drawer
+        self.passing: dict[int, Door] = {}  # for people who have opened a door and have yet to walk through it
+
+    @cached_property
+    def ways(self) -> Walkways:
+        return lay_walkways(self.scene.floor)
+
+    def anchor_of(self, who: int) -> Anchor:
+        return self.script.stays[who][-1].anchor
+
+    def doer(self, who: int, anchor: Anchor) -> Doer:
+        return Doer(self.bodies[who], anchor, self.holds[who], self.scene.field)
+
+    def error(self, key: StepKey, problem: str, cure: str) -> StepError:
+        return refusal(self.story.cast, key, problem, cure)
+
+    def standing(self, key: StepKey, spot: Floats, heading: float) -> Anchor:
+        rng = self.settings.random("using", self.story.cast.people[key[0]].name, key[1])
+        return standing_at(standing_pose(self.bodies[key[0]], rng), spot, heading)
+
+    def stance(self, key: StepKey, approach: Approach, attempt: Attempt, near: Floats) -> tuple[Anchor, Act] | None:
+        """Among the spots that can be walked to from `near`."""
+        floor, upright = self.scene.floor, self.standing(key, np.zeros(3), -np.pi / 2).pose
+        region = int(floor.region[nearest_cell(floor, near, walkable(floor))[0]])
+        return find_stance(self.scene, self.bodies[key[0]], upright, approach, attempt, near, region)
+
+    def add(self, key: StepKey, step: Step, anchor: Anchor, cue: Cue, shown: bool, through: Sequence[Door] = ()) -> int:
+        """One stay. The walk to it goes through no door but those given. Gives its index."""
+        who, stays = key[0], self.script.stays[key[0]]
+        through = [*through, *([self.passing.pop(who)] if who in self.passing else [])]
+        waits = [*cue.after, *(self.users[door.prop.name] for door in through if door.prop.name in self.users)]
+        for door in through:
+            self.passers[door].append((who, len(stays), 0))
+        barred = [door.threshold for door in self.story.doors if door not in through]
+        points = np.concatenate([NO_POINTS, *barred, *self.obstacles.values()])
+        for end in [anchor, *(stay.anchor for stay in stays[-1:])]:
+            points = points[length(points - end.spot) > BARRED_ROOM]
+        cue = replace(cue, after=tuple(wait for wait in waits if wait[0] != who and stays), barred=points)
+        plain = replace(step, action=anchor.action, object=None, behavior=None)
+        stays.append(Stay(key[1], plain, anchor, cue, shown))
+        return len(stays) - 1
+
+    def go(self, key: StepKey, step: Step, anchor: Anchor, cue: Cue, shown: bool = True) -> int:
+        """The stay, after those that it takes to get through the doors on the way."""
+        through, via = self.approach(key, anchor.spot, step.via)
+        return self.add(key, replace(step, via=via), anchor, cue, shown, through)
+
+    def way_to(self, who: int, goal: Floats, via: Sequence[Point] = ()) -> list[Floats]:
+        """A path for each leg. Somebody who has just opened a door is as good as through it."""
+        start = self.anchor_of(who).spot
+        if door := self.passing.get(who):
+            start = door.middle - 0.3 * np.sign(door.depth(start)) * door.normal
+        shut = [door for door in self.story.doors if door not in self.opened]
+        return [route(self.ways, *ends, shut) for ends in pairwise([start, *map(np.array, via), goal])]
+
+    def approach(
+        self, key: StepKey, goal: Floats, via: Sequence[Point], but: Door | None = None
+    ) -> tuple[list[Door], tuple[Point, ...]]:
+        """Deal with each door before a goal. Gives the open doors and the waypoints that are left for the last walk."""
+        who, through, done = key[0], list[Door](), 0
+        if not self.story.doors or not self.script.stays[who]:
+            return [], tuple(via)
+        for leg, path in enumerate(self.way_to(who, goal, via)):
+            for door, face in doors_on(path, [door for door in self.story.doors if door is not but]):
+                if door in self.opened:
+                    through.append(door)
+                    continue
+                self.pass_through(key, door, face, Step("stand", via=tuple(via[done:leg])), through, False)
+                through, done = [], leg
+        return through, tuple(via[done:])
+
+    def pass_through(self, key: StepKey, door: Door, face: int, step: Step, through: list[Door], shown: bool) -> None:
+        """Open a shut door from one face, and shut it again from the other if it asks for that."""
+        if door.hinged and face < 0:
+            spot = self.before(door, face, swinging.PUSH_FROM, swinging.TO_LATCH)
+            self._swing_walking(key, door, True, step, spot, through, shown)
+        else:
+            self.swing(key, door, True, face, step, through, shown)
+        self.passing[key[0]] = door
+        if door.opening.closes:
+            self.swing(key, door, False, -face, Step("stand"), [], shown)
+
+    def before(self, door: Door, face: int, metres: float, aside: float = 0.0) -> Floats:
+        """A spot on the floor about that far from the doorway."""
+        floor, wanted = self.scene.floor, door.middle + face * metres * door.normal + aside * door.across
+        clear = walkable(floor) & (floor.clearance > 0.2) & (face * door.depth(floor.positions) > 0.7 * metres)
+        cell = nearest_cell(floor, wanted, clear if clear.any() else walkable(floor))[0]
+        return floor.positions[cell].astype(float)
+
+    def swing(
+        self, key: StepKey, door: Door, opening: bool, face: int, step: Step, through: list[Door], shown: bool
+    ) -> None:
+        """Open or shut a door, and end on the side given."""
+        who, name = key[0], door.prop.name
+        if door.hinged and not opening and face < 0:
+            spots = door.middle + np.outer([swinging.DRAW_FROM, swinging.DRAW_TO], door.normal)
+            spots += np.clip(door.width / 2 - swinging.SHOULDER_ROOM, 0, 0.13) * door.across
+            spots[:, 2] = self.before(door, face, 0.3)[2]
+            self._swing_walking(key, door, False, replace(step, seconds=None), spots[0], [*through, door], shown)
+            anchor = self.standing(key, spots[1], swinging.facing_handle(door, spots[1], 0))
+            index = self.add(key, Step("stand", seconds=0.6), anchor, Cue(), shown, [door])
+            self.users[name] = who, index, frames(1.0)
+            return
+
+        def attempt(anchor: Anchor) -> Act | None:
+            return swinging.swing_standing(self.doer(who, anchor), door, opening, face)
+
+        approach = swinging.standing_approach(door, opening, face)
+        if (found := self.stance(key, approach, attempt, self.before(door, face, 0.6))) is None:
+            problem = f'there is no room to stand clear of "{name}" and reach its handle'
+            raise self.error(key, problem, "Clear the floor beside it, or let it swing the other way")
+        anchor, act = found
+        early = EARLY * bool(self.script.stays[who])
+        hold = max(act.length - early - OVERRUN, frames(step.seconds or 0))
+        index = self._at_door(key, door, opening, replace(step, seconds=hold / FPS), anchor, through, shown)
+        self.script.players[who].append((key[1] if shown else -1, on_arrival(who, index, act, early)))
+        self.users[name] = who, index, act.length
+
+    def _swing_walking(
+        self, key: StepKey, door: Door, opening: bool, step: Step, spot: Floats, through: list[Door], shown: bool
+    ) -> None:
+        who, anchor = key[0], self.standing(key, spot, swinging.facing_handle(door, spot, float(not opening)))
+        hold = max(swinging.GRASPING, frames(step.seconds or 0))
+        index = self._at_door(key, door, opening, replace(step, seconds=hold / FPS), anchor, through, shown)
+        play = partial(_walking, self.doer(who, anchor), door, opening, who, index)
+        self.script.players[who].append((key[1] if shown else -1, play))
+        self.users[door.prop.name] = who, index, hold + PASSED
+
+    def _at_door(
+        self, key: StepKey, door: Door, opening: bool, step: Step, anchor: Anchor, through: list[Door], shown: bool
+    ) -> int:
+        """Nobody moves a leaf before the last to use it, or to go through, is done."""
+        name = door.prop.name
+        if not self.story.geometry.things[door.prop.index].movable:
+            raise self.error(key, f'the door "{name}" cannot be given keyframes', FREEING)
+        waits = (*self.passers[door], *([self.users[name]] if name in self.users else []))
+        cue = Cue(after=waits, occupies=door.sweep, brisk=True)
+        self.opened = self.opened | {door} if opening else self.opened - {door}
+        return self.add(key, step, anchor, cue, shown, through)
+
+
+def _walking(doer: Doer, door: Door, opening: bool, who: int, index: int, plan: Plan) -> tuple[int, Act]:
+    return swinging.swing_walking(doer, door, opening, plan.itineraries[who], index)

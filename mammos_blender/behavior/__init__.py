@@ -1,1 +1,0 @@
-"""What objects carry: how each is used, and the acts that follow from it."""

@@ -1,0 +1,101 @@
+"""A Figure as an armature with one skinned mesh."""
+
+import json
+from itertools import pairwise
+
+import bpy
+import numpy as np
+
+from ...body.figure.clothed import Figure, Mesh
+from ...body.skeleton import JOINTS
+from ...body.wardrobe.piece import Stuff
+from ...core.numeric import Floats
+from .materials import TINT, Materials, make_material
+from .previews import add_preview
+from .skeletons import build_armatures
+
+BLINK = "blink"  # the shape key
+SMPLX = "mammos_smplx"  # on an armature, as JSON: which SMPL-X body it is
+
+
+def build_figure(figure: Figure, name: str, collection: bpy.types.Collection) -> bpy.types.Object:
+    """Add the armature and its mesh to the collection. The mode, the selection and the active object stay."""
+    [rig] = build_armatures([name], [figure.bind])
+    add_body(rig, figure, name, collection, {})
+    return rig
+
+
+def add_body(
+    rig: bpy.types.Object,
+    figure: Figure,
+    name: str,
+    collection: bpy.types.Collection,
+    patterns: Materials,
+    preview: bool = False,
+) -> bpy.types.Object:
+    """Give the figure's new armature its mesh, and add both to the collection. Gives the mesh's object."""
+    assert figure.mesh
+    materials = {
+        stuff: make_material(f"{name}.body.{stuff.name.lower()}", stuff, figure.colours[stuff], patterns)
+        for stuff in map(Stuff, np.flatnonzero(np.bincount(figure.mesh.stuff)))
+    }
+    body = _skinned(figure.mesh, materials, f"{name}.body")
+    body.shape_key_add(name="Basis", from_mix=False)
+    if shape := figure.smplx:
+        rig.data[SMPLX] = json.dumps({"gender": shape.gender, "betas": [*shape.betas], "pelvis": [*shape.pelvis]})
+    else:
+        add_shape(body, BLINK, figure.mesh.blink)
+    if preview and (light := figure.mesh.light()):
+        add_preview(body, _skinned(light, materials, f"{name}.light"))
+    body.parent = rig
+    body.modifiers.new("Armature", "ARMATURE").object = rig
+    collection.objects.link(rig)
+    collection.objects.link(body)
+    return body
+
+
+def add_shape(body: bpy.types.Object, name: str, offsets: Floats, least: float = 0.0) -> bpy.types.ShapeKey:
+    points = np.empty(offsets.size, np.float32)
+    body.data.attributes["position"].data.foreach_get("vector", points)
+    shape = body.shape_key_add(name=name, from_mix=False)
+    shape.points.foreach_set("co", points + _flat(offsets))
+    shape.slider_min, shape.value = least, 0.0
+    return shape
+
+
+def _skinned(source: Mesh, materials: Materials, name: str) -> bpy.types.Object:
+    """Attributes are written by name where they can be, which copies an array whole instead of item by item."""
+    mesh = bpy.data.meshes.new(name)
+    mesh.vertices.add(len(source.points))
+    mesh.attributes["position"].data.foreach_set("vector", _flat(source.points))
+    mesh.loops.add(source.faces.size)
+    mesh.attributes[".corner_vert"].data.foreach_set("value", source.faces.astype(np.int32).ravel())
+    mesh.polygons.add(len(source.faces))
+    mesh.polygons.foreach_set("loop_start", np.arange(0, source.faces.size, 3, dtype=np.int32))
+    slots = np.searchsorted([*materials], source.stuff).astype(np.int32)
+    mesh.attributes.new("material_index", "INT", "FACE").data.foreach_set("value", slots)
+    mesh.update(calc_edges=True)
+    mesh.shade_smooth()
+    tint = mesh.color_attributes.new(TINT, "FLOAT_COLOR", "POINT")
+    tint.data.foreach_set("color", _flat(np.c_[source.tint, np.ones(len(source.tint))]))
+    for material in materials.values():
+        mesh.materials.append(material)
+    obj = bpy.data.objects.new(name, mesh)
+    _add_weights(obj, source)
+    return obj
+
+
+def _add_weights(body: bpy.types.Object, mesh: Mesh) -> None:
+    """One call for all the vertices that have the same weight on a joint."""
+    adds = [body.vertex_groups.new(name=name).add for name in JOINTS]
+    vertices, slots = np.nonzero(mesh.weights > 1e-4)
+    joints, weights = mesh.joints[vertices, slots], mesh.weights[vertices, slots]
+    order = np.argsort(kinds := 2.0 * joints + weights.astype(float))
+    starts, members = np.flatnonzero(np.diff(kinds[order], prepend=-1)), vertices[order].tolist()
+    spans = pairwise([*starts.tolist(), len(order)])
+    for joint, weight, span in zip(joints[order[starts]].tolist(), weights[order[starts]].tolist(), spans, strict=True):
+        adds[joint](members[slice(*span)], weight, "REPLACE")
+
+
+def _flat(values: Floats) -> Floats:
+    return values.astype(np.float32).ravel()

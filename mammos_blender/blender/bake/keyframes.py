@@ -1,0 +1,133 @@
+"""Writing keyframes in bulk, with or without slotted actions."""
+
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.numeric import Floats, Ints
+
+SLOTTED = bpy.app.version >= (4, 4)
+_LINEAR, _BEZIER, _ALIGNED = 1, 2, 3  # Blender's numbers for two interpolations and a type of handle
+_STILL = 1e-6  # a channel that varies by less gets one key
+
+Written = tuple[Floats, Ints]  # one curve's (N, 2) keys and (N,) interpolations
+
+
+@dataclass(frozen=True, eq=False)
+class KeyedProperty:
+    """The keys of one property."""
+
+    path: str
+    group: str
+    values: Floats  # (frames, channels), or one row for a value that is held
+    kept: Ints | None = None  # the rows that get a key, which has the slope of `values` there; None for all
+
+
+def write_action(owner: bpy.types.ID, name: str, frames: Ints, tracks: Iterable[KeyedProperty]) -> None:
+    """Give `owner` a new action."""
+    assign(owner, new_action(owner, name, frames, tracks))
+
+
+def new_action(
+    owner: bpy.types.ID, name: str, frames: Ints, tracks: Iterable[KeyedProperty], written: list[Written] | None = None
+) -> bpy.types.Action:
+    """An action that fits `owner`, but that nothing plays yet. Its curves' keys are added to `written`."""
+    holder = action = bpy.data.actions.new(name)
+    if SLOTTED:
+        slot = action.slots.new(owner.id_type, name)
+        holder = action.layers.new("Layer").strips.new(type="KEYFRAME").channelbag(slot, ensure=True)
+    for track in tracks:
+        group = holder.groups.get(track.group) or holder.groups.new(track.group)
+        for index, columns in enumerate(_columns(frames, track)):
+            curve = holder.fcurves.new(track.path, index=index)
+            curve.group = group
+            keys = _fill(curve, *columns)
+            if written is not None:
+                written.append(keys)
+    return action
+
+
+def assign(owner: bpy.types.ID, action: bpy.types.Action | None, slot: int | None = None) -> None:
+    play(owner.animation_data_create(), action, slot)
+
+
+def play(player: Any, action: bpy.types.Action | None, slot: int | None = None) -> None:
+    """Give animation data or an NLA strip an action, with the slot of that handle, or else its first."""
+    player.action = action
+    if SLOTTED and action and action.slots:
+        suitable = [*player.action_suitable_slots]
+        player.action_slot = next((each for each in suitable if each.handle == slot), next(iter(suitable), None))
+
+
+def slot_of(player: Any) -> int:
+    """The handle of the slot that animation data or an NLA strip plays; 0 for none."""
+    return player.action_slot_handle if SLOTTED else 0
+
+
+def curves_of(action: bpy.types.Action, slot: int | None = None) -> list[bpy.types.FCurve]:
+    """Those of one slot, by its handle, or of all."""
+    return [curve for curves in _curve_lists(action, slot) for curve in curves]
+
+
+def remove_curves(action: bpy.types.Action, slot: int, paths: Container[str]) -> None:
+    for curves in _curve_lists(action, slot):
+        for curve in [curve for curve in curves if curve.data_path in paths]:
+            curves.remove(curve)
+
+
+def set_value(block: bpy.types.ID, path: str, value: Any) -> None:
+    """Set what a channel's path names, unless its holder, such as a bone, has been removed or renamed."""
+    custom = path.endswith('"]')
+    holder, _, name = path.rpartition('["' if custom else ".")
+    try:
+        owner = block.path_resolve(holder) if holder else block
+    except ValueError:
+        return
+    if custom:
+        owner[bpy.utils.unescape_identifier(name[:-2])] = value
+    else:
+        setattr(owner, name, value)
+
+
+def _curve_lists(action: bpy.types.Action, slot: int | None) -> list[Any]:
+    if not SLOTTED:
+        return [action.fcurves]
+    bags = [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
+    return [bag.fcurves for bag in bags if slot in (None, bag.slot_handle)]
+
+
+def _columns(frames: Ints, track: KeyedProperty) -> Iterator[Floats]:
+    """For each channel (1, N, 2) keys, or (3, N, 2) keys and their left and right handles.
+
+    With handles a third of the way to the next key, a Bezier curve is the cubic that has those slopes.
+    """
+    curves = np.ascontiguousarray(track.values.T)
+    kept = np.arange(curves.shape[1]) if track.kept is None else track.kept
+    keys = np.empty((len(curves), 1 if track.kept is None else 3, len(kept), 2), np.float32)
+    keys[:, 0, :, 0], keys[:, 0, :, 1] = frames[kept], curves[:, kept]
+    if track.kept is not None and len(kept) > 1:
+        before, after = np.maximum(kept - 1, 0), np.minimum(kept + 1, curves.shape[1] - 1)
+        slopes = (curves[:, after] - curves[:, before]) / (frames[after] - frames[before])
+        thirds = np.diff(frames[kept]) / 3
+        thirds = np.concatenate([thirds[:1], thirds, thirds[-1:]])
+        for side, reach in ((1, -thirds[:-1]), (2, thirds[1:])):
+            keys[:, side, :, 0], keys[:, side, :, 1] = frames[kept] + reach, curves[:, kept] + reach * slopes
+    for each, still in zip(keys, np.ptp(curves, axis=1) < _STILL, strict=True):
+        yield each[:1, :1] if still else each
+
+
+def _fill(curve: bpy.types.FCurve, keys: Floats, *handles: Floats) -> Written:
+    """Given bytes, which is how it stores them, Blender copies enumerations ten times as fast."""
+    points, kinds = curve.keyframe_points, np.full(len(keys), _BEZIER if handles else _LINEAR, np.uint8)
+    points.add(len(keys))
+    points.foreach_set("co", keys.ravel())
+    points.foreach_set("interpolation", kinds)
+    for side, handle in zip(("left", "right"), handles, strict=False):
+        points.foreach_set(f"handle_{side}_type", np.full(len(keys), _ALIGNED, np.uint8))
+        points.foreach_set(f"handle_{side}", handle.ravel())
+    if not handles:
+        curve.update()  # which gives them theirs
+    return keys, kinds

@@ -1,0 +1,56 @@
+"""A person's materials: one for each kind of surface, and all their own, so that recolouring changes nobody else."""
+
+import bpy
+
+from ...body.wardrobe.piece import Stuff
+from ...core.numeric import Floats
+
+TINT = "tint"  # the colour attribute
+
+_CLOTH = (0.9, 0.15)  # roughness and specular level
+_FINISH = {
+    Stuff.SKIN: (0.52, 0.3),
+    Stuff.LIPS: (0.42, 0.3),
+    Stuff.MOUTH: (0.6, 0.0),
+    Stuff.IVORY: (0.2, 0.5),
+    Stuff.IRIS: (0.12, 0.5),
+    Stuff.PUPIL: (0.12, 0.5),
+    Stuff.HAIR: (0.55, 0.15),
+    Stuff.LEATHER: (0.45, 0.4),
+    Stuff.SHOES: (0.5, 0.35),
+}
+
+Materials = dict[Stuff, bpy.types.Material]
+
+
+def make_material(name: str, stuff: Stuff, colour: Floats, patterns: Materials) -> bpy.types.Material:
+    """One colour that an artist can change, times the tint. The solid viewport shows the colour alone.
+
+    The first of each stuff goes into `patterns`, and later ones are copies of it: Blender goes through all the file's
+    node trees at each step of building one.
+    """
+    material = patterns[stuff].copy() if stuff in patterns else patterns.setdefault(stuff, _pattern(name, stuff))
+    material.name, material.diffuse_color = name, (*colour, 1.0)
+    product = next(node for node in material.node_tree.nodes if node.type == "MIX")
+    next(socket for socket in product.inputs if socket.identifier == "A_Color").default_value = material.diffuse_color
+    return material
+
+
+def _pattern(name: str, stuff: Stuff) -> bpy.types.Material:
+    material = bpy.data.materials.new(name)
+    material.roughness, material.specular_intensity = _FINISH.get(stuff, _CLOTH)
+    if material.node_tree is None:  # before Blender 5.0
+        material.use_nodes = True
+    nodes, links = material.node_tree.nodes, material.node_tree.links
+    shader = next(node for node in nodes if node.type == "BSDF_PRINCIPLED")
+    shader.inputs["Roughness"].default_value = material.roughness
+    shader.inputs["Specular IOR Level"].default_value = material.specular_intensity
+    tint, product = nodes.new("ShaderNodeVertexColor"), nodes.new("ShaderNodeMix")
+    tint.layer_name = TINT
+    product.data_type, product.blend_type = "RGBA", "MULTIPLY"
+    tint.location, product.location = (-500, 200), (-280, 300)
+    sockets = {socket.identifier: socket for socket in (*product.inputs, *product.outputs)}
+    sockets["Factor_Float"].default_value = 1.0
+    links.new(tint.outputs["Color"], sockets["B_Color"])
+    links.new(sockets["Result_Color"], shader.inputs["Base Color"])
+    return material

@@ -1,0 +1,90 @@
+"""What people do to the artist's objects, as keys on their delta transforms.
+
+An object's own location and rotation stay the artist's, so it can be dragged to a new place and populated again.
+"""
+
+from collections import defaultdict
+from collections.abc import Set
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ...core.numeric import FPS, Floats
+from ...job.performance import Movement, Performance, displacement
+from ..clock import Clock
+from ..record import borrowed_keys
+from ..space import Space
+from .keyframes import KeyedProperty
+from .switching import stays_unswitched, switched_tracks
+
+_STILL = 1e-6  # between two matrices' elements
+
+
+def bake_movements(
+    scene: bpy.types.Scene, performance: Performance, space: Space, clock: Clock, kept: Set[str] = frozenset()
+) -> list[str]:
+    """Replace the keys of the earlier result, apart from those on what the `kept` people moved. Gives warnings."""
+    borrowed_keys.take_back(scene, kept)
+    bpy.context.view_layer.update()
+    count = len(performance.roles[0].motion)
+    by_object: dict[bpy.types.Object, list[Movement]] = defaultdict(list)
+    for movement in performance.movements:
+        by_object[scene.objects[movement.thing]].append(movement)
+    offsets = {
+        obj: np.linalg.inv(space.from_world) @ displacement(movements, count) @ space.from_world
+        for obj, movements in by_object.items()
+    }
+    frames = clock.frames(count)
+    tracks: dict[bpy.types.ID, dict[str, KeyedProperty]] = defaultdict(dict)
+    users: dict[bpy.types.ID, set[int]] = defaultdict(set)
+    for obj, movements in by_object.items():
+        own = _tracks(obj, np.linalg.inv(_carried(obj.parent, offsets)) @ offsets[obj], clock)
+        tracks[obj], users[obj] = {track.path: track for track in own}, {movement.who for movement in movements}
+    changes = {scene.objects[change.thing]: change for change in performance.changes if change.thing in scene.objects}
+    cure = "is linked, an instance or animated already, so it is not switched. Make it real, local and free of keys"
+    warnings = [f'"{obj.name}" {cure}.' for obj in changes if stays_unswitched(obj)]
+    for obj, change in changes.items():
+        together = {other for other in changes if np.array_equal(changes[other].levels, change.levels)}
+        levels = np.interp((frames - clock.start) / clock.fps, np.arange(count) / FPS, change.levels).round()
+        for block, track in switched_tracks(obj, levels, together):
+            tracks[block][track.path] = track
+            users[block] |= set(change.people)
+    for block, keyed in tracks.items():
+        values = np.column_stack([track.values for track in keyed.values()])
+        moving = np.abs(np.diff(values, axis=0)).max(1) > _STILL * max(1, np.abs(values).max())
+        needed = np.append(moving, False) | np.append(True, moving)
+        sparse = [KeyedProperty(track.path, track.group, track.values[needed]) for track in keyed.values()]
+        borrowed_keys.lend(block, {performance.roles[who].person.name for who in users[block]}, frames[needed], sparse)
+    return warnings
+
+
+def _carried(obj: bpy.types.Object | None, offsets: dict[bpy.types.Object, Floats]) -> Floats:
+    """The offset of the nearest moved object, from this one up through its parents."""
+    if obj is None:
+        return np.eye(4)
+    return offsets[obj] if obj in offsets else _carried(obj.parent, offsets)
+
+
+def _tracks(obj: bpy.types.Object, offsets: Floats, clock: Clock) -> list[KeyedProperty]:
+    """The deltas that displace an object by (T, 4, 4) in the world. Blender applies them in the parent's space."""
+    basis = np.array(obj.matrix_basis)
+    parent = np.array(obj.matrix_world) @ np.linalg.inv(basis)
+    local = clock.resample(np.linalg.inv(parent) @ offsets @ parent)
+    shift = (local @ basis)[:, :3, 3] - np.array(obj.location)
+    left, _, right = np.linalg.svd(local[:, :3, :3])
+    turns, rotations = (Matrix(turn) for turn in left @ right), []
+    if obj.rotation_mode == "QUATERNION":
+        path, last = "delta_rotation_quaternion", obj.delta_rotation_quaternion
+        for turn in turns:
+            rotations.append(rotation := turn.to_quaternion() @ obj.delta_rotation_quaternion)
+            rotation.make_compatible(last)
+            last = rotation
+    else:
+        path, last = "delta_rotation_euler", obj.delta_rotation_euler
+        for turn in turns:
+            rotations.append(last := (turn @ obj.delta_rotation_euler.to_matrix()).to_euler(obj.rotation_mode, last))
+    return [
+        KeyedProperty("delta_location", "Delta Transform", shift),
+        KeyedProperty(path, "Delta Transform", np.array(rotations)),
+    ]

@@ -1,0 +1,143 @@
+"""Baking people: each on an armature made for them, or on the artist's own."""
+
+from collections.abc import Callable, Iterator, Sequence, Set
+from contextlib import contextmanager
+
+import bpy
+import numpy as np
+
+from ...body.figure.clothed import Figure
+from ...body.figure.smplx_figure import correctives
+from ...body.kinematics import Pose
+from ...body.rigs.humanoid import Humanoid
+from ...body.skeleton import JOINTS
+from ...cast.types import Person
+from ...core.errors import PopulateError
+from ...core.numeric import Floats
+from ...core.threads import cores, side_by_side
+from ...job.performance import Role
+from ..clock import Clock
+from ..data.body_settings import key_tolerance, wants_previews
+from ..record import borrowed_rigs, result
+from ..record.fingerprints import foretell
+from ..rigs.armatures import bones_of
+from ..rigs.posing import Keying, keying_of, tracks_of
+from ..rigs.rig_reading import recognise
+from ..space import Space
+from . import tweak_layer
+from .figure_objects import BLINK, add_body, add_shape
+from .keyframes import KeyedProperty, Written, new_action, write_action
+from .materials import Materials
+from .skeletons import build_armatures
+
+_SAME_BONES = 1e-3  # metres
+_AT_ONCE = 2  # people for each core whose keys are worked out before any is written
+
+BakeRoles = Callable[[Sequence[Role], Space, Clock], list[bpy.types.Object]]
+
+
+@contextmanager
+def recasting(scene: bpy.types.Scene, kept: Set[str] = frozenset()) -> Iterator[BakeRoles]:
+    """Gives the function that bakes roles, and returns their armatures. Use it inside `result.replacing`.
+
+    The artist's armatures are given back first, apart from those of the `kept` people, and are borrowed again as they
+    were if the block fails. Each person keeps their tweaks, unless a different kind of armature now plays them.
+    """
+    lent = {name: rig for name, rig in borrowed_rigs.borrowed(scene).items() if name not in kept}
+    earlier = result.rigs(scene) | lent
+    tweaks = {name: tweak_layer.tweaks_of(rig) for name, rig in earlier.items() if name not in kept}
+    motions = {name: tweak_layer.motion_of(rig) for name, rig in lent.items()}
+
+    def bake_roles(roles: Sequence[Role], space: Space, clock: Clock) -> list[bpy.types.Object]:
+        people = len(roles) + len(kept)
+        tolerance = key_tolerance(scene, people * len(clock.frames(len(roles[0].motion))))
+        made = _build(scene, [role for role in roles if not role.person.rig], space, clock, people)
+        rigs = [scene.objects[role.person.rig] if role.person.rig else made[role.person.name] for role in roles]
+        for role, rig, motion in zip(roles, rigs, _motions(roles, rigs, space, clock, tolerance), strict=True):
+            name, own = role.person.name, rig if role.person.rig else None
+            carried = tweaks.get(name) if own == lent.get(name) else None
+            if own:
+                borrowed_rigs.lend(scene, name, own, motion, carried)
+            else:
+                tweak_layer.put_on(rig, motion, carried)
+        return rigs
+
+    borrowed_rigs.give_back(scene, kept)
+    try:
+        yield bake_roles
+    except BaseException:
+        borrowed_rigs.give_back(scene, kept)
+        for name, rig in lent.items():
+            if motion := motions[name]:
+                borrowed_rigs.lend(scene, name, rig, motion, tweaks[name])
+        raise
+
+
+def bake_figure(
+    scene: bpy.types.Scene, name: str, figure: Figure, motion: Pose, blink: Floats, space: Space, clock: Clock
+) -> bpy.types.Object:
+    """A new armature and mesh in the scene's root collection, playing the motion."""
+    rig = _build(scene, [Role(Person(name, ()), figure, motion, blink, ())], space, clock, 1)[name]
+    keying = _keying(rig, figure, space, key_tolerance(scene))
+    tracks = tracks_of(rig, keying, keying.keys(clock.resample_pose(motion)))
+    write_action(rig, f"{name}.motion", clock.frames(len(motion)), tracks)
+    return rig
+
+
+def _build(
+    scene: bpy.types.Scene, roles: Sequence[Role], space: Space, clock: Clock, people: int
+) -> dict[str, bpy.types.Object]:
+    """By name, for a cast of so many `people`, armatures whose meshes have their keys."""
+    names = [role.person.name for role in roles]
+    patterns: Materials = {}
+    # The plain name is the character empty's.
+    rigs = build_armatures([f"{name}.rig" for name in names], [role.figure.bind for role in roles])
+    for role, rig in zip(roles, rigs, strict=True):
+        # Keys are single precision. With the shift and the units on the object, they stay small wherever the scene is.
+        rig.location = space.origin / space.metres
+        rig.scale = (1 / space.metres,) * 3
+        body = add_body(rig, role.figure, role.person.name, scene.collection, patterns, wants_previews(scene, people))
+        _key_shapes(body, role, clock)
+    return dict(zip(names, rigs, strict=True))
+
+
+def _key_shapes(body: bpy.types.Object, role: Role, clock: Clock) -> None:
+    name, figure, frames = role.person.name, role.figure, clock.frames(len(role.motion))
+    if figure.smplx:
+        offsets, amounts = correctives(figure.smplx, figure.bind.orientations, clock.resample_pose(role.motion))
+        shapes = [add_shape(body, f"Pose{number:03}", offset, -1) for number, offset in enumerate(offsets)]
+        paths = (shape.path_from_id("value") for shape in shapes)
+        tracks = [
+            KeyedProperty(path, "correctives", amount[:, None]) for path, amount in zip(paths, amounts.T, strict=True)
+        ]
+        write_action(body.data.shape_keys, f"{name}.correctives", frames, tracks)
+    else:
+        # Rounded, so that open eyes are exactly 0, and Blender skips the shape key.
+        lids = KeyedProperty(
+            f'key_blocks["{BLINK}"].value', "face", clock.resample(role.blink[:, None]).clip(0, 1).round(2)
+        )
+        write_action(body.data.shape_keys, f"{name}.blink", frames, [lids])
+
+
+def _motions(
+    roles: Sequence[Role], rigs: Sequence[bpy.types.Object], space: Space, clock: Clock, tolerance: float
+) -> Iterator[bpy.types.Action]:
+    """The arrays of a few people at a time are worked out on all cores, and this thread alone writes them."""
+    count, frames = _AT_ONCE * cores(), clock.frames(len(roles[0].motion))
+    for first in range(0, len(roles), count):
+        few, theirs = roles[first : first + count], rigs[first : first + count]
+        keyings = [_keying(rig, role.figure, space, tolerance) for role, rig in zip(few, theirs, strict=True)]
+        found = side_by_side(lambda keying, role: keying.keys(clock.resample_pose(role.motion)), keyings, few)
+        for role, rig, keying, keys in zip(few, theirs, keyings, found, strict=True):
+            written: list[Written] = []
+            action = new_action(rig, f"{role.person.name}.motion", frames, tracks_of(rig, keying, keys), written)
+            foretell(action, written)
+            yield action
+
+
+def _keying(rig: bpy.types.Object, figure: Figure, space: Space, tolerance: float) -> Keying:
+    if figure.mesh:
+        humanoid = Humanoid(bones_of(rig), {joint: joint for joint in JOINTS}, np.eye(4), figure.body.rest, figure.bind)
+    elif np.ptp((humanoid := recognise(rig, space)).rest - figure.body.rest, axis=0).max() > _SAME_BONES:
+        raise PopulateError(f'"{rig.name}" was changed while the scene was being solved. Populate again.')
+    return keying_of(rig, humanoid, space, tolerance)

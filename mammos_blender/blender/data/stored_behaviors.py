@@ -1,0 +1,73 @@
+"""Behaviours on objects: plain custom properties, which go wherever the object is copied, appended or linked."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ...actions.use.behaviors.format import read_repertoire, write_repertoire
+from ...actions.use.behaviors.types import Behavior, Repertoire
+
+_TEXT = "mammos_behaviors"  # JSON
+_WIRED = "mammos_wired"  # pointers, since names would survive neither renaming nor duplication
+
+
+def carries_any(obj: bpy.types.Object | None) -> bool:
+    return obj is not None and any(_TEXT in each for each in (obj, *_instanced(obj)))
+
+
+def repertoire_of(obj: bpy.types.Object) -> Repertoire:
+    """Its own, or else that of the objects in the collection that it instances. Raises PopulateError if spoilt."""
+    if _TEXT in obj:
+        wired = tuple(other.name for other in obj.get(_WIRED, {}).values() if isinstance(other, bpy.types.Object))
+        return replace(read_repertoire(str(obj[_TEXT]), f'"{obj.name}"'), wired=wired)
+    found: dict[str, Behavior] = {}
+    for inner in (inner for inner in _instanced(obj) if _TEXT in inner):
+        from ...actions.use.behaviors.rigid import transformed  # loads scipy
+
+        matrix = np.array(Matrix.Translation(-obj.instance_collection.instance_offset) @ _placed(inner))
+        found = {each.name: transformed(each, matrix) for each in repertoire_of(inner).behaviors} | found
+    return Repertoire(tuple(found.values()))
+
+
+def stored_text(obj: bpy.types.Object) -> str:
+    return write_repertoire(repertoire_of(obj)) if carries_any(obj) else ""
+
+
+def moves_as_one(obj: bpy.types.Object) -> bool:
+    """False for a collection's instance of which only a part has the behaviours, as a leaf in its frame."""
+    carriers = [inner for inner in _instanced(obj) if _TEXT in inner and _TEXT not in obj]
+    family = {part for inner in carriers[:1] for part in (inner, *inner.children_recursive)}
+    return not carriers or all(inner in family for inner in _instanced(obj) if inner.type == "MESH")
+
+
+def store(
+    obj: bpy.types.Object, behaviors: Iterable[Behavior], wired: Iterable[bpy.types.Object] | None = None
+) -> None:
+    """Replace all that an object carries; and what is wired to it, if that is given."""
+    if own := tuple(behaviors):
+        obj[_TEXT] = write_repertoire(Repertoire(own))
+    else:
+        obj.pop(_TEXT, None)
+    if wired is not None or not own:
+        obj.pop(_WIRED, None)
+        if own and (pointers := {str(index): other for index, other in enumerate(wired or ())}):
+            obj[_WIRED] = pointers
+
+
+def add(obj: bpy.types.Object, behaviors: Iterable[Behavior], wired: Iterable[bpy.types.Object] | None = None) -> None:
+    """Each takes the place of one with its name."""
+    known = {each.name: each for each in (*repertoire_of(obj).behaviors, *behaviors)}
+    store(obj, known.values(), wired)
+
+
+def _instanced(obj: bpy.types.Object) -> list[bpy.types.Object]:
+    collection = obj.instance_collection if obj.instance_type == "COLLECTION" else None
+    return list(collection.all_objects) if collection else []
+
+
+def _placed(obj: bpy.types.Object) -> Matrix:
+    """`matrix_world` is stale for an object that is in no scene."""
+    return _placed(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis if obj.parent else obj.matrix_basis

@@ -1,0 +1,131 @@
+"""The cast and the settings that a scene holds."""
+
+import re
+from dataclasses import replace
+
+import bpy
+from mathutils import Matrix
+
+from ...cast.rules import WITH_OBJECT
+from ...cast.types import Cast, Person, Point, Shot, Step
+from ...core.errors import PopulateError, StepError
+from ...job.settings import Settings
+from .properties import FORMAT
+from .stored_appearance import read_appearance
+from .stored_events import events_of
+
+POINT = "mammos_point"  # on an empty that was made to stand for a point: a pin, or a place to pass or look at
+_DIGITS = 4  # Blender stores single precision; rounded, a typed 0.1 equals a cast file's
+
+
+def is_character(obj: bpy.types.Object | None) -> bool:
+    # Merely reading `obj.mammos` would store an empty group on the artist's object.
+    return obj is not None and obj.type == "EMPTY" and obj.is_property_set("mammos") and obj.mammos.version > 0
+
+
+def characters(view_layer: bpy.types.ViewLayer) -> list[bpy.types.Object]:
+    """In the outliner's order, with 2 before 10. Hidden ones count; those in an excluded collection do not."""
+    return sorted(filter(is_character, view_layer.objects), key=lambda obj: natural(obj.name))
+
+
+def read_characters(graph: bpy.types.Depsgraph) -> Cast:
+    """The empties as a cast that has yet to be checked, with pins in the world's coordinates."""
+    return cast_of(graph.view_layer)
+
+
+def cast_of(view_layer: bpy.types.ViewLayer) -> Cast:
+    """The same without evaluating anything, which a panel must not do."""
+    if not (cast := cast_so_far(view_layer)).people:
+        raise PopulateError("The scene has no characters. Add one in the MAMMOS sidebar tab, or give a cast file.")
+    return cast
+
+
+def cast_so_far(view_layer: bpy.types.ViewLayer) -> Cast:
+    """Which may have nobody in it."""
+    present = set(view_layer.id_data.objects)  # looking one up by its name goes through them all
+    people = tuple(_person(empty, view_layer, present) for empty in characters(view_layer))
+    return Cast(people, _read_shot(view_layer.id_data), events_of(view_layer))
+
+
+def read_step(stored: bpy.types.PropertyGroup, at: Point | None = None) -> Step:
+    step = Step(stored.action, stored.interaction or None, round(stored.seconds, _DIGITS) or None, at)
+    step = replace(step, arrive_by=stored.arrive_by or None, offstage=stored.offstage)
+    if stored.action in WITH_OBJECT:
+        step = replace(step, object=stored.object and stored.object.name)
+    return replace(step, behavior=stored.behavior or None) if stored.action == "use" else step
+
+
+def read_settings(scene: bpy.types.Scene, seed: int | None, idle_amount: float | None) -> Settings:
+    """The scene's own, where no other is given."""
+    return Settings(
+        seed=scene.mammos.seed if seed is None else seed,
+        idle_amount=round(scene.mammos.idle_amount, _DIGITS) if idle_amount is None else idle_amount,
+    )
+
+
+def pin_of(empty: bpy.types.Object, index: int) -> bpy.types.Object | None:
+    """The object that marks a step's place."""
+    return empty.mammos.steps[index].pin or (empty if index == 0 and empty.mammos.start_here else None)
+
+
+def _read_shot(scene: bpy.types.Scene) -> Shot:
+    own = scene.mammos
+    start, frames = own.start if own.use_start else None, own.frames if own.use_frames else None
+    return Shot(start, frames, own.camera and own.camera.name)
+
+
+def _person(empty: bpy.types.Object, view_layer: bpy.types.ViewLayer, present: set[bpy.types.Object]) -> Person:
+    own = empty.mammos
+    if own.version > FORMAT:
+        raise PopulateError(f"{empty.name} was made by a newer version of MAMMOS for Blender. Update the add-on.")
+    return Person(
+        name=empty.name,
+        steps=tuple(_placed_step(empty, index, view_layer, present) for index in range(len(own.steps))),
+        style=own.style or None,
+        style_strength=round(own.style_strength, _DIGITS),
+        rig=own.rig and own.rig.name,
+        appearance=read_appearance(own.appearance),
+        pace=round(own.pace, _DIGITS),
+        strength=round(own.strength, _DIGITS),
+        take=own.take,
+        locked=own.locked,
+    )
+
+
+def _placed_step(
+    empty: bpy.types.Object, index: int, view_layer: bpy.types.ViewLayer, present: set[bpy.types.Object]
+) -> Step:
+    stored = empty.mammos.steps[index]
+
+    def place(pin: bpy.types.Object, kind: str = "pin") -> Point:
+        if pin not in present:
+            problem = f'its {kind} "{pin.name}" is no longer in the scene'
+            raise StepError(empty.name, index, stored.action, problem, f"Choose another {kind}, or clear it")
+        return _matrix(pin, view_layer).translation.to_tuple()
+
+    def target(obj: bpy.types.Object | None) -> Point | str | None:
+        """An empty made to stand for a point reads as that point again."""
+        point = obj and place(obj, "target")
+        return obj and (point if POINT in obj else obj.name)
+
+    pin, via = pin_of(empty, index), tuple(place(each.pin, "via point") for each in stored.via if each.pin)
+    step = read_step(stored, pin and place(pin))
+    return replace(step, face=target(stored.face), look_at=target(stored.look_at), via=via)
+
+
+def world_matrix(obj: bpy.types.Object, graph: bpy.types.Depsgraph) -> Matrix:
+    return _matrix(obj, graph.view_layer)
+
+
+def _matrix(obj: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> Matrix:
+    """Blender does not evaluate an object that is disabled in the viewport, and leaves its `matrix_world` stale."""
+    if obj.visible_get(view_layer=view_layer):
+        return obj.matrix_world
+    if obj.parent:
+        return _matrix(obj.parent, view_layer) @ obj.matrix_parent_inverse @ obj.matrix_basis
+    return obj.matrix_basis
+
+
+def natural(name: str) -> list[int | str]:
+    """The key by which people are ordered."""
+    return [int(part) if index % 2 else part.casefold() for index, part in enumerate(re.split(r"(\d+)", name))]

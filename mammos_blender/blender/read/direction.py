@@ -1,0 +1,199 @@
+"""Reading a scene for a shot: who is locked, what moves, what is looked at, and what the camera sees."""
+
+from dataclasses import dataclass, replace
+
+import bpy
+import numpy as np
+
+from ...cast.rules import longest_story
+from ...cast.types import Cast
+from ...core.errors import PopulateError, StepError
+from ...core.numeric import FPS
+from ...job.locks import rerolled, without_locked
+from ...job.shot_constraints import STRIDE, TRACED, Mover, PersonTrace, ShotConstraints
+from ...scene.types import Geometry
+from ..data import stored_traces
+from ..data.stored_behaviors import carries_any
+from ..data.stored_traces import Baked
+from ..record import borrowed_keys, result
+from ..record.fingerprints import placement_of
+from ..space import Space
+from .hazard_paths import read_flights, unplanned
+from .movers import Moving, find_moving, scrubbing
+from .players import cast_objects
+from .scene_geometry import read_geometry
+from .targets import aimed_at, lens_of
+
+WALK_SECONDS = 15.0  # allowed for each step, in guessing how long a story may get
+SPARE_SECONDS = 20.0
+
+
+@dataclass(frozen=True)
+class Direction:
+    """What the bake needs besides the performance."""
+
+    names: tuple[str, ...]  # of the whole cast, in its order
+    kept: frozenset[str]  # those whose keys stay
+    start: int
+    frames: int | None
+    warnings: tuple[str, ...]
+    retaken: tuple[str, int] | None = None  # who is re-rolled, and their new take
+
+
+def kept_of(scene: bpy.types.Scene, cast: Cast) -> frozenset[str]:
+    """Those who are locked and have keys to keep."""
+    return frozenset(person.name for person in cast.people if person.locked) & frozenset(stored_traces.recall(scene))
+
+
+def clock_of(scene: bpy.types.Scene, cast: Cast) -> ShotConstraints:
+    """Constraints of the story's clock alone, or PopulateError where the shot's frames cannot be."""
+    baked, fps = stored_traces.recall(scene), scene.render.fps / scene.render.fps_base
+    kept = [baked[name] for name in sorted(kept_of(scene, cast))]
+    constraints = ShotConstraints(_start(scene, cast, kept, fps), fps)
+    return replace(constraints, horizon=_horizon(cast, constraints, [each.facts["last"] for each in kept]))
+
+
+def check_locks(scene: bpy.types.Scene, cast: Cast) -> None:
+    """Raise StepError for a conversation with somebody locked that is no longer as it was baked."""
+    if kept := kept_of(scene, cast):
+        world = Space(scene.unit_settings.scale_length, np.zeros(3))
+        without_locked(
+            world.place(cast),
+            {name: each.trace(world.origin) for name, each in stored_traces.recall(scene).items()},
+            kept,
+        )
+
+
+def read_shot(
+    scene: bpy.types.Scene, cast: Cast, reroll: str | None = None
+) -> tuple[Geometry, Space, Cast, ShotConstraints, Direction]:
+    """The still scenery, and the cast that has to be solved in it. The scene is at its own frame again afterwards."""
+    if reroll is not None:
+        cast = rerolled(cast, reroll)
+    kept, baked, constraints = kept_of(scene, cast), stored_traces.recall(scene), clock_of(scene, cast)
+    ours = result.objects(scene)
+    hazards, platforms = unplanned(scene, cast)
+    ignored = ours | cast_objects(scene, cast) | hazards
+    lent = _moved_by(scene, kept) if kept else set()
+    shared = lent & _moved_by(scene, frozenset(baked) - kept) if lent else set()
+    # A chair that a locked person draws out is in their trace. It stays scenery, and the room need not be read anew.
+    acting = _with_children({obj for obj in lent if carries_any(obj) or obj in shared})
+    with scrubbing(scene, ours):
+        with borrowed_keys.at_rest(scene, kept):
+            resting = {obj for obj in scene.objects if borrowed_keys.is_lent(obj) and borrowed_keys.is_free(obj)} | (
+                lent - acting
+            )
+            moving = find_moving(
+                scene, constraints.start, constraints.scene_frame(constraints.horizon), ignored | platforms, resting
+            )
+        with borrowed_keys.at_rest(scene):
+            graph = bpy.context.evaluated_depsgraph_get()
+            geometry, space = read_geometry(graph, ignored | {each.obj for each in moving if not each.mostly_still})
+            followed = {each.obj.name for each in moving} | {person.name for person in cast.people}
+            aimed = replace(cast, people=tuple(aimed_at(graph, person, followed) for person in cast.people))
+            lens = lens_of(graph, cast.shot.camera, space) if cast.shot.camera else None
+            flights = read_flights(scene, cast, constraints, space)
+        traces = {name: each.trace(space.origin) for name, each in baked.items()}
+        traces |= {name: _as_keyed(scene, baked[name], traces[name], constraints, space) for name in kept}
+    held = {obj.name for obj in _with_children(lent)}
+    things = (replace(thing, movable=False) if thing.name in held else thing for thing in geometry.things)
+    geometry = replace(geometry, things=tuple(things))
+    movers = tuple(_mover(each, constraints, space, each.obj in acting) for each in moving)
+    solved, appointments, notes = without_locked(space.place(aimed), traces, kept)
+    notes += tuple(
+        f'"{name}" still moves as it did before, since somebody locked moves it too. Unlock them to replan it.'
+        for name in sorted(obj.name for obj in shared)
+    )
+    locked = tuple(traces[person.name] for person in cast.people if person.name in kept)
+    constraints = replace(
+        constraints, movers=movers, kept=locked, appointments=appointments, lens=lens, flights=flights
+    )
+    names = tuple(person.name for person in cast.people)
+    retaken = next(((person.name, person.take) for person in cast.people if person.name == reroll), None)
+    return (
+        geometry,
+        space,
+        solved,
+        constraints,
+        Direction(names, kept, constraints.start, cast.shot.frames, notes, retaken),
+    )
+
+
+def _start(scene: bpy.types.Scene, cast: Cast, kept: list[Baked], fps: float) -> int:
+    """Locked people's keys fix the story's clock."""
+    start = cast.shot.start
+    if start is None:
+        start = kept[0].facts["start"] if kept else scene.frame_start
+    for facts in (each.facts for each in kept):
+        if facts["start"] != start or abs(facts["fps"] - fps) > 1e-4:
+            raise PopulateError(
+                f"{facts['name']} is locked, and was baked from frame {facts['start']} at {facts['fps']:g} frames a "
+                f"second, not from {start} at {fps:g}. Set those back, or populate with nobody locked."
+            )
+    return start
+
+
+def _horizon(cast: Cast, constraints: ShotConstraints, lasts: list[int]) -> int:
+    """The solver's frame by which the story is almost sure to be over."""
+    limit = longest_story(cast)
+    if cast.shot.frames and cast.shot.frames / constraints.fps > limit:
+        raise PopulateError(
+            f"The shot lasts {cast.shot.frames / constraints.fps:.0f} seconds, and the limit for a cast of "
+            f"{len(cast.people)} is {limit}. Shorten it."
+        )
+    for person in cast.people:
+        for number, step in enumerate(person.steps):
+            if step.arrive_by is not None and step.arrive_by <= constraints.start:
+                problem = f"it is to be reached by frame {step.arrive_by}, and the story begins at {constraints.start}"
+                raise StepError(person.name, number, step.action, problem, "Give a later frame")
+    talks = sum(
+        max(cast.people[who].steps[number].least_seconds for who, number in members)
+        for members in cast.interactions().values()
+    )
+    alone = max(
+        sum(
+            WALK_SECONDS * (1 + len(step.via) / 2) + step.least_seconds * (not step.interaction)
+            for step in person.steps
+        )
+        for person in cast.people
+    )
+    seconds = max(min(talks + alone, limit), (cast.shot.frames or 0) / constraints.fps, max(lasts, default=0) / FPS)
+    return round((seconds + SPARE_SECONDS) * FPS)
+
+
+def _moved_by(scene: bpy.types.Scene, people: frozenset[str]) -> set[bpy.types.Object]:
+    """The artist's objects on which a populate has put keys for any of those people."""
+    with borrowed_keys.at_rest(scene, people):
+        return {obj for obj in scene.objects if borrowed_keys.is_lent(obj) and borrowed_keys.artists_curves(obj)}
+
+
+def _with_children(objects: set[bpy.types.Object]) -> set[bpy.types.Object]:
+    return objects | {child for obj in objects for child in obj.children_recursive}
+
+
+def _mover(moving: Moving, constraints: ShotConstraints, space: Space, lent: bool) -> Mover:
+    stills = tuple((still * space.metres - space.origin).astype(np.float32) for still in moving.stills)
+    firsts = (moving.frames - constraints.start) * FPS / constraints.fps
+    return Mover(moving.obj.name, firsts, stills, lent)
+
+
+def _as_keyed(
+    scene: bpy.types.Scene, baked: Baked, trace: PersonTrace, constraints: ShotConstraints, space: Space
+) -> PersonTrace:
+    """The trace, with the joints read off the armature if the artist has changed how it moves."""
+    if placement_of(baked.rig) == baked.facts["placement"]:
+        return trace
+    bones, joints = _traced_bones(baked.rig), []
+    for frame in constraints.start + STRIDE * np.arange(len(trace.joints)) * constraints.fps / FPS:
+        scene.frame_set(int(frame), subframe=frame % 1)
+        joints.append([space.point(baked.rig.matrix_world @ bone.head) for bone in bones])
+    return replace(trace, joints=np.array(joints))
+
+
+def _traced_bones(rig: bpy.types.Object) -> list[bpy.types.PoseBone]:
+    if all(name in rig.pose.bones for name in TRACED):
+        return [rig.pose.bones[name] for name in TRACED]
+    from ..rigs.rig_reading import recognise  # loads scipy
+
+    shown = recognise(rig).shown
+    return [rig.pose.bones[shown.get(name, shown["pelvis"])] for name in TRACED]  # a sparse rig may lack the chest

@@ -1,0 +1,64 @@
+"""The objects that a cast names to be faced, looked at or filmed by, as plain points and matrices."""
+
+from collections.abc import Set
+from dataclasses import replace
+
+import bpy
+import numpy as np
+
+from ...cast.types import Person, Point, Step
+from ...core.errors import PopulateError, StepError
+from ...core.numeric import Floats
+from ...job.shot_constraints import Lens
+from ..data.marks import marks_within
+from ..data.stored_cast import world_matrix
+from ..space import Space
+from .scene_geometry import parts_of
+
+
+def aimed_at(graph: bpy.types.Depsgraph, person: Person, followed: Set[str]) -> Person:
+    """With each target that is an object's name turned into a point, unless the look has to follow it."""
+
+    def point(number: int, step: Step, target: Point | str | None) -> Point | None:
+        if not isinstance(target, str):
+            return target
+        if (obj := graph.scene.objects.get(target)) is None:
+            problem = f'the scene has no object "{target}" to turn to'
+            raise StepError(person.name, number, step.action, problem, "Check the name, in the Outliner's spelling")
+        x, y, z = _middle(graph, obj).tolist()
+        return x, y, z
+
+    steps = []
+    for number, step in enumerate(person.steps):
+        look_at = step.look_at if step.look_at in followed else point(number, step, step.look_at)
+        face = point(number, step, step.face)
+        if face is None and step.action == "stand" and not step.interaction and not isinstance(look_at, str):
+            face = look_at
+        steps.append(replace(step, face=face, look_at=look_at))
+    return replace(person, steps=tuple(steps))
+
+
+def _middle(graph: bpy.types.Depsgraph, obj: bpy.types.Object) -> Floats:
+    """Of its box, with its children; the origin of something without a surface."""
+    parts = parts_of(graph, {obj, *obj.children_recursive}, marks_within(graph.scene.collection))
+    points = [part.vertices @ part.matrix[:3, :3].T + part.matrix[:3, 3] for part in parts]
+    placed = np.concatenate(points or [[world_matrix(obj, graph).translation]])
+    return (placed.min(0) + placed.max(0)) / 2
+
+
+def lens_of(graph: bpy.types.Depsgraph, name: str, space: Space) -> Lens:
+    camera, render = graph.scene.objects.get(name), graph.scene.render
+    if camera is None or camera.type != "CAMERA":
+        raise PopulateError(f'The scene has no camera "{name}" to keep people in view of. Name one of its cameras.')
+    if camera.data.type == "PANO":
+        raise PopulateError(f'The camera "{name}" is panoramic. Choose another to keep people in view of, or none.')
+    projection = camera.calc_matrix_camera(
+        graph,
+        x=render.resolution_x,
+        y=render.resolution_y,
+        scale_x=render.pixel_aspect_x,
+        scale_y=render.pixel_aspect_y,
+    )
+    pose = world_matrix(camera, graph).normalized()
+    to_clip = np.array(projection) @ np.linalg.inv(space.from_world @ np.array(pose))
+    return Lens(name, to_clip, np.array(space.point(pose.translation)))

@@ -1,0 +1,1 @@
+"""What a bake made or borrowed, and taking it back."""

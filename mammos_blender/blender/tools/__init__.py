@@ -1,0 +1,1 @@
+"""What an artist can do apart from populating."""

@@ -1,0 +1,167 @@
+"""Shows the walkable floor, the seats and the beds in the viewport. Nothing is added to the file."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.errors import PopulateError
+from ...core.numeric import Floats
+from ...worker import jobs
+from ..read.scene_geometry import read_geometry
+from ..record import borrowed_keys, result
+from ..space import Space
+from .sidebar import Sidebar, paragraph
+
+SKETCH = "scene.sketch.sketch"
+TICK = 0.1  # seconds between looks at the worker
+LINE_WIDTH = 2.5  # pixels
+COLOURS = {"floor": (0.1, 0.8, 0.35, 0.3), "seats": (1.0, 0.55, 0.05, 1.0), "beds": (0.2, 0.55, 1.0, 1.0)}
+
+
+@dataclass
+class _Shown:
+    scene: int  # its session_uid
+    note: str = "Reading the room..."
+    shapes: dict[str, Floats] = field(default_factory=dict)  # in the world
+    batches: list[Any] = field(default_factory=list)  # made at the first drawing, when there is a GPU context
+
+
+_shown: _Shown | None = None
+_handler: Any = None
+
+
+def shapes() -> dict[str, Floats]:
+    """What is drawn over the current scene."""
+    return _shown.shapes if _shown and _shown.scene == bpy.context.scene.session_uid else {}
+
+
+class MAMMOS_OT_overlay_show(bpy.types.Operator):
+    """Draw the walkable floor in green, seats in orange and beds in blue. Press again after changing the scene"""
+
+    bl_idname = "mammos.overlay_show"
+    bl_label = "Show Floor and Seats"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Switch to Object Mode, and wait for the solver")
+        return context.mode == "OBJECT" and not jobs.running()
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        return self._show(context, wait=False)
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        return self._show(context, wait=True)
+
+    def _show(self, context: bpy.types.Context, wait: bool) -> set[str]:
+        global _shown
+        shown = _Shown(context.scene.session_uid)
+        try:
+            with borrowed_keys.at_rest(context.scene):
+                geometry, space = read_geometry(context.evaluated_depsgraph_get(), result.objects(context.scene))
+            if wait:
+                _receive(shown, space, jobs.call(SKETCH, geometry))
+            else:
+                bpy.app.timers.register(partial(_look, shown, space, jobs.Job(SKETCH, geometry)), persistent=True)
+        except PopulateError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        _shown = shown
+        return {"FINISHED"}
+
+
+class MAMMOS_OT_overlay_hide(bpy.types.Operator):
+    """Stop drawing the floor, the seats and the beds"""
+
+    bl_idname = "mammos.overlay_hide"
+    bl_label = "Hide"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Show the floor and the seats first")
+        return _shown is not None
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        global _shown
+        _shown = None
+        _redraw()
+        return {"FINISHED"}
+
+
+class MAMMOS_PT_overlay(Sidebar):
+    bl_label = "What Was Found"
+    bl_parent_id = "MAMMOS_PT_scenery"
+    bl_options = {"HIDE_HEADER"}  # noqa: RUF012
+
+    def draw(self, context: bpy.types.Context) -> None:
+        row = self.layout.row(align=True)
+        row.operator("mammos.overlay_show", icon="OVERLAY")
+        row.operator("mammos.overlay_hide", text="", icon="X")
+        if _shown and _shown.note:
+            paragraph(self.layout, context, _shown.note, "INFO")
+
+
+def _look(shown: _Shown, space: Space, job: jobs.Job) -> float | None:
+    if shown is not _shown:
+        job.cancel()
+        return None
+    try:
+        if (sketch := job.poll()) is None:
+            return TICK
+        _receive(shown, space, sketch)
+    except PopulateError as error:
+        shown.note = str(error)
+        _redraw()
+    return None
+
+
+def _receive(shown: _Shown, space: Space, sketch: dict[str, Floats]) -> None:
+    shown.shapes, shown.note = {name: (shape + space.origin) / space.metres for name, shape in sketch.items()}, ""
+    _redraw()
+
+
+def _redraw() -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            area.tag_redraw()
+
+
+def _draw() -> None:
+    if not (_shown and shapes() and bpy.context.space_data.overlay.show_overlays):
+        return
+    import gpu
+    from gpu_extras.batch import batch_for_shader
+
+    flat, lines = (gpu.shader.from_builtin(name) for name in ("UNIFORM_COLOR", "POLYLINE_UNIFORM_COLOR"))
+    if not _shown.batches:
+        for name, shape in _shown.shapes.items():
+            shader, kind = (flat, "TRIS") if shape.shape[1] == 3 else (lines, "LINES")
+            batch = batch_for_shader(shader, kind, {"pos": shape.reshape(-1, 3).astype(np.float32)})
+            _shown.batches.append((shader, batch, COLOURS[name]))
+    gpu.state.blend_set("ALPHA")
+    for shader, batch, colour in _shown.batches:
+        gpu.state.depth_test_set("LESS_EQUAL" if shader is flat else "NONE")  # seats show through their tables
+        shader.bind()
+        shader.uniform_float("color", colour)
+        if shader is lines:
+            shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+            shader.uniform_float("lineWidth", LINE_WIDTH)
+        batch.draw(shader)
+    gpu.state.depth_test_set("NONE")
+    gpu.state.blend_set("NONE")
+
+
+CLASSES = (MAMMOS_OT_overlay_show, MAMMOS_OT_overlay_hide, MAMMOS_PT_overlay)
+
+
+def register() -> None:
+    global _handler
+    _handler = bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW")
+
+
+def unregister() -> None:
+    global _shown
+    _shown = None
+    bpy.types.SpaceView3D.draw_handler_remove(_handler, "WINDOW")

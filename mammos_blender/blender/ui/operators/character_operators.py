@@ -1,0 +1,194 @@
+"""The buttons that act on whole characters, and on their result."""
+
+# Blender declares properties as annotations that hold calls.
+# mypy: disable-error-code="valid-type"
+
+from itertools import count
+
+import bpy
+
+from ....cast.rules import MAX_GROUP
+from ...bake.whole_shot import putting_by
+from ...data import stored_traces
+from ...data.stored_cast import characters, is_character
+from ...populate import Snapshot, leave_edit_modes, object_mode, read_scene
+from ...record import result
+from . import cast_files, step_operators
+from .editing import Edit, add_character, select, tag
+from .solving import Solving
+
+
+class MAMMOS_OT_character_add(Edit):
+    """Add a character as an empty at the 3D cursor. The empty's name is the person's"""
+
+    bl_idname = "mammos.character_add"
+    bl_label = "Add Character"
+
+    name: bpy.props.StringProperty(
+        name="Name", description="What to call the person. Left blank, they are numbered", options={"SKIP_SAVE"}
+    )
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Switch to Object Mode")
+        return context.mode == "OBJECT"
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        numbered = (f"Person {number}" for number in count(1))
+        name = self.name or next(name for name in numbered if name not in bpy.data.objects)
+        select(context, add_character(context, name))
+        return {"FINISHED"}
+
+
+class MAMMOS_OT_character_tag(Edit):
+    """Make the active empty a character"""
+
+    bl_idname = "mammos.character_tag"
+    bl_label = "Make Character"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Select an empty that is not yet a character")
+        obj = context.object
+        return obj is not None and obj.type == "EMPTY" and obj.is_editable and not is_character(obj)
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        tag(context.object)
+        return {"FINISHED"}
+
+
+class MAMMOS_OT_character_select(Edit):
+    """Select this character, to edit their steps. Shift-click to select several"""
+
+    bl_idname = "mammos.character_select"
+    bl_label = "Select Character"
+
+    name: bpy.props.StringProperty(name="Name", description="The character's empty")
+    extend: bpy.props.BoolProperty(name="Extend", description="Keep the others selected", options={"SKIP_SAVE"})
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        self.extend = event.shift
+        return self.execute(context)
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        empty = context.view_layer.objects.get(self.name)
+        if not is_character(empty):
+            self.report({"ERROR"}, f'There is no character named "{self.name}"')
+            return {"CANCELLED"}
+        leave_edit_modes()
+        others = list(context.selected_objects) if self.extend else []
+        select(context, empty)
+        for other in others:
+            other.select_set(True)
+        return {"FINISHED"}
+
+
+_found: list[tuple[str, str, str]] = []  # Blender keeps no copy of the strings that an enum's callback gives
+
+
+def _everybody(_operator: bpy.types.Operator, context: bpy.types.Context) -> list[tuple[str, str, str]]:
+    _found[:] = [(empty.name, empty.name, "") for empty in characters((context or bpy.context).view_layer)]
+    return _found
+
+
+class MAMMOS_OT_character_find(Edit):
+    """Search for a character by name, and select them"""
+
+    bl_idname = "mammos.character_find"
+    bl_label = "Find Character"
+    bl_property = "name"
+
+    name: bpy.props.EnumProperty(name="Name", description="The character's empty", items=_everybody)
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        context.window_manager.invoke_search_popup(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        return bpy.ops.mammos.character_select(name=self.name)
+
+
+class MAMMOS_OT_converse(Edit):
+    """Give each selected character a new step, in which they meet and talk"""
+
+    bl_idname = "mammos.converse"
+    bl_label = "Link in Conversation"
+
+    action: bpy.props.EnumProperty(
+        name="Pose",
+        description="How they are while they talk",
+        items=(("stand", "Standing", "They stand together"), ("sit", "Seated", "They sit near each other")),
+    )
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set(f"Select 2 to {MAX_GROUP} characters, with Shift")
+        return 2 <= len(_selected(context)) <= MAX_GROUP
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        used = {step.interaction for empty in characters(context.view_layer) for step in empty.mammos.steps}
+        interaction = next(number for number in count(1) if number not in used)
+        for character in (empty.mammos for empty in _selected(context)):
+            last = len(character.steps)
+            character.active_step = last - (last > 1 and character.steps[-1].offstage)  # before they leave
+            step = character.steps.add()
+            step.action, step.interaction = self.action, interaction
+            character.steps.move(last, character.active_step)
+        return {"FINISHED"}
+
+
+class MAMMOS_OT_reroll(Solving, bpy.types.Operator):
+    """Play this person again in another way. Everybody else keeps their keys"""
+
+    bl_idname = "mammos.reroll"
+    bl_label = "Re-roll"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        if not super().poll(context):
+            return False
+        cls.poll_message_set("Populate the scene, and select a character who is not locked")
+        return (
+            is_character(context.object)
+            and not context.object.mammos.locked
+            and bool(stored_traces.recall(context.scene))
+        )
+
+    def read(self, context: bpy.types.Context) -> Snapshot:
+        return read_scene(reroll=context.object.name)
+
+
+class MAMMOS_OT_clear(Edit):
+    """Remove the baked people and their keyframes. The characters and their steps stay"""
+
+    bl_idname = "mammos.clear"
+    bl_label = "Clear"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Populate the scene first")
+        return result.exists(context.scene)
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        with object_mode(), putting_by(context.scene) as notes:
+            result.clear(context.scene)
+        for note in notes:
+            self.report({"WARNING"}, note)
+        return {"FINISHED"}
+
+
+def _selected(context: bpy.types.Context) -> list[bpy.types.Object]:
+    return [obj for obj in context.view_layer.objects.selected if is_character(obj) and obj.is_editable]
+
+
+CLASSES = (
+    MAMMOS_OT_character_add,
+    MAMMOS_OT_character_tag,
+    MAMMOS_OT_character_select,
+    MAMMOS_OT_character_find,
+    MAMMOS_OT_converse,
+    MAMMOS_OT_reroll,
+    MAMMOS_OT_clear,
+    *step_operators.CLASSES,
+    *cast_files.CLASSES,
+)

@@ -1,0 +1,152 @@
+"""The sidebar's panels for one character."""
+
+import time
+from functools import lru_cache
+from typing import Any
+
+import bpy
+
+from ....cast.rules import WITH_OBJECT
+from ...data.stored_cast import characters, is_character, pin_of, read_step
+from ...record import result
+from ..sidebar import Sidebar, paragraph
+
+
+class MAMMOS_PT_character(Sidebar):
+    bl_label = "Character"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return is_character(context.object)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, empty, character = self.layout, context.object, context.object.mammos
+        row = layout.row(align=True)
+        row.prop(empty, "name", text="", icon="USER")
+        row.prop(character, "locked", text="", icon="LOCKED" if character.locked else "UNLOCKED")
+        row.operator("mammos.reroll", icon="FILE_REFRESH")
+        if not character.locked and _is_edited(context.scene.session_uid, empty.name, int(time.monotonic())):
+            paragraph(layout.box(), context, "Edited by hand. Lock them, or populating will replace that.", "ERROR")
+        row = layout.row()
+        row.template_list("MAMMOS_UL_steps", "", character, "steps", character, "active_step", rows=3)
+        buttons = row.column(align=True)
+        buttons.operator("mammos.step_add", text="", icon="ADD")
+        buttons.operator("mammos.step_remove", text="", icon="REMOVE")
+        buttons.operator("mammos.step_duplicate", text="", icon="DUPLICATE")
+        buttons.operator("mammos.step_move", text="", icon="TRIA_UP").direction = "UP"
+        buttons.operator("mammos.step_move", text="", icon="TRIA_DOWN").direction = "DOWN"
+        if character.active_step < len(character.steps):
+            _draw_step(layout, character)
+
+
+@lru_cache(1)
+def _is_edited(scene_id: int, name: str, second: int) -> bool:
+    """Looked into once a second at most, since a panel is drawn with every move of the mouse."""
+    return bool(result.edited(bpy.context.scene, lambda other: other == name))
+
+
+def _draw_step(layout: bpy.types.UILayout, character: bpy.types.PropertyGroup) -> None:
+    step = character.steps[character.active_step]
+    layout.row().prop(step, "action", expand=True)
+    if step.action in WITH_OBJECT:
+        layout.prop(step, "object")
+    column = layout.column(align=True)
+    column.prop(step, "interaction")
+    column.prop(step, "seconds", text="Duration" if step.seconds else "Duration (default)")
+    row = layout.row(align=True)
+    row.prop(step, "pin")
+    row.operator("mammos.pin_add", text="", icon="CURSOR")
+    row.operator("mammos.pin_baked", text="", icon="PINNED")
+    if not character.active_step and not step.pin:
+        layout.prop(character, "start_here")
+
+
+class MAMMOS_PT_wishes(Sidebar):
+    bl_label = "Direct This Step"
+    bl_parent_id = "MAMMOS_PT_character"
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return is_character(obj := context.object) and obj.mammos.active_step < len(obj.mammos.steps)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        """A wish that no longer suits the step's place in the list stays in sight, so that it can be taken back."""
+        layout, character = self.layout, context.object.mammos
+        number, step = character.active_step, character.steps[character.active_step]
+        layout.prop(step, "face")
+        layout.prop(step, "look_at")
+        if number or step.arrive_by:
+            layout.prop(step, "arrive_by", text="Arrive By Frame" if step.arrive_by else "Arrive By (any time)")
+        for index, via in enumerate(step.via):
+            row = layout.row(align=True)
+            row.prop(via, "pin")
+            row.operator("mammos.via_remove", text="", icon="X").index = index
+        if number:
+            layout.operator("mammos.via_add", icon="CURSOR")
+        if number in (0, len(character.steps) - 1) or step.offstage:
+            layout.prop(step, "offstage", text="Leave Here" if number else "Enter Here")
+
+
+class MAMMOS_PT_manner(Sidebar):
+    bl_label = "Manner"
+    bl_parent_id = "MAMMOS_PT_character"
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, character = self.layout, context.object.mammos
+        layout.prop(character, "pace")
+        layout.prop(character, "strength")
+        layout.prop(character, "style")
+        if character.style:
+            layout.prop(character, "style_strength")
+        layout.prop(character, "take")
+
+
+class MAMMOS_PT_pin(Sidebar):
+    """Clicking a pin to drag it takes the character's panel away, so this leads back."""
+
+    bl_label = "Pin"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(_pinned_to(context))
+
+    def draw(self, context: bpy.types.Context) -> None:
+        for name, number in _pinned_to(context):
+            text = f"{name}, step {number + 1}"
+            self.layout.operator("mammos.character_select", text=text, icon="USER", translate=False).name = name
+
+
+def _pinned_to(context: bpy.types.Context) -> list[tuple[str, int]]:
+    if context.object is None or context.object.type != "EMPTY" or is_character(context.object):
+        return []
+    return [
+        (empty.name, number)
+        for empty in characters(context.view_layer)
+        for number, step in enumerate(empty.mammos.steps)
+        if context.object in (step.pin, step.face, step.look_at, *(via.pin for via in step.via))
+    ]
+
+
+class MAMMOS_UL_steps(bpy.types.UIList):
+    def draw_item(
+        self,
+        context: bpy.types.Context,
+        layout: bpy.types.UILayout,
+        character: bpy.types.PropertyGroup,
+        stored: bpy.types.PropertyGroup,
+        icon: int,
+        active_data: Any,
+        active_property: str,
+        index: int,
+    ) -> None:
+        step = read_step(stored)
+        action = ("Leave" if index else "Enter") if step.offstage else step.action.capitalize()
+        layout.label(text=f"{index + 1}. {action}")
+        layout.label(text=f"{step.least_seconds:g} s")
+        layout.label(text=str(step.interaction or ""), icon="COMMUNITY" if step.interaction else "BLANK1")
+        layout.label(text="", icon="PINNED" if pin_of(character.id_data, index) else "BLANK1")
+
+
+CLASSES = (MAMMOS_UL_steps, MAMMOS_PT_character, MAMMOS_PT_wishes, MAMMOS_PT_manner, MAMMOS_PT_pin)

@@ -1,0 +1,76 @@
+"""The sidebar's panel for pushes, hazards and platforms."""
+
+# Blender declares properties as annotations that hold calls.
+# mypy: disable-error-code="valid-type"
+
+import bpy
+
+from ....cast.events import Push
+from ...data.stored_cast import is_character
+from ...data.stored_events import add_push, role_of
+from ..operators.editing import Edit, select
+from ..sidebar import Sidebar
+
+_FIELDS = {"push": ("frame", "force", "seconds", "person"), "hazard": ("protect", "warning"), "platform": ()}
+
+
+class MAMMOS_OT_push_add(Edit):
+    """Add a push at the 3D cursor and the current frame, for the selected character. Turn its arrow to aim it"""
+
+    bl_idname = "mammos.push_add"
+    bl_label = "Add Push"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Switch to Object Mode")
+        return context.mode == "OBJECT"
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        person = context.object.name if is_character(context.object) else None
+        push = Push(context.scene.frame_current, (1, 0, 0), person=person, at=context.scene.cursor.location.to_tuple())
+        select(context, add_push(context, push))
+        return {"FINISHED"}
+
+
+class MAMMOS_OT_event_role(Edit):
+    """Say what the active object does to people"""
+
+    bl_idname = "mammos.event_role"
+    bl_label = "Set Role"
+
+    role: bpy.props.EnumProperty(
+        name="Role",
+        description="What it does to people",
+        items=[(role, role.capitalize(), "") for role in ("hazard", "platform")],
+    )
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Select an animated object of this file")
+        return bool(context.object and context.object.is_editable and not is_character(context.object))
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        context.object.mammos_event.role = self.role
+        return {"FINISHED"}
+
+
+class MAMMOS_PT_events(Sidebar):
+    bl_label = "Reactions"
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, obj = self.layout, context.object
+        layout.operator("mammos.push_add", icon="FORCE_WIND")
+        if obj and role_of(obj) != "none":
+            column = layout.box().column()
+            column.label(text=obj.name, translate=False)
+            for name in ("role", *_FIELDS[role_of(obj)]):
+                column.prop(obj.mammos_event, name)
+        else:
+            row = layout.row(align=True)
+            for role in ("hazard", "platform"):
+                row.operator("mammos.event_role", text=f"Make {role.capitalize()}").role = role
+        layout.prop(context.scene, "mammos_friction")
+
+
+CLASSES = (MAMMOS_OT_push_add, MAMMOS_OT_event_role, MAMMOS_PT_events)

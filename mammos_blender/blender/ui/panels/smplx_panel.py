@@ -1,0 +1,93 @@
+"""The SMPL-X panel: the model file, and exporting and importing motion."""
+
+# Blender declares properties as annotations that hold calls.
+# mypy: disable-error-code="valid-type"
+
+from pathlib import Path
+from typing import ClassVar
+
+import bpy
+from bpy.props import BoolProperty, IntProperty, StringProperty
+from bpy_extras.io_utils import ExportHelper, ImportHelper
+
+from ....core.errors import PopulateError
+from ...data.body_settings import ClosedPanel, armature_of
+from ...populate import object_mode
+
+
+class MAMMOS_OT_amass_export(bpy.types.Operator, ExportHelper):
+    """Save what the selected person does over the scene's frame range as an AMASS-style SMPL-X motion"""
+
+    bl_idname = "mammos.amass_export"
+    bl_label = "Export Motion"
+    filename_ext = ".npz"
+
+    filter_glob: StringProperty(default="*.npz", options={"HIDDEN"})
+    fps: IntProperty(
+        name="Frame Rate",
+        description="Of the file. The SMPL-X add-on for Blender wants 30, 60 or 120",
+        default=30,
+        min=1,
+        max=240,
+    )
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Select a baked person, or any humanoid armature")
+        return armature_of(context) is not None
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        from ...tools.amass_files import export_motion  # it loads scipy
+
+        try:
+            export_motion(armature_of(context), Path(bpy.path.abspath(self.filepath)), self.fps)
+        except PopulateError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+class MAMMOS_OT_amass_import(bpy.types.Operator, ImportHelper):
+    """Play an AMASS-style SMPL-X or SMPL+H motion from the scene's first frame"""
+
+    bl_idname = "mammos.amass_import"
+    bl_label = "Import Motion"
+    bl_options: ClassVar = {"REGISTER", "UNDO"}
+
+    filter_glob: StringProperty(default="*.npz", options={"HIDDEN"})
+    onto_active: BoolProperty(
+        name="On the Selected Armature",
+        description="Give the selected armature a new action, instead of adding a person",
+        options={"SKIP_SAVE"},
+    )
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        from ...tools.amass_files import import_action, import_person  # it loads scipy
+
+        path, rig = Path(bpy.path.abspath(self.filepath)), armature_of(context)
+        try:
+            if not self.onto_active:
+                with object_mode():
+                    import_person(path)
+            elif rig and rig.is_editable:
+                import_action(rig, path)
+            else:
+                raise PopulateError("No armature of this file is selected. Select one, or import a new person.")
+        except PopulateError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+class MAMMOS_PT_smplx(ClosedPanel):
+    bl_label = "SMPL-X"
+    bl_parent_id = "MAMMOS_PT_populate"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.prop(context.scene.mammos_bodies, "smplx_model")
+        column = self.layout.column(align=True)
+        column.operator("mammos.amass_import", icon="IMPORT")
+        column.operator("mammos.amass_export", icon="EXPORT")
+
+
+CLASSES = (MAMMOS_OT_amass_export, MAMMOS_OT_amass_import, MAMMOS_PT_smplx)

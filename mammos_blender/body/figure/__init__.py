@@ -1,0 +1,1 @@
+"""One clothed person: made here, from SMPL-X, or after the artist's own character."""

@@ -1,0 +1,1 @@
+"""Any humanoid armature as our skeleton, and a motion as its keys."""

@@ -1,0 +1,1 @@
+"""Who does what: the types, their file format and their rules."""

@@ -1,0 +1,1 @@
+"""Does this body touch that?"""

@@ -1,0 +1,101 @@
+"""The scene as it stands in each frame, once people have begun to move its furniture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d
+from scipy.spatial.distance import cdist
+
+from ..body.rotations import rotate
+from ..body.skeleton import pair
+from ..core.numeric import Bools, Floats, Ints, frames, length
+from ..job.performance import Movement, displacement
+from ..scene.field.patches import around, field_of
+from ..scene.types import Field, Scene
+from .moving_body import Surface, Touches, against_scenery, joined
+
+PROP_SIZE = 0.5  # metres; something smaller is handled, and is no obstacle once it has moved
+BODY_REACH = 1.15  # metres from the pelvis
+HANDLING = frames(0.8)  # before and after something moves, in which hands may close round it
+
+
+def _touches_in(surface: Surface, chosen: Bools, field: Field) -> Touches:
+    """In the chosen frames only."""
+    found = against_scenery(surface[chosen], field)
+    return replace(found, frame=np.flatnonzero(chosen)[found.frame])
+
+
+@dataclass(frozen=True, eq=False)
+class _Mover:
+    field: Field  # where the artist put it
+    centre: Floats  # (3,) likewise
+    radius: float
+    offsets: Floats  # (T, 4, 4)
+    handled: Bools  # (T,)
+
+    def touches(self, surface: Surface, now: Ints) -> list[Touches]:
+        turn, shift = self.offsets[now, :3, :3], self.offsets[now, :3, 3]
+        away = length(rotate(turn, self.centre) + shift - surface.joints.positions[:, 0])
+        if not len(near := np.flatnonzero(away < self.radius + BODY_REACH)):
+            return []
+        found = against_scenery(surface[near].displaced(np.linalg.inv(self.offsets[now[near]])), self.field)
+        frame = near[found.frame]
+        point, normal = rotate(turn[frame], found.point) + shift[frame], rotate(turn[frame], found.normal)
+        found = replace(found, frame=frame, point=point, normal=normal)
+        return [found[~(self.handled[now[frame]] & np.isin(found.joint, pair("wrist")))]]
+
+
+@dataclass(frozen=True, eq=False)
+class _Vacated:
+    """The neighbourhood of the places that things have left, without them."""
+
+    field: Field
+    centres: Floats  # (M, 3)
+    radii: Floats  # (M,)
+
+
+@dataclass(frozen=True, eq=False)
+class Scenery:
+    field: Field  # as the artist left it
+    vacated: _Vacated | None = None
+    movers: tuple[_Mover, ...] = ()
+
+    def touches(self, surface: Surface, now: Ints) -> Touches:
+        """Of a body that is posed in the frames `now`."""
+        if self.vacated is None:
+            return against_scenery(surface, self.field)
+        near = (cdist(surface.joints.positions[:, 0], self.vacated.centres) < self.vacated.radii + BODY_REACH).any(1)
+        fields = (near, self.vacated.field), (~near, self.field)
+        still = [_touches_in(surface, chosen, field) for chosen, field in fields if chosen.any()]
+        return joined([*still, *(found for mover in self.movers for found in mover.touches(surface, now))])
+
+
+def _tracks(scene: Scene, movements: Sequence[Movement], count: int) -> list[tuple[Floats, Bools]]:
+    """Each (count, 4, 4) way of being displaced, with the triangles that go that way: a chair's parts are one."""
+    geometry = scene.geometry
+    together: dict[bytes, tuple[Floats, list[int]]] = {}
+    for index, thing in enumerate(geometry.things):
+        if own := [movement for movement in movements if movement.thing == thing.name]:
+            track = displacement(own, count)
+            together.setdefault(track.tobytes(), (track, []))[1].extend(geometry.family(index))
+    return [(track, parts) for track, things in together.values() if (parts := geometry.owned_by(things)).any()]
+
+
+def scenery_of(scene: Scene, movements: Sequence[Movement], count: int) -> Scenery:
+    """For a story of `count` frames."""
+    geometry, movers, spheres = scene.geometry, [], []
+    staying = ~geometry.owned_by(geometry.marked("keep_out"))
+    for track, own in _tracks(scene, movements, count):
+        staying &= ~own
+        corners = geometry.corners(own)
+        size = np.ptp(corners, axis=(0, 1))
+        spheres.append(sphere := (corners.min((0, 1)) + size / 2, float(length(size)) / 2))
+        if size.max() >= PROP_SIZE:
+            moving = np.abs(np.diff(track, axis=0, append=track[-1:])).max((1, 2)) > 1e-6
+            movers.append(_Mover(field_of(corners), *sphere, track, maximum_filter1d(moving, 2 * HANDLING + 1)))
+    if not spheres:
+        return Scenery(scene.field)
+    centres, radii = map(np.array, zip(*spheres, strict=True))
+    field = around(geometry.corners(staying), centres, radii + 2 * BODY_REACH)
+    return Scenery(scene.field, _Vacated(field, centres, radii), tuple(movers))

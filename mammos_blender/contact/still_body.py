@@ -1,0 +1,134 @@
+"""Where a posed body's surface is, against the scenery and against its own hands."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from ..body.ik import ARMS, LEGS
+from ..body.kinematics import Joints, Pose, forward, skin_points
+from ..body.rotations import rotate
+from ..body.skeleton import FINGER_JOINTS, JOINT, JOINTS, SIDES, Body, Skin, pair
+from ..core.compiled import Floats1, Floats2, Floats3, Ints2, inline, kernel
+from ..core.numeric import Bools, Floats
+from ..core.tuple_math import Vector, dot, minus, norm, normed, plus, put, times, vector
+from ..scene.types import Field
+
+FEEL = 0.08  # metres beyond the skin within which a gap is measured
+TUBE = 0.08  # metres; the radius at which directions round a thigh are compared
+FINGER_RADIUS = 0.007
+PALM_RADII = (0.022, 0.016)  # at its heel and behind the knuckles
+
+_BONES = np.array(
+    [(JOINT["pelvis"], JOINT["neck"]), (JOINT["neck"], JOINT["head"])]
+    + [bone for limb in (*LEGS, *ARMS) for bone in ((limb.root, limb.middle), (limb.middle, limb.end))]
+    + list(zip(pair("ankle"), pair("foot"), strict=True))
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Touch:
+    """Skin points against the scenery, along the line from the bone beneath each."""
+
+    points: Floats  # (..., P, 3)
+    outward: Floats  # (..., P, 3) unit
+    depth: Floats  # (..., P) metres past the first surface; negative for a gap, and -FEEL with nothing near
+
+
+@cache
+def _named(parts: tuple[str, ...]) -> Bools:
+    return np.array([any(part in name for part in parts) for name in JOINTS])
+
+
+def carried_by(body: Body, *parts: str) -> Bools:
+    """Which skin points mostly follow a joint that has one of these words in its name."""
+    return _named(parts)[body.skin.joints[:, 0]]
+
+
+def arm_points(body: Body) -> Bools:
+    return carried_by(body, "shoulder", "elbow", "wrist") | (body.skin.joints[:, 0] >= FINGER_JOINTS.start)
+
+
+def some_skin(body: Body, joints: Joints, which: Bools) -> Floats:
+    """(..., P, 3) only those of the skin's points."""
+    skin = body.skin
+    return skin_points(Skin(skin.joints[which], skin.weights[which], skin.offsets[which]), joints)
+
+
+@inline
+def _onto(point: Vector, start: Vector, end: Vector) -> Vector:
+    along = minus(end, start)
+    return plus(start, times(along, min(max(dot(minus(point, start), along) / dot(along, along), 0.0), 1.0)))
+
+
+@kernel
+def _under_skin(points: Floats3, joints: Floats3, bones: Ints2) -> tuple[Floats, Floats, Floats]:
+    """For the points (T, P, 3) of T poses: the nearest point of any bone, the way from there, and the metres."""
+    cores, outward, metres = np.empty(points.shape), np.empty(points.shape), np.empty(points.shape[:2])
+    for pose in range(len(points)):
+        for row in range(points.shape[1]):
+            point = vector(points[pose, row])
+            ray, least = point, np.inf
+            for bone in range(len(bones)):
+                start, end = vector(joints[pose, bones[bone, 0]]), vector(joints[pose, bones[bone, 1]])
+                off = minus(point, _onto(point, start, end))
+                if dot(off, off) < least:
+                    ray, least = off, dot(off, off)
+            put(cores[pose, row], minus(point, ray))
+            put(outward[pose, row], normed(ray))
+            metres[pose, row] = np.sqrt(least)
+    return cores, outward, metres
+
+
+def touch(field: Field, body: Body, pose: Pose, which: Bools) -> Touch:
+    """Rays from the bones tell inside from outside, which distances to open shells cannot."""
+    joints = forward(body.rest, pose)
+    points, positions = some_skin(body, joints, which), joints.positions.reshape(-1, len(JOINTS), 3)
+    cores, outward, metres = _under_skin(points.reshape(len(positions), -1, 3), positions, _BONES)
+    outward = outward.reshape(points.shape)
+    depth = metres.reshape(points.shape[:-1]) - field.cast(cores.reshape(points.shape), points + FEEL * outward)
+    return Touch(points, outward, np.maximum(depth, -FEEL))
+
+
+def hand_spheres(body: Body, joints: Joints, side: int) -> tuple[Floats, Floats]:
+    """One hand as centres (..., 12, 3) and radii (12,): two for the palm, then each finger's last joint and tip."""
+    fingers = np.arange(FINGER_JOINTS.start, FINGER_JOINTS.stop).reshape(2, 5, 3)[side]
+    wrist, knuckle = joints.positions[..., ARMS[side].end, :], joints.positions[..., fingers[1, 0], :]
+    palm = np.stack([0.8 * wrist + 0.2 * knuckle, 0.2 * wrist + 0.8 * knuckle], -2)
+    last = joints.positions[..., fingers[:, 2], :]
+    link = body.rest[fingers[:, 2]] - body.rest[fingers[:, 1]]
+    tips = last + 0.8 * rotate(joints.orientations[..., fingers[:, 2], :, :], link)
+    return np.concatenate([palm, last, tips], -2), np.array([*PALM_RADII, *[FINGER_RADIUS] * 10])
+
+
+def thigh_gap(body: Body, joints: Joints, side: int, points: Floats) -> Floats:
+    """(...,) metres from points (..., 3) to the thigh and hip of one side, in one pose; negative inside them.
+
+    The skin's points are too sparse to collide with, so they give the thigh's radius in each direction instead.
+    """
+    hip, knee = joints.positions[[LEGS[side].root, LEGS[side].middle]]
+    skin = some_skin(body, joints, carried_by(body, f"{SIDES[side]}_hip", f"{SIDES[side]}_knee", "pelvis"))
+    return _off_limb(hip, knee, skin, points.reshape(-1, 3)).reshape(points.shape[:-1])
+
+
+@inline
+def _round_bone(point: Vector, start: Vector, end: Vector) -> tuple[Vector, float]:
+    """Where a point falls on a tube round a bone, and its metres from the bone."""
+    core = _onto(point, start, end)
+    return plus(core, times(normed(minus(point, core)), TUBE)), norm(minus(point, core))
+
+
+@kernel
+def _off_limb(start: Floats1, end: Floats1, skin: Floats2, points: Floats2) -> Floats:
+    keys, radii, gaps = np.empty(skin.shape), np.empty(len(skin)), np.empty(len(points))
+    for row in range(len(skin)):
+        key, radii[row] = _round_bone(vector(skin[row]), vector(start), vector(end))
+        put(keys[row], key)
+    for number in range(len(points)):
+        key, metres = _round_bone(vector(points[number]), vector(start), vector(end))
+        total = weights = 0.0
+        for row in range(len(skin)):
+            weight = 1 / (norm(minus(key, vector(keys[row]))) + 0.01) ** 6
+            total, weights = total + weight * radii[row], weights + weight
+        gaps[number] = metres - total / weights
+    return gaps

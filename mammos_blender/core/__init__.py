@@ -1,0 +1,1 @@
+"""Numbers, errors, threads, compiled loops and whole-file output."""

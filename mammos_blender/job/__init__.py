@@ -1,0 +1,1 @@
+"""What crosses to the worker, and back."""

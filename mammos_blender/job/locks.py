@@ -1,0 +1,66 @@
+"""Taking locked people out of a cast, and holding the rest to the conversations that they have with them."""
+
+import math
+from collections.abc import Mapping, Set
+from dataclasses import replace
+
+from ..cast.types import Cast, Person, Step
+from ..core.errors import PopulateError, StepError
+from ..core.numeric import FPS
+from .shot_constraints import PersonTrace, PlayedStep
+
+NEAR_PIN = {"stand": 0.35, "sit": 0.45}  # metres, level, within which a step is held
+ON_BED = 1.5
+
+Appointments = dict[tuple[str, int], PlayedStep]
+
+
+def rerolled(cast: Cast, name: str) -> Cast:
+    """With one person on their next take, and everybody else locked."""
+    if all(person.name != name for person in cast.people):
+        raise PopulateError(f'The cast has nobody named "{name}" to re-roll. Check the name.')
+    people = (replace(each, locked=each.name != name, take=each.take + (each.name == name)) for each in cast.people)
+    return replace(cast, people=tuple(people))
+
+
+def without_locked(
+    cast: Cast, traces: Mapping[str, PersonTrace], kept: Set[str]
+) -> tuple[Cast, Appointments, tuple[str, ...]]:
+    """The people to solve, when and where each has to meet those who are kept, and warnings."""
+    partners = {
+        interaction: locked
+        for interaction, members in cast.interactions().items()
+        if (locked := [name for who, _ in members if (name := cast.people[who].name) in kept])
+    }
+    people, appointments = [], {}
+    for person in (person for person in cast.people if person.name not in kept):
+        steps = list(person.steps)
+        for number, step in enumerate(steps):
+            if step.interaction and step.interaction in partners:
+                stay = _appointment(person, number, traces, partners[step.interaction])
+                steps[number], appointments[person.name, step.interaction] = _as_before(step, stay), stay
+        people.append(replace(person, steps=tuple(steps)))
+    notes = (f"{person.name} is locked but had no keys to keep, and was planned." for person in people if person.locked)
+    events = replace(cast.events, pushes=tuple(push for push in cast.events.pushes if push.person not in kept))
+    return replace(cast, people=tuple(people), events=events), appointments, tuple(notes) if traces else ()
+
+
+def _appointment(person: Person, number: int, traces: Mapping[str, PersonTrace], partners: list[str]) -> PlayedStep:
+    step = person.steps[number]
+    interaction, stays = step.interaction or 0, [traces.get(name) for name in (person.name, *partners)]
+    stay, *theirs = (trace and trace.stay_in(interaction) for trace in stays)
+    if stay and all(theirs):
+        moved = step.at is not None and math.dist(step.at[:2], stay.pin[:2]) > NEAR_PIN.get(step.action, ON_BED)
+        longer = (step.seconds or 0) > (stay.end - stay.start + 1) / FPS
+        if stay.action == step.action and not (moved or longer) and (number == 0) == (stay.start == 0):
+            return stay
+    problem = f"interaction {interaction} has changed since it was baked, and {partners[0]}, who is in it, is locked"
+    cure = "Populate with none of its members locked, or change the step back"
+    raise StepError(person.name, number, step.action, problem, cure)
+
+
+def _as_before(step: Step, stay: PlayedStep) -> Step:
+    """The locked partner's eyes and gestures are aimed at the old place."""
+    x, y, z = stay.pin
+    ahead = (x + 2 * math.cos(stay.heading), y + 2 * math.sin(stay.heading), z)
+    return replace(step, at=stay.pin, face=step.face or ahead if step.action == "stand" else step.face)

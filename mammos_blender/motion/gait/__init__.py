@@ -1,0 +1,1 @@
+"""From a track on the floor to steps, and a body that takes them."""

@@ -1,0 +1,111 @@
+"""Motion completion: from footsteps, seats and the anchors' key poses to a pose in every frame."""
+
+from dataclasses import replace
+from functools import cache
+from itertools import groupby, pairwise
+
+import numpy as np
+from scipy.interpolate import interp1d
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+
+from ...body.kinematics import Pose, forward
+from ...body.skeleton import Body, pair
+from ...core.numeric import Floats, Ints, ease, frames
+from ...nets import weights
+from ...nets.completion_net import DILATIONS, CompletionNet
+from ...nets.device import device, run
+from ...plan.types import SIT_DOWN, STAND_UP, Itinerary, Visit
+from ...scene.types import Field
+from ..curves import soft_positive
+from .contacts import Sitting, Strides, sitting_depth
+from .features import CONDITION_SIZE, FIELD_NEAR, FIELD_POINTS, POSE_SIZE, RootFrame, conditions, contact_features
+
+HALFWAY_DOWN = frames(0.75)  # after arriving at a seat
+HALFWAY_UP = frames(0.8)  # before standing on the spot again
+CUSHIONING = 0.025  # metres over which the hips slow before they meet the seat
+HEARD = sum(DILATIONS) + 4  # frames each way that bear on a pose, through the network and the blur after it
+FIELD_STRIDE = 4  # frames between readings of the local field
+# Frames from an arrival or a leaving at which an anchor's pose has no say, and at which it has all the say.
+STANDING_ENTRY, STANDING_EXIT = (-frames(0.3), frames(0.7)), (frames(0.2), -frames(0.7))
+SEATED_ENTRY, SEATED_EXIT = (SIT_DOWN - frames(0.95), SIT_DOWN), (frames(0.6) - STAND_UP, -STAND_UP)
+
+
+@cache
+def _net() -> CompletionNet:
+    return weights.load(CompletionNet(CONDITION_SIZE, POSE_SIZE), "completion").to(device())
+
+
+def stays(itinerary: Itinerary) -> list[Visit]:
+    """The visits, with steps in a row at one anchor joined."""
+    groups = (list(group) for _, group in groupby(itinerary.visits, key=lambda visit: id(visit.anchor)))
+    return [replace(group[0], end=group[-1].end, leave=group[-1].leave) for group in groups]
+
+
+def _grounded(visits: list[Visit]) -> Pose:
+    poses = [visit.anchor.grounded for visit in visits]
+    return Pose(np.stack([pose.pelvis for pose in poses]), np.stack([pose.rotations for pose in poses]))
+
+
+def _nearest(visits: list[Visit], now: Ints) -> Ints:
+    """In each frame, which visit is nearest in time."""
+    return np.searchsorted([(left.leave + coming.arrive) / 2 for left, coming in pairwise(visits)], now)
+
+
+def sitting_of(itinerary: Itinerary, body: Body) -> Sitting:
+    now, visits = np.arange(len(itinerary.heading)), stays(itinerary)
+    seated, low = [visit for visit in visits if visit.anchor.sits_down], np.zeros(len(now), bool)
+    for visit in seated:
+        down = None if visit is visits[0] else visit.arrive + HALFWAY_DOWN
+        low[down : None if visit is visits[-1] else visit.leave - HALFWAY_UP] = True
+    hips = forward(body.rest[:3], _grounded(seated or visits)).positions[:, pair("hip")].mean(1)
+    return Sitting(sitting_depth(low), hips[_nearest(seated or visits, now)])
+
+
+def _held(visits: list[Visit], now: Ints) -> Floats:
+    """(T,) how far the network has handed over to an anchor's pose."""
+    total = np.zeros(len(now))
+    for visit in visits:
+        entry, exit = (SEATED_ENTRY, SEATED_EXIT) if visit.anchor.sits_down else (STANDING_ENTRY, STANDING_EXIT)
+        entered = 1.0 if visit is visits[0] else ease(now - visit.arrive, *entry)
+        total += entered * (1.0 if visit is visits[-1] else ease(now - visit.leave, *exit))
+    return np.minimum(total, 1)
+
+
+def _local_field(root: RootFrame, field: Field | None) -> Floats:
+    now = np.arange(len(root.heading))
+    if field is None:
+        return np.full((len(now), len(FIELD_POINTS)), FIELD_NEAR)
+    read = np.append(now[:-1:FIELD_STRIDE], now[-1])
+    distances = interp1d(read, field.distance(root.field_points()[read], FIELD_NEAR + 0.1), axis=0)(now)
+    return gaussian_filter1d(distances, FIELD_STRIDE / 2, axis=0)
+
+
+def _above_seat(hips: Floats, seat: Floats, depth: Floats) -> Floats:
+    """Stop the hips, in the root's frame, from dipping into the seat or overshooting into its back."""
+    inwards = np.array([0, 1, -1])
+    beyond = soft_positive((hips - seat) * inwards, CUSHIONING) * inwards
+    return hips - ease(depth, -0.8, -0.3)[:, None] * beyond
+
+
+def complete(
+    itinerary: Itinerary, body: Body, strides: Strides, sitting: Sitting, manner: Floats, field: Field | None
+) -> Pose:
+    """One person's motion, exactly in the anchor's pose while a step is held. Lying people stay perched on the bed."""
+    net, root = _net(), RootFrame(body.rest, *strides.root())
+    now, visits = np.arange(len(itinerary.heading)), stays(itinerary)
+    motion, share = _grounded(visits)[_nearest(visits, now)], _held(visits, now)
+    # The middle of a long hold is cut out, since the network has no say there.
+    if not len(asked := np.flatnonzero(maximum_filter1d(share < 1, 2 * HEARD + 1))):
+        return motion
+    contacts, depth = contact_features(root, strides, sitting)[asked], sitting.depth[asked]
+    root, held, share = (
+        replace(root, origin=root.origin[asked], heading=root.heading[asked]),
+        motion[asked],
+        share[asked],
+    )
+    keys = root.encode(held) - net.mean.cpu().numpy()
+    inputs = conditions(contacts, manner, keys, (share > 0.99).astype(float), _local_field(root, field), depth)
+    encoded = run(net, inputs[None])[0]
+    encoded[:, :3] = _above_seat(encoded[:, :3], root.hips(sitting.hips[asked]), depth)
+    motion.paste(asked, root.decode(gaussian_filter1d(encoded, 0.8, axis=0, mode="nearest")).towards(held, share))
+    return motion

@@ -1,0 +1,229 @@
+"""Laying footprints along a planned track: the paper's key frames with alternating stable feet.
+
+One rule serves walking, starting, stopping, sidling and turning on the spot. Feet land in turn at a cadence that suits
+the speed, each where the track will be when the body passes over it. The prints are then nudged until no two cross.
+On stairs the cadence is stretched or squeezed so that the body passes over each tread on a whole step.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise, product
+
+import numpy as np
+
+from ...body.kinematics import forward
+from ...body.rotations import heading_of
+from ...body.skeleton import BODY_JOINTS, Body, pair
+from ...core.compiled import Floats2, Ints1, kernel
+from ...core.numeric import FPS, UP, Bools, Floats, Ints, direction, frames, length, runs, unit, wrap
+from ...plan.types import Anchor, Itinerary
+from ...scene.types import Field
+from .contacts import Footprints, GroundProfile
+from .features import leg_scale
+from .stair_gait import over_ground
+from .treads import SHOE_HALF_WIDTH, Holds, find_holds, on_treads
+
+STEP_SECONDS = ((0.0, 0.5, 0.9, 1.3), (0.53, 0.62, 0.605, 0.535))  # m/s, and seconds a step, for legs of scale 1
+SWING = 0.82  # of a step's time
+LONGEST_SWING = 0.49 * FPS
+OVERHEAD = 0.6  # steps after a foot lands until the middle of the two feet passes it
+LAST_LANDING = 0.08 * FPS  # before the track comes to rest
+SLOWEST_TREAD = 1.6  # natural steps; a walker who lingers longer on a tread puts both feet on it
+PAUSE = frames(0.5)  # a shorter halt is stepped through
+TOE_OUT = np.radians(6)
+STANDING_WIDTH, WALKING_WIDTH = 0.2, 0.125  # metres between the ankles
+SPLAY = np.radians((-8, 75))  # the least and most angle between two feet on the ground
+SHOE_HEIGHT, SHOE_ROOM = 0.06, 0.015  # metres
+GROUND_NEAR = 0.08  # metres over and under a print within which its ground is looked for
+LEAST_SLOPE = 0.01  # metres in each metre
+SIDE = np.array([1.0, -1.0])  # left, right
+
+
+@dataclass(frozen=True, eq=False)
+class _Steps:
+    """One unbroken run of steps. The first two places are where the feet stood before it."""
+
+    sides: Ints  # (N + 2,) 0 left, 1 right, alternating
+    places: Floats  # (N + 2, 4) x, y, z, heading
+    plant: Floats  # (N,) frames
+    lift: Floats  # (N,) when that foot left its previous place
+    held: Ints  # (H,) the place that serves each of the walk's holds
+
+
+def _stance_at(anchor: Anchor, body: Body, heading: float) -> Floats:
+    """(2, 4): the places of the feet in an anchor's pose, with headings unwrapped to lie near `heading`."""
+    joints = forward(body.rest[:BODY_JOINTS], anchor.grounded)
+    ground = joints.positions[pair("ankle")] - body.rest[pair("ankle"), 2:] * UP
+    return np.column_stack([ground, heading + wrap(heading_of(joints.orientations[pair("ankle")]) - heading)])
+
+
+def _beside(track: Floats, sides: Ints, width: Floats | float) -> Floats:
+    """Places to the left or right of track samples (N, 4)."""
+    aside = direction(track[:, 3] + np.pi / 2) * (SIDE[sides] * width / 2)[:, None]
+    return track + np.column_stack([aside, SIDE[sides] * TOE_OUT])
+
+
+@kernel
+def _uncross(wished: Floats2, sides: Ints1, heel: float) -> Floats:
+    """Nudge all but the first two and last two places until each pair of feet could really stand so."""
+    places = wished.copy()
+    for _ in range(16):
+        before = places.copy()
+        for i in range(1, len(places)):
+            sign, turn = SIDE[sides[i]], before[i, 3] - before[i - 1, 3]
+            x, y, middle = before[i, 0] - before[i - 1, 0], before[i, 1] - before[i - 1, 1], before[i, 3] - turn / 2
+            along, left = x * np.cos(middle) + y * np.sin(middle), y * np.cos(middle) - x * np.sin(middle)
+            abreast = min(max((0.4 - abs(along)) / 0.2, 0.0), 1.0)
+            need = WALKING_WIDTH + (0.03 + heel * abs(np.sin(turn / 2))) * abreast**2 * (3 - 2 * abreast)
+            lack, twist = max(need - sign * left, 0.0), min(max(sign * turn, SPLAY[0]), SPLAY[1]) - sign * turn
+            for foot, share in ((i, 0.4 * sign), (i - 1, -0.4 * sign)):
+                if 2 <= foot < len(places) - 2:
+                    places[foot, 0] -= share * lack * np.sin(middle)
+                    places[foot, 1] += share * lack * np.cos(middle)
+                    places[foot, 3] += share * twist
+    return places
+
+
+def _schedules(holds: Floats, next_tread: Bools, total: float) -> Iterator[tuple[Floats, Floats]]:
+    """Ways to fit whole steps to a walk of `total` natural ones, so that the body is over a print at each hold.
+
+    Each is the natural phase at some step numbers. The last but one of those is the count of steps.
+    """
+    numbers, phases = [0.0], [0.0]
+    for hold, single in zip(holds, next_tread, strict=True):
+        ahead = hold - phases[-1] - (OVERHEAD if len(numbers) == 1 else 0)
+        numbers.append(
+            np.floor(numbers[-1]) + OVERHEAD + (1 if single and ahead < SLOWEST_TREAD else max(round(ahead + 0.1), 1))
+        )
+        phases.append(hold)
+    done, left = int(numbers[-1]), int(total - phases[-1] + numbers[-1] % 1)
+    for count in sorted({done + max(2, left + more) for more in (0, 1)}):
+        step = (total - phases[-1]) / (count - numbers[-1])
+        yield np.array([*numbers, count, count + 1]), np.array([*phases, total, total + step])
+
+
+def _steps(track: Floats, start: int, end: int, before: Floats, after: Floats, body: Body, holds: Holds) -> _Steps:
+    """Steps that carry the feet from one stance to another while the track moves, between those frames."""
+    scale, now = leg_scale(body.rest), np.arange(len(track))
+    speed = length(np.gradient(track[:, :2], axis=0)) * FPS
+    span = np.arange(start, end + 1)
+    period = np.interp(np.interp(span, now, speed) / np.sqrt(scale), *STEP_SECONDS) * np.sqrt(scale) * FPS
+    period *= body.gait.step_time
+    phase = np.cumsum(1 / period) - 1 / period[0]
+    total = float(np.interp(end - LAST_LANDING, span, phase))
+
+    def attempt(schedule: tuple[Floats, Floats], first: int) -> tuple[float, _Steps]:
+        count = int(schedule[0][-2])
+        numbers, sides = np.arange(count + 1.0), (first + np.arange(count + 2)) % 2
+        numbers[1:-1] += body.gait.limp * SIDE[sides[2:-1]] / 2
+        landings = np.interp(np.interp(numbers, *schedule), phase, span)
+        overhead = np.interp(np.interp(numbers[1:] + OVERHEAD, *schedule), phase, span)
+        held = schedule[0][1:-2].astype(int) + 1
+        overhead[held - 2] = holds.frame
+        samples = np.column_stack([np.interp(overhead, now, column) for column in track.T])
+        width = np.interp(
+            np.interp(overhead, now, speed), (0.1, 0.9), (STANDING_WIDTH, WALKING_WIDTH * body.gait.width)
+        )
+        ideal = np.concatenate([before[sides[:2]], _beside(samples, sides[2:], width)])
+        wished = ideal.copy()
+        wished[-2:] = after[sides[-2:]]
+        places = _uncross(wished, sides, body.heel)
+        splay = SIDE[sides[1:]] * np.diff(places[:, 3])
+        awkward = (((places - ideal) * [1, 1, 0, 0.15]) ** 2).sum() + 0.2 * (
+            (np.clip(splay, *SPLAY) - splay) ** 2
+        ).sum()
+        swing = np.minimum(SWING * np.diff(landings), LONGEST_SWING)
+        haste = np.log(schedule[1][-1] - total) ** 2
+        return awkward + 0.6 * haste, _Steps(sides, places, landings[1:], landings[1:] - swing, held)
+
+    schedules = _schedules(np.interp(holds.frame, span, phase), holds.next_tread, total)
+    return min((attempt(*choice) for choice in product(schedules, (0, 1))), key=lambda each: each[0])[1]
+
+
+def _moves(track: Floats, leave: int, arrive: int) -> list[tuple[int, int]]:
+    """The spans between two visits in which the track moves. Each is long enough for two steps."""
+    moving = length(np.diff(track[leave : arrive + 1] * [1, 1, 0, 0.15], axis=0)) * FPS > 0.01
+    spans: list[tuple[int, int]] = []
+    for first, last in runs(moving) or [(0, arrive - leave)]:
+        spare = max(0, frames(0.95) - (last - first) + 1) // 2
+        start, end = max(0, leave + first - spare), leave + last + spare
+        if spans and start - spans[-1][1] < PAUSE:
+            start = spans.pop()[0]
+        spans.append((start, end))
+    return spans
+
+
+def _off_scenery(places: Floats, body: Body, field: Field) -> Floats:
+    """Each shoe drawn back from any wall or furniture that its outline meets."""
+    ahead, left = direction(places[:, 3:]), direction(places[:, 3:] + np.pi / 2)
+    along, across = np.array(
+        [(body.toe, 0), (0.8 * body.toe, 1), (0.8 * body.toe, -1), (0, 1), (0, -1), (-body.heel, 0)]
+    ).T
+    outline = along[:, None] * ahead + SHOE_HALF_WIDTH * across[:, None] * left
+    outline += SHOE_ROOM * unit(outline)
+    ankle = places[:, None, :3] + SHOE_HEIGHT * UP
+    over = np.maximum(length(outline) - field.cast(ankle, ankle + outline), 0)
+    worst = np.arange(len(places)), over.argmax(1)
+    return places - np.pad(unit(outline[worst]) * over[worst][:, None], ((0, 0), (0, 1)))
+
+
+def _on_ground(places: Floats, body: Body, field: Field) -> tuple[Floats, Floats]:
+    """The height under each ankle and the slope along each shoe: on a ramp, or level on a rug's edge or a threshold."""
+    along = np.linspace(-body.heel, 0.6 * body.toe, 3)
+    sole = places[:, None, :3] + along[:, None] * direction(places[:, 3:])
+    rise = GROUND_NEAR - field.cast(sole + GROUND_NEAR * UP, sole - GROUND_NEAR * UP)
+    heel, middle, ball = np.where(np.isfinite(rise), rise, np.nan).T
+    fall = (heel - ball) / np.ptp(along)
+    even = (np.abs(heel + ball - 2 * middle) < 0.3 * np.abs(heel - ball)) & (np.abs(fall) > LEAST_SLOPE)
+    highest = np.where(np.isfinite(rise).any(1), rise.max(1), 0)
+    return places[:, 2] + np.where(even, heel - fall * body.heel, highest), np.where(even, np.arctan(fall), 0)
+
+
+def _in_scene(steps: _Steps, holds: Holds, body: Body, field: Field) -> Floats:
+    """The places fitted to the scenery, but for the stances at each end, which are given."""
+    places, free = steps.places.copy(), np.arange(2, len(steps.places) - 2)
+    stairs = np.union1d(free[holds.near(places[free])], steps.held)
+    level = np.setdiff1d(free, stairs)
+    places[stairs, 2] = holds.height_at(places[stairs])
+    places[steps.held, 2] = holds.height
+    places[level] = _off_scenery(places[level], body, field)
+    places = _uncross(places, steps.sides, body.heel)
+    places[level] = _off_scenery(places[level], body, field)
+    places[level, 2] = _on_ground(places[level], body, field)[0]
+    places[stairs] = on_treads(places[stairs], SIDE[steps.sides[stairs]], body, field)
+    return places
+
+
+def lay_footsteps(itinerary: Itinerary, body: Body, field: Field) -> tuple[Footprints, Footprints]:
+    track = np.column_stack([itinerary.position, itinerary.heading])
+    stance = _stance_at(itinerary.visits[0].anchor, body, track[0, 3])
+    places, plants, lifts = [[foot] for foot in stance], [[-np.inf], [-np.inf]], (list[float](), list[float]())
+    risers = [np.zeros((0, 3))]
+    for left, coming in pairwise(itinerary.visits):
+        if left.anchor is coming.anchor:
+            continue
+        moves = _moves(track, left.leave, coming.arrive)
+        for start, end in moves:
+            if end == moves[-1][1]:
+                after = _stance_at(coming.anchor, body, track[coming.arrive, 3])
+            else:
+                after = _beside(track[[end, end]], np.arange(2), STANDING_WIDTH)
+            holds = find_holds(track, start, end, body, field)
+            risers.append(holds.risers)
+            steps = _steps(track, start, end, stance, after, body, holds)
+            grounded = _in_scene(steps, holds, body, field)[2:]
+            for side, place, plant, lift in zip(steps.sides[2:], grounded, steps.plant, steps.lift, strict=True):
+                places[side].append(place)
+                plants[side].append(plant)
+                lifts[side].append(lift)
+            stance = after
+
+    def prints(side: int) -> Footprints:
+        both = np.array(places[side])
+        height, slope = _on_ground(both, body, field)
+        both[:, 2] = np.where(slope == 0, both[:, 2], height)
+        times = np.array(plants[side]), np.array([*lifts[side], np.inf])
+        humps, swings = over_ground(both, slope, np.concatenate(risers), body, field)
+        return Footprints(both[:, :3], both[:, 3], *times, GroundProfile(slope, humps, swings))
+
+    return prints(0), prints(1)

@@ -1,0 +1,1 @@
+"""Idling, attention and conversation."""

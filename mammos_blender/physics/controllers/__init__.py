@@ -1,0 +1,1 @@
+"""Each adds its wishes and limits to a time step."""

@@ -1,0 +1,1 @@
+"""When and where a simulated foot is put down."""

@@ -1,0 +1,1 @@
+"""The floor as the planner sees it, and who takes it up."""

@@ -1,0 +1,117 @@
+"""Where, and in what pose, each step is held."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+from ...body.skeleton import Body
+from ...cast.types import Cast
+from ...core.errors import StepError
+from ...job.settings import Settings
+from ...scene.types import Scene
+from ..types import Anchor
+from .blocking import TRAPPED, walled_off
+from .fitting import Fitter
+from .occupation import Claim, Occupation
+from .offers import Offers
+from .placer import Placer
+from .step_links import Group, Wishes
+
+ATTEMPTS = 10  # at the whole cast, before giving up
+COMPARED = 2  # finished arrangements when none is flawless; more while somebody is trapped in each
+REGIONS_TRIED = 3  # for a party's first group, in one attempt
+FEW_GROUPS = 24  # more always have some flaw, so only grave ones count, and only those groups are placed again
+MENDS = 3  # times
+PATIENCE = 3  # failures after which a party starts from its next region
+
+
+def place_anchors(
+    scene: Scene, cast: Cast, bodies: Sequence[Body], settings: Settings
+) -> tuple[tuple[Anchor, ...], ...]:
+    """For each person and each of their steps. Raises StepError for a step that has no place.
+
+    Groups are placed one after another, the most constrained first. One that fails or comes out flawed moves to the
+    front for the next attempt. A crowd that has found places is only mended.
+    """
+    wishes = Wishes(cast)
+    offers = Offers(scene, wishes, bodies, settings.random("regions"))
+    fitters = [
+        Fitter(scene, body, settings.random("poses", person.name), person.steps)
+        for person, body in zip(cast.people, bodies, strict=True)
+    ]
+    placer = Placer(offers, fitters, settings)
+    order = sorted(set(wishes.group.values()), key=wishes.urgency)
+    finished: list[tuple[float, Occupation]] = []
+    errors: list[StepError] = []
+    failures: Counter[int] = Counter()
+    for attempt in range(ATTEMPTS):
+        outcome = _attempt(placer, order, Occupation(wishes), failures, attempt)
+        if isinstance(outcome, Occupation):
+            if len(order) > FEW_GROUPS:
+                return _finish(_mended(placer, order, outcome), fitters)
+            flaws = Counter(outcome.flaws())
+            flaws.update(walled_off(placer.ways, outcome))
+            finished.append((sum(flaws.values()), outcome))
+            if not flaws or (len(finished) >= COMPARED and min(weight for weight, _ in finished) < TRAPPED):
+                break
+            troubled = {wishes.group[key] for key in flaws}
+            for group in {wishes.group[key] for key, weight in flaws.items() if weight >= TRAPPED}:
+                placer.shun(group, outcome)
+        else:
+            troubled = {outcome[0]}
+            errors.append(outcome[1])
+            failures[wishes.party_of(outcome[0])] += 1
+        order.sort(key=lambda group: (not wishes.pinned(group), group not in troubled))
+    if not finished:
+        raise max(errors, key=lambda error: sum(str(error) == str(other) for other in errors))
+    return _finish(min(finished, key=lambda each: each[0])[1], fitters)
+
+
+def _mended(placer: Placer, order: list[Group], occupation: Occupation) -> Occupation:
+    """With those placed again who are walled off, as long as that makes them fewer."""
+    wishes = occupation.wishes
+    free = [group for group in order if not wishes.pinned(group)]
+    flaws = walled_off(placer.ways, occupation) if free else {}
+    for attempt in range(ATTEMPTS, ATTEMPTS + MENDS):
+        if not (troubled := [group for group in free if any(key in flaws for key in group)]):
+            break
+        for group in troubled:
+            placer.shun(group, occupation)
+        trial = _attempt(placer, troubled, occupation.without(troubled), Counter(), attempt)
+        if isinstance(trial, Occupation) and sum((fewer := walled_off(placer.ways, trial)).values()) < sum(
+            flaws.values()
+        ):
+            occupation, flaws = trial, fewer
+    return occupation
+
+
+def _attempt(
+    placer: Placer, order: list[Group], occupation: Occupation, failures: Counter[int], attempt: int
+) -> Occupation | tuple[Group, StepError]:
+    """A party's first group settles the region for the rest of it."""
+    wishes = placer.offers.wishes
+    settled = {wishes.party[who]: int(claim.place.region[0]) for (who, _), claim in occupation.claims.items()}
+    for group in order:
+        party, errors = wishes.party_of(group), []
+        regions = [settled[party]] if party in settled else placer.offers.regions[party]
+        regions = placer.preferences.seen_first(regions, partial(placer.offers.places, group[0]))
+        first = failures[party] // PATIENCE % len(regions)
+        for region in (regions[first:] + regions[:first])[:REGIONS_TRIED]:
+            if (error := placer.place(group, occupation, region, attempt)) is None:
+                settled[party] = region
+                break
+            errors.append(error)
+        else:
+            return group, errors[0]
+    return occupation
+
+
+def _finish(occupation: Occupation, fitters: Sequence[Fitter]) -> tuple[tuple[Anchor, ...], ...]:
+    anchors: dict[Claim, Anchor] = {}
+    people: list[list[Anchor]] = [[] for _ in fitters]
+    for key in occupation.wishes.keys:
+        claim = occupation.claims[key]
+        if claim not in anchors:
+            anchors[claim] = fitters[key[0]].finish(claim.anchor, occupation.neighbours(key))
+        people[key[0]].append(anchors[claim])
+    return tuple(map(tuple, people))

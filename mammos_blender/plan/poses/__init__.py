@@ -1,0 +1,1 @@
+"""Held poses, fitted to a body."""

@@ -1,0 +1,1 @@
+"""One walk, among those planned before it."""

@@ -1,0 +1,71 @@
+"""What the walks are planned in: the things that all attempts share, and the state of one attempt."""
+
+from dataclasses import dataclass
+from itertools import takewhile
+
+from ...core.numeric import Bools, Floats, frames
+from ...job.settings import Settings
+from ..floor.obstacles import Obstacles
+from ..floor.traffic import Discs, join
+from ..routes.bookings import Bookings
+from ..routes.bystanders import SLACKS
+from ..routes.open_ways import OpenWays
+from ..routes.walks import Walk
+from .ordering import MoveOrder
+from .rehearsal import Jam
+from .stop_lists import Call, Progress
+
+GETTING_CLEAR = frames(2.5)  # between standing ready and being out of the way of something that comes
+GHOSTS = 10.0  # a slack with which nobody is in anybody's way
+ABOUT = 1.5  # metres round a route within which others matter
+
+
+@dataclass(frozen=True, eq=False)
+class SharedGround:
+    atlas: OpenWays
+    fit: Bools  # (N,) the nodes at which one may wait
+    names: list[str]
+    paces: list[float]  # m/s
+    stumbles: dict[int, Discs]  # where an earlier attempt found somebody reacting to a push or a hazard
+    obstacles: Obstacles
+    lens: Discs  # the floor in front of the camera
+    wished_end: int | None
+    settings: Settings
+
+
+class Attempt:
+    """The walks planned so far in one order, and the floor that they have taken."""
+
+    def __init__(self, venue: SharedGround, order: MoveOrder, squeeze: int) -> None:
+        solid = venue.settings.avoidance
+        self.venue, self.order, self.ways = venue, order, venue.atlas.ways
+        self.obstacles = venue.obstacles.loosened(SLACKS[squeeze] if solid else GHOSTS)
+        self.progress = Progress(order.rounds)
+        self.bookings = Bookings(venue.atlas.sites, self.progress, solid)
+        self.walks: list[Walk] = []
+
+    def passing(self, who: int, points: Floats, frame: int, squeeze: int, metres: float = ABOUT) -> Discs:
+        """The rest of the cast who pass near the points from the frame on."""
+        return join([self.bookings.passing(who, points, metres, frame, squeeze), self.stumbles(who)])
+
+    def stumbles(self, who: int) -> Discs:
+        return join([each for other, each in self.venue.stumbles.items() if other != who and self.bookings.crowd.solid])
+
+    def run_into(self, call: Call, until: int) -> Jam | None:
+        """Whether an obstacle meets somebody in their present pose before a frame."""
+        hit = self.obstacles.first_hit(call.stop.held.during(self.bookings.settled[call.who], until))
+        return hit and Jam(call, call, (), hit[1], max(hit[0], 0))
+
+    def needed(self, call: Call) -> int:
+        """For about how many frames a pose is kept. Obstacles may have the place again afterwards."""
+        calls, rough = self.order.rounds[call.who], self.order.starts
+        if call not in rough or not len(self.obstacles.owners):  # a refuge, or nothing to have it again
+            return GETTING_CLEAR
+        stay = list(takewhile(lambda each: each.stop is call.stop, calls[calls.index(call) :]))
+        if stay[-1].times.until and stay[-1] is not calls[-1]:
+            return int(max(stay[-1].times.until - max(call.times.due, rough[call]), 0))
+        ends = [each[-1] for each in self.order.rounds] if stay[-1] is calls[-1] else self.progress.party(stay[-1])
+        end = max(max(rough[each] + each.times.hold, each.times.until) for each in ends)
+        if stay[-1] is calls[-1]:
+            end = max(end, self.venue.wished_end or 0)
+        return end - rough[call] + call.stop.leaving + GETTING_CLEAR

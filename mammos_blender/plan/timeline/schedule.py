@@ -1,0 +1,123 @@
+"""Paths and timeline: when everybody leaves each pose, and the track that takes them to the next."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from ...body.skeleton import Body
+from ...cast.types import Cast
+from ...core.errors import StepError
+from ...core.numeric import Floats
+from ...job.settings import Settings
+from ...job.shot_constraints import ShotConstraints
+from ...scene.types import Scene
+from ..floor.obstacles import find_obstacles, floor_under
+from ..floor.traffic import NOBODY, PASSING, UPRIGHT, Discs, discs, join
+from ..floor.walkways import lay_walkways
+from ..routes.bystanders import SLACKS, Standpoints
+from ..routes.open_ways import OpenWays
+from ..routes.pacing import cruising_pace
+from ..routes.refuges import fit_for_waiting
+from ..routes.walks import Walk, assemble
+from ..routes.waypoints import for_walks, with_waypoints
+from ..types import Anchor, Plan
+from .attempts import SharedGround
+from .hurrying import in_time, lateness
+from .ordering import Company, find_order
+from .rehearsal import Jam
+from .stop_lists import Cues, Rounds, list_rounds, wished_end
+from .walker import play
+
+STUMBLE = 3  # frames either side of each place in a reaction
+LENS_ROOM = 0.7  # metres round the camera that walks keep out of if they can
+
+
+def schedule(
+    scene: Scene,
+    cast: Cast,
+    bodies: Sequence[Body],
+    anchors: Sequence[Sequence[Anchor]],
+    settings: Settings,
+    cues: Cues | None = None,
+) -> Plan:
+    """Join each person's anchors by timed walks on which nobody meets anybody, or raise StepError."""
+    ways, constraints = lay_walkways(scene.floor), settings.constraints
+    anchors = [for_walks(ways, person, own) for person, own in zip(cast.people, anchors, strict=True)]
+    rounds = with_waypoints(ways, cast, list_rounds(cast, bodies, anchors, constraints, cues or {}))
+    obstacles = find_obstacles(scene.floor, constraints)
+    for call in (call for calls in rounds for call in calls if call.times.until):
+        obstacles = obstacles.beside(call.stop.swept)
+    names = [person.name for person in cast.people]
+    stumbles = {
+        who: _stumbling(constraints.stumbles[name]) for who, name in enumerate(names) if name in constraints.stumbles
+    }
+    atlas, fit = OpenWays(Standpoints(ways)), fit_for_waiting(scene, ways)
+    paces = [
+        person.pace * cruising_pace(body, settings.random("pace", person.name))
+        for body, person in zip(bodies, cast.people, strict=True)
+    ]
+    wished = wished_end(cast, constraints)
+    venue = SharedGround(
+        atlas, fit, names, paces, stumbles, obstacles, _before_lens(scene, constraints), wished, settings
+    )
+    if settings.avoidance and (crowded := _crowded_start(rounds)):
+        raise _explain(crowded, cast, constraints)
+    played: list[list[Walk]] = []
+    for squeeze in range(len(SLACKS) if settings.avoidance else 1):
+        order = find_order(Company(atlas, rounds, paces, fit, settings.avoidance, squeeze))
+        walks = order if isinstance(order, Jam) else in_time(partial(play, venue, order, squeeze), order, wished)
+        if isinstance(walks, Jam):
+            jam = walks
+            continue
+        played.append(walks)
+        if not any(walk.late for walk in walks if walk.call.times.until):  # an appointment may have needed slack before
+            break
+    if not played:
+        raise _explain(jam, cast, constraints)
+    return assemble(cast, rounds, min(played, key=lateness), anchors, wished)
+
+
+def _before_lens(scene: Scene, constraints: ShotConstraints) -> Discs:
+    if constraints.lens is None:
+        return NOBODY
+    spot = np.append(constraints.lens.position[:2], floor_under(scene.floor, constraints.lens.position[None]))[None]
+    return discs(spot[np.isfinite(spot[:, 2])], LENS_ROOM)
+
+
+def _stumbling(rows: Floats) -> Discs:
+    return discs(rows[:, :3], UPRIGHT + PASSING, rows[:, 3] - STUMBLE, rows[:, 3] + STUMBLE)
+
+
+def _crowded_start(rounds: Rounds) -> Jam | None:
+    bodies = [calls[0].stop.held for calls in rounds]
+    everybody, owners = join(bodies), np.repeat(np.arange(len(bodies)), [len(body.radii) for body in bodies])
+    pairs = owners[np.column_stack(everybody.pairs(everybody.centres, everybody.radii, -SLACKS[-1]))]
+    if not (clashing := [(first, second) for first, second in pairs.tolist() if first < second]):
+        return None
+    first, second = (rounds[who][0] for who in min(clashing))
+    return Jam(second, second, (first,))
+
+
+def _explain(jam: Jam, cast: Cast, constraints: ShotConstraints) -> StepError:
+    person = cast.people[jam.call.who]
+    step = (jam.origin.step or 0) + 1 if jam.call.step is None else jam.call.step
+    others = " and ".join(
+        cast.people[other.who].name + ("" if other.step is None else f" (step {other.step + 1})")
+        for other in jam.blockers
+    )
+    if jam.frame is not None:
+        problem = f"{jam.obstacle} runs into them there, at frame {constraints.scene_frame(jam.frame)}"
+        cure = "Pin the step out of its way, shorten the step, or change what runs into them"
+    elif jam.obstacle:
+        problem = f"{jam.obstacle} blocks the way there, and stays"
+        cure = "Pin the step elsewhere, make it earlier, or have the way cleared"
+    elif not others:
+        problem = "no way wide enough leads there from the step before"
+        cure = "Pin both steps to connected floor, or clear a way between them"
+    elif jam.origin is jam.call:
+        problem, cure = f"starts in the same place as {others}", "Pin their first steps further apart"
+    else:
+        problem = f"the way there is blocked by {others}, in whatever order people move"
+        cure = "Pin one of these steps somewhere roomier, or add a later step that takes the other person away"
+    return StepError(person.name, step, person.steps[step].action, problem, cure)

@@ -1,0 +1,1 @@
+"""What the finished motion says: a trace of each person, and the wishes that are not met."""

@@ -1,0 +1,115 @@
+"""After the solve: which of the artist's wishes the motion does not meet. The bodies decide, not the plan."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..body.kinematics import forward
+from ..body.skeleton import BODY_JOINTS, JOINT
+from ..cast.rules import WITH_OBJECT
+from ..cast.types import Cast
+from ..core.numeric import FPS, Floats, frames, length, unit
+from ..job.performance import Performance, Role
+from ..job.settings import Settings
+from ..job.shot_constraints import ShotConstraints
+from ..motion.life.attention import target_of
+from ..motion.life.speaking_turns import conversations
+from ..plan.places.preferences import TOO_NEAR, in_view
+from ..plan.timeline.stop_lists import Times, times_of
+from ..plan.types import Plan
+from ..scene.types import Scene
+from .traces import locked_faults, remember
+
+MISSED = 0.4  # metres, level, from the pelvis to a via point
+TURNED_AWAY = np.radians(45)  # between the chest or the head, and what they should be turned to
+
+
+def reviewed(performance: Performance, scene: Scene, cast: Cast, plan: Plan, settings: Settings) -> Performance:
+    """With a trace of each person, and a warning for each wish that is not met."""
+    constraints, talks = settings.constraints, conversations(plan, settings)
+    traces = tuple(remember(scene, plan, who, role, talks, constraints) for who, role in enumerate(performance.roles))
+    warnings = list(locked_faults(scene, constraints))
+    if traces:
+        count = traces[0].last + 1
+        heads = {trace.name: trace.joint("head", count) for trace in (*traces, *constraints.kept)}
+        for who, role in enumerate(performance.roles):
+            times = times_of(cast, who, constraints)
+            for number, step in enumerate(role.person.steps):
+                where = f"{role.person.name}, step {number + 1} ({step.action})"
+                faults = (
+                    *_timing(role, number, times[number], constraints),
+                    *_staging(scene, role, number, heads, constraints),
+                )
+                warnings += [f"{where}: {fault}." for fault in faults]
+        warnings += _length(cast, count - 1, constraints)
+    return replace(performance, traces=traces, warnings=(*performance.warnings, *warnings))
+
+
+def _timing(role: Role, number: int, times: Times, constraints: ShotConstraints) -> Iterator[str]:
+    step, start = role.person.steps[number], frames(role.holds[number][0])
+    if step.arrive_by is not None and (frame := constraints.scene_frame(start)) > step.arrive_by:
+        yield (
+            f"arrives at frame {frame}, not by {step.arrive_by}, even in a hurry. "
+            "Allow more time, shorten the steps before, or pin them nearer"
+        )
+    if (
+        kept := constraints.appointments.get((role.person.name, step.interaction or 0))
+    ) and start > kept.start + times.grace:
+        yield (
+            f"joins a locked partner at frame {constraints.scene_frame(start)}, who expects them at frame "
+            f"{constraints.scene_frame(kept.start)}. Re-roll, or unlock the partner"
+        )
+    walk = role.motion.pelvis[frames(role.holds[number - 1][1]) : start + 1]
+    for count, point in enumerate(step.via, 1):
+        if (miss := length((walk - point)[:, :2]).min()) > MISSED:
+            yield f"passes {miss:.1f} m from via point {count}. Move it further from the scenery and from other people"
+
+
+def _staging(
+    scene: Scene, role: Role, number: int, heads: dict[str, Floats], constraints: ShotConstraints
+) -> Iterator[str]:
+    step = role.person.steps[number]
+    if step.offstage or not (step.face or step.look_at or constraints.lens):
+        return
+    start, end = role.holds[number]
+    held = np.linspace(frames(start), frames(end), 7).round().astype(int)[2:-1]
+    joints = forward(role.figure.body.rest[:BODY_JOINTS], role.motion[held])
+    head, ahead = joints.positions[:, JOINT["head"]], -joints.orientations[..., 1]
+    if step.face and step.action != "lie":
+        angle = _angle(ahead[:, JOINT["spine3"], :2], (np.array(step.face) - head)[:, :2])
+        if angle > TURNED_AWAY:
+            yield f"is turned {np.degrees(angle):.0f} degrees from what they should face. Pin another place or seat"
+    if step.look_at:
+        target = target_of(step.look_at, heads, constraints, len(role.motion))[held]
+        if (angle := _angle(ahead[:, JOINT["head"]], target - head)) > TURNED_AWAY:
+            yield f"looks {np.degrees(angle):.0f} degrees past their target, which is too far round. Have them face it"
+    if (lens := constraints.lens) and step.at is None and step.action not in WITH_OBJECT:
+        if not in_view(scene.field, lens, head).any():
+            yield f'no fitting place was found in the view of "{lens.name}". Widen the view, or pin the step'
+        elif (metres := length(head - lens.position).min()) < TOO_NEAR[0]:
+            yield f'is {metres:.1f} m from the lens of "{lens.name}". Move the camera back, or pin the step'
+
+
+def _angle(directions: Floats, others: Floats) -> float:
+    return float(np.median(np.arccos(np.clip((unit(directions) * unit(others)).sum(-1), -1, 1))))
+
+
+def _length(cast: Cast, last: int, constraints: ShotConstraints) -> Iterator[str]:
+    if cast.shot.frames and last > constraints.last_frame(cast.shot.frames):
+        yield (
+            f"The story takes {constraints.scene_frame(last) - constraints.start + 1} frames even in a hurry, "
+            f"and the shot has {cast.shot.frames}. Lengthen the shot, or shorten or remove steps."
+        )
+    frozen = [trace for trace in constraints.kept if trace.last + FPS < last and trace.shown[1] == trace.last]
+    if frozen:
+        yield (
+            f"The story now ends at frame {constraints.scene_frame(last)}, and the keys of "
+            f"{', '.join(trace.name for trace in frozen)} (locked) end at {constraints.scene_frame(frozen[0].last)}. "
+            "Unlock them, re-roll, or shorten the steps."
+        )
+    if constraints.movers and last > constraints.horizon:
+        yield (
+            f"Animated objects were followed to frame {constraints.scene_frame(constraints.horizon)} only, "
+            "and the story goes on. Set the shot's length to have them followed further."
+        )

@@ -1,0 +1,1 @@
+"""From triangles to the ground that can be walked on."""

@@ -1,0 +1,1 @@
+"""Finding seats and beds."""

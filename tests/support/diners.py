@@ -1,0 +1,83 @@
+"""Generated dining rooms whose furniture is made of objects, and a meal in one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mammos_blender.body.kinematics import Pose, forward
+from mammos_blender.body.skeleton import Body
+from mammos_blender.cast.types import Cast, Person, Step
+from mammos_blender.contact.moving_body import surface_of
+from mammos_blender.contact.scenery import scenery_of
+from mammos_blender.job.settings import Settings
+from mammos_blender.motion.animate import Animation, animate
+from mammos_blender.plan.planner import make_plan
+from mammos_blender.plan.types import Plan
+from mammos_blender.scene.survey import survey
+from mammos_blender.scene.types import Geometry, Scene, Thing
+from tests.support import rooms
+from tests.support.talkers import figure
+
+STAND = Step("stand", seconds=0.5)
+
+
+def objects(meshes, heading=0.0, parents=None, fixed=()):
+    """One object for each name in `meshes`, all turned about the origin. A mesh of None is an empty."""
+    names, solid = list(meshes), [mesh for mesh in meshes.values() if mesh is not None]
+    whole = rooms.placed(rooms.join(*solid), heading=heading)
+    parent = {name: names.index(above) for name, above in (parents or {}).items()}
+    things = tuple(Thing(name, np.eye(4), parent.get(name, -1), movable=name not in fixed) for name in names)
+    counts = [0 if mesh is None else len(mesh.triangles) for mesh in meshes.values()]
+    return Geometry(whole.vertices, whole.triangles, things, np.repeat(np.arange(len(names)), counts))
+
+
+def dining(chairs, heading=0.0, **more):
+    """A table whose near edge is the line x = 0, in a room, with the named meshes."""
+    table = rooms.table((0.45, 0), length=0.9, width=2.4)
+    return survey(objects({"Room": rooms.room(), "Table": table, **chairs}, heading, **more))
+
+
+def tucked(aside=0.0, under=0.12, turn=0.0):
+    """A chair whose front edge is `under` metres under the table."""
+    return rooms.chair((under - 0.23, aside), turn)
+
+
+def with_arms(chair_at):
+    arms = [rooms.box((-0.2, side * 0.23, 0.45), (0.15, side * 0.27, 0.66)) for side in (-1, 1)]
+    return rooms.placed(rooms.join(rooms.chair(), *arms), chair_at)
+
+
+def sit_at(x, y, heading=0.0, **more):
+    cos, sin = np.cos(heading), np.sin(heading)
+    return Step("sit", at=(x * cos - y * sin, x * sin + y * cos, 0.45), **{"seconds": 1, **more})
+
+
+@dataclass(frozen=True)
+class Meal:
+    scene: Scene
+    bodies: list[Body]
+    plan: Plan
+    animation: Animation
+
+    def stay(self, who=0):
+        return next(visit for visit in self.plan.itineraries[who].visits if visit.anchor.action == "sit")
+
+    def motion(self, who=0) -> Pose:
+        visit = self.stay(who)
+        return self.animation.motions[who][visit.arrive : visit.leave + 1]
+
+    def joints(self, who=0):
+        return forward(self.bodies[who].rest, self.motion(who)).positions
+
+    def touches(self, who=0):
+        """With the furniture where it is in each frame."""
+        visit, count = self.stay(who), len(self.animation.motions[who])
+        scenery = scenery_of(self.scene, self.animation.movements, count)
+        return scenery.touches(surface_of(self.bodies[who], self.motion(who)), np.arange(visit.arrive, visit.leave + 1))
+
+
+def meal(scene, *people, first=0, seed=0):
+    cast = Cast(tuple(Person(f"Guest {who}", tuple(steps)) for who, steps in enumerate(people)))
+    bodies = [figure(first + who).body for who in range(len(people))]
+    plan = make_plan(scene, cast, bodies, Settings(seed))
+    return Meal(scene, bodies, plan, animate(scene, plan, bodies, Settings(seed)))

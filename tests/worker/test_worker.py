@@ -1,0 +1,146 @@
+"""Solving in the worker process: it stays warm, and no mishap there touches the scene."""
+
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+
+import bpy
+import numba
+import numpy as np
+import pytest
+
+import mammos_blender
+from mammos_blender import Cast, Person, PopulateError, Step, pipeline
+from mammos_blender.blender.populate import bake_scene, read_scene
+from mammos_blender.body.packing import packed
+from mammos_blender.core.errors import StepError
+from mammos_blender.job.performance import Movement, Performance
+from mammos_blender.job.settings import Settings
+from mammos_blender.worker import jobs, warming
+from tests.support import rooms
+from tests.support.stage import add_mesh, inventory
+
+CAST = Cast((Person("Ada", (Step("stand", seconds=0.5),)),))
+PROBLEM = ("pipeline.perform", rooms.room(3, 3), CAST, Settings())
+
+
+@pytest.fixture(autouse=True, scope="module")
+def worker():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv(jobs.IN_PROCESS, raising=False)
+        yield
+    jobs.stop()
+
+
+@pytest.fixture
+def room(scene, tmp_path, monkeypatch):
+    """A scene that must be left as it is, with no scratch files behind."""
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    add_mesh(PROBLEM[1])
+    before = inventory(), scene.frame_end
+    yield
+    assert (inventory(), bpy.context.scene.frame_end) == before
+    assert not list(tmp_path.iterdir())
+    assert jobs.running() is None
+
+
+def test_the_worker_tells_its_stages_and_gives_what_the_pipeline_gives():
+    began, job, told = time.time(), jobs.Job(*PROBLEM), []
+    while (performance := job.poll()) is None:
+        told.append(job.progress)
+        time.sleep(0.002)
+    seconds = time.time() - began
+    assert len(set(told)) >= 3
+    assert [share for _, share in told] == sorted(share for _, share in told)
+    expected = pipeline.perform(*PROBLEM[1:]).roles[0].motion
+    np.testing.assert_array_equal(performance.roles[0].motion.turns, packed(expected).turns)
+    np.testing.assert_allclose(performance.roles[0].motion.rotations, expected.rotations, atol=1e-6)
+    stages = jobs.last_stages()
+    assert {stage for stage, _ in told} <= {stage.name for stage in stages}
+    assert 0.5 * seconds < sum(stage.seconds for stage in stages) < seconds
+    assert sys.platform != "linux" or 1e8 < stages[-1].peak_memory < 2e9
+
+
+def test_a_first_run_says_that_it_compiles(monkeypatch):
+    said = threading.Event()
+    monkeypatch.setattr(warming, "load_kernels", lambda: None)
+    warming.Loading().wait(said.set)
+    assert not said.is_set()
+    monkeypatch.setattr(warming, "load_kernels", lambda: (numba.njit(lambda: 1)(), said.wait(5)))
+    warming.Loading().wait(said.set)
+    assert said.is_set()
+
+
+def test_a_refusal_keeps_its_type_and_the_worker_stays_warm(room):
+    process = jobs.start()
+    with pytest.raises(StepError, match=r"Ada, step 1 \(lie\)"):
+        mammos_blender.populate(Cast((Person("Ada", (Step("lie"),)),)))
+    assert jobs.start() is process
+
+
+def test_a_fault_in_the_solver_comes_with_its_traceback():
+    with pytest.raises(RuntimeError, match=r"(?s)not in the scene.*Traceback.*TypeError"):
+        jobs.call("pipeline.perform")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits another process's file size")
+def test_no_room_for_the_reply(room):
+    import resource
+
+    resource.prlimit(jobs.start().pid, resource.RLIMIT_FSIZE, (1000, 1000))
+    with pytest.raises(PopulateError, match="Free some disk space"):
+        mammos_blender.populate(CAST)
+
+
+def test_no_room_for_the_request(room, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(jobs.pickle, "dump", full)
+    with pytest.raises(PopulateError, match="Free some disk space"):
+        mammos_blender.populate(CAST)
+
+
+def test_a_killed_worker_is_an_error_and_is_replaced(room, monkeypatch):
+    process = jobs.start()
+    monkeypatch.setattr(jobs.time, "sleep", lambda _: process.kill())
+    with pytest.raises(PopulateError, match="It was killed, or ran out of memory"):
+        mammos_blender.populate(CAST)
+    assert jobs.start().poll() is None
+
+
+def test_one_job_runs_at_a_time_and_cancelling_ends_the_process(room):
+    process, job = jobs.start(), jobs.Job(*PROBLEM)
+    with pytest.raises(PopulateError, match="is busy"):
+        mammos_blender.populate(CAST)
+    job.cancel()
+    assert process.poll() is not None
+
+
+def test_a_chair_that_is_deleted_during_the_solve_stops_the_bake(room, addon):
+    reading, pulled = read_scene(CAST), Movement("Chair", 0, 0, np.eye(4)[None])
+    with pytest.raises(PopulateError, match='"Chair" was removed or renamed'):
+        bake_scene(reading, Performance((), (pulled,)))
+
+
+def test_a_python_without_torch_is_named(room, monkeypatch):
+    jobs.stop()
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "path", [path for path in sys.path if "-packages" not in path])
+        jobs.start()
+    with pytest.raises(PopulateError, match=r"The solver cannot load: No module named .* Install the zip"):
+        mammos_blender.populate(CAST)
+
+
+def test_torch_never_loads_into_blender():
+    script = """if True:
+        import sys, bpy, mammos_blender as mammos
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+        bpy.ops.mesh.primitive_plane_add(size=3)
+        report = mammos.populate(mammos.Cast((mammos.Person("Ada", (mammos.Step("stand", seconds=0.5),)),)))
+        print(report.people[0].armature, "torch" in sys.modules)
+    """
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=300, check=True)
+    assert "Ada.rig False" in done.stdout
