@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from .action_table import ACTIONS, Posture
 from .appearance import Appearance
 from .events import Events
 
@@ -23,6 +24,11 @@ class Step:
     via: tuple[Point, ...] = ()  # passed on the way here, in order
     arrive_by: int | None = None  # the scene frame by which the pose is held
     offstage: bool = False  # unseen here: a first step is where they enter, and a last one where they leave
+    clip: str | None = None  # a BVH file's path, or the name of an animated armature
+
+    @property
+    def posture(self) -> Posture:
+        return ACTIONS[self.action].posture
 
     @property
     def least_seconds(self) -> float:

@@ -2,12 +2,16 @@
 
 import zlib
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..body.figure.casting import Casting
 from ..cast.types import Cast
 from .shot_constraints import ShotConstraints
+
+if TYPE_CHECKING:  # it loads Numba
+    from .clips import ArtistClip
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,7 @@ class Settings:
     idle_amount: float = 1.0  # 0 only breathes, 2 is restless
     constraints: ShotConstraints = field(default_factory=ShotConstraints)
     casting: Casting = field(default_factory=Casting)
+    clips: dict[str, "ArtistClip"] = field(default_factory=dict)  # by what steps call them
 
     # Parts that the benchmark turns off, one at a time, to show what each is worth.
     gestures: bool = True
