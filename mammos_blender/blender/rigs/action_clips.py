@@ -1,23 +1,17 @@
 """An action as a motion for the style tools, whatever its rig's size and frame rate, and such a motion as an action."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 import bpy
 import numpy as np
 
-from ...body.kinematics import Pose, forward
+from ...body.kinematics import Pose
 from ...body.rigs.humanoid import Humanoid
-from ...body.rotations import between
-from ...body.skeleton import BODY_JOINTS, JOINT, pair
 from ...core.errors import PopulateError
-from ...core.numeric import FPS, UP, Floats
+from ...core.numeric import FPS, Floats
 from ..bake import tweak_layer
 from ..bake.keyframes import assign, curves_of, slot_of
 from ..clock import Clock
-from ..populate import object_mode
 from .posing import write_pose
 from .rig_reading import read_pose, recognise
 
@@ -113,40 +107,3 @@ def write_clip(clip: Clip, pose: Pose, suffix: str) -> bpy.types.Action:
     else:
         assign(rig, action)
     return action
-
-
-def read_bvh(path: Path) -> tuple[Floats, Pose]:
-    """A file's skeleton and motion, stood upright whichever axis is up in it."""
-    if not path.is_file():
-        raise PopulateError(f'There is no file "{path}". Choose a BVH file.')
-    with _imported(path) as rig:
-        try:
-            clip = read_clip(rig)
-        except PopulateError as error:
-            cure = "Import it with File > Import, and use its armature as the example"
-            raise PopulateError(f'"{path.name}" cannot be used: {str(error).partition(". ")[0]}. {cure}.') from error
-    rest, pose = clip.rest, clip.pose
-    points = forward(rest[:BODY_JOINTS], pose).positions
-    up = (points[:, JOINT["head"]] - points[:, pair("ankle")].mean(1)).mean(0)
-    return rest, pose.moved(between(np.array([0, np.sign(up[1]), 0]), UP), 0 * UP) if abs(up[1]) > 2 * abs(
-        up[2]
-    ) else pose
-
-
-@contextmanager
-def _imported(path: Path) -> Iterator[bpy.types.Object]:
-    if "bvh" not in dir(bpy.ops.import_anim):
-        raise PopulateError("Blender's BVH importer is off. Turn it on in Preferences > Add-ons.")
-    kinds = (bpy.data.objects, bpy.data.armatures, bpy.data.actions)
-    before, mode = {block for kind in kinds for block in kind}, bpy.context.mode
-    with object_mode():
-        try:
-            try:
-                bpy.ops.import_anim.bvh(filepath=str(path), use_fps_scale=True)
-            except RuntimeError as error:
-                raise PopulateError(f'"{path.name}" cannot be read as BVH. Choose another file.') from error
-            yield bpy.context.view_layer.objects.active
-        finally:
-            bpy.data.batch_remove({block for kind in kinds for block in kind} - before)
-    if mode == "POSE":
-        bpy.ops.object.mode_set(mode="POSE")

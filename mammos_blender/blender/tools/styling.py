@@ -8,7 +8,9 @@ from typing import TypeAlias
 import bpy
 import numpy as np
 
-from ...body.kinematics import forward
+from ...body.kinematics import Pose, forward
+from ...body.rigs.bvh import bvh_motion
+from ...body.rigs.humanoid import size_of
 from ...body.rotations import heading_of
 from ...body.skeleton import BODY_JOINTS, pair
 from ...cast.style_names import PARTS
@@ -28,7 +30,7 @@ from ...scene.points import meshed
 from ...scene.triangles import split
 from ..bake import tweak_layer
 from ..read.scene_geometry import read_geometry
-from ..rigs.action_clips import Clip, read_bvh, read_clip, read_stance, write_clip
+from ..rigs.action_clips import LONGEST, Clip, read_clip, read_stance, write_clip
 
 Example: TypeAlias = str | Path | bpy.types.Object | bpy.types.Action
 REACH = 2.0  # metres round the pelvis's path within which scenery is read
@@ -121,7 +123,8 @@ def _style(example: Example, rig: bpy.types.Object) -> Style:
     if isinstance(example, str) and not _is_file(example):
         return shipped(example)
     if isinstance(example, str | Path):
-        return style_of(*read_bvh(Path(bpy.path.abspath(str(example)))))
+        rest, pose = bvh_motion(Path(bpy.path.abspath(str(example))), LONGEST)
+        return style_of(rest / size_of(rest), Pose(pose.pelvis / size_of(rest), pose.rotations))
     if isinstance(example, bpy.types.Action):  # played by a rig that has it, since it may have other bones than ours
         players = (obj for obj in bpy.data.objects if obj.animation_data and obj.animation_data.action == example)
         clip = read_clip(next((obj for obj in players if obj.type == "ARMATURE"), rig), example)

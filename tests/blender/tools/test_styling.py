@@ -172,7 +172,7 @@ def test_bad_input_gets_a_message_and_changes_nothing(addon, tmp_path):
         (lambda: transfer_style(constraints, "sad"), '"Brief walk" lasts .* too short'),
         (lambda: transfer_style(rig, constraints), "example lasts .* too short"),
         (lambda: transfer_style(rig, tmp_path / "none.bvh"), "There is no file"),
-        (lambda: transfer_style(rig, tmp_path / "broken.bvh"), '"broken.bvh" cannot be used: .* pelvis'),
+        (lambda: transfer_style(rig, tmp_path / "broken.bvh"), '"broken.bvh" cannot be read as BVH: its hierarchy'),
         (lambda: transfer_style(rig, tmp_path / "prose.bvh"), "cannot be read as BVH"),
     ]:
         with pytest.raises(PopulateError, match=message):
