@@ -4,6 +4,7 @@ from pathlib import Path
 
 from .. import fill, populate
 from ..blender import addon, blend_files
+from ..blender.read.clips import clip_files
 from ..blender.tools.amass_files import export_people
 from ..cast.json_files import cast_text
 from ..core.errors import PopulateError
@@ -24,7 +25,7 @@ def make(job: SeededOrder, folder: Path) -> Made:
     if file_digest(job.scene) != job.digest:
         raise PopulateError("The scene's file is no longer the one that the batch began with. Run the batch again.")
     with addon.registered():
-        linked = {str(path): linked_digest(path) for path in blend_files.linked_files()}
+        linked = {str(path): linked_digest(path) for path in (*blend_files.linked_files(), *clip_files(order.cast))}
         if order.crowd:
             cast, report = fill(order.crowd, seed=job.seed, idle_amount=order.idle_amount)
             draft(job.stem + CAST_SUFFIX).write_text(cast_text(cast), encoding="utf-8")

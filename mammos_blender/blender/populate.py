@@ -16,6 +16,7 @@ from ..scene.types import Geometry
 from ..worker import jobs
 from .bake.whole_shot import bake_shot
 from .data.stored_cast import read_characters, read_settings
+from .read.clips import read_clips, with_lengths
 from .read.direction import Direction, read_shot
 from .read.players import read_casting
 from .record import borrowed_keys
@@ -61,9 +62,11 @@ def read_scene(
     check_cast(cast)
     jobs.warm_up()
     leave_edit_modes()  # a mesh in Edit Mode reads as empty
-    casting = read_casting(scene, cast)
-    geometry, space, solved, constraints, direction = read_shot(scene, cast, reroll)
-    return Snapshot(geometry, solved, replace(settings, constraints=constraints, casting=casting), space, direction)
+    casting, clips = read_casting(scene, cast), read_clips(scene, cast)
+    check_cast(timed := with_lengths(cast, clips))
+    geometry, space, solved, constraints, direction = read_shot(scene, cast, reroll, timed)
+    settings = replace(settings, constraints=constraints, casting=casting, clips=clips)
+    return Snapshot(geometry, solved, settings, space, direction)
 
 
 def bake_scene(reading: Snapshot, performance: "Performance") -> Report:

@@ -65,12 +65,15 @@ def check_locks(scene: bpy.types.Scene, cast: Cast) -> None:
 
 
 def read_shot(
-    scene: bpy.types.Scene, cast: Cast, reroll: str | None = None
+    scene: bpy.types.Scene, cast: Cast, reroll: str | None = None, timed: Cast | None = None
 ) -> tuple[Geometry, Space, Cast, ShotConstraints, Direction]:
-    """The still scenery, and the cast that has to be solved in it. The scene is at its own frame again afterwards."""
+    """The still scenery, and the cast that has to be solved in it. The scene is at its own frame again afterwards.
+
+    `timed` is the cast with its steps as long as their clips.
+    """
     if reroll is not None:
         cast = rerolled(cast, reroll)
-    kept, baked, constraints = kept_of(scene, cast), stored_traces.recall(scene), clock_of(scene, cast)
+    kept, baked, constraints = kept_of(scene, cast), stored_traces.recall(scene), clock_of(scene, timed or cast)
     ours = result.objects(scene)
     hazards, platforms = unplanned(scene, cast)
     ignored = ours | cast_objects(scene, cast) | hazards

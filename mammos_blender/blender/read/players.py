@@ -9,6 +9,7 @@ from ...cast.types import Cast
 from ...core.errors import PopulateError
 from ..record import borrowed_rigs, result
 from ..rigs.armatures import attached
+from .clips import clip_rigs
 
 
 def read_casting(scene: bpy.types.Scene, cast: Cast) -> Casting:
@@ -25,8 +26,8 @@ def read_casting(scene: bpy.types.Scene, cast: Cast) -> Casting:
 
 
 def cast_objects(scene: bpy.types.Scene, cast: Cast) -> set[bpy.types.Object]:
-    """The artist's characters that play somebody, now or in the last result, with all they wear. None is scenery."""
-    rigs = {*_rigs(scene, cast).values(), *borrowed_rigs.borrowed(scene).values()}
+    """The artist's characters that play somebody, now or in the last result, or give a clip; and all they wear."""
+    rigs = {*_rigs(scene, cast).values(), *borrowed_rigs.borrowed(scene).values(), *clip_rigs(scene, cast)}
     return {*rigs, *(obj for rig in rigs for obj in attached(rig))}
 
 
