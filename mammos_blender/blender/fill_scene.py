@@ -5,8 +5,7 @@ from itertools import pairwise
 
 import bpy
 
-from ..cast.rules import MAX_INTERACTION
-from ..cast.types import Cast
+from ..cast.types import MAX_INTERACTION, Cast
 from ..core.errors import PopulateError
 from ..crowd.terms import Filled, PinGrid, Terms
 from ..crowd.wish import Crowd, check_crowd

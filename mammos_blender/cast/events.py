@@ -1,7 +1,9 @@
 """What happens to people that they did not plan: pushes, things that fly at them, and ground that moves."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from .schema import Key, Point
 
 if TYPE_CHECKING:  # importing the package does not load numpy
     from ..core.numeric import Floats
@@ -9,36 +11,36 @@ if TYPE_CHECKING:  # importing the package does not load numpy
 PARTS = ("head", "trunk", "arms", "legs")
 FRICTION = 0.8
 
-Vector = tuple[float, float, float]
-
 
 @dataclass(frozen=True)
 class Push:
     """On the chest. It swells and fades, and `force` is its mean."""
 
-    frame: int  # of the scene
-    direction: Vector
-    force: float = 200.0  # newtons
-    seconds: float = 0.2
-    person: str | None = None  # None for whoever is then nearest to `at`
-    at: Vector | None = None
+    frame: Annotated[int, Key("When the push begins")]
+    direction: Point
+    force: Annotated[float, Key("In newtons. 75 sways somebody, and 200 makes them step", (0, 20_000))] = 200.0
+    seconds: Annotated[float, Key("Of the push", (0.05, 5))] = 0.2
+    person: Annotated[str | None, Key("Who is pushed. Left blank, whoever is then nearest", names="PERSON")] = None
+    at: Point | None = None
 
 
 @dataclass(frozen=True)
 class Hazard:
     """An animated object that people get out of the way of."""
 
-    object: str
-    protect: tuple[str, ...] = PARTS
-    warning: float = 0.7  # seconds before it would hit at which it is noticed
+    object: Annotated[str, Key(names="OBJECT")]
+    protect: Annotated[tuple[str, ...], Key("The parts of the body that are kept out of its way", choices=PARTS)] = (
+        PARTS
+    )
+    warning: Annotated[float, Key("How long before it would hit somebody they notice it", (0, 5))] = 0.7
 
 
 @dataclass(frozen=True)
 class Events:
     pushes: tuple[Push, ...] = ()
     hazards: tuple[Hazard, ...] = ()
-    platforms: tuple[str, ...] = ()  # the names of animated objects that carry whoever stays on them
-    friction: float = FRICTION  # between soles or palms and the scenery
+    platforms: Annotated[tuple[str, ...], Key(names="OBJECT")] = ()  # they are animated, and carry whoever is on them
+    friction: Annotated[float, Key("In reactions: 0.8 for soles on a dry floor, 0.1 on ice", (0.05, 2))] = FRICTION
 
 
 @dataclass(frozen=True, eq=False)

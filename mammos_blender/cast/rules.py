@@ -1,32 +1,22 @@
 """What makes a cast playable in any scene. Files, the panel and scripts all pass through here, before the solver."""
 
-import math
 from collections import Counter
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
-from typing import get_args
 
 from ..core.errors import PopulateError, StepError
-from .appearance import check_appearance
+from .action_table import ACTIONS, actions_with
 from .event_rules import check_events
-from .style_names import MAX_STRENGTH, STYLES
-from .types import Action, Cast, Person, Point, Shot, Step
+from .schema import given, value_fault
+from .types import MAX_SECONDS, Cast, Person, Step
 
 MAX_PEOPLE = 250
 MAX_STEPS = 200  # for one person
 MAX_ALL_STEPS = 5000  # of everybody together, since each is a walk to plan
-MAX_VIA = 20  # points on one walk
 MAX_GROUP = 6
-MAX_INTERACTION = 2**31 - 1  # the largest whole number that Blender stores
-MAX_SECONDS = 1800  # of one person's held poses
 MAX_PERSON_SECONDS = 30_000  # people times the longest story, since everyone has keys throughout
-MAX_COORDINATE = 1e12  # scene units
 MAX_IDLE_AMOUNT = 2.0
-MAX_FRAME = 1_048_574  # Blender's own
-MAX_TAKE = 1_000_000
-STRENGTHS = (0.3, 1.5)
-WITH_OBJECT = ("use", "climb")
-PACES = (0.6, 1.4)  # times the natural speed, within which a walk still looks like one
+_BESIDES_REMOVING = {"object": ", or write face or look_at", "at": ", and turn Start Here off for a first step"}
 
 
 def check_cast(cast: Cast) -> None:
@@ -40,13 +30,13 @@ def check_cast(cast: Cast) -> None:
         raise PopulateError(f'{count} people are named "{name}". Give each a name of their own.')
     for number, person in enumerate(cast.people, 1):
         _check_person(person, number)
-        _check_manner(person)
+        _check_values(person.name, person, person.appearance)
         for index, step in enumerate(person.steps):
-            if fault := _step_fault(step) or _wish_fault(cast, person, index):
+            if fault := value_fault(step) or _action_fault(step) or _wish_fault(cast, person, index):
                 raise StepError(person.name, index, step.action, *fault)
     if (steps := sum(len(person.steps) for person in cast.people)) > MAX_ALL_STEPS:
         raise PopulateError(f"The cast has {steps} steps in all, and the limit is {MAX_ALL_STEPS}. Remove some.")
-    _check_shot(cast.shot)
+    _check_values("The shot", cast.shot)
     check_events(cast.events, [person.name for person in cast.people])
     for interaction, members in cast.interactions().items():
         _check_group(cast, interaction, members)
@@ -76,51 +66,20 @@ def _check_person(person: Person, number: int) -> None:
         raise PopulateError(f"{person.name} has {len(person.steps)} steps, and the limit is {MAX_STEPS}. Remove some.")
 
 
-def _check_manner(person: Person) -> None:
-    if person.style is not None and person.style not in STYLES:
-        raise PopulateError(f'{person.name}: there is no style "{person.style}". Use one of {", ".join(STYLES)}.')
-    ranges = {"style_strength": (0, MAX_STRENGTH), "pace": PACES, "strength": STRENGTHS, "take": (0, MAX_TAKE)}
-    for key, (low, high) in ranges.items():
-        if not low <= (value := getattr(person, key)) <= high:
-            raise PopulateError(f'{person.name}: "{key}" is {value:g}. Give a number from {low} to {high}.')
-    try:
-        check_appearance(person.appearance)
-    except PopulateError as error:
-        raise PopulateError(f"{person.name}: {error}") from error
+def _check_values(place: str, *records: object) -> None:
+    for problem, cure in filter(None, map(value_fault, records)):
+        raise PopulateError(f"{place}: {problem}. {cure}.")
 
 
-def _check_shot(shot: Shot) -> None:
-    if not 0 <= (shot.start or 0) <= MAX_FRAME:
-        raise PopulateError(f"The shot starts at frame {shot.start}. Give a frame from 0 to {MAX_FRAME}.")
-    if shot.frames is not None and not 2 <= shot.frames <= MAX_FRAME:
-        raise PopulateError(f'The shot\'s "frames" is {shot.frames}. Give a length from 2 to {MAX_FRAME}.')
-
-
-def _step_fault(step: Step) -> tuple[str, str] | None:
+def _action_fault(step: Step) -> tuple[str, str] | None:
     """The problem and its cure."""
-    if step.action not in get_args(Action):
-        return "there is no such action", f"Use one of {', '.join(get_args(Action))}"
-    if step.action in WITH_OBJECT and not step.object:
+    if "object" in ACTIONS[step.action].keys and not step.object:
         return "it names no object", f"Give the object to {step.action}"
-    if step.object and step.action not in WITH_OBJECT:
-        return "only use and climb have an object", "Remove it, or write face or look_at"
-    if step.behavior and step.action != "use":
-        return "only use has a behavior", "Remove it"
-    if step.action == "climb" and (step.interaction or step.at):
-        return "a climb has no interaction and no pin", "Remove that, and turn Start Here off for a first step"
-    if not 0 <= step.least_seconds <= MAX_SECONDS:
-        return f"seconds is {step.seconds:g}", f"Give a number from 0 to the limit of {MAX_SECONDS}"
-    if not 0 <= (step.interaction or 0) <= MAX_INTERACTION:
-        return f"the interaction id is {step.interaction}", f"Give 1 to {MAX_INTERACTION}, or 0 for none"
-    points = [("pin", step.at), ("target", step.face), ("target", step.look_at), *(("point", p) for p in step.via)]
-    for kind, point in points:
-        if not (point is None or (kind == "target" and isinstance(point, str)) or _is_place(point)):
-            return f"the {kind} {list(point)} is not a place", "Give x, y and z in the scene's coordinates"
+    for key, value in given(step):
+        if value and (actions := actions_with(key.name)) and step.action not in actions:
+            problem = f'"{key.name}" goes only with {" and ".join(actions).replace(" and", ",", len(actions) - 2)}'
+            return problem, f"Remove it{_BESIDES_REMOVING.get(key.name, '')}"
     return None
-
-
-def _is_place(point: Point | str) -> bool:
-    return not isinstance(point, str) and len(point) == 3 and math.hypot(*point) < MAX_COORDINATE
 
 
 def _wish_fault(cast: Cast, person: Person, index: int) -> tuple[str, str] | None:
@@ -128,10 +87,6 @@ def _wish_fault(cast: Cast, person: Person, index: int) -> tuple[str, str] | Non
     if not index and (step.via or step.arrive_by is not None):
         problem = f"a first step is held from the start, so it cannot have {'via' if step.via else 'arrive_by'}"
         return problem, "Put a step before it"
-    if len(step.via) > MAX_VIA:
-        return f"it has {len(step.via)} via points, and the limit is {MAX_VIA}", "Remove some"
-    if not 0 <= (step.arrive_by or 0) <= MAX_FRAME:
-        return f"arrive_by is {step.arrive_by}", f"Give a frame from 0 to {MAX_FRAME}"
     if step.look_at == person.name:
         return "they cannot look at themselves", "Choose an object or another person"
     if isinstance(step.face, str) and any(step.face == other.name for other in cast.people):
@@ -143,8 +98,8 @@ def _offstage_fault(person: Person, index: int) -> tuple[str, str] | None:
     step = person.steps[index]
     if len(person.steps) == 1 or 0 < index < len(person.steps) - 1:
         return "only the first or the last of several steps can be offstage", "Move it there, or turn offstage off"
-    if step.action != "stand" or step.interaction:
-        return "an offstage step is a plain stand", "Make it one, with no interaction"
+    if step.interaction or step.clip:
+        return "an offstage step is a plain stand", "Make it one, with no interaction and no clip"
     if step.at is None:
         return "an offstage step needs a pin", "Pin it where they enter or leave"
     return None

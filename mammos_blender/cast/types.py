@@ -1,30 +1,47 @@
-"""Who does what."""
+"""Who does what. Each field is a key of the cast file, and a property of the empties."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated
 
 from .action_table import ACTIONS, Posture
 from .appearance import Appearance
 from .events import Events
+from .schema import Key, Point, Target
+from .style_names import MAX_STRENGTH, STYLES
 
-Action = Literal["stand", "sit", "lie", "use", "climb"]
-Point = tuple[float, float, float]
+MAX_INTERACTION = 2**31 - 1  # the largest whole number that Blender stores
+MAX_SECONDS = 1800  # of one person's held poses
+MAX_FRAME = 1_048_574  # Blender's own
+
+Action = str
 
 
 @dataclass(frozen=True)
 class Step:
-    action: Action
-    interaction: int | None = None
-    seconds: float | None = None  # the least time that the pose is held; None for the default
-    at: Point | None = None  # on the floor, seat or mattress meant
-    object: str | None = None  # the name of what is used or climbed
-    behavior: str | None = None  # which of that object's; None for the first that is valid
-    face: Point | str | None = None  # a point, or an object's name, to turn to
-    look_at: Point | str | None = None  # the same, or a person's name, to follow with the head and eyes
-    via: tuple[Point, ...] = ()  # passed on the way here, in order
-    arrive_by: int | None = None  # the scene frame by which the pose is held
-    offstage: bool = False  # unseen here: a first step is where they enter, and a last one where they leave
-    clip: str | None = None  # a BVH file's path, or the name of an animated armature
+    action: Annotated[str, Key("The pose to walk to and hold", choices=ACTIONS)]
+    interaction: Annotated[
+        int | None,
+        Key("Two to six whose steps share this id meet and talk. 0 is none", (0, MAX_INTERACTION), zero_is_none=True),
+    ] = None
+    seconds: Annotated[
+        float | None,
+        Key("The least time that the pose is held. 0 means 2 seconds, or 5 in an interaction", (0, MAX_SECONDS)),
+    ] = None
+    at: Annotated[Point | None, Key("Marks the place on the floor, seat or mattress. Without it, one is chosen")] = None
+    object: Annotated[str | None, Key("What is used or climbed", names="OBJECT")] = None
+    behavior: Annotated[str | None, Key("What is done with it. Left blank, the first that is valid")] = None
+    face: Annotated[Target | None, Key("An object to turn to, or to choose a seat that faces it", names="OBJECT")] = (
+        None
+    )
+    look_at: Annotated[
+        Target | None, Key("An object or another character to follow with the head and eyes", names="PERSON")
+    ] = None
+    via: Annotated[tuple[Point, ...], Key("Points to pass on the way here, in order", most=20)] = ()
+    arrive_by: Annotated[int | None, Key("The frame by which the pose is held. 0 is whenever", (0, MAX_FRAME))] = None
+    offstage: Annotated[bool, Key("Hidden at this step's pin: they enter from a first step, or leave by a last")] = (
+        False
+    )
+    clip: Annotated[str | None, Key("Your own motion, played here: an animated armature", names="ARMATURE")] = None
 
     @property
     def posture(self) -> Posture:
@@ -41,21 +58,25 @@ class Step:
 class Person:
     name: str
     steps: tuple[Step, ...]
-    style: str | None = None
-    style_strength: float = 1.0
-    rig: str | None = None  # the name of the artist's own armature, to play them instead of a made body
-    appearance: Appearance = Appearance()  # noqa: RUF009  # it is frozen
-    pace: float = 1.0  # times their natural walking speed
-    strength: float = 1.0  # times their natural strength, in reactions and climbs
-    take: int = 0  # another number gives other places, routes and gestures, in the same body
-    locked: bool = False  # keep their baked keys, if they have any
+    style: Annotated[str | None, Key("A manner of moving. Left blank, their own", choices=STYLES)] = None
+    style_strength: Annotated[float, Key("How much of the style shows", (0, MAX_STRENGTH))] = 1.0
+    rig: Annotated[str | None, Key("Your own humanoid armature, to play this person", names="ARMATURE")] = None
+    appearance: Annotated[Appearance, Key("How they look")] = Appearance()  # noqa: RUF009  # it is frozen
+    pace: Annotated[float, Key("Their walking speed, times what is natural for their body", (0.6, 1.4))] = 1.0
+    strength: Annotated[float, Key("Their strength in reactions and climbs, times what is natural", (0.3, 1.5))] = 1.0
+    take: Annotated[int, Key("Another gives other places, routes and gestures, in the same body", (0, 1_000_000))] = 0
+    locked: Annotated[bool, Key("Keep this person's keys when populating again. Others avoid them")] = False
 
 
 @dataclass(frozen=True)
 class Shot:
-    start: int | None = None  # the scene frame at which the story begins; None for the scene's first
-    frames: int | None = None  # its exact length; None for as long as it takes
-    camera: str | None = None  # the name of the one in whose view unpinned steps are held
+    """Without a start it is the scene's first frame, and without a length as long as the story takes."""
+
+    start: Annotated[int | None, Key("The frame at which the story begins", (0, MAX_FRAME))] = None
+    frames: Annotated[int | None, Key("How many frames the shot has", (2, MAX_FRAME))] = None
+    camera: Annotated[
+        str | None, Key("Hold unpinned steps where this camera sees them, and away from its lens", names="CAMERA")
+    ] = None
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass, fields
 from numbers import Integral, Real
 
 from ..cast.json_values import unknown
-from ..cast.rules import MAX_PEOPLE, MAX_PERSON_SECONDS, MAX_SECONDS
+from ..cast.rules import MAX_PEOPLE, MAX_PERSON_SECONDS
+from ..cast.types import MAX_SECONDS
 from ..core.errors import PopulateError
 
 LEAST_SECONDS = 5

@@ -7,7 +7,6 @@ import numpy as np
 
 from ..body.kinematics import forward
 from ..body.skeleton import BODY_JOINTS, JOINT
-from ..cast.rules import WITH_OBJECT
 from ..cast.types import Cast
 from ..core.numeric import FPS, Floats, frames, length, unit
 from ..job.performance import Performance, Role
@@ -84,7 +83,7 @@ def _staging(
         target = target_of(step.look_at, heads, constraints, len(role.motion))[held]
         if (angle := _angle(ahead[:, JOINT["head"]], target - head)) > TURNED_AWAY:
             yield f"looks {np.degrees(angle):.0f} degrees past their target, which is too far round. Have them face it"
-    if (lens := constraints.lens) and step.at is None and step.action not in WITH_OBJECT:
+    if (lens := constraints.lens) and step.at is None and not step.object:
         if not in_view(scene.field, lens, head).any():
             yield f'no fitting place was found in the view of "{lens.name}". Widen the view, or pin the step'
         elif (metres := length(head - lens.position).min()) < TOO_NEAR[0]:

@@ -47,14 +47,14 @@ def test_every_built_in_fits_a_plain_box_and_survives_writing(kind):
 @pytest.mark.parametrize(
     ("behavior", "words"),
     [
-        ({"keys": [KEY]}, r"behaviors\[0\].name is missing"),
-        ({"name": "a", "keys": [KEY | {"grip": "claw"}]}, r"keys\[0\].grip must be one of point"),
-        ({"name": "a", "keys": [KEY | {"hand": [0, 1]}]}, "a list of 3 numbers"),
-        ({"name": "a", "keys": [KEY | {"time": float("nan")}]}, "not a number"),
+        ({"keys": [KEY]}, 'behavior 1: "name" is missing'),
+        ({"name": "a", "keys": [KEY | {"grip": "claw"}]}, 'a, key 1: unknown grip "claw".* Use one of point'),
+        ({"name": "a", "keys": [KEY | {"hand": [0, 1]}]}, "Give three numbers"),
+        ({"name": "a", "keys": [KEY | {"time": float("nan")}]}, '"time" holds NaN'),
         ({"name": "a", "keys": [KEY, KEY | {"time": 0.5}]}, "times that rise"),
         ({"name": "a", "keys": [KEY | {"palm": [0, 2, 0]}]}, "two different directions"),
         ({"name": "a", "keys": [KEY | {"event": "drop"}]}, "not held"),
-        ({"name": "a", "keys": [KEY], "colour": 1}, "colour is unknown"),
+        ({"name": "a", "keys": [KEY], "colour": 1}, 'unknown key "colour"'),
         ({"name": "a"}, "no key"),
     ],
 )
@@ -64,7 +64,7 @@ def test_a_fault_in_a_file_is_named(behavior, words):
 
 
 def test_a_newer_format_asks_for_an_update():
-    with pytest.raises(PopulateError, match=r"version 2\. Update"):
+    with pytest.raises(PopulateError, match=r"version 2 is unknown.* update the add-on"):
         read_repertoire('{"version": 2, "manners": []}', "it")
 
 

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 import pytest
 
-from mammos_blender.blender.data.stored_appearance import read_appearance, store_appearance
+from mammos_blender.blender.data.copying import read_record, store_record
 from mammos_blender.body.figure.casting import Casting
 from mammos_blender.body.figure.clothed import figure_of
 from mammos_blender.body.figure.looks import draw_looks
@@ -15,12 +15,15 @@ from mammos_blender.body.wardrobe.piece import Stuff
 from mammos_blender.body.wardrobe.shoes import SHOES
 from mammos_blender.body.wardrobe.tops import TOPS
 from mammos_blender.body.wardrobe.trousers import CUTS
-from mammos_blender.cast.appearance import CHOICES, RANGES, Appearance, check_appearance
+from mammos_blender.cast.appearance import Appearance
+from mammos_blender.cast.rules import check_cast
+from mammos_blender.cast.schema import keys_of
 from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.core.errors import PopulateError
 from mammos_blender.job.figures import cast_figures
 from mammos_blender.job.settings import Settings
 
+KEYS = keys_of(Appearance)
 WISH = Appearance("female", 1.91, 0.5, 0.25, "jacket", "slim", "derbies", "#ff0000", "#0a1b2c", betas=(0.5, -1.0))
 
 
@@ -29,7 +32,7 @@ def looks(seed=0, **wishes):
 
 
 def test_the_choices_are_the_wardrobes():
-    assert [CHOICES[key] for key in ("top", "trousers", "shoes")] == [tuple(TOPS), tuple(CUTS), tuple(SHOES)]
+    assert [KEYS[key].choices for key in ("top", "trousers", "shoes")] == [tuple(TOPS), tuple(CUTS), tuple(SHOES)]
 
 
 def test_wishes_are_met():
@@ -45,10 +48,10 @@ def test_wishes_are_met():
     assert (np.diff(tones) < 0).all()
 
 
-@pytest.mark.parametrize("sex", CHOICES["sex"])
+@pytest.mark.parametrize("sex", KEYS["sex"].choices)
 def test_every_height_and_build_stands_on_the_floor(sex):
     girths = []
-    for height, build in zip(RANGES["height"], RANGES["build"], strict=True):
+    for height, build in zip(KEYS["height"].limits, KEYS["build"].limits, strict=True):
         points = figure_of(looks(sex=sex, height=height, build=build)).mesh.points
         assert points[:, 2].min() == pytest.approx(0, abs=0.002)
         assert height - 0.005 < points[:, 2].max() < height + 0.06  # with hair
@@ -83,15 +86,15 @@ def test_colours_stay_when_the_others_are_locked():
 )
 def test_a_faulty_wish_is_named(fault):
     with pytest.raises(PopulateError, match=next(iter(fault))):
-        check_appearance(Appearance(**fault))
+        check_cast(Cast((Person("A", (Step("stand"),), appearance=Appearance(**fault)),)))
 
 
 def test_an_empty_stores_every_wish(addon):
     bpy.ops.mammos.character_add()
     stored = bpy.context.object.mammos.appearance
     for wish in (WISH, Appearance(plain=True)):
-        store_appearance(stored, wish)
-        assert read_appearance(stored) == wish
+        store_record(wish, stored, None)
+        assert read_record(Appearance, stored) == wish
 
 
 def test_a_crowd_does_not_end_up_in_one_colour():

@@ -1,10 +1,12 @@
 """Cast files as people type them, and the casts that nobody could play."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from mammos_blender import Cast, Person, PopulateError, Step, read_cast
+from mammos_blender.cast.json_files import cast_text
 from mammos_blender.cast.rules import check_cast
 
 TEXT = """{"version": 1, "people": [
@@ -64,13 +66,17 @@ def test_other_spellings_mean_the_same(read, old, new):
     ("old", "new", "message"),
     [
         ('"seconds"', '"secnds"', 'Zoë, step 2: unknown key "secnds". Did you mean "seconds"?'),
-        ('"lie"', '"lay"', 'Guest, step 1: unknown action "lay". Did you mean "lie"?'),
-        ('"lie"', '"dance"', "Use one of stand, sit, lie, use, climb."),
+        ('"lie"', '"lay"', 'Guest, step 1: unknown action "lay". Did you mean "lean" or "lie"?'),
+        ('"lie"', '"dance"', "Use one of stand, sit, lie, use, climb, lean."),
         ('"lie"', '["lie"]', 'unknown action ["lie"]'),
         ('"lie"', '"climb"', "Guest, step 1 (climb): it names no object"),
-        ('"lie"', '"lie", "object": "Bed"', "only use and climb have an object"),
+        ('"lie"', '"lie", "object": "Bed"', '"object" goes only with use and climb. Remove it, or write face'),
         ('"lie"', '"lie", "via": [1, 2, 0]', "a first step is held from the start, so it cannot have via"),
-        ('"lie"', '"lie", "offstage": "True"', "an offstage step is a plain stand"),
+        ('"lie"', '"lie", "offstage": "True"', '"offstage" goes only with stand. Remove it'),
+        ('"lie"', '"lean", "offstage": true', '"offstage" goes only with stand'),
+        ('"lie"', '"lie", "clip": "a.bvh"', '(lie): "clip" goes only with stand and sit'),
+        ('"lie"', '"stand", "offstage": true, "clip": "Rig"', "an offstage step is a plain stand"),
+        ('"lie"', '"climb", "object": "A", "at": [0, 0, 0]', "with stand, sit, lie, use and lean. Remove it, and turn"),
         ('"lie"', '"stand", "offstage": 1', "an offstage step needs a pin"),
         ('"lie"', '"lie", "look_at": "Guest"', "they cannot look at themselves"),
         ('"lie"', '"lie", "lookat": "Zoë"', 'Did you mean "look_at"?'),
@@ -79,11 +85,15 @@ def test_other_spellings_mean_the_same(read, old, new):
         ('"Guest"', '"Guest", "locked": "maybe"', '"locked" is "maybe". Give true or false.'),
         ('"Guest"', '"Guest", "style": "sadd"', 'Did you mean "sad"?'),
         ('"Guest"', '"Guest", "appearance": {"hight": 2}', 'Guest: appearance: unknown key "hight"'),
-        ('"Guest"', '"Guest", "appearance": {"height": 180}', 'Guest: "height" is 180.0'),
-        ('"version": 1', '"shot": {"frames": 0}', """The shot's "frames" is 0"""),
-        ('"version": 1', '"events": {"pushes": [{"frame": 9}]}', 'events: pushes, item 1: "direction" is missing'),
+        (
+            '"Guest"',
+            '"Guest", "appearance": {"height": 180}',
+            'Guest: "height" is 180. Give a number from 1.45 to 2.05, in metres.',
+        ),
+        ('"version": 1', '"shot": {"frames": 0}', 'The shot: "frames" is 0'),
+        ('"version": 1', '"events": {"pushes": [{"frame": 9}]}', 'events, push 1: "direction" is missing'),
         ('"version": 1', '"events": {"pushes": [{"frame": 9, "direction": [1, 0, 0], "person": "Gest"}]}', "Guest"),
-        ('"version": 1', '"events": {"hazards": [{"object": "Ball", "protect": ["toe"]}]}', "List some of head"),
+        ('"version": 1', '"events": {"hazards": [{"object": "Ball", "protect": ["toe"]}]}', "Use one of head"),
         ('"action": "lie", ', "", 'Guest, step 1: "action" is missing'),
         ('"people"', '"peeple"', 'Did you mean "people"?'),
         ('"name": "Guest"', '"nmae": "Guest"', 'person 2: unknown key "nmae". Did you mean "name"?'),
@@ -92,16 +102,16 @@ def test_other_spellings_mean_the_same(read, old, new):
         ('"Guest"', '"\\ud800"', "Person 2 has the name '\\ud800'"),
         ('"Guest"', '"Zoë"', '2 people are named "Zoë"'),
         ('"version": 1', '"lights": [], "version": 2', "version 2 is unknown"),
-        (": 6", ": -1", "Zoë, step 2 (sit): seconds is -1"),
-        (": 6", ": NaN", "seconds is nan"),
-        (": 6", ": 1e999", "seconds is inf"),
+        (": 6", ": -1", 'Zoë, step 2 (sit): "seconds" is -1. Give a number from 0 to 1800.'),
+        (": 6", ": NaN", 'Zoë, step 2: "seconds" holds NaN'),
+        (": 6", ": 1e999", '"seconds" holds Infinity'),
         (": 6", ": true", '"seconds" holds true'),
         (": 6", ': "6,5"', "with a point for decimals"),
         (": 6", ': 6, "Seconds": 7', '"seconds" is given twice'),
         (": 6", ": 6,", "not valid JSON at line 2"),
-        ("2.5", "NaN", "Zoë, step 1 (stand): the pin [1.0, nan, 0.0] is not a place"),
+        ("2.5", "NaN", 'Zoë, step 1: "at" holds NaN'),
         ("2.5, ", "", "Give three numbers"),
-        ('"interaction": 0', '"interaction": -2', "the interaction id is -2"),
+        ('"interaction": 0', '"interaction": -2', '"interaction" is -2'),
         ('"interaction": 0', '"interaction": 1.5', "Give a whole number"),
         ('{"action": "lie", "interaction": 0}', '"lie"', 'Guest, step 1: found "lie" where an object belongs'),
     ],
@@ -125,6 +135,34 @@ def test_a_fault_is_named_with_its_place(read, old, new, message):
 )
 def test_what_is_no_cast_is_refused(read, text, message):
     assert message in fault(read, text)
+
+
+@pytest.mark.parametrize(
+    ("step", "message"),
+    [
+        (Step("dance"), '(dance): "action" is "dance". Use one of stand'),
+        (Step("stand", seconds=float("nan")), '"seconds" is nan'),
+        (Step("stand", at=(1, float("inf"), 0)), '"at" is (1, inf, 0). Give x, y and z'),
+        (Step("stand", face=(1, 2)), '"face" is (1, 2). Give x, y and z'),
+        (Step("stand", via=((0, 0, 0),) * 21), '"via" has 21 items, and the limit is 20'),
+        (Step("stand", clip=Path("a.bvh")), '"clip" is a.bvh. Give it as text'),
+    ],
+)
+def test_a_cast_made_in_python_is_held_to_the_same_keys(step, message):
+    assert message in fault(check_cast, Cast((Person("A", (Step("stand"), step)),)))
+
+
+def test_the_text_of_a_cast_stays_what_extras_have_stored_a_digest_of():
+    person = Person("É", (Step("sit", 2, 0.1, (1 / 3, 2.0, 0)),), pace=1.0, take=1)
+    step = {"action": "sit", "interaction": 2, "seconds": 0.1, "at": [1 / 3, 2.0, 0]}
+    wanted = {"version": 1, "people": [{"name": "É", "steps": [step], "take": 1}]}
+    assert cast_text(Cast((person,))) == json.dumps(wanted, indent=2, ensure_ascii=False) + "\n"
+
+
+@pytest.mark.parametrize("written", ["takes/a.BVH", "takes\\\\a.BVH"])
+def test_a_clips_path_starts_at_the_cast_file(read, tmp_path, written):
+    cast = read(TEXT.replace('"seconds": 6', f'"clip": "{written}"').replace('"lie"', '"stand", "clip": "Rig"'))
+    assert (cast.people[0].steps[1].clip, cast.people[1].steps[0].clip) == (str(tmp_path / "takes" / "a.BVH"), "Rig")
 
 
 def test_a_legacy_encoding_is_not_guessed(read):

@@ -12,9 +12,9 @@ from ..bake import tweak_layer
 from ..bake.previews import show_previews
 from ..record import result
 from . import stored_traces
+from .properties import RELATIVE
 from .stored_cast import is_character
 
-_RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 CROWD = 12  # people; more get light bodies
 MOST_POSES = 20_000  # people times frames; a key on every frame of more would take over half a gigabyte
 CROWD_TOLERANCE = 0.002  # metres
@@ -64,7 +64,7 @@ class MAMMOS_PG_bodies(bpy.types.PropertyGroup):
         description="Your own licensed SMPL-X .npz, or the folder that holds one for each sex. "
         "With it, people get SMPL-X bodies",
         subtype="FILE_PATH",
-        options=_RELATIVE,
+        options=RELATIVE,
     )
 
 

@@ -13,7 +13,8 @@ from ...crowd.wish import extra_name
 from ..record import borrowed_keys
 from ..ui.operators.cast_files import pins_of, store_person
 from ..ui.operators.editing import add_character
-from .stored_cast import POINT, cast_so_far, characters, natural
+from .copying import POINT
+from .stored_cast import cast_so_far, characters, natural
 
 EXTRA = "mammos_extra"  # on their empties, a digest of what was written; on their pins and collections, a mere mark
 PEOPLE, PINS = "MAMMOS Extras", "MAMMOS Extras' Pins"  # collections

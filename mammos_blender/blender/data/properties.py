@@ -7,6 +7,8 @@ and defaults here must not change. A change of meaning raises FORMAT and convert
 # Blender declares properties as annotations that hold calls.
 # mypy: disable-error-code="valid-type"
 
+from typing import Any
+
 import bpy
 from bpy.props import (
     BoolProperty,
@@ -18,18 +20,23 @@ from bpy.props import (
     StringProperty,
 )
 
-from ...cast.rules import MAX_FRAME, MAX_IDLE_AMOUNT, MAX_SECONDS, MAX_TAKE, PACES, STRENGTHS
-from ...cast.style_names import MAX_STRENGTH, STYLES
+from ...cast.action_table import ACTIONS
+from ...cast.rules import MAX_IDLE_AMOUNT
+from ...cast.style_names import STYLES
+from ...cast.types import Person, Shot, Step
+from .copying import declared
 from .stored_appearance import MAMMOS_PG_appearance
 
 FORMAT = 1
-ACTIONS = (
-    ("stand", "Stand", "Stand on the floor", 1),
-    ("sit", "Sit", "Sit on a chair, a sofa or the side of a bed", 2),
-    ("lie", "Lie", "Lie on a bed or a long sofa", 3),
-    ("use", "Use", "Use an object that carries a behaviour", 4),
-    ("climb", "Climb", "Climb a ladder, or a wall whose holds are the object's children", 5),
-)
+RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+_ACTIONS = [(name, name.capitalize(), row.tooltip, row.number) for name, row in ACTIONS.items()]
+
+
+def _object(label: str, record: type, name: str, kind: str | None = None) -> Any:
+    def suits(_: bpy.types.PropertyGroup, obj: bpy.types.Object) -> bool:
+        return kind in (None, obj.type)
+
+    return PointerProperty(name=label, type=bpy.types.Object, poll=suits, **declared(record, name))
 
 
 class MAMMOS_PG_via(bpy.types.PropertyGroup):
@@ -39,57 +46,28 @@ class MAMMOS_PG_via(bpy.types.PropertyGroup):
 
 
 class MAMMOS_PG_step(bpy.types.PropertyGroup):
-    action: EnumProperty(
-        name="Action", description="The pose to walk to and hold", items=ACTIONS, default="stand", options=set()
-    )
-    interaction: IntProperty(
-        name="Interaction",
-        description="Two to six people whose steps share this id meet and talk. 0 is none",
-        min=0,
-        options=set(),
-    )
+    action: EnumProperty(name="Action", items=_ACTIONS, default="stand", **declared(Step, "action"))
+    interaction: IntProperty(name="Interaction", **declared(Step, "interaction"))
     seconds: FloatProperty(
         name="Duration",
-        description="The least time that the pose is held. 0 means 2 seconds, or 5 in an interaction",
-        min=0,
-        max=MAX_SECONDS,
         soft_max=60,
         step=50,
         precision=1,
         subtype="TIME_ABSOLUTE",
         unit="TIME_ABSOLUTE",
-        options=set(),
+        **declared(Step, "seconds"),
     )
-    pin: PointerProperty(
-        name="Pin",
-        description="An empty, or any object, whose origin marks the place on the floor, seat or mattress. "
-        "Without one, a place is chosen",
-        type=bpy.types.Object,
-    )
-    object: PointerProperty(name="Object", description="What is used or climbed", type=bpy.types.Object)
-    behavior: StringProperty(
-        name="Behaviour", description="What is done with it. Left blank, the first that is valid", options=set()
-    )
-    face: PointerProperty(
-        name="Face", description="An object to turn to, or to choose a seat that faces it", type=bpy.types.Object
-    )
-    look_at: PointerProperty(
-        name="Look At",
-        description="An object or another character to follow with the head and eyes",
-        type=bpy.types.Object,
-    )
-    via: CollectionProperty(name="Via", description="Points to pass on the way here, in order", type=MAMMOS_PG_via)
-    arrive_by: IntProperty(
-        name="Arrive By",
-        description="The frame by which the pose is held. 0 is whenever",
-        min=0,
-        max=MAX_FRAME,
-        options=set(),
-    )
-    offstage: BoolProperty(
-        name="Offstage",
-        description="Hide the person at this step's pin: they enter from a first step, and leave by a last one",
-        options=set(),
+    pin: _object("Pin", Step, "at")
+    object: _object("Object", Step, "object")
+    behavior: StringProperty(name="Behaviour", **declared(Step, "behavior"))
+    face: _object("Face", Step, "face")
+    look_at: _object("Look At", Step, "look_at")
+    via: CollectionProperty(name="Via", type=MAMMOS_PG_via, **declared(Step, "via"))
+    arrive_by: IntProperty(name="Arrive By", **declared(Step, "arrive_by"))
+    offstage: BoolProperty(name="Offstage", **declared(Step, "offstage"))
+    clip: _object("Clip", Step, "clip", "ARMATURE")
+    clip_file: StringProperty(
+        name="Clip File", description="Your own motion, played here: a BVH file", subtype="FILE_PATH", options=RELATIVE
     )
 
 
@@ -108,55 +86,17 @@ class MAMMOS_PG_character(bpy.types.PropertyGroup):
     )
     style: StringProperty(
         name="Style",
-        description="A manner of moving. Left blank, their own",
-        search=lambda _self, _context, _text: list(STYLES.items()),
+        search=lambda _self, _context, _text: [*STYLES.items()],
         search_options=set(),
-        options=set(),
+        **declared(Person, "style"),
     )
-    style_strength: FloatProperty(
-        name="Strength",
-        description="How much of the style shows",
-        default=1,
-        min=0,
-        max=MAX_STRENGTH,
-        subtype="FACTOR",
-        options=set(),
-    )
-    rig: PointerProperty(
-        name="Rig",
-        description="Your own humanoid armature, to play this person instead of a made body",
-        type=bpy.types.Object,
-        poll=lambda _, obj: obj.type == "ARMATURE",
-    )
-    appearance: PointerProperty(name="Appearance", description="How they look", type=MAMMOS_PG_appearance)
-    pace: FloatProperty(
-        name="Pace",
-        description="Their walking speed, times what is natural for their body",
-        default=1,
-        min=PACES[0],
-        max=PACES[1],
-        subtype="FACTOR",
-        options=set(),
-    )
-    strength: FloatProperty(
-        name="Muscle",
-        description="Their strength in reactions and climbs, times what is natural for their body",
-        default=1,
-        min=STRENGTHS[0],
-        max=STRENGTHS[1],
-        subtype="FACTOR",
-        options=set(),
-    )
-    take: IntProperty(
-        name="Take",
-        description="Another number gives other places, routes and gestures, in the same body. Re-roll counts it up",
-        min=0,
-        max=MAX_TAKE,
-        options=set(),
-    )
-    locked: BoolProperty(
-        name="Lock", description="Keep this person's keys when populating again. Others avoid them", options=set()
-    )
+    style_strength: FloatProperty(name="Strength", default=1, subtype="FACTOR", **declared(Person, "style_strength"))
+    rig: _object("Rig", Person, "rig", "ARMATURE")
+    appearance: PointerProperty(name="Appearance", type=MAMMOS_PG_appearance, **declared(Person, "appearance"))
+    pace: FloatProperty(name="Pace", default=1, subtype="FACTOR", **declared(Person, "pace"))
+    strength: FloatProperty(name="Muscle", default=1, subtype="FACTOR", **declared(Person, "strength"))
+    take: IntProperty(name="Take", **declared(Person, "take"))
+    locked: BoolProperty(name="Lock", **declared(Person, "locked"))
     steps: CollectionProperty(name="Steps", description="What the character does, in order", type=MAMMOS_PG_step)
     active_step: IntProperty(name="Active Step", description="The step being edited", min=0, options=set())
 
@@ -180,21 +120,12 @@ class MAMMOS_PG_scene(bpy.types.PropertyGroup):
     use_start: BoolProperty(
         name="Set Start", description="Begin at a given frame, and not at the scene's first", options=set()
     )
-    start: IntProperty(
-        name="Start", description="The frame at which the story begins", default=1, min=0, max=MAX_FRAME, options=set()
-    )
+    start: IntProperty(name="Start", default=1, **declared(Shot, "start"))
     use_frames: BoolProperty(
         name="Set Length", description="Fit the story to an exact length, and not as long as it takes", options=set()
     )
-    frames: IntProperty(
-        name="Length", description="How many frames the shot has", default=480, min=2, max=MAX_FRAME, options=set()
-    )
-    camera: PointerProperty(
-        name="Keep in View",
-        description="Hold unpinned steps where this camera sees them, and away from its lens",
-        type=bpy.types.Object,
-        poll=lambda _, obj: obj.type == "CAMERA",
-    )
+    frames: IntProperty(name="Length", default=480, **declared(Shot, "frames"))
+    camera: _object("Keep in View", Shot, "camera", "CAMERA")
     use_markers: BoolProperty(
         name="Timeline Markers", description="Mark steps and conversations when baking", default=True, options=set()
     )

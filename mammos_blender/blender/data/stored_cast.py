@@ -1,21 +1,21 @@
 """The cast and the settings that a scene holds."""
 
+import os
 import re
-from dataclasses import replace
+from typing import Any
 
 import bpy
 from mathutils import Matrix
 
-from ...cast.rules import WITH_OBJECT
+from ...cast.action_table import ACTIONS
 from ...cast.types import Cast, Person, Point, Shot, Step
 from ...core.errors import PopulateError, StepError
 from ...job.settings import Settings
+from .copying import DIGITS, read_record
 from .properties import FORMAT
-from .stored_appearance import read_appearance
 from .stored_events import events_of
 
-POINT = "mammos_point"  # on an empty that was made to stand for a point: a pin, or a place to pass or look at
-_DIGITS = 4  # Blender stores single precision; rounded, a typed 0.1 equals a cast file's
+SHOWN_IF_TAKEN = ("object", "behavior", "clip")  # with another action these are out of sight, and do not count
 
 
 def is_character(obj: bpy.types.Object | None) -> bool:
@@ -44,22 +44,14 @@ def cast_so_far(view_layer: bpy.types.ViewLayer) -> Cast:
     """Which may have nobody in it."""
     present = set(view_layer.id_data.objects)  # looking one up by its name goes through them all
     people = tuple(_person(empty, view_layer, present) for empty in characters(view_layer))
-    return Cast(people, _read_shot(view_layer.id_data), events_of(view_layer))
-
-
-def read_step(stored: bpy.types.PropertyGroup, at: Point | None = None) -> Step:
-    step = Step(stored.action, stored.interaction or None, round(stored.seconds, _DIGITS) or None, at)
-    step = replace(step, arrive_by=stored.arrive_by or None, offstage=stored.offstage)
-    if stored.action in WITH_OBJECT:
-        step = replace(step, object=stored.object and stored.object.name)
-    return replace(step, behavior=stored.behavior or None) if stored.action == "use" else step
+    return Cast(people, read_record(Shot, view_layer.id_data.mammos), events_of(view_layer))
 
 
 def read_settings(scene: bpy.types.Scene, seed: int | None, idle_amount: float | None) -> Settings:
     """The scene's own, where no other is given."""
     return Settings(
         seed=scene.mammos.seed if seed is None else seed,
-        idle_amount=round(scene.mammos.idle_amount, _DIGITS) if idle_amount is None else idle_amount,
+        idle_amount=round(scene.mammos.idle_amount, DIGITS) if idle_amount is None else idle_amount,
     )
 
 
@@ -68,49 +60,30 @@ def pin_of(empty: bpy.types.Object, index: int) -> bpy.types.Object | None:
     return empty.mammos.steps[index].pin or (empty if index == 0 and empty.mammos.start_here else None)
 
 
-def _read_shot(scene: bpy.types.Scene) -> Shot:
-    own = scene.mammos
-    start, frames = own.start if own.use_start else None, own.frames if own.use_frames else None
-    return Shot(start, frames, own.camera and own.camera.name)
-
-
 def _person(empty: bpy.types.Object, view_layer: bpy.types.ViewLayer, present: set[bpy.types.Object]) -> Person:
     own = empty.mammos
     if own.version > FORMAT:
         raise PopulateError(f"{empty.name} was made by a newer version of MAMMOS for Blender. Update the add-on.")
-    return Person(
-        name=empty.name,
-        steps=tuple(_placed_step(empty, index, view_layer, present) for index in range(len(own.steps))),
-        style=own.style or None,
-        style_strength=round(own.style_strength, _DIGITS),
-        rig=own.rig and own.rig.name,
-        appearance=read_appearance(own.appearance),
-        pace=round(own.pace, _DIGITS),
-        strength=round(own.strength, _DIGITS),
-        take=own.take,
-        locked=own.locked,
-    )
+    steps = tuple(_step(empty, index, view_layer, present) for index in range(len(own.steps)))
+    return read_record(Person, own, name=empty.name, steps=steps)
 
 
-def _placed_step(
-    empty: bpy.types.Object, index: int, view_layer: bpy.types.ViewLayer, present: set[bpy.types.Object]
-) -> Step:
+def _step(empty: bpy.types.Object, index: int, view_layer: bpy.types.ViewLayer, present: set[bpy.types.Object]) -> Step:
     stored = empty.mammos.steps[index]
 
-    def place(pin: bpy.types.Object, kind: str = "pin") -> Point:
+    def place(pin: bpy.types.Object, kind: str) -> Point:
         if pin not in present:
             problem = f'its {kind} "{pin.name}" is no longer in the scene'
             raise StepError(empty.name, index, stored.action, problem, f"Choose another {kind}, or clear it")
         return _matrix(pin, view_layer).translation.to_tuple()
 
-    def target(obj: bpy.types.Object | None) -> Point | str | None:
-        """An empty made to stand for a point reads as that point again."""
-        point = obj and place(obj, "target")
-        return obj and (point if POINT in obj else obj.name)
-
-    pin, via = pin_of(empty, index), tuple(place(each.pin, "via point") for each in stored.via if each.pin)
-    step = read_step(stored, pin and place(pin))
-    return replace(step, face=target(stored.face), look_at=target(stored.look_at), via=via)
+    pin = pin_of(empty, index)
+    known: dict[str, Any] = {key: None for key in SHOWN_IF_TAKEN if key not in ACTIONS[stored.action].keys}
+    if stored.clip_file and "clip" not in known:
+        if stored.clip:
+            raise StepError(empty.name, index, stored.action, "it has both a clip and a clip file", "Clear one of them")
+        known["clip"] = os.path.normpath(bpy.path.abspath(stored.clip_file, library=empty.library))
+    return read_record(Step, stored, place, at=pin and place(pin, "pin"), **known)
 
 
 def world_matrix(obj: bpy.types.Object, graph: bpy.types.Depsgraph) -> Matrix:

@@ -10,11 +10,11 @@ import bpy
 from bpy.props import EnumProperty, FloatProperty, IntProperty, PointerProperty
 from mathutils import Vector
 
-from ...cast.events import FRICTION, PARTS, Events, Hazard, Push
+from ...cast.events import PARTS, Events, Hazard, Push
 from ...core.errors import PopulateError
+from .copying import DIGITS, Pointers, declared, read_record, store_record
 
 ARROW = 0.6  # metres, of a push's empty
-_DIGITS = 4
 _ROLES = (
     ("none", "None", "Nothing special. If it is animated, people plan their ways round it", 0),
     ("push", "Push", "An empty that pushes somebody along its arrow", 1),
@@ -25,40 +25,22 @@ _ROLES = (
 
 class MAMMOS_PG_event(bpy.types.PropertyGroup):
     role: EnumProperty(name="Role", description="What it does to people", items=_ROLES, options=set())
-    frame: IntProperty(name="Frame", description="When the push begins", default=1, options=set())
-    force: FloatProperty(
-        name="Force",
-        description="In newtons. 75 sways somebody, and 200 makes them step",
-        default=200,
-        min=0,
-        soft_max=600,
-        options=set(),
-    )
-    seconds: FloatProperty(
-        name="Duration", description="Of the push", default=0.2, min=0.05, max=5, subtype="TIME_ABSOLUTE", options=set()
-    )
+    frame: IntProperty(name="Frame", default=1, **declared(Push, "frame"))
+    force: FloatProperty(name="Force", default=200, soft_max=600, **declared(Push, "force"))
+    seconds: FloatProperty(name="Duration", default=0.2, subtype="TIME_ABSOLUTE", **declared(Push, "seconds"))
     person: PointerProperty(
         name="Person",
-        description="The character who is pushed. Left blank, whoever is then nearest to this empty",
         type=bpy.types.Object,
         poll=lambda _, obj: obj.is_property_set("mammos") and obj.mammos.version > 0,
+        **declared(Push, "person"),
     )
     protect: EnumProperty(
         name="Protect",
-        description="The parts of the body that are kept out of its way",
         items=[(part, part.capitalize(), "", 1 << number) for number, part in enumerate(PARTS)],
         default=set(PARTS),
-        options={"ENUM_FLAG"},
+        **declared(Hazard, "protect") | {"options": {"ENUM_FLAG"}},
     )
-    warning: FloatProperty(
-        name="Warning",
-        description="How long before it would hit somebody they notice it",
-        default=0.7,
-        min=0,
-        max=5,
-        subtype="TIME_ABSOLUTE",
-        options=set(),
-    )
+    warning: FloatProperty(name="Warning", default=0.7, subtype="TIME_ABSOLUTE", **declared(Hazard, "warning"))
 
 
 def role_of(obj: bpy.types.Object) -> str:
@@ -70,27 +52,19 @@ def events_of(view_layer: bpy.types.ViewLayer) -> Events:
     cast: dict[str, list[bpy.types.Object]] = {role: [] for role, *_ in _ROLES}
     for obj in view_layer.objects:
         cast[role_of(obj)].append(obj)
-    pushes, hazards, platforms = (
-        sorted(cast[role], key=lambda obj: obj.name) for role in ("push", "hazard", "platform")
-    )
-    friction = round(view_layer.id_data.mammos_friction, _DIGITS)
+    pushes, hazards, platforms = (sorted(cast[role], key=lambda obj: obj.name) for role, *_ in _ROLES[1:])
     return Events(
-        tuple(map(_push, pushes)), tuple(map(_hazard, hazards)), tuple(obj.name for obj in platforms), friction
+        tuple(map(_push, pushes)),
+        tuple(read_record(Hazard, obj.mammos_event, object=obj.name) for obj in hazards),
+        tuple(obj.name for obj in platforms),
+        round(view_layer.id_data.mammos_friction, DIGITS),
     )
 
 
 def _push(obj: bpy.types.Object) -> Push:
     own, matrix = obj.mammos_event, obj.matrix_world
-    direction = matrix.col[2].xyz.normalized().to_tuple(_DIGITS)
     at = None if own.person else matrix.translation.to_tuple()
-    return Push(
-        own.frame, direction, round(own.force, _DIGITS), round(own.seconds, _DIGITS), own.person and own.person.name, at
-    )
-
-
-def _hazard(obj: bpy.types.Object) -> Hazard:
-    own = obj.mammos_event
-    return Hazard(obj.name, tuple(part for part in PARTS if part in own.protect), round(own.warning, _DIGITS))
+    return read_record(Push, own, direction=matrix.col[2].xyz.normalized().to_tuple(DIGITS), at=at)
 
 
 def check_named(scene: bpy.types.Scene, events: Events) -> None:
@@ -99,7 +73,7 @@ def check_named(scene: bpy.types.Scene, events: Events) -> None:
             raise PopulateError(f'The cast\'s events name "{name}", and the scene has no such object. Check its name.')
 
 
-def write_events(context: bpy.types.Context, events: Events) -> None:
+def write_events(context: bpy.types.Context, events: Events, pointers: Pointers) -> None:
     """Make the scene say what a cast file says, once its characters exist. Earlier pushes become plain empties."""
     objects = context.scene.objects
     for obj in objects:
@@ -109,20 +83,21 @@ def write_events(context: bpy.types.Context, events: Events) -> None:
     for name in events.platforms:
         objects[name].mammos_event.role = "platform"
     for hazard in events.hazards:
-        own = objects[hazard.object].mammos_event
-        own.role, own.protect, own.warning = "hazard", set(hazard.protect), hazard.warning
+        objects[hazard.object].mammos_event.role = "hazard"
+        store_record(hazard, objects[hazard.object].mammos_event, pointers, "object")
     for push in events.pushes:
-        add_push(context, push)
+        add_push(context, push, pointers)
 
 
-def add_push(context: bpy.types.Context, push: Push) -> bpy.types.Object:
-    empty, person = bpy.data.objects.new("Push", None), context.scene.objects.get(push.person or "")
+def add_push(context: bpy.types.Context, push: Push, pointers: Pointers) -> bpy.types.Object:
+    empty = bpy.data.objects.new("Push", None)
+    own = empty.mammos_event
+    own.role = "push"
+    store_record(push, own, pointers, "direction", "at")
     empty.empty_display_type = "SINGLE_ARROW"
     empty.empty_display_size = ARROW / context.scene.unit_settings.scale_length
-    empty.location = push.at or (person.location if person else (0, 0, 0))
+    empty.location = push.at or (own.person.location if own.person else (0, 0, 0))
     empty.rotation_euler = Vector(push.direction).to_track_quat("Z", "Y").to_euler()
-    own = empty.mammos_event
-    own.role, own.frame, own.force, own.seconds, own.person = "push", push.frame, push.force, push.seconds, person
     (context.collection if context.collection.is_editable else context.scene.collection).objects.link(empty)
     return empty
 
@@ -132,14 +107,7 @@ CLASSES = (MAMMOS_PG_event,)
 
 def register() -> None:
     bpy.types.Object.mammos_event = PointerProperty(type=MAMMOS_PG_event)
-    bpy.types.Scene.mammos_friction = FloatProperty(
-        name="Friction",
-        description="Between soles and the floor, in reactions: 0.8 for a dry floor, 0.1 for ice",
-        default=FRICTION,
-        min=0.05,
-        max=2,
-        options=set(),
-    )
+    bpy.types.Scene.mammos_friction = FloatProperty(name="Friction", default=0.8, **declared(Events, "friction"))
 
 
 def unregister() -> None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
+from ...cast.action_table import ACTIONS
 from ...cast.types import Person, Point, Step
 from ...core.errors import PopulateError, StepError
 from ...core.numeric import Floats
@@ -32,7 +33,7 @@ def aimed_at(graph: bpy.types.Depsgraph, person: Person, followed: Set[str]) -> 
     for number, step in enumerate(person.steps):
         look_at = step.look_at if step.look_at in followed else point(number, step, step.look_at)
         face = point(number, step, step.face)
-        if face is None and step.action == "stand" and not step.interaction and not isinstance(look_at, str):
+        if face is None and ACTIONS[step.action].turns and not step.interaction and not isinstance(look_at, str):
             face = look_at
         steps.append(replace(step, face=face, look_at=look_at))
     return replace(person, steps=tuple(steps))

@@ -5,11 +5,11 @@ from collections import defaultdict
 
 import bpy
 
+from ...cast.action_table import ACTIONS
 from ...job.report import Report
 
 MOST_PEOPLE = 6  # in a larger cast only conversations are marked, or the names could not be read
 _OURS = "mammos_markers"  # on the scene, as JSON; Blender leaks the properties of a marker that is removed
-_VERBS = {"stand": "stands", "sit": "sits", "lie": "lies down", "use": "acts", "climb": "climbs"}
 
 
 def mark(scene: bpy.types.Scene, report: Report) -> None:
@@ -24,7 +24,7 @@ def mark(scene: bpy.types.Scene, report: Report) -> None:
             if step.interaction:
                 parties[step.interaction][person.name] = step.start
             elif number and len(report.people) <= MOST_PEOPLE:
-                labels[step.start].append(f"{person.name} {_VERBS.get(step.action, step.action)}")
+                labels[step.start].append(f"{person.name} {ACTIONS[step.action].verb}")
     for starts in parties.values():
         labels[max(starts.values())].append(" + ".join(starts))
     markers = [scene.timeline_markers.new(", ".join(names), frame=frame) for frame, names in sorted(labels.items())]

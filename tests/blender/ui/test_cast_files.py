@@ -5,6 +5,7 @@ import pytest
 
 from mammos_blender import Cast, Person, Step, read_cast
 from mammos_blender.blender.data.stored_cast import read_characters
+from mammos_blender.blender.ui.operators.cast_files import store_cast
 from mammos_blender.blender.ui.panels.main_panels import fault_in
 from mammos_blender.cast.appearance import Appearance
 from mammos_blender.cast.events import Events, Hazard, Push
@@ -23,6 +24,8 @@ EVERYTHING = Cast(
                 Step("stand", at=(1, 2, 0), offstage=True),
                 Step("sit", 1, 6.5, face="Lamp", look_at=ODD, via=((0, 1, 0), (0.5, 2, 0)), arrive_by=200),
                 Step("use", object="Lamp", behavior="press", look_at=(1, 1, 2)),
+                Step("lean", at=(2, 2, 0)),
+                Step("sit", clip="Rig"),
             ),
             style="sad",
             style_strength=1.25,
@@ -53,6 +56,7 @@ def test_every_wish_survives_a_file_the_empties_and_a_file_again(path):
     assert read_cast(path) == EVERYTHING
     add_object("Lamp")
     add_object("Camera", bpy.data.cameras.new("Camera"))
+    add_object("Rig", bpy.data.armatures.new("Rig"))
     tag(PAIR)
     bpy.ops.mammos.cast_import(filepath=str(path))
     assert cast() == EVERYTHING
@@ -61,6 +65,27 @@ def test_every_wish_survives_a_file_the_empties_and_a_file_again(path):
     assert {name for name in inventory()["objects"] if "Push" not in name} == pins
     bpy.ops.mammos.cast_export(filepath=str(path.with_name("out.json")))
     assert read_cast(path.with_name("out.json")) == EVERYTHING
+
+
+def test_a_clip_survives_renaming_and_is_exported_from_where_the_file_goes(tmp_path):
+    tag(PAIR)
+    sitting, standing = bpy.context.object.mammos.steps
+    sitting.clip, standing.clip_file = add_object("Rig", bpy.data.armatures.new("Rig")), "//takes/a.bvh"
+    sitting.clip.name = "Dancer"
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "set.blend"))
+    (path := tmp_path / "casts" / "out.json").parent.mkdir()
+    bpy.ops.mammos.cast_export(filepath=str(path))
+    assert '"clip": "../takes/a.bvh"' in path.read_text()
+    bpy.ops.mammos.cast_import(filepath=str(path))
+    assert [step.clip for step in cast().people[1].steps] == ["Dancer", str(tmp_path / "takes" / "a.bvh")]
+    bpy.data.objects["B"].mammos.steps[0].clip_file = "b.bvh"
+    assert "B, step 1 (sit): it has both" in str(fault_in(bpy.context))
+
+
+def test_a_push_finds_its_person_under_the_name_that_their_empty_got():
+    add_object("A")
+    store_cast(bpy.context, Cast(PAIR.people, events=Events((Push(5, (1, 0, 0), person="A"),))))
+    assert cast().events.pushes[0].person == "A.001"
 
 
 def test_a_cast_for_another_scene_is_not_imported(path):

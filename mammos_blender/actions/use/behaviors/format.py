@@ -1,47 +1,34 @@
 """Behaviours as JSON, on an object or in a file. The types say what is valid, so that the two cannot differ."""
 
-import json
 from collections import Counter
-from dataclasses import MISSING, fields, is_dataclass
-from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
+from ....cast.json_values import decode, encode
 from ....core.errors import PopulateError
 from .types import Behavior, Key, Repertoire
 
 VERSION = 1
-LARGEST = 1e9  # of any number
 MOST_SECONDS = 600
 MOST_SYMMETRY = 72
 SHORTEST_LOOP = 0.2  # seconds
 _DIGITS = 7  # significant ones: an object's own space may be at any scale
-_WORDS = {float: "a number", int: "a whole number", str: "text", bool: "true or false"}
 
 
 def write_repertoire(repertoire: Repertoire, indent: int | None = None) -> str:
-    return json.dumps({"version": VERSION} | _plain(repertoire), indent=indent, ensure_ascii=False)
+    return encode(repertoire, VERSION, indent, _DIGITS)
 
 
-def read_repertoire(text: str, source: str) -> Repertoire:
+def read_repertoire(text: str | bytes, source: str) -> Repertoire:
     """`source` names the object or the file, for the PopulateError that a fault raises."""
     try:
-        data = json.loads(text)
-        if not isinstance(data, dict) or type(version := data.pop("version", None)) is not int or version < 1:
-            raise ValueError("there is no version")
-        if version > VERSION:
-            raise PopulateError(f"The behaviours of {source} are of version {version}. Update the add-on.")
-        repertoire: Repertoire = _typed(data, Repertoire, "")
-        for name, count in Counter(behavior.name for behavior in repertoire.behaviors).items():
-            if count > 1:
-                raise ValueError(f'{count} behaviours are named "{name}"')
+        repertoire = decode(text, Repertoire, VERSION)
+        names = Counter(behavior.name for behavior in repertoire.behaviors)
         for behavior in repertoire.behaviors:
-            if fault := fault_of(behavior):
-                raise ValueError(f'"{behavior.name}" {fault}')
-    except (ValueError, RecursionError) as error:
-        cure = "Correct that, or give the behaviours again"
-        raise PopulateError(f"The behaviours of {source} cannot be read: {error}. {cure}.") from error
+            if fault := "is there twice" if names[behavior.name] > 1 else fault_of(behavior):
+                raise PopulateError(f'"{behavior.name}" {fault}. Correct that, or give the behaviours again.')
+    except PopulateError as error:
+        raise PopulateError(f"The behaviours of {source} cannot be read: {error}") from error
     return repertoire
 
 
@@ -88,51 +75,3 @@ def _aimless(key: Key, holding: bool) -> bool:
         return key.hand is not None and not (holding and key.along is key.palm)
     sine = np.linalg.norm(np.cross(key.along, key.palm))
     return bool(sine <= 1e-3 * np.linalg.norm(key.along) * np.linalg.norm(key.palm))
-
-
-def _plain(value: Any) -> Any:
-    """Without the fields that have their default."""
-    if is_dataclass(value):
-        own = {field.name: (getattr(value, field.name), field.default) for field in fields(value)}
-        return {name: _plain(part) for name, (part, default) in own.items() if part != default}
-    if isinstance(value, tuple):
-        return [_plain(part) for part in value]
-    return float(f"{value:.{_DIGITS}g}") if isinstance(value, float) else value
-
-
-def _typed(value: Any, kind: Any, path: str) -> Any:
-    origin, arguments = get_origin(kind), get_args(kind)
-    if origin in (Union, UnionType):
-        return None if value is None else _typed(value, next(a for a in arguments if a is not NoneType), path)
-    if origin is Literal:
-        if value not in arguments:
-            raise ValueError(f"{path} must be one of {', '.join(arguments)}")
-        return value
-    if origin is tuple:
-        any_length = arguments[-1] is Ellipsis
-        if not isinstance(value, list) or not (any_length or len(value) == len(arguments)):
-            raise ValueError(f"{path} must be a list" + ("" if any_length else f" of {len(arguments)} numbers"))
-        return tuple(_typed(part, arguments[0], f"{path}[{index}]") for index, part in enumerate(value))
-    if kind in _WORDS:
-        if type(value) not in ((int, float) if kind is float else (kind,)):
-            raise ValueError(f"{path} must be {_WORDS[kind]}")
-        if kind is float and not abs(value) < LARGEST:
-            raise ValueError(f"{path} is too large, or not a number")
-        return kind(value)
-    return _record(value, kind, path)
-
-
-_HINTS = {kind: get_type_hints(kind) for kind in (Repertoire, Behavior, Key)}
-
-
-def _record(value: Any, kind: Any, path: str) -> Any:
-    if not isinstance(value, dict):
-        raise ValueError(f"{path} must be an object")
-    hints, prefix = _HINTS[kind], f"{path}." if path else ""
-    for name in value:
-        if name not in hints:
-            raise ValueError(f"{prefix}{name} is unknown (there are {', '.join(hints)})")
-    for field in fields(kind):
-        if field.default is MISSING and field.name not in value:
-            raise ValueError(f"{prefix}{field.name} is missing")
-    return kind(**{name: _typed(part, hints[name], prefix + name) for name, part in value.items()})

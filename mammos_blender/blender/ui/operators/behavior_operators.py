@@ -154,8 +154,8 @@ class MAMMOS_OT_behavior_import(_FileEdit):
     def edit(self, context: bpy.types.Context) -> None:
         path = Path(bpy.path.abspath(self.filepath))
         try:
-            text = path.read_text("utf-8-sig")
-        except (OSError, UnicodeDecodeError) as error:
+            text = path.read_bytes()
+        except OSError as error:
             raise PopulateError(f"Cannot read {path}: {error}. Choose a file of behaviours.") from error
         stored_behaviors.add(context.object, read_repertoire(text, str(path)).behaviors)
 

@@ -8,17 +8,17 @@ from pathlib import Path
 import bpy
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
+from ....cast.clip_paths import is_file, written_to
 from ....cast.json_files import cast_text, read_cast
 from ....cast.rules import check_cast
+from ....cast.schema import named_in
 from ....cast.types import Cast, Person, Point
 from ....core.errors import PopulateError
 from ....core.outputs import check_outputs, written_whole
-from ...data.stored_appearance import store_appearance
-from ...data.stored_cast import POINT, characters, read_characters
-from ...data.stored_events import check_named, write_events
+from ...data.copying import POINT, Pointers, store_record
+from ...data.stored_cast import characters, read_characters
+from ...data.stored_events import write_events
 from .editing import Edit, add_character, add_pin
-
-INSTANT = 0.001  # seconds stored for a duration of 0, since a stored 0 means the default
 
 
 class MAMMOS_OT_cast_import(Edit, ImportHelper):
@@ -65,7 +65,7 @@ class MAMMOS_OT_cast_export(bpy.types.Operator, ExportHelper):
             check_cast(cast := read_characters(context.evaluated_depsgraph_get()))
             check_outputs([path], [Path(bpy.data.filepath)])
             with written_whole([path]) as drafts:
-                drafts[path].write_text(cast_text(cast), encoding="utf-8")
+                drafts[path].write_text(cast_text(written_to(cast, path.parent)), encoding="utf-8")
         except PopulateError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
@@ -85,11 +85,8 @@ def store_cast(context: bpy.types.Context, cast: Cast) -> list[str]:
     bpy.data.batch_remove([pin for pin in old_pins - in_use if not (pin.children or pin.animation_data)])
     for person in cast.people:
         store_person(context, person, empties)
-    write_events(context, cast.events)
-    own, shot = scene.mammos, cast.shot
-    own.use_start, own.use_frames = shot.start is not None, shot.frames is not None
-    own.start, own.frames = own.start if shot.start is None else shot.start, shot.frames or own.frames
-    own.camera = scene.objects.get(shot.camera or "")
+    write_events(context, cast.events, Pointers(scene, empties))
+    store_record(cast.shot, scene.mammos, Pointers(scene, empties))
     notes = [
         f'"{name}" is taken or too long for an object, so the person is called "{empty.name}" and looks different.'
         for name, empty in empties.items()
@@ -104,17 +101,12 @@ def store_cast(context: bpy.types.Context, cast: Cast) -> list[str]:
 def _check_names(scene: bpy.types.Scene, cast: Cast, before: list[bpy.types.Object]) -> None:
     if linked := [empty.name for empty in before if not empty.is_editable]:
         raise PopulateError(f"The character {linked[0]} is linked from another file. Import the cast there.")
-    check_named(scene, cast.events)
-    people, wanted = {person.name for person in cast.people}, [(cast.shot.camera, "CAMERA")]
-    for person in cast.people:
-        wanted += [(person.rig, "ARMATURE"), *((step.object, "") for step in person.steps)]
-        targets = (target for step in person.steps for target in (step.face, step.look_at))
-        wanted += [(target, "") for target in targets if isinstance(target, str) and target not in people]
-    for name, kind in wanted:
-        if name and (name not in scene.objects or kind not in ("", scene.objects[name].type)):
-            raise PopulateError(
-                f'The cast names "{name}", and the scene has no such {kind.lower() or "object"}. Add it.'
-            )
+    people = {person.name for person in cast.people}
+    for key, name in named_in(cast):
+        kind = key.names if key.names in ("ARMATURE", "CAMERA") else "OBJECT"
+        found = name in scene.objects and kind in ("OBJECT", scene.objects[name].type)
+        if not (found or (key.names == "PERSON" and name in people) or (key.name == "clip" and is_file(name))):
+            raise PopulateError(f'The cast names "{name}", and the scene has no such {kind.lower()}. Add it.')
 
 
 def pins_of(empty: bpy.types.Object) -> list[bpy.types.Object]:
@@ -125,31 +117,24 @@ def pins_of(empty: bpy.types.Object) -> list[bpy.types.Object]:
 
 
 def store_person(context: bpy.types.Context, person: Person, empties: dict[str, bpy.types.Object]) -> None:
-    empty, objects = empties[person.name], context.scene.objects
-    own, first = empty.mammos, person.steps[0].at
+    empty, first = empties[person.name], person.steps[0].at
 
-    def marker(target: Point | str | None, kind: str) -> bpy.types.Object | None:
-        if target is None or isinstance(target, str):
-            return empties.get(target or "") or objects.get(target or "")
-        return add_pin(context, f"{empty.name}.{kind}", target)
+    def pin(point: Point, kind: str) -> bpy.types.Object:
+        return add_pin(context, f"{empty.name}.{kind.removesuffix('_at')}", point)
 
-    own.style, own.style_strength, own.rig = person.style or "", person.style_strength, objects.get(person.rig or "")
-    own.pace, own.take, own.locked, own.active_step = person.pace, person.take, person.locked, 0
-    own.strength = person.strength
-    store_appearance(own.appearance, person.appearance)
+    own, pointers = empty.mammos, Pointers(context.scene, empties, pin)
+    store_record(person, own, pointers, "name", "steps")
+    own.active_step = 0
     own.start_here = first is not None and not (empty.parent or empty.constraints or empty.animation_data)
     if own.start_here:
         empty.location = first
     for number, step in enumerate(person.steps):
         stored = own.steps.add()
-        stored.action, stored.interaction, stored.offstage = step.action, step.interaction or 0, step.offstage
-        stored.seconds = 0 if step.seconds is None else max(step.seconds, INSTANT)
-        stored.pin = None if own.start_here and not number else marker(step.at, "pin")
-        stored.object, stored.behavior = objects.get(step.object or ""), step.behavior or ""
-        stored.face, stored.look_at = marker(step.face, "face"), marker(step.look_at, "look")
-        stored.arrive_by = step.arrive_by or 0
-        for point in step.via:
-            stored.via.add().pin = marker(point, "via")
+        if step.at and (number or not own.start_here):
+            stored.pin = pin(step.at, "pin")
+        store_record(step, stored, pointers, "at")
+        if step.clip and not stored.clip:
+            stored.clip_file = step.clip
 
 
 CLASSES = (MAMMOS_OT_cast_import, MAMMOS_OT_cast_export)

@@ -9,8 +9,9 @@ from mathutils import Vector
 
 from ....core.errors import PopulateError
 from ....worker import jobs
+from ...data.copying import POINT
 from ...data.properties import FORMAT
-from ...data.stored_cast import POINT, characters, is_character
+from ...data.stored_cast import characters, is_character
 
 CHARACTER_SIZE = 1.7  # metres: the empty's arrow is as tall as a person
 PIN_SIZE = 0.15  # metres

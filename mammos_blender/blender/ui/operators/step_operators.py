@@ -80,7 +80,7 @@ class MAMMOS_OT_step_duplicate(_StepEdit):
     def execute(self, context: bpy.types.Context) -> set[str]:
         character = context.object.mammos
         copy, step = character.steps.add(), character.steps[character.active_step]
-        for key in ("action", "seconds", "object", "behavior", "face", "look_at"):
+        for key in type(step).__annotations__.keys() - {"interaction", "pin", "via", "arrive_by", "offstage"}:
             setattr(copy, key, getattr(step, key))
         for pinned, original in ((copy, step), *((copy.via.add(), via) for via in step.via)):
             if pin := original.pin:

@@ -9,6 +9,7 @@ import bpy
 
 from ....actions.use.behaviors.relations import Objection, Situation, unfold
 from ....actions.use.behaviors.types import Behavior
+from ....cast.action_table import ACTIONS
 from ....core.errors import PopulateError
 from ...data import behavior_drafts, stored_behaviors
 from ...data.stored_cast import cast_of, is_character
@@ -36,7 +37,7 @@ def offered(context: bpy.types.Context) -> tuple[list[Behavior], Behavior | Obje
 def _using(context: bpy.types.Context) -> bpy.types.PropertyGroup | None:
     if is_character(obj := context.object) and obj.mammos.active_step < len(obj.mammos.steps):
         step = obj.mammos.steps[obj.mammos.active_step]
-        return step if step.action == "use" and step.object else None
+        return step if "behavior" in ACTIONS[step.action].keys and step.object else None
     return None
 
 

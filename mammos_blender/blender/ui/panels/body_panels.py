@@ -12,7 +12,8 @@ from bpy.props import CollectionProperty, StringProperty
 from ....body.rigs.bonemap import REQUIRED, check_map, guess_map
 from ....body.rigs.rigify import is_rigify
 from ....body.skeleton import BODY_JOINTS, JOINTS, SIDES
-from ....cast.appearance import COLOURS, RANGES
+from ....cast.appearance import Appearance
+from ....cast.schema import keys_of
 from ....core.errors import PopulateError
 from ...data.body_settings import ClosedPanel, armature_of
 from ...rigs.armatures import bones_of, stored_map
@@ -81,7 +82,7 @@ class MAMMOS_PT_body(ClosedPanel):
         smplx = bool(context.scene.mammos_bodies.smplx_model)
         for key in ("betas",) if smplx else ("top", "trousers", "shoes"):
             layout.prop(wish, key)
-        for key in (*RANGES, *COLOURS):
+        for key in (key for key in keys_of(Appearance) if hasattr(wish, f"use_{key}")):
             row = layout.row(heading=wish.bl_rna.properties[key].name.replace(" Colour", ""), align=True)
             row.prop(wish, f"use_{key}", text="")
             value = row.row(align=True)

@@ -6,10 +6,13 @@ from typing import Any
 
 import bpy
 
-from ....cast.rules import WITH_OBJECT
-from ...data.stored_cast import characters, is_character, pin_of, read_step
+from ....cast.action_table import ACTIONS
+from ....cast.types import Step
+from ...data.stored_cast import characters, is_character, pin_of
 from ...record import result
 from ..sidebar import Sidebar, paragraph
+
+_CLIP = ("clip", "clip_file")  # the one that is set hides the other
 
 
 class MAMMOS_PT_character(Sidebar):
@@ -47,8 +50,8 @@ def _is_edited(scene_id: int, name: str, second: int) -> bool:
 
 def _draw_step(layout: bpy.types.UILayout, character: bpy.types.PropertyGroup) -> None:
     step = character.steps[character.active_step]
-    layout.row().prop(step, "action", expand=True)
-    if step.action in WITH_OBJECT:
+    layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True).prop(step, "action", expand=True)
+    if "object" in ACTIONS[step.action].keys:
         layout.prop(step, "object")
     column = layout.column(align=True)
     column.prop(step, "interaction")
@@ -84,6 +87,9 @@ class MAMMOS_PT_wishes(Sidebar):
             row.operator("mammos.via_remove", text="", icon="X").index = index
         if number:
             layout.operator("mammos.via_add", icon="CURSOR")
+        if "clip" in ACTIONS[step.action].keys:
+            for key in [key for key in _CLIP if getattr(step, key)] or _CLIP:
+                layout.prop(step, key)
         if number in (0, len(character.steps) - 1) or step.offstage:
             layout.prop(step, "offstage", text="Leave Here" if number else "Enter Here")
 
@@ -141,10 +147,11 @@ class MAMMOS_UL_steps(bpy.types.UIList):
         active_property: str,
         index: int,
     ) -> None:
-        step = read_step(stored)
+        step = Step(stored.action, stored.interaction, stored.seconds or None, offstage=stored.offstage)
         action = ("Leave" if index else "Enter") if step.offstage else step.action.capitalize()
         layout.label(text=f"{index + 1}. {action}")
-        layout.label(text=f"{step.least_seconds:g} s")
+        playing = "clip" in ACTIONS[step.action].keys and (stored.clip or stored.clip_file)
+        layout.label(text="Clip" if playing and not stored.seconds else f"{step.least_seconds:g} s")
         layout.label(text=str(step.interaction or ""), icon="COMMUNITY" if step.interaction else "BLANK1")
         layout.label(text="", icon="PINNED" if pin_of(character.id_data, index) else "BLANK1")
 

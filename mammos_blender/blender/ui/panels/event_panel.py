@@ -6,6 +6,7 @@
 import bpy
 
 from ....cast.events import Push
+from ...data.copying import Pointers
 from ...data.stored_cast import is_character
 from ...data.stored_events import add_push, role_of
 from ..operators.editing import Edit, select
@@ -28,7 +29,7 @@ class MAMMOS_OT_push_add(Edit):
     def execute(self, context: bpy.types.Context) -> set[str]:
         person = context.object.name if is_character(context.object) else None
         push = Push(context.scene.frame_current, (1, 0, 0), person=person, at=context.scene.cursor.location.to_tuple())
-        select(context, add_push(context, push))
+        select(context, add_push(context, push, Pointers(context.scene, {})))
         return {"FINISHED"}
 
 

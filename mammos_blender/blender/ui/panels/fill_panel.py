@@ -8,7 +8,8 @@ from typing import Any
 import bpy
 from bpy.props import FloatProperty, IntProperty, PointerProperty
 
-from ....cast.rules import MAX_PEOPLE, MAX_SECONDS
+from ....cast.rules import MAX_PEOPLE
+from ....cast.types import MAX_SECONDS
 from ....core.errors import PopulateError
 from ....crowd.terms import Filled
 from ....crowd.wish import ACTIVITIES, LEAST_SECONDS, MAX_WEIGHT, USUAL_MIX, Crowd, Mix, check_crowd

@@ -6,8 +6,9 @@ import bpy
 
 from ....cast.rules import check_cast
 from ....core.errors import PopulateError
+from ...data.copying import POINT
 from ...data.extras import EXTRA
-from ...data.stored_cast import POINT, cast_of, characters
+from ...data.stored_cast import cast_of, characters
 from ...read.direction import check_locks, clock_of
 from ...record import result
 from .. import story_overlay
