@@ -13,6 +13,7 @@ from ..job.report import Report
 from ..worker import jobs
 from .data.extras import Turnover, store_extras, turnover_for
 from .populate import Snapshot, bake_scene, read_scene
+from .record.journal import Journal
 
 MAX_SEED = 2**31 - 1  # that a scene can store
 NAMED = 3  # of the extras that are kept, in a warning
@@ -64,14 +65,15 @@ def bake_filling(filling: Filling, filled: Filled) -> tuple[Cast, Report]:
     if turnover_for(context, filling.crowd.people) != turnover:
         raise PopulateError("The characters were changed while the place was being filled. Fill it again.")
     performance = replace(filled.performance, warnings=(*_notes(turnover), *filled.performance.warnings))
-    report = bake_scene(reading, performance)
     people = (replace(each, steps=filled.stories.get(each.name, each.steps)) for each in turnover.cast.people)
     cast = replace(turnover.cast, people=tuple(people), shot=reading.cast.shot)
-    store_extras(context, turnover, cast)
-    own = context.scene.mammos
-    own.use_frames, own.frames = True, cast.shot.frames
-    own.seed, own.idle_amount = reading.settings.seed, reading.settings.idle_amount
-    return cast, report
+
+    def store(journal: Journal) -> None:
+        store_extras(journal, context, turnover, cast)
+        own, settings = context.scene.mammos, reading.settings
+        journal.set(own, use_frames=True, frames=cast.shot.frames, seed=settings.seed, idle_amount=settings.idle_amount)
+
+    return cast, bake_scene(reading, performance, store)
 
 
 def _notes(turnover: Turnover) -> list[str]:

@@ -1,6 +1,6 @@
 """The one way through, for the operators, the command line and scripts: read, solve, bake."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -14,12 +14,12 @@ from ..job.report import Report
 from ..job.settings import Settings
 from ..scene.types import Geometry
 from ..worker import jobs
-from .bake.whole_shot import bake_shot
 from .data.stored_cast import read_characters, read_settings
 from .read.clips import read_clips, with_lengths
 from .read.direction import Direction, read_shot
 from .read.players import read_casting
 from .record import borrowed_keys
+from .record.journal import Journal
 from .space import Space
 
 if TYPE_CHECKING:
@@ -69,23 +69,13 @@ def read_scene(
     return Snapshot(geometry, solved, settings, space, direction)
 
 
-def bake_scene(reading: Snapshot, performance: "Performance") -> Report:
-    # These load scipy, which enabling the add-on should not wait for.
-    from .bake.baking import bake
-    from .bake.movements import bake_movements
-    from .clock import Clock
+def bake_scene(reading: Snapshot, performance: "Performance", also: Callable[[Journal], None] | None = None) -> Report:
+    from .bake.baking import bake  # it loads scipy, which enabling the add-on should not wait for
 
     scene = bpy.context.scene
     _check_still_there(scene, reading.cast, performance)
-    space, seed, kept = reading.space, reading.settings.seed, reading.direction.kept
-
-    def bake_solved() -> Report:
-        report = bake(scene, performance, space, seed, kept)
-        warnings = bake_movements(scene, performance, space, Clock(report.frame_start, report.fps), kept)
-        return replace(report, warnings=(*report.warnings, *warnings))
-
     with object_mode():
-        return bake_shot(scene, reading.direction, performance, space, seed, bake_solved)
+        return bake(scene, performance, reading.space, reading.settings.seed, reading.direction, also)
 
 
 def _check_still_there(scene: bpy.types.Scene, cast: Cast, performance: "Performance") -> None:

@@ -13,6 +13,7 @@ from mammos_blender.__main__ import main
 from mammos_blender.blender import fill_scene
 from mammos_blender.blender.data import extras
 from mammos_blender.blender.data.stored_cast import read_characters
+from mammos_blender.blender.record.journal import Journal
 from mammos_blender.cast.rules import check_cast
 from mammos_blender.core.errors import StepError
 from mammos_blender.worker import jobs
@@ -34,7 +35,8 @@ def store(people, stories=None):
         replace(person, steps=(stories or {}).get(person.name, plain)) if person.name in turnover.newcomers else person
         for person in turnover.cast.people
     ]
-    extras.store_extras(bpy.context, turnover, Cast(tuple(written)))
+    with Journal() as journal:
+        extras.store_extras(journal, bpy.context, turnover, Cast(tuple(written)))
     assert cast().people == tuple(written)
     return turnover
 

@@ -1,29 +1,79 @@
-"""A performance as armatures with plain keyframes."""
+"""A performance as plain keyframes: the people, what they move, the frame range, the markers and the traces."""
 
-from collections.abc import Set
+from collections.abc import Callable
+from dataclasses import replace
 
 import bpy
+import numpy as np
 
+from ...core.errors import PopulateError
+from ...core.numeric import FPS
 from ...job.performance import Performance, Role
 from ...job.report import PersonReport, Report, StepReport
+from ...job.shot_constraints import PersonTrace, ShotConstraints
 from ..clock import Clock
-from ..record import result
+from ..data import stored_traces
+from ..data.stored_cast import is_character
+from ..read.direction import Direction
+from ..record import borrowed_keys, markers, result
+from ..record.fingerprints import placement_of
+from ..record.journal import Journal
 from ..space import Space
-from .roles import recasting
+from .keyframes import KeyedProperty, write_action
+from .movements import bake_movements
+from .roles import bake_roles
 
 
 def bake(
-    scene: bpy.types.Scene, performance: Performance, space: Space, seed: int, kept: Set[str] = frozenset()
+    scene: bpy.types.Scene,
+    performance: Performance,
+    space: Space,
+    seed: int,
+    direction: Direction | None = None,
+    also: Callable[[Journal], None] | None = None,
 ) -> Report:
-    """Replace the scene's earlier result, all or nothing, and end its frame range with the story."""
-    clock = Clock(scene.frame_start, scene.render.fps / scene.render.fps_base)
-    with result.replacing(scene, kept) as made, recasting(scene, kept) as bake_roles:
-        names = (role.person.name for role in performance.roles)
-        rigs = dict(zip(names, bake_roles(performance.roles, space, clock), strict=True))
-        made |= {role.person.name: rigs[role.person.name] for role in performance.roles if not role.person.rig}
-    scene.frame_end = int(clock.frames(len(performance.roles[0].motion))[-1])
-    people = tuple(_report(role, rigs[role.person.name], clock) for role in performance.roles)
-    return Report(people, scene.frame_start, scene.frame_end, clock.fps, seed)
+    """Replace the scene's earlier result and do what `also` does, all or nothing. The report is of the whole cast."""
+    players = {role.person.name: role.person.rig for role in performance.roles}
+    direction = direction or Direction(tuple(players), frozenset(), scene.frame_start, None, ())
+    baked, kept = stored_traces.recall(scene), direction.kept
+    if gone := kept - set(baked):
+        raise PopulateError(f"The locked {min(gone)} was removed while the scene was being solved. Populate again.")
+    clock = Clock(direction.start, scene.render.fps / scene.render.fps_base)
+    lasts = [baked[name].facts["last"] for name in kept] + [len(role.motion) - 1 for role in performance.roles]
+    end = _last_frame(direction, clock, max(lasts))
+    entries = {name: baked[name].entry.to_dict() for name in kept}
+    people = {name: baked[name].report for name in kept}
+    with Journal() as journal:
+        earlier, collection = result.rigs(scene), result.collection_for(journal, scene)
+        notes = result.take_back(journal, scene, kept, players)
+        notes += bake_movements(journal, scene, performance, space, clock)
+        rigs = bake_roles(journal, scene, collection, performance.roles, earlier, space, clock, len(direction.names))
+        people |= {role.person.name: _report(role, rigs[role.person.name], clock) for role in performance.roles}
+        facts, made = {"origin": space.origin.tolist(), "start": clock.start, "fps": clock.fps}, set(journal.made())
+        for trace in performance.traces:
+            rig, person = rigs[trace.name], people[trace.name]
+            notes += _hide_offstage(journal, scene, rig, trace, clock, made)
+            entries[trace.name] = stored_traces.entry_of(trace, person, rig, **facts, placement=placement_of(rig))
+        warnings = (*direction.warnings, *performance.warnings, *notes)
+        everybody = tuple(_within(people[name], end) for name in direction.names)
+        report = Report(everybody, clock.start, end, clock.fps, seed, warnings)
+        result.store(journal, scene, collection, kept, rigs)
+        stored_traces.store(journal, scene, [entries[name] for name in direction.names if name in entries])
+        journal.put(scene, result.WARNINGS, "\n".join(warnings))
+        journal.set(scene, frame_start=clock.start, frame_end=end)
+        markers.mark(journal, scene, report)
+        if direction.retaken and is_character(empty := scene.objects.get(direction.retaken[0])):
+            journal.set(empty.mammos, take=direction.retaken[1])
+        if also:
+            also(journal)
+    return report
+
+
+def _last_frame(direction: Direction, clock: Clock, last: int) -> int:
+    """The shot's, if a story that ends at the solver's frame `last` fits into it."""
+    if direction.frames and last <= ShotConstraints(clock.start, clock.fps).last_frame(direction.frames):
+        return clock.start + direction.frames - 1
+    return clock.frame(last / FPS)
 
 
 def _report(role: Role, rig: bpy.types.Object, clock: Clock) -> PersonReport:
@@ -32,3 +82,30 @@ def _report(role: Role, rig: bpy.types.Object, clock: Clock) -> PersonReport:
         for step, (start, end) in zip(role.person.steps, role.holds, strict=True)
     )
     return PersonReport(role.person.name, rig.name, steps)
+
+
+def _within(person: PersonReport, last: int) -> PersonReport:
+    """At a high frame rate, one of the solver's frames can reach past the end of an exact shot."""
+    steps = (replace(step, start=min(step.start, last), end=min(step.end, last)) for step in person.steps)
+    return replace(person, steps=tuple(steps))
+
+
+def _hide_offstage(
+    journal: Journal, scene: bpy.types.Scene, rig: bpy.types.Object, trace: PersonTrace, clock: Clock, ours: set
+) -> list[str]:
+    """Key the person's meshes out of sight before they enter and after they leave. Gives warnings."""
+    first, last = map(ShotConstraints(clock.start, clock.fps).scene_frame, trace.shown)
+    entering, leaving = trace.shown[0] > 0, trace.shown[1] < trace.last
+    if not (keys := [(first - 1, 1), (first, 0)] * entering + [(last, 0), (last + 1, 1)] * leaving):
+        return []
+    (frames, hidden), notes = np.array(keys).T, []
+    tracks = [KeyedProperty(path, "Visibility", 1.0 * hidden[:, None]) for path in ("hide_viewport", "hide_render")]
+    meshes = (obj for obj in scene.objects if obj.type == "MESH" and not journal.is_discarded(obj))
+    for mesh in (obj for obj in meshes if rig in (obj.parent, obj.find_armature())):
+        if mesh in ours:
+            write_action(mesh, f"{trace.name}.offstage", frames, tracks)
+        elif borrowed_keys.is_free(mesh):
+            borrowed_keys.lend(journal, mesh, [trace.name], frames, tracks)
+        else:
+            notes.append(f'"{mesh.name}" is animated or linked, so it stays in sight while {trace.name} is offstage.')
+    return notes

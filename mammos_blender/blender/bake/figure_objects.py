@@ -40,7 +40,7 @@ def add_body(
         for stuff in map(Stuff, np.flatnonzero(np.bincount(figure.mesh.stuff)))
     }
     body = _skinned(figure.mesh, materials, f"{name}.body")
-    body.shape_key_add(name="Basis", from_mix=False)
+    body.shape_key_add(name="Basis", from_mix=False).id_data.name = body.data.name
     if shape := figure.smplx:
         rig.data[SMPLX] = json.dumps({"gender": shape.gender, "betas": [*shape.betas], "pelvis": [*shape.pelvis]})
     else:

@@ -10,6 +10,9 @@ import numpy as np
 from ...core.numeric import Floats, Ints
 
 SLOTTED = bpy.app.version >= (4, 4)
+PLAYBACK = ("action_blend_type", "action_extrapolation", "action_influence", "use_nla")  # of animation data
+# Of an NLA strip, in an order that works: each end of the action stops at the other.
+TIMING = ("action_frame_end", "action_frame_start", "action_frame_end", "scale", "repeat", "frame_start_ui")
 _LINEAR, _BEZIER, _ALIGNED = 1, 2, 3  # Blender's numbers for two interpolations and a type of handle
 _STILL = 1e-6  # a channel that varies by less gets one key
 
@@ -39,8 +42,9 @@ def new_action(
     if SLOTTED:
         slot = action.slots.new(owner.id_type, name)
         holder = action.layers.new("Layer").strips.new(type="KEYFRAME").channelbag(slot, ensure=True)
-    for track in tracks:
-        group = holder.groups.get(track.group) or holder.groups.new(track.group)
+    groups = [(track, holder.groups.get(track.group) or holder.groups.new(track.group)) for track in tracks]
+    order = {name: number for number, name in enumerate(holder.groups.keys())}
+    for track, group in sorted(groups, key=lambda pair: order[pair[1].name]):  # as Blender will list them
         for index, columns in enumerate(_columns(frames, track)):
             curve = holder.fcurves.new(track.path, index=index)
             curve.group = group
@@ -78,14 +82,18 @@ def remove_curves(action: bpy.types.Action, slot: int, paths: Container[str]) ->
             curves.remove(curve)
 
 
+def value_at(block: bpy.types.ID, path: str) -> Any:
+    """What a channel's path names, as plain data. None if its holder, such as a bone, has been removed or renamed."""
+    try:
+        return np.array(block.path_resolve(path)).tolist()
+    except ValueError:
+        return None
+
+
 def set_value(block: bpy.types.ID, path: str, value: Any) -> None:
-    """Set what a channel's path names, unless its holder, such as a bone, has been removed or renamed."""
     custom = path.endswith('"]')
     holder, _, name = path.rpartition('["' if custom else ".")
-    try:
-        owner = block.path_resolve(holder) if holder else block
-    except ValueError:
-        return
+    owner = block.path_resolve(holder) if holder else block
     if custom:
         owner[bpy.utils.unescape_identifier(name[:-2])] = value
     else:

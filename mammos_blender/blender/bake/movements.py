@@ -4,7 +4,6 @@ An object's own location and rotation stay the artist's, so it can be dragged to
 """
 
 from collections import defaultdict
-from collections.abc import Set
 
 import bpy
 import numpy as np
@@ -14,6 +13,7 @@ from ...core.numeric import FPS, Floats
 from ...job.performance import Movement, Performance, displacement
 from ..clock import Clock
 from ..record import borrowed_keys
+from ..record.journal import Journal
 from ..space import Space
 from .keyframes import KeyedProperty
 from .switching import stays_unswitched, switched_tracks
@@ -22,10 +22,11 @@ _STILL = 1e-6  # between two matrices' elements
 
 
 def bake_movements(
-    scene: bpy.types.Scene, performance: Performance, space: Space, clock: Clock, kept: Set[str] = frozenset()
+    journal: Journal, scene: bpy.types.Scene, performance: Performance, space: Space, clock: Clock
 ) -> list[str]:
-    """Replace the keys of the earlier result, apart from those on what the `kept` people moved. Gives warnings."""
-    borrowed_keys.take_back(scene, kept)
+    """Call it once the earlier keys are taken back. Gives warnings."""
+    if not (performance.movements or performance.changes):
+        return []
     bpy.context.view_layer.update()
     count = len(performance.roles[0].motion)
     by_object: dict[bpy.types.Object, list[Movement]] = defaultdict(list)
@@ -47,7 +48,7 @@ def bake_movements(
     for obj, change in changes.items():
         together = {other for other in changes if np.array_equal(changes[other].levels, change.levels)}
         levels = np.interp((frames - clock.start) / clock.fps, np.arange(count) / FPS, change.levels).round()
-        for block, track in switched_tracks(obj, levels, together):
+        for block, track in switched_tracks(journal, obj, levels, together):
             tracks[block][track.path] = track
             users[block] |= set(change.people)
     for block, keyed in tracks.items():
@@ -55,7 +56,8 @@ def bake_movements(
         moving = np.abs(np.diff(values, axis=0)).max(1) > _STILL * max(1, np.abs(values).max())
         needed = np.append(moving, False) | np.append(True, moving)
         sparse = [KeyedProperty(track.path, track.group, track.values[needed]) for track in keyed.values()]
-        borrowed_keys.lend(block, {performance.roles[who].person.name for who in users[block]}, frames[needed], sparse)
+        people = {performance.roles[who].person.name for who in users[block]}
+        borrowed_keys.lend(journal, block, people, frames[needed], sparse)
     return warnings
 
 

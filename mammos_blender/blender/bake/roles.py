@@ -1,7 +1,6 @@
 """Baking people: each on an armature made for them, or on the artist's own."""
 
-from collections.abc import Callable, Iterator, Sequence, Set
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
 
 import bpy
 import numpy as np
@@ -20,6 +19,7 @@ from ..clock import Clock
 from ..data.body_settings import key_tolerance, wants_previews
 from ..record import borrowed_rigs, result
 from ..record.fingerprints import foretell
+from ..record.journal import Journal
 from ..rigs.armatures import bones_of
 from ..rigs.posing import Keying, keying_of, tracks_of
 from ..rigs.rig_reading import recognise
@@ -33,51 +33,57 @@ from .skeletons import build_armatures
 _SAME_BONES = 1e-3  # metres
 _AT_ONCE = 2  # people for each core whose keys are worked out before any is written
 
-BakeRoles = Callable[[Sequence[Role], Space, Clock], list[bpy.types.Object]]
+
+def bake_roles(
+    journal: Journal,
+    scene: bpy.types.Scene,
+    collection: bpy.types.Collection,
+    roles: Sequence[Role],
+    earlier: result.Rigs,
+    space: Space,
+    clock: Clock,
+    people: int,
+) -> result.Rigs:
+    """Gives their armatures, in a cast of so many `people`. Those that are made succeed the `earlier` ones."""
+    if not roles:
+        return {}
+    tolerance = key_tolerance(scene, people * len(clock.frames(len(roles[0].motion))))
+    made = _build(
+        collection, [role for role in roles if not role.person.rig], space, clock, wants_previews(scene, people)
+    )
+    rigs = {role.person.name: made.get(role.person.name) or scene.objects[role.person.rig] for role in roles}
+    for name, motion in zip(rigs, _motions(roles, [*rigs.values()], space, clock, tolerance), strict=True):
+        if name not in made:
+            borrowed_rigs.lend(journal, scene, name, rigs[name], motion)
+            continue
+        if name in earlier:
+            rigs[name] = _succeed(journal, earlier[name], made[name])
+        rigs[name][result.PERSON] = name
+        tweak_layer.put_on(rigs[name], motion)
+    return rigs
 
 
-@contextmanager
-def recasting(scene: bpy.types.Scene, kept: Set[str] = frozenset()) -> Iterator[BakeRoles]:
-    """Gives the function that bakes roles, and returns their armatures. Use it inside `result.replacing`.
+def _succeed(journal: Journal, old: bpy.types.Object, new: bpy.types.Object) -> bpy.types.Object:
+    """A copy of the old armature object, tweaks and all, takes the new one's bones and the place of both.
 
-    The artist's armatures are given back first, apart from those of the `kept` people, and are borrowed again as they
-    were if the block fails. Each person keeps their tweaks, unless a different kind of armature now plays them.
+    So whatever followed the person, such as a prop on a bone or a camera's constraint, still does.
     """
-    lent = {name: rig for name, rig in borrowed_rigs.borrowed(scene).items() if name not in kept}
-    earlier = result.rigs(scene) | lent
-    tweaks = {name: tweak_layer.tweaks_of(rig) for name, rig in earlier.items() if name not in kept}
-    motions = {name: tweak_layer.motion_of(rig) for name, rig in lent.items()}
-
-    def bake_roles(roles: Sequence[Role], space: Space, clock: Clock) -> list[bpy.types.Object]:
-        people = len(roles) + len(kept)
-        tolerance = key_tolerance(scene, people * len(clock.frames(len(roles[0].motion))))
-        made = _build(scene, [role for role in roles if not role.person.rig], space, clock, people)
-        rigs = [scene.objects[role.person.rig] if role.person.rig else made[role.person.name] for role in roles]
-        for role, rig, motion in zip(roles, rigs, _motions(roles, rigs, space, clock, tolerance), strict=True):
-            name, own = role.person.name, rig if role.person.rig else None
-            carried = tweaks.get(name) if own == lent.get(name) else None
-            if own:
-                borrowed_rigs.lend(scene, name, own, motion, carried)
-            else:
-                tweak_layer.put_on(rig, motion, carried)
-        return rigs
-
-    borrowed_rigs.give_back(scene, kept)
-    try:
-        yield bake_roles
-    except BaseException:
-        borrowed_rigs.give_back(scene, kept)
-        for name, rig in lent.items():
-            if motion := motions[name]:
-                borrowed_rigs.lend(scene, name, rig, motion, tweaks[name])
-        raise
+    heir, name = old.copy(), new.name
+    heir.data, heir.matrix_basis = new.data, new.matrix_basis
+    journal.on_failure(heir.user_remap, old)
+    old.user_remap(heir)
+    new.user_remap(heir)
+    bpy.data.objects.remove(new)
+    heir.name = name
+    return heir
 
 
 def bake_figure(
     scene: bpy.types.Scene, name: str, figure: Figure, motion: Pose, blink: Floats, space: Space, clock: Clock
 ) -> bpy.types.Object:
     """A new armature and mesh in the scene's root collection, playing the motion."""
-    rig = _build(scene, [Role(Person(name, ()), figure, motion, blink, ())], space, clock, 1)[name]
+    role = Role(Person(name, ()), figure, motion, blink, ())
+    rig = _build(scene.collection, [role], space, clock, wants_previews(scene, 1))[name]
     keying = _keying(rig, figure, space, key_tolerance(scene))
     tracks = tracks_of(rig, keying, keying.keys(clock.resample_pose(motion)))
     write_action(rig, f"{name}.motion", clock.frames(len(motion)), tracks)
@@ -85,9 +91,9 @@ def bake_figure(
 
 
 def _build(
-    scene: bpy.types.Scene, roles: Sequence[Role], space: Space, clock: Clock, people: int
+    collection: bpy.types.Collection, roles: Sequence[Role], space: Space, clock: Clock, previews: bool
 ) -> dict[str, bpy.types.Object]:
-    """By name, for a cast of so many `people`, armatures whose meshes have their keys."""
+    """By name, armatures whose meshes have their keys."""
     names = [role.person.name for role in roles]
     patterns: Materials = {}
     # The plain name is the character empty's.
@@ -96,7 +102,7 @@ def _build(
         # Keys are single precision. With the shift and the units on the object, they stay small wherever the scene is.
         rig.location = space.origin / space.metres
         rig.scale = (1 / space.metres,) * 3
-        body = add_body(rig, role.figure, role.person.name, scene.collection, patterns, wants_previews(scene, people))
+        body = add_body(rig, role.figure, role.person.name, collection, patterns, previews)
         _key_shapes(body, role, clock)
     return dict(zip(names, rigs, strict=True))
 

@@ -6,6 +6,7 @@ import bpy
 
 from ...core.numeric import Floats
 from ..record import borrowed_keys
+from ..record.journal import Journal
 from .keyframes import KeyedProperty
 
 STATE = "mammos_state"
@@ -13,7 +14,7 @@ _GLOWS = {"BSDF_PRINCIPLED": ("Emission Strength", "Emission Color"), "EMISSION"
 
 
 def switched_tracks(
-    obj: bpy.types.Object, levels: Floats, together: Set[bpy.types.Object]
+    journal: Journal, obj: bpy.types.Object, levels: Floats, together: Set[bpy.types.Object]
 ) -> Iterator[tuple[bpy.types.ID, KeyedProperty]]:
     """What to key on which block, for levels (frames,). On is as the artist left it.
 
@@ -22,11 +23,11 @@ def switched_tracks(
     if not obj.is_editable:
         return
     if borrowed_keys.is_free(obj):
-        obj[STATE] = float(obj.get(STATE, 1.0))
+        journal.put(obj, STATE, float(obj.get(STATE, 1.0)))
         yield obj, KeyedProperty(f'["{STATE}"]', "State", levels[:, None])
     if obj.type == "LIGHT":
         if not obj.data.is_editable or any(other.data == obj.data for other in set(bpy.data.objects) - together):
-            obj.data = obj.data.copy()
+            journal.set(obj, data=obj.data.copy())
         if borrowed_keys.is_free(obj.data):
             yield obj.data, KeyedProperty("energy", "State", obj.data.energy * levels[:, None])
     for slot in obj.material_slots:
@@ -34,8 +35,9 @@ def switched_tracks(
             continue
         others = (each.material for other in set(bpy.data.objects) - together for each in other.material_slots)
         if not slot.material.is_editable or slot.material in others:
-            material, slot.link = slot.material.copy(), "OBJECT"
-            slot.material = material
+            material = slot.material.copy()
+            journal.set(slot, link="OBJECT")
+            journal.set(slot, material=material)
         for socket in _glows(slot.material) if borrowed_keys.is_free(tree := slot.material.node_tree) else ():
             yield (
                 tree,

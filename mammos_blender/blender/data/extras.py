@@ -11,6 +11,7 @@ from ...cast.json_files import cast_text
 from ...cast.types import Cast, Person, Step
 from ...crowd.wish import extra_name
 from ..record import borrowed_keys
+from ..record.journal import Journal
 from ..ui.operators.cast_files import pins_of, store_person
 from ..ui.operators.editing import add_character
 from .copying import POINT
@@ -84,14 +85,14 @@ def _without_talks(person: Person, over: set[int | None]) -> Person:
     return replace(person, steps=tuple(steps))
 
 
-def store_extras(context: bpy.types.Context, turnover: Turnover, cast: Cast) -> None:
+def store_extras(journal: Journal, context: bpy.types.Context, turnover: Turnover, cast: Cast) -> None:
     """Make the empties say what `cast` says. It is the turnover's, with the newcomers' stories written."""
     before = {empty.name: empty for empty in characters(context.view_layer)}
     in_use = {pin for name, empty in before.items() if name not in turnover.leavers for pin in pins_of(empty)}
     people, pins = _collections(context.scene)
     in_use |= {obj.parent for obj in bpy.data.objects}
     spare = [pin for pin in pins.objects if EXTRA in pin and POINT in pin and pin not in in_use]
-    bpy.data.batch_remove([*spare, *(before[name] for name in turnover.leavers)])
+    journal.discard([*spare, *(before[name] for name in turnover.leavers)])
     written = {}
     for person in cast.people:
         if person.name in turnover.newcomers:
@@ -104,12 +105,12 @@ def store_extras(context: bpy.types.Context, turnover: Turnover, cast: Cast) -> 
                 pin[EXTRA], pin.show_name = True, False
             empty.show_name = False
             written[person.name] = empty
-        elif person.name in turnover.staying and _end_talks(before[person.name], person):
+        elif person.name in turnover.staying and _end_talks(journal, before[person.name], person):
             written[person.name] = before[person.name]
     context.view_layer.update()
     for person in cast_so_far(context.view_layer).people:
         if person.name in written:
-            written[person.name][EXTRA] = _digest(person)
+            journal.put(written[person.name], EXTRA, _digest(person))
 
 
 def _start_of(scene: bpy.types.Scene, person: Person) -> Vector:
@@ -119,12 +120,12 @@ def _start_of(scene: bpy.types.Scene, person: Person) -> Vector:
     return thing.matrix_world.translation if thing else Vector(first.at or scene.cursor.location)
 
 
-def _end_talks(empty: bpy.types.Object, person: Person) -> bool:
+def _end_talks(journal: Journal, empty: bpy.types.Object, person: Person) -> bool:
     """Says whether there were any to end."""
     pairs = zip(empty.mammos.steps, person.steps, strict=True)
     over = [stored for stored, step in pairs if stored.interaction and not step.interaction]
     for stored in over:
-        stored.interaction = 0
+        journal.set(stored, interaction=0)
     return bool(over)
 
 

@@ -12,6 +12,7 @@ from ...core.numeric import Floats
 from ...job.report import PersonReport, StepReport
 from ...job.shot_constraints import TRACED, PersonTrace, PlayedStep
 from ..record import result
+from ..record.journal import Journal
 
 FORMAT = 1  # an entry in another is ignored
 
@@ -70,5 +71,5 @@ def entry_of(trace: PersonTrace, report: PersonReport, rig: bpy.types.Object, **
     return {"format": FORMAT, "name": trace.name, "rig": rig, "facts": json.dumps(facts), "track": track.tolist()}
 
 
-def store(scene: bpy.types.Scene, entries: list[dict[str, Any]]) -> None:
-    scene[result.MEMORY] = {str(number): entry for number, entry in enumerate(entries)}
+def store(journal: Journal, scene: bpy.types.Scene, entries: list[dict[str, Any]]) -> None:
+    journal.put(scene, result.MEMORY, {str(number): entry for number, entry in enumerate(entries)})

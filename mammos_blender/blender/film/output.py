@@ -1,14 +1,14 @@
 """Rendering to a film or to stills, with the scene's settings left as they were."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import bpy
 
 from ...core.errors import PopulateError
 from ...core.outputs import check_outputs, written_whole
+from ..record.journal import Changes
 
 FILM = ".mp4"
 STILLS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".exr": "OPEN_EXR"}
@@ -43,18 +43,17 @@ def check_frames(scene: bpy.types.Scene, path: Path, frames: Sequence[int] | Non
 
 @contextmanager
 def rendering_with(scene: bpy.types.Scene, engine: str | None, size: tuple[int, int] | None) -> Iterator[None]:
-    with ExitStack() as stack:
+    with Changes() as changes:
         if size:
-            stack.enter_context(_set(scene.render, resolution_x=size[0], resolution_y=size[1]))
-            stack.enter_context(_set(scene.render, resolution_percentage=100))
+            changes.set(scene.render, resolution_x=size[0], resolution_y=size[1], resolution_percentage=100)
         if engine:
             eevee = "BLENDER_EEVEE_NEXT" if bpy.app.version < (5, 0) else "BLENDER_EEVEE"
             name = {"workbench": "BLENDER_WORKBENCH", "eevee": eevee, "cycles": "CYCLES"}[engine]
-            stack.enter_context(_set(scene.render, engine=name))
+            changes.set(scene.render, engine=name)
         if engine == "workbench":  # a draft: several times quicker without its many samples
-            stack.enter_context(_set(scene.display, render_aa="FXAA"))
-            stack.enter_context(_set(scene.display.shading, show_object_outline=True))
-            stack.enter_context(_set(scene.view_settings, view_transform="Standard", exposure=0.5))
+            changes.set(scene.display, render_aa="FXAA")
+            changes.set(scene.display.shading, show_object_outline=True)
+            changes.set(scene.view_settings, view_transform="Standard", exposure=0.5)
         yield
 
 
@@ -63,14 +62,15 @@ def write_film(scene: bpy.types.Scene, path: Path, first: int, last: int) -> Non
     # H.264 takes even sizes only.
     sides = (side * render.resolution_percentage // 100 for side in (render.resolution_x, render.resolution_y))
     width, height = (side + side % 2 for side in sides)
-    with (
-        written_whole([path]) as drafts,
-        _set(render.ffmpeg, **H264),
-        _format(render.image_settings, "FFMPEG"),
-        _set(render, resolution_x=width, resolution_y=height, resolution_percentage=100),
-        _set(scene, frame_start=first, frame_end=last),
-    ):
-        _assign(render.ffmpeg, H264)  # again, since choosing FFmpeg may have changed the container
+    with written_whole([path]) as drafts, Changes() as changes:
+        # The first choice of FFmpeg in a scene loads a preset.
+        changes.keep(
+            render.ffmpeg, *(each.identifier for each in render.ffmpeg.bl_rna.properties if not each.is_readonly)
+        )
+        _choose_format(changes, render.image_settings, "FFMPEG")
+        changes.set(render.ffmpeg, **H264)
+        changes.set(render, resolution_x=width, resolution_y=height, resolution_percentage=100)
+        changes.set(scene, frame_start=first, frame_end=last)
         _render(scene, drafts[path], animation=True)
 
 
@@ -78,14 +78,12 @@ def write_stills(scene: bpy.types.Scene, path: Path, frames: Sequence[int]) -> l
     """Several stills get their frame numbers added to the name."""
     paths = [path.with_stem(f"{path.stem}_{frame:04d}") for frame in frames] if len(frames) > 1 else [path]
     check_outputs(paths, [])
-    current = scene.frame_current
-    try:
-        with written_whole(paths) as drafts, _format(scene.render.image_settings, STILLS[path.suffix.lower()]):
-            for frame, each in zip(frames, paths, strict=True):
-                scene.frame_set(frame)
-                _render(scene, drafts[each], write_still=True)
-    finally:
-        scene.frame_set(current)
+    with written_whole(paths) as drafts, Changes() as changes:
+        changes.callback(scene.frame_set, scene.frame_current)
+        _choose_format(changes, scene.render.image_settings, STILLS[path.suffix.lower()])
+        for frame, each in zip(frames, paths, strict=True):
+            scene.frame_set(frame)
+            _render(scene, drafts[each], write_still=True)
     return paths
 
 
@@ -93,7 +91,8 @@ def _render(scene: bpy.types.Scene, path: Path, **kind: bool) -> None:
     name = str(path)
     if bpy.app.version >= (4, 5):  # braces would be read as a template
         name = name.replace("{", "{{").replace("}", "}}")
-    with _set(scene.render, filepath=name, use_file_extension=True):
+    with Changes() as changes:
+        changes.set(scene.render, filepath=name, use_file_extension=True)
         try:
             bpy.ops.render.render(**kind)
         except RuntimeError as error:
@@ -102,28 +101,8 @@ def _render(scene: bpy.types.Scene, path: Path, **kind: bool) -> None:
         raise OSError("Blender wrote no picture")
 
 
-@contextmanager
-def _format(settings: bpy.types.ImageFormatSettings, name: str) -> Iterator[None]:
+def _choose_format(changes: Changes, settings: bpy.types.ImageFormatSettings, name: str) -> None:
     """A change of format resets the colour settings that the new one lacks, so those are put back last."""
     medium = {"media_type": "VIDEO" if name == "FFMPEG" else "IMAGE"} if hasattr(settings, "media_type") else {}
-    before = {key: getattr(settings, key) for key in (*medium, "file_format", "color_mode", "color_depth")}
-    try:
-        _assign(settings, medium | {"file_format": name})
-        yield
-    finally:
-        _assign(settings, {key: value for key, value in before.items() if value})
-
-
-@contextmanager
-def _set(holder: Any, **values: Any) -> Iterator[None]:
-    before = {key: getattr(holder, key) for key in values}
-    try:
-        _assign(holder, values)
-        yield
-    finally:
-        _assign(holder, before)
-
-
-def _assign(holder: Any, values: dict[str, Any]) -> None:
-    for key, value in values.items():
-        setattr(holder, key, value)
+    changes.keep(settings, *(key for key in ("file_format", "color_mode", "color_depth") if getattr(settings, key)))
+    changes.set(settings, **medium, file_format=name)

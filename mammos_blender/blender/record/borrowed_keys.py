@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ...core.numeric import Ints
-from ..bake.keyframes import KeyedProperty, curves_of, remove_curves, set_value, slot_of, write_action
+from ..bake.keyframes import KeyedProperty, curves_of, remove_curves, slot_of, value_at, write_action
+from .journal import Changes, Journal
 
 _RECORD = "mammos_borrowed"  # JSON: {"people": [name], "rest": {path: value}}
 
@@ -40,50 +40,46 @@ def artists_curves(block: bpy.types.ID) -> list[bpy.types.FCurve]:
     return [curve for curve in _curves(block) if not (curve.mute and curve.data_path in rest)]
 
 
-def lend(block: bpy.types.ID, people: Iterable[str], frames: Ints, tracks: Sequence[KeyedProperty]) -> None:
+def lend(
+    journal: Journal, block: bpy.types.ID, people: Iterable[str], frames: Ints, tracks: Sequence[KeyedProperty]
+) -> None:
     """Key a free block on behalf of some people."""
-    rest = {track.path: np.array(block.path_resolve(track.path)).tolist() for track in tracks}
-    block[_RECORD] = json.dumps({"people": sorted(people), "rest": rest})
+    rest = journal.keep_values(block, (track.path for track in tracks))
+    journal.put(block, _RECORD, json.dumps({"people": sorted(people), "rest": rest}))
+    journal.keep_animation(block)
     write_action(block, f"{block.name}.use", frames, tracks)
 
 
-def take_back(scene: bpy.types.Scene, kept: Set[str] = frozenset()) -> None:
+def take_back(journal: Journal, scene: bpy.types.Scene, kept: Set[str]) -> None:
     """Remove our keys from all that none of the `kept` people has touched."""
     for block in _lent(scene, kept):
-        rest, curves = _record(block)["rest"], _curves(block)
-        del block[_RECORD]
-        animation = block.animation_data
-        if any(curve.data_path not in rest for curve in curves):
-            remove_curves(animation.action, slot_of(animation), rest)
-        elif animation and (action := animation.action):
+        journal.tidy_animation(block)
+        animation = journal.keep_animation(block)
+        rest = _rest(journal, block)
+        journal.put(block, _RECORD, None)
+        if any(curve.data_path not in rest for curve in _curves(block)):
+            journal.on_success(remove_curves, animation.action, slot_of(animation), rest)
+        elif animation.action:
+            journal.discard([animation.action])
             animation.action = None
-            if not (animation.drivers or animation.nla_tracks):
-                block.animation_data_clear()
-            if not action.users:
-                bpy.data.actions.remove(action)
-        for path, value in rest.items():
-            set_value(block, path, value)
 
 
 @contextmanager
 def at_rest(scene: bpy.types.Scene, kept: Set[str] = frozenset()) -> Iterator[None]:
     """Inside the block the scene stands as it would after `take_back`. Get the dependency graph inside it."""
-    muted, values = [], []
-    for block in _lent(scene, kept):
-        rest = _record(block)["rest"]
-        muted += [curve for curve in _curves(block) if curve.data_path in rest and not curve.mute]
-        values += [(block, path, np.array(block.path_resolve(path)).tolist(), value) for path, value in rest.items()]
-    try:
-        for curve in muted:
-            curve.mute = True
-        for block, path, _, value in values:
-            set_value(block, path, value)
+    with Changes() as changes:
+        for block in _lent(scene, kept):
+            _rest(changes, block)
         yield
-    finally:
-        for curve in muted:
-            curve.mute = False
-        for block, path, value, _ in values:
-            set_value(block, path, value)
+
+
+def _rest(changes: Changes, block: bpy.types.ID) -> dict[str, Any]:
+    """Mute our channels and give them their earlier values, which it returns."""
+    rest = _record(block)["rest"]
+    for curve in (curve for curve in _curves(block) if curve.data_path in rest):
+        changes.set(curve, mute=True)
+    changes.set_values(block, rest)
+    return rest
 
 
 def _lent(scene: bpy.types.Scene, kept: Set[str]) -> list[bpy.types.ID]:
@@ -97,15 +93,8 @@ def _lent(scene: bpy.types.Scene, kept: Set[str]) -> list[bpy.types.ID]:
 def _record(block: bpy.types.ID) -> dict[str, Any]:
     """Without the channels that are gone, such as those of a deleted node."""
     record = json.loads(block.get(_RECORD, '{"people": [], "rest": {}}'))
-    return record | {"rest": {path: value for path, value in record["rest"].items() if _resolves(block, path)}}
-
-
-def _resolves(block: bpy.types.ID, path: str) -> bool:
-    try:
-        block.path_resolve(path)
-    except ValueError:
-        return False
-    return True
+    rest = {path: value for path, value in record["rest"].items() if value_at(block, path) is not None}
+    return record | {"rest": rest}
 
 
 def _curves(block: bpy.types.ID) -> list[bpy.types.FCurve]:

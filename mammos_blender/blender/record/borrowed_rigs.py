@@ -5,18 +5,17 @@ therefore has a user and is saved with the file.
 """
 
 import json
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ..bake import tweak_layer
-from ..bake.keyframes import assign, curves_of, set_value, slot_of
+from ..bake.keyframes import PLAYBACK, curves_of, play, slot_of
 from ..rigs.armatures import rotation_of
+from .journal import Journal
 
 _RECORD = "mammos_loans"
-_SETTINGS = ("action_blend_type", "action_extrapolation", "action_influence", "use_nla")
 
 
 def borrowed(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
@@ -25,68 +24,65 @@ def borrowed(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
 
 
 def lend(
-    scene: bpy.types.Scene,
-    person: str,
-    rig: bpy.types.Object,
-    motion: bpy.types.Action,
-    tweaks: tweak_layer.Tweaks | None = None,
+    journal: Journal, scene: bpy.types.Scene, person: str, rig: bpy.types.Object, motion: bpy.types.Action
 ) -> None:
-    """Play `motion` instead of the armature's own action and NLA tracks."""
-    had_animation, animation = rig.animation_data is not None, rig.animation_data_create()
-    animation.use_tweak_mode = False
-    paths = dict.fromkeys(curve.data_path for curve in curves_of(motion))
+    """Play `motion` instead of the armature's own action and NLA tracks, or of the motion that it has from us."""
+    entries, had_animation = {entry["person"]: entry for entry in _entries(scene)}, rig.animation_data is not None
+    animation = journal.keep_animation(rig)
+    if person not in entries:
+        before = {
+            "animated": had_animation,
+            "slot": slot_of(animation),
+            "settings": {key: getattr(animation, key) for key in PLAYBACK},
+            "tracks": [(track.name, track.mute, track.is_solo) for track in animation.nla_tracks],
+        }
+        entries[person] = {"person": person, "rig": rig, "action": animation.action, "before": json.dumps(before)}
+        for track in animation.nla_tracks:
+            track.mute, track.is_solo = True, False
+    paths = {curve.data_path for curve in curves_of(motion)}
     for bone in rig.pose.bones:  # tweaks may move any of them
-        paths |= dict.fromkeys(bone.path_from_id(key) for key in ("location", rotation_of(bone)[0], "scale"))
-    before = {
-        "animated": had_animation,
-        "slot": slot_of(animation),
-        "settings": {key: getattr(animation, key) for key in _SETTINGS},
-        "tracks": [(track.name, track.mute, track.is_solo) for track in animation.nla_tracks],
-        "values": {path: np.array(rig.path_resolve(path)).tolist() for path in paths},
-    }
-    entry = {"person": person, "rig": rig, "action": animation.action, "before": json.dumps(before)}
-    _store(scene, [*_entries(scene), entry])
-    for track in animation.nla_tracks:
-        track.mute, track.is_solo = True, False
-    tweak_layer.put_on(rig, motion, tweaks)
+        paths |= {bone.path_from_id(key) for key in ("location", rotation_of(bone)[0], "scale")}
+    values = journal.keep_values(rig, sorted(paths))
+    entries[person]["before"] = json.dumps(json.loads(entries[person]["before"]) | {"values": values})
+    _store(journal, scene, [*entries.values()])
+    tweak_layer.put_on(rig, motion)
 
 
-def give_back(scene: bpy.types.Scene, kept: Set[str] = frozenset()) -> None:
-    """All but those that play the `kept` people. Our actions are left for `result` to remove."""
-    entries = _entries(scene)
-    for entry in entries:
+def give_back(journal: Journal, scene: bpy.types.Scene, kept: Set[str], players: Mapping[str, str | None]) -> None:
+    """All but those that play the `kept` people. One of the `players` who plays on only gets their own pose back."""
+    staying = []
+    for entry in _entries(scene):
+        person, rig, before = entry["person"], entry["rig"], json.loads(entry["before"])
+        if person in kept or (players.get(person) == rig.name and tweak_layer.motion_of(rig)):
+            staying.append(entry)
         # A scene made by Copy Settings has the record of another, whose armature is not its to give back.
-        if entry["person"] not in kept and (scene in entry["rig"].users_scene or not entry["rig"].users_scene):
-            _restore(entry["rig"], entry.get("action"), json.loads(entry["before"]))
-    _store(scene, [entry for entry in entries if entry["person"] in kept])
+        if person not in kept and (scene in rig.users_scene or not rig.users_scene):
+            journal.set_values(rig, before["values"])
+            if entry not in staying:
+                _restore(journal, rig, entry.get("action"), before)
+    _store(journal, scene, staying)
 
 
 def _entries(scene: bpy.types.Scene) -> list[dict[str, Any]]:
     return [entry.to_dict() for entry in scene.get(_RECORD, {}).values() if entry.get("rig")]
 
 
-def _store(scene: bpy.types.Scene, entries: list[dict[str, Any]]) -> None:
-    scene.pop(_RECORD, None)
-    if entries:
-        scene[_RECORD] = {str(number): entry for number, entry in enumerate(entries)}
+def _store(journal: Journal, scene: bpy.types.Scene, entries: list[dict[str, Any]]) -> None:
+    journal.put(scene, _RECORD, {str(number): entry for number, entry in enumerate(entries)} or None)
 
 
-def _restore(rig: bpy.types.Object, action: bpy.types.Action | None, before: dict[str, Any]) -> None:
-    animation = rig.animation_data_create()
-    tweak_layer.take_off(rig)
+def _restore(journal: Journal, rig: bpy.types.Object, action: bpy.types.Action | None, before: dict[str, Any]) -> None:
+    if not before["animated"]:
+        journal.tidy_animation(rig)
+    animation = tweak_layer.take_off(journal, rig)
     if animation.action is None:
-        assign(rig, action, before["slot"])
-        for key, value in before["settings"].items():
-            setattr(animation, key, value)
+        play(animation, action, before["slot"])
+        journal.set(animation, **before["settings"])
     elif action and action != animation.action:  # the artist has moved on to another, and keeps both
-        action.use_fake_user = True
+        journal.set(action, use_fake_user=True)
     for name, mute, solo in before["tracks"]:
         if track := animation.nla_tracks.get(name):
             track.mute = mute
             if solo:
                 track.is_solo = True
-    for path, value in before["values"].items():
-        set_value(rig, path, value)
-    if not (before["animated"] or animation.action or animation.nla_tracks or animation.drivers):
-        rig.animation_data_clear()
     rig.update_tag()

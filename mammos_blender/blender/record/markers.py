@@ -7,15 +7,15 @@ import bpy
 
 from ...cast.action_table import ACTIONS
 from ...job.report import Report
+from .journal import Journal
 
 MOST_PEOPLE = 6  # in a larger cast only conversations are marked, or the names could not be read
 _OURS = "mammos_markers"  # on the scene, as JSON; Blender leaks the properties of a marker that is removed
 
 
-def mark(scene: bpy.types.Scene, report: Report) -> None:
-    """Replace ours: one where each conversation begins, and one where each other step after a first does."""
-    clear(scene)
-    if not scene.mammos.use_markers:
+def mark(journal: Journal, scene: bpy.types.Scene, report: Report) -> None:
+    """One where each conversation begins, and one where each other step after a first does."""
+    if not (hasattr(scene, "mammos") and scene.mammos.use_markers):
         return
     labels: dict[int, list[str]] = defaultdict(list)
     parties: dict[int, dict[str, int]] = defaultdict(dict)
@@ -27,15 +27,19 @@ def mark(scene: bpy.types.Scene, report: Report) -> None:
                 labels[step.start].append(f"{person.name} {ACTIONS[step.action].verb}")
     for starts in parties.values():
         labels[max(starts.values())].append(" + ".join(starts))
-    markers = [scene.timeline_markers.new(", ".join(names), frame=frame) for frame, names in sorted(labels.items())]
-    for marker in markers:
+    ours = []
+    for frame, names in sorted(labels.items()):
+        marker = scene.timeline_markers.new(", ".join(names), frame=frame)
+        journal.on_failure(scene.timeline_markers.remove, marker)
         marker.select = False
-    scene[_OURS] = json.dumps([(marker.name, marker.frame) for marker in markers])
+        ours.append((marker.name, marker.frame))
+    journal.put(scene, _OURS, json.dumps(ours))
 
 
-def clear(scene: bpy.types.Scene) -> None:
+def take_back(journal: Journal, scene: bpy.types.Scene) -> None:
     """One that the artist has moved, renamed or bound a camera to has become theirs."""
-    ours = json.loads(scene.pop(_OURS, "[]"))
-    for marker in list(scene.timeline_markers):
+    ours = json.loads(scene.get(_OURS, "[]"))
+    journal.put(scene, _OURS, None)
+    for marker in scene.timeline_markers:
         if [marker.name, marker.frame] in ours and not marker.camera:
-            scene.timeline_markers.remove(marker)
+            journal.on_success(scene.timeline_markers.remove, marker)

@@ -101,9 +101,7 @@ def write_clip(clip: Clip, pose: Pose, suffix: str) -> bpy.types.Action:
     if (source := baked or (rig.animation_data and rig.animation_data.action)) and source.is_editable:
         source.use_fake_user = True
     if baked:  # it takes the baked one's place, under the artist's tweaks
-        tweaks = tweak_layer.tweaks_of(rig)
-        tweak_layer.take_off(rig)
-        tweak_layer.put_on(rig, action, tweaks)
+        tweak_layer.put_on(rig, action)
     else:
         assign(rig, action)
     return action

@@ -15,6 +15,7 @@ from ...body.rigs.thinning import thin
 from ...body.skeleton import JOINT, JOINTS, PARENTS
 from ...core.numeric import Floats, Ints
 from ..bake.keyframes import KeyedProperty, curves_of, new_action, slot_of
+from ..bake.tweak_layer import motion_of
 from ..space import Space
 from .armatures import rotation_of, world_matrix
 from .rig_reading import world_space
@@ -153,5 +154,7 @@ def _animated(rig: bpy.types.Object) -> set[str]:
     """The paths that the armature's present actions key."""
     if not (animation := rig.animation_data):
         return set()
+    if baked := motion_of(rig):  # it holds all that the actions under it key, and tweaks are added to it
+        return {curve.data_path for curve in curves_of(baked)}
     players = [animation, *(strip for track in animation.nla_tracks for strip in track.strips)]
     return {curve.data_path for each in players if each.action for curve in curves_of(each.action, slot_of(each))}

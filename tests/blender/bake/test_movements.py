@@ -10,6 +10,7 @@ from mammos_blender.blender.bake.movements import bake_movements
 from mammos_blender.blender.clock import Clock
 from mammos_blender.blender.record import borrowed_keys
 from mammos_blender.blender.record.borrowed_keys import is_movable
+from mammos_blender.blender.record.journal import Journal
 from mammos_blender.blender.space import Space
 from mammos_blender.body.rotations import about
 from mammos_blender.job.performance import Change, Movement, Performance
@@ -26,8 +27,10 @@ def swing(thing, angle=4.0):
     return Movement(thing.name, 0, 30, offsets)
 
 
-def bake(*movements, kept=frozenset()):
-    bake_movements(bpy.context.scene, Performance((ROLE,), movements), SPACE, Clock(1, 30), kept)
+def bake(*movements, kept=frozenset(), changes=()):
+    with Journal() as journal:
+        borrowed_keys.take_back(journal, bpy.context.scene, kept)
+        return bake_movements(journal, bpy.context.scene, Performance((ROLE,), movements, changes), SPACE, Clock(1, 30))
 
 
 def place(obj, frame):
@@ -102,7 +105,7 @@ def test_a_light_that_is_animated_already_is_named_and_left_alone(scene):
     free, busy = (add_object(name, bpy.data.lights.new(name, "POINT")) for name in ("Free", "Busy"))
     busy.data.keyframe_insert("energy", frame=1)
     changes = tuple(Change(lamp.name, (0,), np.arange(100) // 50) for lamp in (free, busy))
-    (warning,) = bake_movements(scene, Performance((ROLE,), changes=changes), SPACE, Clock(1, 30))
+    (warning,) = bake(changes=changes)
     scene.frame_set(1)
     assert warning.startswith('"Busy" is linked, an instance or animated already')
     assert (free.data.energy, busy.data.energy) == (0, 10)

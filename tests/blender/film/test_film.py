@@ -12,8 +12,9 @@ from mathutils import Vector
 import mammos_blender
 from mammos_blender import PopulateError
 from mammos_blender.blender.data import stored_traces
-from mammos_blender.blender.film import camera, filming, lighting, output
+from mammos_blender.blender.film import camera, filming, lighting
 from mammos_blender.blender.record import result
+from mammos_blender.blender.record.journal import Journal
 from tests.support import rooms
 from tests.support.stage import add_mesh, add_object, inventory
 
@@ -27,14 +28,15 @@ def two_rooms(scene, per_metre=1):
     """Somebody goes from one shut room to the next. Gives their rig."""
     scene.unit_settings.scale_length, scene.frame_end = 1 / per_metre, FRAMES
     add_mesh(rooms.join(rooms.room(10, 5, ceiling=True), rooms.wall())).scale = (per_metre,) * 3
-    with result.replacing(scene) as rigs:
-        rig = rigs["Ada"] = bpy.context.view_layer.objects.active = add_object("Ada", bpy.data.armatures.new("Ada"))
+    with Journal() as journal:
+        rig = bpy.context.view_layer.objects.active = add_object("Ada", bpy.data.armatures.new("Ada"))
         bpy.ops.object.mode_set(mode="EDIT")
         for height in (0.05, 1.6):
             bone = rig.data.edit_bones.new("bone")
             bone.head, bone.tail = (0, 0, height * per_metre), (0, 0, (height + 0.1) * per_metre)
         bpy.ops.object.mode_set(mode="OBJECT")
-    stored_traces.store(scene, [{"format": stored_traces.FORMAT, "name": "Ada", "rig": rig}])
+        result.store(journal, scene, result.collection_for(journal, scene), set(), {"Ada": rig})
+        stored_traces.store(journal, scene, [{"format": stored_traces.FORMAT, "name": "Ada", "rig": rig}])
     for frame, place in ((80, WEST), (120, DOOR), (160, EAST)):
         rig.location = Vector(place) * per_metre
         rig.keyframe_insert("location", frame=frame)
@@ -110,8 +112,6 @@ def test_a_glowing_surface_is_light(scene):
 def test_a_film_has_its_frames_and_leaves_the_settings(scene, tmp_path):
     two_rooms(scene)
     scene.cycles.samples, scene.cycles.use_denoising = 1, False
-    with output._format(scene.render.image_settings, "FFMPEG"):  # Blender fills in its defaults on first use
-        scene.render.ffmpeg.format = "OGG"
     before, path = settings(scene), tmp_path / "take {1} #2" / "film #.mp4"
     path.parent.mkdir()
     assert mammos_blender.render(path, (11, 14), engine="cycles", size=(33, 18)) == [path]

@@ -8,7 +8,6 @@ from itertools import count
 import bpy
 
 from ....cast.rules import MAX_GROUP
-from ...bake.whole_shot import putting_by
 from ...data import stored_traces
 from ...data.stored_cast import characters, is_character
 from ...populate import Snapshot, leave_edit_modes, object_mode, read_scene
@@ -170,8 +169,8 @@ class MAMMOS_OT_clear(Edit):
         return result.exists(context.scene)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        with object_mode(), putting_by(context.scene) as notes:
-            result.clear(context.scene)
+        with object_mode():
+            notes = result.clear(context.scene)
         for note in notes:
             self.report({"WARNING"}, note)
         return {"FINISHED"}
