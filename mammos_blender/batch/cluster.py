@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from tqdm import tqdm
 
 from ..core.errors import PopulateError
-from ..core.threads import THREADS
+from ..core.threads import cores
 from .processes import Outcomes, Processes
 from .results import own_version
 from .types import Failed, Outcome, SeededOrder
@@ -89,7 +89,7 @@ def _fault(paths: Sequence[Path], version: str) -> str | None:
 @cache
 def _processes() -> Processes:
     """To Dask a thread is a core."""
-    return Processes(int(os.environ.get(THREADS) or 1))
+    return Processes(cores(default=1))
 
 
 def _run(job: SeededOrder, version: str) -> Outcome:
@@ -97,6 +97,10 @@ def _run(job: SeededOrder, version: str) -> Outcome:
 
     if fault := _fault([job.marker, job.scene], version):  # it may have joined since the check
         return Failed(fault)
+    try:
+        processes = _processes()
+    except PopulateError as error:
+        return Failed(f"On a Dask worker, {error}")
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
-    return _processes().run(job, lambda: task.state != "cancelled")
+    return processes.run(job, lambda: task.state != "cancelled")

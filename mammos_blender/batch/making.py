@@ -14,6 +14,14 @@ from .types import Made, SeededOrder
 
 
 def make(job: SeededOrder, folder: Path) -> Made:
+    try:
+        folder.mkdir()
+        return _make(job, folder)
+    except OSError as error:
+        raise PopulateError(f"Cannot read or write a file: {error}. Check the folder's free space.") from error
+
+
+def _make(job: SeededOrder, folder: Path) -> Made:
     drafts: dict[str, Path] = {}
 
     def draft(name: str) -> Path:

@@ -4,114 +4,72 @@ A process stays for the next job, with its libraries loaded and its last scene s
 """
 
 import os
-import pickle
 import shutil
-import signal
-import subprocess
-import sys
-import tempfile
 import threading
 import time
 import uuid
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import suppress
 from pathlib import Path
 
-from ..core.threads import LIBRARY_THREADS, THREADS, cores
+from ..core.errors import PopulateError
+from ..core.threads import THREADS, cores
 from ..worker.jobs import IN_PROCESS
+from ..worker.process import POLL_SECONDS, Worker
 from .types import Failed, Made, Outcome, SeededOrder
 
-POLL_SECONDS = 0.05
 IDLE_SECONDS = 5.0  # after which a process without a job is ended
 MEMORY_EACH = 3e9  # bytes that a process is expected to need
-REPLY, LOG = "reply", "log"  # file names
-LAST_WORDS = 300  # characters of a dead process's output that are shown
-_THREAD_LIMITS = (THREADS, *LIBRARY_THREADS)
-_PACKAGE_HOME = str(Path(__file__).absolute().parents[2])
-_CALLED_OFF = Failed("The batch was stopped, or its folder was removed.", unforeseen=True)
 
 Outcomes = Generator[tuple[SeededOrder, Outcome], None, None]
 
 
-class _Process:
-    def __init__(self, threads: int) -> None:
-        self.scene: Path | None = None  # the last that it read
-        self._scratch = Path(tempfile.mkdtemp(prefix="mammos-"))
-        settings = dict.fromkeys(_THREAD_LIMITS, str(threads)) | {IN_PROCESS: "1", "TMPDIR": str(self._scratch)}
-        settings["PYTHONPATH"] = os.pathsep.join(filter(None, (_PACKAGE_HOME, os.environ.get("PYTHONPATH"))))
-        command = [sys.executable, "-P", "-m", f"{__package__}.child", str(self._scratch)]
-        with (self._scratch / LOG).open("ab") as log:
-            self._popen = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=os.environ | settings
-            )
+class _Process(Worker):
+    obituary = "Blender crashed or was killed ({}). Run the batch again, with fewer --jobs if memory is short."
+    scene: Path | None = None  # the last that it read
 
-    @property
-    def alive(self) -> bool:
-        return self._popen.poll() is None
-
-    def run(self, job: SeededOrder, drafts: Path, wanted: Callable[[], bool]) -> Outcome:
-        self.scene, reply, start = job.scene, self._scratch / REPLY, time.monotonic()
-        os.truncate(self._scratch / LOG, 0)
-        assert self._popen.stdin
-        with suppress(OSError):  # its death is noticed below
-            pickle.dump((job, drafts), self._popen.stdin)
-            self._popen.stdin.flush()
-        while self.alive and not reply.exists():
-            if not wanted():
-                return _CALLED_OFF
+    def make(self, job: SeededOrder, drafts: Path, wanted: Callable[[], bool]) -> Made:
+        self.scene, start = job.scene, time.monotonic()
+        self.send("batch.making.make", job, drafts, drafts=[drafts])
+        while (made := self.poll()) is None:
+            if not (job.marker.exists() and wanted()):
+                self.end()
+                raise PopulateError("The batch was stopped, or its folder was removed.")
             if job.timeout and time.monotonic() - start > job.timeout:
-                return Failed(f"It took more than {job.timeout:g} seconds. Raise --timeout.", unforeseen=True)
+                self.end()
+                raise PopulateError(f"It took more than {job.timeout:g} seconds. Raise --timeout.")
             time.sleep(POLL_SECONDS)
-        if not reply.exists():
-            return Failed(self._obituary(), unforeseen=True)
-        outcome = pickle.loads(reply.read_bytes())
-        reply.unlink()
-        return outcome
-
-    def _obituary(self) -> str:
-        code = self._popen.returncode
-        words = " ".join((self._scratch / LOG).read_text(errors="replace").split())[-LAST_WORDS:]
-        how = signal.strsignal(-code) if code < 0 else f"exit code {code}"
-        cure = "Run the batch again, with fewer --jobs if memory is short"
-        return f"Blender crashed or was killed ({how}). {cure}." + (f" Its last output: {words}" if words else "")
-
-    def end(self) -> None:
-        with suppress(OSError), self._popen:
-            self._popen.kill()
-        shutil.rmtree(self._scratch, ignore_errors=True)
+        return made
 
 
 class Processes:
     """Starts as many as there are threads that call `run` at once."""
 
     def __init__(self, threads_each: int) -> None:
-        self._threads = threads_each
+        self._variables = {THREADS: str(threads_each), IN_PROCESS: "1"}
         self._idle: dict[_Process, threading.Timer] = {}
         self._lock = threading.Lock()
 
-    def run(self, job: SeededOrder, wanted: Callable[[], bool] = lambda: True) -> Outcome:
+    def run(self, job: SeededOrder, wanted: Callable[[], bool]) -> Outcome:
         """The drafts' folder lies as deep as the scene's, so that relative paths in a .blend hold after the move."""
         drafts, process = job.marker.with_name(f"{job.marker.name}-{uuid.uuid4().hex[:8]}"), None
         try:
             process = self._take(job.scene)
-            drafts.mkdir()
-            outcome = process.run(job, drafts, lambda: job.marker.exists() and wanted())
-        except OSError as error:
-            outcome = Failed(f"Cannot start the work: {error}. Free some memory or disk space.", unforeseen=True)
-        if process:
-            process.end() if isinstance(outcome, Failed) and outcome.unforeseen else self._rest(process)
-        if not isinstance(outcome, Made):
+            return process.make(job, drafts, wanted)
+        except (PopulateError, RuntimeError) as error:
             shutil.rmtree(drafts, ignore_errors=True)
-        return outcome
+            return Failed(str(error).strip())
+        finally:
+            if process and process.usable:
+                self._rest(process)
 
     def _take(self, scene: Path) -> _Process:
         with self._lock:
-            if living := [process for process in self._idle if process.alive]:
-                process = max(living, key=lambda each: each.scene == scene)
+            if usable := [process for process in self._idle if process.usable]:
+                process = max(usable, key=lambda each: each.scene == scene)
                 self._idle.pop(process).cancel()
                 return process
-        return _Process(self._threads)
+        return _Process(self._variables, quiet=True)
 
     def _rest(self, process: _Process) -> None:
         with self._lock:

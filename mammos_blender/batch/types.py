@@ -56,7 +56,6 @@ class Made:
 @dataclass(frozen=True)
 class Failed:
     reason: str
-    unforeseen: bool = False  # so the process is not trusted with another job
 
 
 Outcome = Made | Failed

@@ -11,16 +11,15 @@ from .errors import PopulateError
 Result = TypeVar("Result")
 
 THREADS = "MAMMOS_THREADS"  # the variable that limits them, where several solvers share a machine
-LIBRARY_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")  # those for torch's and NumPy's own
 _NAME = "mammos"
 
 
-def cores() -> int:
+def cores(default: int | None = None) -> int:
     if limit := os.environ.get(THREADS, "").strip():
         if not limit.isdecimal() or int(limit) < 1:
             raise PopulateError(f'{THREADS} is "{limit}". Set it to a whole number from 1 up, or unset it.')
         return int(limit)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return default or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
 
 def side_by_side(function: Callable[..., Result], *arguments: Iterable) -> list[Result]:

@@ -1,1 +1,1 @@
-"""Solving in a second process, so that Blender's window stays alive and torch stays out of it."""
+"""Solving in a second process, so that Blender's window stays alive, torch stays out of it, and a crash is survived."""

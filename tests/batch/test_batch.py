@@ -10,12 +10,13 @@ import bpy
 import numpy as np
 import pytest
 
-from mammos_blender import Report, read_cast
+from mammos_blender import PopulateError, Report, read_cast
 from mammos_blender.__main__ import main
-from mammos_blender.batch import child, command, making
+from mammos_blender.batch import command, making
 from mammos_blender.batch.folder import held
 from mammos_blender.batch.names import free_names
 from mammos_blender.batch.seeds import parse_seeds, seeds_text
+from mammos_blender.batch.types import Failed
 from mammos_blender.blender import blend_files
 from mammos_blender.body.figure.amass import USUAL_PELVIS, read_sequence
 from tests.support import rooms
@@ -43,8 +44,10 @@ def ran(scene, tmp_path, monkeypatch):
     def run_here(count, jobs):
         for job in jobs:
             done.append((job.folder.name, job.seed))
-            (drafts := job.marker.with_name(f"{job.marker.name}-{len(done)}")).mkdir()
-            yield job, child._attempt(job, drafts)
+            try:
+                yield job, making.make(job, job.marker.with_name(f"{job.marker.name}-{len(done)}"))
+            except PopulateError as error:
+                yield job, Failed(str(error))
 
     monkeypatch.setattr(command, "run_here", run_here)
     return done

@@ -17,6 +17,7 @@ from mammos_blender.__main__ import main
 from mammos_blender.batch import cluster
 from mammos_blender.batch.folder import DRAFT
 from mammos_blender.blender import blend_files
+from mammos_blender.worker import child, jobs
 from tests.support import rooms
 from tests.support.stage import add_mesh
 
@@ -27,6 +28,7 @@ PATIENCE = 300  # seconds; the first populate on a machine compiles its loops
 
 @pytest.fixture
 def folder(scene, tmp_path, monkeypatch):
+    jobs.stop()  # another test's worker would be taken for one of the batch's
     monkeypatch.chdir(tmp_path)
     add_mesh(rooms.room(3, 3))
     blend_files.save_copy(Path("room.blend"))
@@ -75,7 +77,7 @@ def working(parent):
     found = []
     for process in parent.children(recursive=True):
         with suppress(psutil.Error):
-            found += [process] * ("mammos_blender.batch.child" in process.cmdline())
+            found += [process] * (child.__file__ in process.cmdline())
     return found
 
 
@@ -153,6 +155,13 @@ def test_workers_that_do_not_share_the_folder_are_refused(dask, monkeypatch, cap
     monkeypatch.setattr(os, "access", lambda path, mode: DRAFT not in str(path) and access(path, mode))
     assert main([*BATCH, "--dask", dask]) == 2
     assert "cannot see the output folder" in capsys.readouterr().err
+
+
+def test_a_workers_bad_thread_count_is_named(dask, monkeypatch, capsys):
+    monkeypatch.setenv("MAMMOS_THREADS", "two")
+    cluster._processes.cache_clear()
+    assert main([*BATCH, "--dask", dask]) == 1
+    assert 'On a Dask worker, MAMMOS_THREADS is "two"' in capsys.readouterr().err
 
 
 def test_an_address_that_does_not_answer_is_refused(folder, monkeypatch, capsys):

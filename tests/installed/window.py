@@ -56,7 +56,7 @@ def story():
     next(region for region in viewport().regions if region.type == "UI").active_panel_category = "MAMMOS"
     before = contents()
 
-    for stop in (lambda: press("ESC"), lambda: click(bpy.ops.mammos.cancel), lambda: jobs.start().kill()):
+    for stop in (lambda: press("ESC"), lambda: click(bpy.ops.mammos.cancel), lambda: jobs.start().process.kill()):
         assert click(bpy.ops.mammos.populate) == {"RUNNING_MODAL"}
         worker = jobs.start()
         yield
@@ -64,7 +64,7 @@ def story():
         assert not bpy.ops.mammos.populate.poll()
         stop()
         yield from until(lambda: not solving())
-        assert worker.poll() is not None
+        assert worker.process.poll() is not None
         assert contents() == before
     press("ESC")  # shuts the message about the killed worker
     yield

@@ -1,5 +1,7 @@
 """Solving in the worker process: it stays warm, and no mishap there touches the scene."""
 
+import pickle
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -27,22 +29,25 @@ PROBLEM = ("pipeline.perform", rooms.room(3, 3), CAST, Settings())
 
 
 @pytest.fixture(autouse=True, scope="module")
-def worker():
+def scratch(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("scratch")
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv(jobs.IN_PROCESS, raising=False)
-        yield
+        patch.setattr(tempfile, "tempdir", str(folder))
+        jobs.stop()
+        yield folder
     jobs.stop()
+    assert not list(folder.glob("mammos-*"))
 
 
 @pytest.fixture
-def room(scene, tmp_path, monkeypatch):
-    """A scene that must be left as it is, with no scratch files behind."""
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+def room(scene, scratch):
+    """A scene that must be left as it is, with no scratch files behind but a living worker's progress."""
     add_mesh(PROBLEM[1])
     before = inventory(), scene.frame_end
     yield
     assert (inventory(), bpy.context.scene.frame_end) == before
-    assert not list(tmp_path.iterdir())
+    assert [path.name for path in scratch.glob("mammos-*/*")] in ([], ["progress"])
     assert jobs.running() is None
 
 
@@ -74,10 +79,10 @@ def test_a_first_run_says_that_it_compiles(monkeypatch):
 
 
 def test_a_refusal_keeps_its_type_and_the_worker_stays_warm(room):
-    process = jobs.start()
+    worker = jobs.start()
     with pytest.raises(StepError, match=r"Ada, step 1 \(lie\)"):
         mammos_blender.populate(Cast((Person("Ada", (Step("lie"),)),)))
-    assert jobs.start() is process
+    assert jobs.start() is worker
 
 
 def test_a_fault_in_the_solver_comes_with_its_traceback():
@@ -89,7 +94,7 @@ def test_a_fault_in_the_solver_comes_with_its_traceback():
 def test_no_room_for_the_reply(room):
     import resource
 
-    resource.prlimit(jobs.start().pid, resource.RLIMIT_FSIZE, (1000, 1000))
+    resource.prlimit(jobs.start().process.pid, resource.RLIMIT_FSIZE, (1000, 1000))
     with pytest.raises(PopulateError, match="Free some disk space"):
         mammos_blender.populate(CAST)
 
@@ -98,21 +103,28 @@ def test_no_room_for_the_request(room, monkeypatch):
     def full(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(jobs.pickle, "dump", full)
+    monkeypatch.setattr(pickle, "dump", full)
     with pytest.raises(PopulateError, match="Free some disk space"):
         mammos_blender.populate(CAST)
 
 
 def test_a_killed_worker_is_an_error_and_is_replaced(room, monkeypatch):
-    process = jobs.start()
+    process = jobs.start().process
     monkeypatch.setattr(jobs.time, "sleep", lambda _: process.kill())
-    with pytest.raises(PopulateError, match="It was killed, or ran out of memory"):
+    with pytest.raises(PopulateError, match=r"crashed or was killed .* Free some memory"):
         mammos_blender.populate(CAST)
-    assert jobs.start().poll() is None
+    assert jobs.start().usable
+
+
+def test_a_worker_whose_folder_was_swept_away_is_replaced(scratch):
+    worker = jobs.start()
+    shutil.rmtree(next(scratch.glob("mammos-*")))
+    assert jobs.start() is not worker
+    assert worker.process.poll() is not None
 
 
 def test_one_job_runs_at_a_time_and_cancelling_ends_the_process(room):
-    process, job = jobs.start(), jobs.Job(*PROBLEM)
+    process, job = jobs.start().process, jobs.Job(*PROBLEM)
     with pytest.raises(PopulateError, match="is busy"):
         mammos_blender.populate(CAST)
     job.cancel()
