@@ -7,7 +7,7 @@ TORCH_INDEX ?=
 EXTENSION := $(BIN)/python -m tools.extension $(if $(TORCH_INDEX),--index $(TORCH_INDEX))
 
 OLDEST := 'bpy==4.2.*' 'numpy==1.24.*'
-NEWEST := 'bpy==5.3.*' 'numpy==2.5.*' 'scipy==1.17.*' numba
+NEWEST := 'bpy==5.3.*' 'numpy==2.5.*' 'scipy==1.17.*' numba threadpoolctl
 DEBIAN := build/debian
 # The tests that lean most on Blender itself, and so are run again in other versions of it.
 BAKE_TESTS := $(addprefix tests/blender/,bake/test_bake.py bake/test_figure_objects.py bake/test_movements.py film/test_film.py)
@@ -61,7 +61,7 @@ test: lint test-wheel
 test-elsewhere: test-zip test-oldest test-newest test-real
 
 test-wheel: setup
-	$(BIN)/pytest $(PYTEST_OPTIONS)
+	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile
 
 test-zip: setup build/oldest/installed
 	$(BIN)/python $(PYTEST) tests/installed/check_zip.py

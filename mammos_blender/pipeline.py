@@ -9,6 +9,7 @@ from .actions.use.story import Story, prepare
 from .body.figure.clothed import Figure
 from .body.skeleton import Body
 from .cast.types import Cast
+from .core.threads import repeatable
 from .job.figures import cast_figures
 from .job.performance import Performance, Role
 from .job.settings import Settings
@@ -24,6 +25,7 @@ Progress = Callable[[str, float], None]  # told each stage as it begins, and the
 Vet = Callable[[list[tuple[tuple[float, float], ...]]], None]  # shown everybody's holds before the motion; it may raise
 
 
+@repeatable()
 def perform(
     geometry: Geometry,
     cast: Cast,

@@ -1,6 +1,7 @@
 """The whole product on a small generated room, judged from the saved file with the add-on not registered."""
 
 import json
+import os
 import subprocess
 import sys
 from dataclasses import asdict, dataclass, replace
@@ -160,7 +161,8 @@ def test_the_operator_gives_the_command_lines_keys_each_time_and_clear_undoes_it
         assert inventory() == empty
 
 
-def test_a_fresh_process_gives_the_same_keys_from_the_files_own_cast(reference, tmp_path):
+@pytest.mark.parametrize(("libraries", "ours", "in_process"), [("1", "1", "0"), ("3", "5", "1")])
+def test_a_fresh_process_gives_the_same_keys_on_any_threads(reference, tmp_path, libraries, ours, in_process):
     scene = new_scene(rooms.lounge())
     with addon.registered():
         tag(CAST)
@@ -168,8 +170,19 @@ def test_a_fresh_process_gives_the_same_keys_from_the_files_own_cast(reference, 
         blend_files.save_copy(tmp_path / "room.blend")
     command = [sys.executable, "-m", "mammos_blender", "populate", tmp_path / "room.blend"]
     outputs = ["--out", tmp_path / "out.blend", "--report", tmp_path / "report.json"]
-    subprocess.run([*command, *outputs], check=True, timeout=600)
+    variables = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), libraries)
+    variables |= {"MAMMOS_THREADS": ours, "MAMMOS_IN_PROCESS": in_process}
+    subprocess.run([*command, *outputs], env=os.environ | variables, check=True, timeout=600)
     assert same_keys([keys(rig) for rig in taken(tmp_path).rigs()], reference)
+
+
+def test_a_batch_gives_the_same_keys(reference, tmp_path):
+    new_scene(rooms.lounge())
+    _, scene, cast, *_, idle_amount = arguments(tmp_path, CAST)
+    assert main(["batch", scene, cast, idle_amount, f"--seeds={SEED}", f"--out={tmp_path}"]) == 0
+    result = tmp_path / "room" / f"seed_{SEED:04}.blend"
+    take = Take(result, json.loads(result.with_suffix(".json").read_text()))
+    assert same_keys([keys(rig) for rig in take.rigs()], reference)
 
 
 def test_a_script_gives_the_same_keys_for_the_same_seed_only(reference):

@@ -20,7 +20,7 @@ mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -1)
 rm -rf "$folder/root"
 mmdebstrap --quiet --variant=extract \
     --include=blender,python3-numba,python3-numpy,python3-requests,python3-scipy,python3-torch,python3-platformdirs,python3-pytest \
-    --include=libgl1-mesa-dri,libglx-mesa0,libegl1,libsm6,libopenblas0-pthread,libc-bin,dash \
+    --include=python3-threadpoolctl,libgl1-mesa-dri,libglx-mesa0,libegl1,libsm6,libopenblas0-pthread,libc-bin,dash \
     trixie "$folder/root" "deb $mirror trixie main"
 root=$folder/root
 cp /etc/passwd /etc/group "$root/etc"

@@ -25,6 +25,7 @@ NOT_AS_INSTALLED = {"torch", "scipy"}
 NOT_PACKED = {"bpy", "numpy", "anny", "platformdirs"}  # Blender has two, and the packed wardrobe spares the others
 # What torch asks for, apart from setuptools, which it uses only to compile extensions.
 TORCH_NEEDS = ("filelock", "fsspec", "jinja2", "markupsafe", "mpmath", "networkx", "sympy", "typing-extensions")
+SMALL = "threadpoolctl"  # pure Python, so even the zip for a Python with its own torch, numba and scipy can carry it
 NUMBA_NEEDS = ("llvmlite",)
 # Blender's name for each system, and the wheel tags that run on it.
 SYSTEMS = {
@@ -98,7 +99,7 @@ def blender_tool(*arguments: str | Path) -> None:
 
 
 def build(out: Path, target: tuple[str, str] | None, index: str | None = None) -> Path:
-    """The zip for a system and a Python, or for None the one without wheels."""
+    """The zip for a system and a Python, or for None the one without the large wheels."""
     manifest = tomlkit.parse((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
     label = "no-wheels"
     with tempfile.TemporaryDirectory() as scratch:
@@ -108,9 +109,11 @@ def build(out: Path, target: tuple[str, str] | None, index: str | None = None) -
             series = SERIES[python]
             fetch_wheels(system, python, stage / "wheels", index)
             label = f"blender-{series.label}-{system}"
-            wheels = [f"./wheels/{wheel.name}" for wheel in sorted((stage / "wheels").iterdir())]
-            manifest.update(platforms=[system], wheels=wheels, blender_version_min=series.first)
+            manifest.update(platforms=[system], blender_version_min=series.first)
             manifest.update({"blender_version_max": series.beyond} if series.beyond else {})
+        else:
+            download([f"{SMALL}=={version(SMALL)}"], "linux-x64", "3.11", stage / "wheels")
+        manifest["wheels"] = [f"./wheels/{wheel.name}" for wheel in sorted((stage / "wheels").iterdir())]
         stage_package(stage)
         (stage / "blender_manifest.toml").write_text(tomlkit.dumps(manifest), encoding="utf-8")
         path = out / f"{manifest['id']}-{manifest['version']}-{label}.zip"

@@ -10,6 +10,7 @@ import bpy
 from ..cast.rules import check_cast, check_options
 from ..cast.types import Cast
 from ..core.errors import PopulateError
+from ..core.threads import repeatable
 from ..job.report import Report
 from ..job.settings import Settings
 from ..scene.types import Geometry
@@ -69,6 +70,7 @@ def read_scene(
     return Snapshot(geometry, solved, settings, space, direction)
 
 
+@repeatable()
 def bake_scene(reading: Snapshot, performance: "Performance", also: Callable[[Journal], None] | None = None) -> Report:
     from .bake.baking import bake  # it loads scipy, which enabling the add-on should not wait for
 

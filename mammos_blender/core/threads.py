@@ -1,9 +1,11 @@
 """Using every core. NumPy, SciPy, torch and the compiled loops let go of the GIL, so threads will do."""
 
 import os
+import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
 from .errors import PopulateError
@@ -12,6 +14,7 @@ Result = TypeVar("Result")
 
 THREADS = "MAMMOS_THREADS"  # the variable that limits them, where several solvers share a machine
 _NAME = "mammos"
+_here = threading.local()
 
 
 def cores(default: int | None = None) -> int:
@@ -22,10 +25,39 @@ def cores(default: int | None = None) -> int:
     return default or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
 
+@contextmanager
+def repeatable() -> Iterator[None]:
+    """A block or a function whose last bits do not depend on the machine's cores or on the environment.
+
+    BLAS and torch add up in another order for each number of threads, so here they keep to one.
+    """
+    if getattr(_here, "limited", False):
+        yield
+        return
+    import scipy.linalg  # noqa: F401  which has a BLAS of its own, and only one that is loaded can be limited
+    from threadpoolctl import threadpool_limits
+
+    with ExitStack() as stack:
+        if torch := sys.modules.get("torch"):
+            stack.callback(torch.set_num_threads, torch.get_num_threads())
+        stack.enter_context(threadpool_limits(1, "blas"))
+        stack.callback(setattr, _here, "limited", False)
+        _limit_this_thread()
+        yield
+
+
+def _limit_this_thread() -> None:
+    """torch's OpenMP and MKL have a limit for each thread. Blender's own process has no torch, and is spared it."""
+    _here.limited = True
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(1)
+
+
+@repeatable()
 def side_by_side(function: Callable[..., Result], *arguments: Iterable) -> list[Result]:
     """Like `map`. Called from one of its own threads, it starts no more."""
     calls = list(zip(*arguments, strict=True))
     if min(cores(), len(calls)) < 2 or threading.current_thread().name.startswith(_NAME):
         return [function(*call) for call in calls]
-    with ThreadPoolExecutor(cores(), _NAME) as pool:
+    with ThreadPoolExecutor(cores(), _NAME, _limit_this_thread) as pool:
         return list(pool.map(lambda call: function(*call), calls))

@@ -8,6 +8,7 @@ from typing import TypeVar
 from ..cast.types import Cast, Step
 from ..core.errors import PopulateError, StepError
 from ..core.numeric import FPS
+from ..core.threads import repeatable
 from ..job.figures import cast_figures
 from ..job.performance import Performance
 from ..job.settings import Settings
@@ -33,6 +34,7 @@ class _TooLongError(Exception):
         self.shorter = shorter
 
 
+@repeatable()
 def fill(
     geometry: Geometry,
     crowd: Crowd,

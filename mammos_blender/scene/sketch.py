@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..core.numeric import UP, Floats, direction
+from ..core.threads import repeatable
 from .floor.walkable import walkable
 from .site import surveyed
 from .types import CELL, Bed, Geometry
@@ -11,6 +12,7 @@ LIFT = 0.015  # metres over a surface, so that it does not hide what is drawn on
 ARROW, BARB = 0.35, 0.07  # metres
 
 
+@repeatable()
 def sketch(geometry: Geometry) -> dict[str, Floats]:
     """The floor's triangles (N, 3, 3), and lines (N, 2, 3) that point where sitters look and to each bed's head."""
     scene = surveyed(geometry)

@@ -29,8 +29,7 @@ class Home:
         (folder / "room.json").write_text(json.dumps([room.vertices.tolist(), room.triangles.tolist()]))
         (folder / "cast.json").write_text(json.dumps(CAST))
         (folder / "profile").mkdir()
-        inherited = {name: os.environ[name] for name in ("PATH", "OMP_NUM_THREADS") if name in os.environ}
-        self.env = inherited | {"HOME": str(folder), "BLENDER_USER_RESOURCES": str(folder / "profile")}
+        self.env = {"PATH": os.environ["PATH"], "HOME": str(folder), "BLENDER_USER_RESOURCES": str(folder / "profile")}
 
     def build(self, *options):
         index = ["--index", os.environ["TORCH_INDEX"]] if os.environ.get("TORCH_INDEX") else []

@@ -85,7 +85,7 @@ def test_the_number_of_threads_does_not_change_the_motion(monkeypatch):
         monkeypatch.setenv(THREADS, count)
         results.append(animate(scene, plan, [figure(who).body for who in range(2)], Settings()).motions)
     for one, other in zip(*results, strict=True):
-        assert one.rotations == pytest.approx(other.rotations, abs=1e-5)
+        assert np.array_equal(one.rotations, other.rotations)
         assert np.ptp(one.rotations, axis=0).max() > 0.3
 
 

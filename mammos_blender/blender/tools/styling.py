@@ -16,6 +16,7 @@ from ...body.skeleton import BODY_JOINTS, pair
 from ...cast.style_names import PARTS
 from ...core.errors import PopulateError
 from ...core.numeric import UP, Floats, Ints
+from ...core.threads import repeatable
 from ...motion.life.ifs import Variation
 from ...motion.style import key_pose_script as scripts
 from ...motion.style.example import Style, check_length, shipped, style_of
@@ -37,6 +38,7 @@ REACH = 2.0  # metres round the pelvis's path within which scenery is read
 LONGEST_EDGE = 0.8  # metres, of a triangle in the distance field
 
 
+@repeatable()
 def transfer_style(
     rig: bpy.types.Object,
     example: Example,
@@ -73,6 +75,7 @@ def transfer_style(
     return write_clip(clip, pose, example if isinstance(example, str) and not _is_file(example) else "styled")
 
 
+@repeatable()
 def vary_motion(
     rig: bpy.types.Object,
     seconds: float,

@@ -9,6 +9,7 @@ from threading import Lock
 import numpy as np
 
 from ...core.numeric import Floats
+from ...core.threads import repeatable
 from . import face
 from .drape import ARM, bolt
 from .hair import hair_styles, head_of, make_hair
@@ -63,6 +64,7 @@ def _stocked(female: bool) -> dict[str, PackedPiece]:
     return cached(_NAMES[female], lambda: _tailor(female))
 
 
+@repeatable()
 def _tailor(female: bool) -> dict[str, PackedPiece]:
     template = make_template(female)
     suit, skin, head = bolt(template), face.skin(template), head_of(template)
