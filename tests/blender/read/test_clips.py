@@ -6,6 +6,7 @@ import pytest
 
 from mammos_blender import Cast, Person, PopulateError, Step
 from mammos_blender.blender.populate import read_scene
+from mammos_blender.blender.read.clips import clip_files
 from tests.support.captures import assert_is_the_dance, bvh_text
 from tests.support.puppets import puppet
 from tests.support.rooms import room, table
@@ -40,6 +41,13 @@ def test_a_file_is_found_from_the_working_directory_and_from_the_blend(path, mon
         clip = reading(name).settings.clips[name]
         assert clip.label == "dance.bvh"
         assert_is_the_dance(clip.rest, clip.motion)
+
+
+def test_a_batch_learns_of_the_files_of_a_cast_and_of_the_empties(path):
+    assert clip_files(Cast((Person("Ada", (Step("sit", clip="Rig"), Step("sit", clip=str(path)))),))) == [path]
+    bpy.ops.mammos.character_add()
+    bpy.context.object.mammos.steps[0].clip_file = str(path)
+    assert clip_files(None) == [path]
 
 
 def test_the_scene_is_watched_for_as_long_as_a_clip_lasts(path):

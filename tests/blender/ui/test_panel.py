@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from unittest.mock import MagicMock
 
 import bpy
 import pytest
@@ -85,6 +86,25 @@ def test_steps_are_added_moved_and_removed():
     bpy.ops.mammos.step_remove()
     bpy.ops.mammos.step_remove()
     assert not bpy.ops.mammos.step_remove.poll()
+
+
+def test_a_step_shows_the_fields_that_its_action_has():
+    bpy.ops.mammos.character_add()
+    step = bpy.context.object.mammos.steps[0]
+
+    def shown(**values):
+        for name, value in values.items():
+            setattr(step, name, value)
+        panel = MagicMock()
+        bpy.types.MAMMOS_PT_character.draw(panel, bpy.context)
+        bpy.types.MAMMOS_PT_wishes.draw(panel, bpy.context)
+        return {call.args[-1] for call in panel.mock_calls if call[0].endswith((".prop", ".prop_enum"))}
+
+    special = {"object", "clip", "clip_file"}
+    assert shown() >= {"stand", "lean", "clip", "clip_file"}
+    assert shown(clip_file="a.bvh") & special == {"clip_file"}
+    assert shown(action="use") & special == {"object"}
+    assert not shown(action="lean") & special and cast().people[0].steps[0].clip is None
 
 
 def test_selecting_a_character_works_from_edit_mode():

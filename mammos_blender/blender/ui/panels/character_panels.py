@@ -50,7 +50,9 @@ def _is_edited(scene_id: int, name: str, second: int) -> bool:
 
 def _draw_step(layout: bpy.types.UILayout, character: bpy.types.PropertyGroup) -> None:
     step = character.steps[character.active_step]
-    layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True).prop(step, "action", expand=True)
+    grid = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
+    for action in ACTIONS:
+        grid.prop_enum(step, "action", action)
     if "object" in ACTIONS[step.action].keys:
         layout.prop(step, "object")
     column = layout.column(align=True)
