@@ -28,7 +28,7 @@ def groups(count: int, first: Ints, second: Ints) -> Ints:
 def thinned(points: Floats, spacing: float) -> Ints:
     """The index of one point in each occupied square or cube of that size."""
     boxes = np.floor((points - points[:1]) / spacing).astype(np.int64)
-    return np.unique(boxes @ (1 << 21) ** np.arange(points.shape[1]), return_index=True)[1]
+    return np.unique(boxes @ [1, 1 << 21, 1 << 42][: points.shape[1]], return_index=True)[1]
 
 
 @kernel

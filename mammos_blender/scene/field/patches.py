@@ -16,11 +16,11 @@ def coarse(geometry: Geometry, chosen: Bools, grain: float) -> Floats:
     triangles = geometry.triangles[chosen]
     used = np.flatnonzero(np.bincount(triangles.ravel(), minlength=len(geometry.vertices)))
     vertices, merged = np.asarray(geometry.vertices[used], float), np.zeros(len(geometry.vertices), np.int64)
-    cubes = np.floor(vertices / grain).astype(np.int64) @ (1 << 21) ** np.arange(3)
+    cubes = np.floor(vertices / grain).astype(np.int64) @ [1, 1 << 21, 1 << 42]
     _, first, merged[used] = np.unique(cubes, return_index=True, return_inverse=True)
     triangles = np.sort(merged[triangles], axis=1)
     triangles = triangles[triangles[:, 0] < triangles[:, 2]]
-    return vertices[first][triangles[np.unique(triangles @ (1 << 21) ** np.arange(3), return_index=True)[1]]]
+    return vertices[first][triangles[np.unique(triangles @ [1, 1 << 21, 1 << 42], return_index=True)[1]]]
 
 
 def field_of(corners: Floats) -> Field:
