@@ -27,27 +27,27 @@ from mammos_blender.plan.places.anchors import place_anchors
 from mammos_blender.plan.timeline.schedule import schedule
 from mammos_blender.scene.field.patches import field_of
 from mammos_blender.scene.survey import survey
-from mammos_blender.scene.types import Field, Scene
+from mammos_blender.scene.types import Field, Site
 
 from . import cramped
 from .routes import route_variety
 from .scores import score
 
 VARIANTS = {
-    "everything on": Settings(),
-    "no gestures": Settings(gestures=False),
-    "no eye contact": Settings(eye_contact=False),
-    "no collision term": Settings(avoidance=False),
-    "no local field": Settings(local_field=False),
-    "no Neural Mapper": Settings(mapper=False),
-    "no refinement": Settings(refinement=False),
-    "neither field nor refinement": Settings(local_field=False, refinement=False),  # refinement hides the field's worth
+    "everything on": PlanOptions(),
+    "no gestures": PlanOptions(gestures=False),
+    "no eye contact": PlanOptions(eye_contact=False),
+    "no collision term": PlanOptions(avoidance=False),
+    "no local field": PlanOptions(local_field=False),
+    "no Neural Mapper": PlanOptions(mapper=False),
+    "no refinement": PlanOptions(refinement=False),
+    "neither field nor refinement": PlanOptions(local_field=False, refinement=False),  # refinement hides the field's worth
 }
 
 
-def measure(scene: Scene, cast: Cast, seed: int) -> Iterator[tuple[str, str, Floats]]:
+def measure(scene: Site, cast: Cast, seed: int) -> Iterator[tuple[str, str, Floats]]:
     """Samples by variant and score. All variants share the seed's bodies and anchors."""
-    full = Settings(seed=seed)
+    full = PlanOptions(seed=seed)
     bodies = [make_figure(full.random("figure", person.name)).body for person in cast.people]
     anchors = place_anchors(scene, cast, bodies, full)
     planned = {}
@@ -63,7 +63,7 @@ def measure(scene: Scene, cast: Cast, seed: int) -> Iterator[tuple[str, str, Flo
         yield variant, "route diversity, cm", np.array([100 * spread])
 
 
-def _unmoved(scene: Scene, movements: Sequence[Movement]) -> Field:
+def _unmoved(scene: Site, movements: Sequence[Movement]) -> Field:
     """Without the chairs that people pull out, which are no longer where the scene has them."""
     geometry, names = scene.geometry, {movement.thing for movement in movements}
     moved = [part for n, thing in enumerate(geometry.things) if thing.name in names for part in geometry.family(n)]

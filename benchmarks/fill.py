@@ -12,13 +12,13 @@ import numpy as np
 
 from mammos_blender.actions.use.directing import direct
 from mammos_blender.actions.use.story import prepare
+from mammos_blender.body.figure.dressing import cast_figures
 from mammos_blender.cast.types import Cast
 from mammos_blender.core.errors import PopulateError
 from mammos_blender.core.numeric import FPS, frames
 from mammos_blender.crowd.filling import Vet, write_and_play
 from mammos_blender.crowd.wish import ACTIVITIES, Crowd, parse_mix
 from mammos_blender.crowd.writing import plain_terms, write_cast
-from mammos_blender.job.figures import cast_figures
 from mammos_blender.job.settings import Settings
 from mammos_blender.motion.style.people import styled_body
 from mammos_blender.plan.types import Plan

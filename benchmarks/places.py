@@ -12,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
+from mammos_blender.body.figure.dressing import cast_figures
 from mammos_blender.cast.json_files import read_cast
 from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.core.compiled import load_kernels
 from mammos_blender.core.numeric import length
-from mammos_blender.job.figures import cast_figures
 from mammos_blender.job.settings import Settings
 from mammos_blender.nets.pose_net import pose_net
 from mammos_blender.plan.places.anchors import place_anchors
@@ -57,7 +57,7 @@ def main() -> None:
     print("| Cast | First time | Another seed | That seed again | Median walk | Longest |\n" + "| --- " * 6 + "|")
     for name, cast in casts.items():
         scene, seconds = survey(geometry), []
-        for settings in (Settings(0), Settings(1), Settings(1)):
+        for settings in (PlanOptions(Seeds(0)), PlanOptions(Seeds(1)), PlanOptions(Seeds(1))):
             bodies = [figure.body for figure in cast_figures(cast, settings)]
             start = time.process_time()
             people = place_anchors(scene, cast, bodies, settings)

@@ -13,7 +13,7 @@ from mammos_blender.job.settings import Settings
 from mammos_blender.plan.routes.pacing import distances_along
 from mammos_blender.plan.timeline.schedule import schedule
 from mammos_blender.plan.types import Anchor, Plan
-from mammos_blender.scene.types import Scene
+from mammos_blender.scene.types import Site
 
 SHORTEST = 2.0  # metres; a shorter walk has only one route
 POINTS = 60
@@ -38,7 +38,7 @@ def routes(plan: Plan) -> Floats:
 
 
 def route_variety(
-    scene: Scene,
+    scene: Site,
     cast: Cast,
     bodies: Sequence[Body],
     anchors: Sequence[Sequence[Anchor]],

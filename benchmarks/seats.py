@@ -19,7 +19,7 @@ from scipy.optimize import linear_sum_assignment
 from mammos_blender.body.rotations import about
 from mammos_blender.core.numeric import UP, Floats, direction, length
 from mammos_blender.scene.survey import survey
-from mammos_blender.scene.types import Geometry, Scene
+from mammos_blender.scene.types import Geometry, Site
 
 NEAR = 0.5  # metres between a label and what is found for it
 PLACE = 0.45  # metres; of the seats along a sofa, those this far apart count as places
@@ -51,7 +51,7 @@ def _matched(labelled: Floats, found: Floats) -> dict[int, int]:
     return {label: index for label, index in pairs if apart[label, index] < NEAR}
 
 
-def score(scene: Scene, labels: dict[str, Any], turn: Floats, origin: Floats) -> Score:
+def score(scene: Site, labels: dict[str, Any], turn: Floats, origin: Floats) -> Score:
     """`turn` (3, 3) takes a point's offset from `origin`, in the labels' space, into the scene's."""
     seats = np.reshape([s.edge - min(s.depth / 2, SITS_IN) * direction(s.heading) for s in scene.seats], (-1, 3))
     beds = np.reshape([bed.centre for bed in scene.beds if not bed.sofa], (-1, 3))

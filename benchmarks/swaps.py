@@ -28,7 +28,7 @@ from mammos_blender.plan.routes.pacing import cruising_pace
 from mammos_blender.plan.timeline.schedule import schedule
 from mammos_blender.plan.types import Anchor, Plan
 from mammos_blender.scene.survey import survey
-from mammos_blender.scene.types import Geometry, Scene
+from mammos_blender.scene.types import Geometry, Site
 
 SIDE = 10  # people in each room
 ROOM = (7.0, 8.0)  # metres along the way and across it
@@ -106,7 +106,7 @@ def cast_of(starts: Floats, goals: Floats) -> Cast:
 
 
 @cache
-def _scene(layout: Layout) -> Scene:
+def _scene(layout: Layout) -> Site:
     return survey(layout.geometry())
 
 
@@ -126,7 +126,7 @@ def plan_swap(layout: Layout, starts: Floats, goals: Floats, seed: int) -> Plan:
     anchors = [
         [_standing(start, way), _standing(goal, way)] for start, goal, way in zip(starts, goals, headings, strict=True)
     ]
-    return schedule(_scene(layout), cast_of(starts, goals), [_body()] * len(starts), anchors, Settings(seed))
+    return schedule(_scene(layout), cast_of(starts, goals), [_body()] * len(starts), anchors, PlanOptions(Seeds(seed)))
 
 
 def _timeline(layout: Layout, starts: Floats, goals: Floats, seed: int) -> Floats:
@@ -142,7 +142,7 @@ def _orca(layout: Layout, starts: Floats, goals: Floats, seed: int, radius: floa
     rng, simulator = np.random.default_rng(seed), pyrvo.RVOSimulator()
     simulator.set_time_step(1 / FPS)
     paces = np.array(
-        [cruising_pace(_body(), Settings(seed).random("pace", p.name)) for p in cast_of(starts, goals).people]
+        [cruising_pace(_body(), Seeds(seed).random("pace", p.name)) for p in cast_of(starts, goals).people]
     )
     for start, pace in zip(starts[:, :2].tolist(), paces, strict=True):
         simulator.add_agent(start, *ORCA, radius, pace)

@@ -7,6 +7,7 @@ from .actions.use.directing import act_out, direct
 from .actions.use.script import Script
 from .actions.use.story import Story, prepare
 from .body.figure.clothed import Figure
+from .body.figure.dressing import cast_figures
 from .body.skeleton import Body
 from .cast.types import Cast
 from .core.threads import repeatable
@@ -14,11 +15,12 @@ from .job.figures import cast_figures
 from .job.performance import Performance, Role
 from .job.settings import Settings
 from .motion.animate import Animation, animate
+from .motion.options import MotionOptions
 from .motion.style.people import styled_body
-from .plan.types import Plan
+from .plan.types import Plan, PlanOptions
 from .review.unmet_wishes import reviewed
 from .scene.site import surveyed
-from .scene.types import Geometry, Scene
+from .scene.types import Geometry, Site
 
 REPLANS = 3
 Progress = Callable[[str, float], None]  # told each stage as it begins, and the share of the work that is done
@@ -41,29 +43,30 @@ def perform(
     """
     progress("Reading the room", 0.0)
     story = prepare(geometry, cast)
-    scene = surveyed(story.geometry)
+    site = surveyed(story.geometry)
     if not cast.people:  # all are locked, and only have to be checked
-        return reviewed(Performance(()), scene, cast, Plan((), ()), settings)
+        return reviewed(Performance(()), site, cast, Plan((), ()), settings.seeds, settings.constraints)
     progress("Dressing people", 0.25)
-    figures = figures or cast_figures(cast, settings)
+    figures = figures or cast_figures(cast.people, settings.casting, settings.seeds)
     bodies = [
-        styled_body(figure.body, person, settings.random("gait", person.name))
+        styled_body(figure.body, person, settings.seeds.random("gait", person.name))
         for figure, person in zip(figures, cast.people, strict=True)
     ]
-    settings = settings.retaken(cast)
+    planning = PlanOptions(settings.retaken(cast), settings.constraints)
+    moving = MotionOptions(planning.seeds, settings.constraints, settings.idle_amount)
     progress("Planning places and routes", 0.3)
     if _needs_physics(cast):
-        plan, script, animation, warnings = _with_physics(story, scene, bodies, settings, progress)
+        plan, script, animation, warnings = _with_physics(story, site, bodies, planning, moving, progress)
     else:
-        plan, script = direct(story, scene, bodies, settings)
+        plan, script = direct(story, site, bodies, planning)
         vet([script.holds(plan, who) for who in range(len(bodies))])
         progress("Animating", 0.6)
-        animation, warnings = animate(scene, plan, bodies, settings), []
+        animation, warnings = animate(site, plan, bodies, moving), []
     progress("Finishing", 0.85)
-    acted = act_out(story, script, scene, plan, bodies, animation.motions)
+    acted = act_out(story, script, site, plan, bodies, animation.motions)
     roles = tuple(map(Role, cast.people, figures, acted.motions, animation.blinks, acted.holds))
     performance = Performance(roles, (*animation.movements, *acted.movements), acted.changes, warnings=tuple(warnings))
-    return reviewed(performance, scene, cast, plan, settings)
+    return reviewed(performance, site, cast, plan, planning.seeds, planning.constraints)
 
 
 def _needs_physics(cast: Cast) -> bool:
@@ -72,24 +75,24 @@ def _needs_physics(cast: Cast) -> bool:
 
 
 def _with_physics(
-    story: Story, scene: Scene, bodies: Sequence[Body], settings: Settings, progress: Progress
+    story: Story, site: Site, bodies: Sequence[Body], planning: PlanOptions, moving: MotionOptions, progress: Progress
 ) -> tuple[Plan, Script, Animation, list[str]]:
     """Where a reaction runs into somebody, the others are planned again, round it."""
     from .actions.climb import stage_climbs  # most stories need not load the physics libraries
     from .physics.playing_events import play_events
 
-    standing, outings = stage_climbs(scene, story.cast, bodies)
+    standing, outings = stage_climbs(site, story.cast, bodies)
     for _ in range(REPLANS):
-        plan, script = direct(replace(story, cast=standing), scene, bodies, settings)
+        plan, script = direct(replace(story, cast=standing), site, bodies, planning)
         progress("Animating", 0.6)
-        animation = animate(scene, plan, bodies, settings)
+        animation = animate(site, plan, bodies, moving)
         progress("Simulating reactions", 0.8)
         holds = [script.holds(plan, who) for who in range(len(bodies))]
-        played = play_events(scene, story.cast, plan, bodies, animation.motions, outings, holds, settings.constraints)
+        played = play_events(site, story.cast, plan, bodies, animation.motions, outings, holds, planning.constraints)
         if not played.stumbles:
             break
-        settings = replace(
-            settings,
-            constraints=replace(settings.constraints, stumbles=settings.constraints.stumbles | played.stumbles),
+        planning = replace(
+            planning,
+            constraints=replace(planning.constraints, stumbles=planning.constraints.stumbles | played.stumbles),
         )
     return plan, script, replace(animation, motions=played.motions), played.warnings

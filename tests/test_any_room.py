@@ -86,6 +86,6 @@ def test_places_that_block_each_other_are_chosen_again(monkeypatch):
 
     monkeypatch.setattr(planner, "schedule", blocked_once)
     cast = Cast((Person("Host", (Step("stand"), Step("stand"))),))
-    plan = planner.make_plan(survey(rooms.room()), cast, [figure(0).body], Settings())
+    plan = planner.make_plan(survey(rooms.room()), cast, [figure(0).body], PlanOptions())
     assert length(np.subtract(*tries)).max() > 0.5
     assert plan.itineraries[0].position[0] == pytest.approx(tries[1][0][0])

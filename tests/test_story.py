@@ -32,9 +32,9 @@ def planned(scene, cast, bodies, settings):
 @cache
 def sitting(height, who):
     scene, body = survey(rooms.join(rooms.room(), rooms.sofa((-2.5, 0), height=height))), figure(who).body
-    plan = planned(scene, Cast((Person("Host", (STAND, Step("sit", seconds=1), STAND)),)), [body], Settings())
+    plan = planned(scene, Cast((Person("Host", (STAND, Step("sit", seconds=1), STAND)),)), [body], PlanOptions())
     visit = plan.itineraries[0].visits[1]
-    motion = animate(scene, plan, [body], Settings()).motions[0]
+    motion = animate(scene, plan, [body], MotionOptions()).motions[0]
     return scene, body, visit, motion[visit.arrive : visit.leave + 1]
 
 
@@ -66,7 +66,7 @@ def test_hands_go_round_the_thighs_while_the_feet_stay_planted(height, who):
 def test_ten_seeds_of_one_cast_give_different_places_and_routes():
     bodies = [figure(0).body, figure(1).body]
     scene = survey(rooms.join(rooms.room(10, 8), rooms.sofa((-4.5, 0)), rooms.table((1, 1))))
-    plans = [planned(scene, MEETING, bodies, Settings(seed)) for seed in range(10)]
+    plans = [planned(scene, MEETING, bodies, PlanOptions(Seeds(seed))) for seed in range(10)]
     places = np.array([[visit.anchor.spot for way in plan.itineraries for visit in way.visits] for plan in plans])
     for each in (places, [routes(plan) for plan in plans]):
         apart = [length(one - other).mean() for one, other in combinations(each, 2)]
@@ -78,10 +78,10 @@ def test_the_scores_see_what_gestures_and_eye_contact_add():
     bodies = [figure(0).body, figure(1).body]
     cast = Cast(tuple(Person(name, (Step("sit", 1, 5),)) for name in ("Host", "Guest")))
     scene = survey(rooms.join(rooms.room(), rooms.sofa((-2.5, 0))))
-    plan = planned(scene, cast, bodies, Settings())
+    plan = planned(scene, cast, bodies, PlanOptions())
 
     def scored(**parts):
-        samples = score(scene.field, plan, bodies, animate(scene, plan, bodies, Settings(**parts)).motions)
+        samples = score(scene.field, plan, bodies, animate(scene, plan, bodies, MotionOptions(**parts)).motions)
         return {name: values.mean() for name, values in samples}
 
     alive, plain = scored(), scored(gestures=False, eye_contact=False)

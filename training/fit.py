@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 
-from mammos_blender.nets.weights import FOLDER
+from mammos_blender.nets.model_folder import FOLDER
 
 CHECKPOINTS = Path(__file__).parents[1] / "out" / "checkpoints"
 CHECKPOINT_STEPS = 200

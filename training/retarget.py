@@ -6,9 +6,9 @@ over all their clips and taken as neutral, and only the movement about it is car
 
 import numpy as np
 
-from mammos_blender.body.aim import frame
 from mammos_blender.body.ik import ARMS, LEGS, Limb, reach
 from mammos_blender.body.kinematics import Pose, from_world
+from mammos_blender.body.limbs import frame
 from mammos_blender.body.relaxed_hands import relaxed_fingers
 from mammos_blender.body.rotations import about, between, facing, from_vector, heading_of, inverse, to_vector
 from mammos_blender.body.skeleton import FINGER_JOINTS, JOINT, JOINTS, PARENTS, SIDES, pair

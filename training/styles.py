@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from mammos_blender.body.aim import Aim, aim, frame
 from mammos_blender.body.ik import ARMS
 from mammos_blender.body.kinematics import Pose
+from mammos_blender.body.limbs import Aim, aim, frame
 from mammos_blender.body.rotations import from_vector, to_quaternion
 from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, pair
 from mammos_blender.core.numeric import Floats

@@ -15,7 +15,7 @@ from ..physics.controllers.climbing import STAND_OFF, ascend, ascent_frames
 from ..physics.holds import LARGEST, Stance, Wall, find_route, wall_of
 from ..physics.planned_motion import Setting
 from ..scene.floor.walkable import nearest_cell, walkable
-from ..scene.types import Scene
+from ..scene.types import Site
 
 SETTLING = frames(0.6)  # on the floor, before and after
 LONGEST_SWAY = frames(2.0)  # of a pause that is simulated; a longer one plays that back and forth
@@ -41,7 +41,7 @@ class Outing:
         return StepError(self.name, self.number, "climb", problem, cure)
 
 
-def stage_climbs(scene: Scene, cast: Cast, bodies: Sequence[Body]) -> tuple[Cast, list[list[Outing]]]:
+def stage_climbs(site: Site, cast: Cast, bodies: Sequence[Body]) -> tuple[Cast, list[list[Outing]]]:
     """The cast as the planner should see it, and each person's climbs."""
     people, outings = [], list[list[Outing]]()
     for person, body in zip(cast.people, bodies, strict=True):
@@ -49,7 +49,7 @@ def stage_climbs(scene: Scene, cast: Cast, bodies: Sequence[Body]) -> tuple[Cast
         outings.append([])
         for number, step in enumerate(person.steps):
             if step.action == "climb":
-                wall, spot = _approach(scene, step, person.name, number)
+                wall, spot = _approach(site, step, person.name, number)
                 outing = Outing(person.name, number, step, wall, *find_route(wall, body, spot), number < len(steps) - 1)
                 seconds = (1 + outing.returns) * (SETTLING + ascent_frames(outing.route) + outing.pause) / FPS + 0.1
                 at, face = (tuple(point.tolist()) for point in (spot, spot - wall.normal))
@@ -59,25 +59,25 @@ def stage_climbs(scene: Scene, cast: Cast, bodies: Sequence[Body]) -> tuple[Cast
     return replace(cast, people=tuple(people)), outings
 
 
-def _approach(scene: Scene, step: Step, name: str, number: int) -> tuple[Wall, Floats]:
+def _approach(site: Site, step: Step, name: str, number: int) -> tuple[Wall, Floats]:
     """From the side that has the more room to stand."""
-    names = [thing.name for thing in scene.geometry.things]
+    names = [thing.name for thing in site.geometry.things]
     if step.object not in names:
         raise StepError(name, number, "climb", f'the scene has no object "{step.object}"', "Check its name")
-    if (wall := wall_of(scene.geometry, names.index(step.object))) is None:
+    if (wall := wall_of(site.geometry, names.index(step.object))) is None:
         cure = f"Make each rung or hold a child of it, visible and under {LARGEST} m tall"
         raise StepError(name, number, "climb", f'"{step.object}" has fewer than two holds', cure)
     middle = wall.tops[wall.tops[:, 2] < wall.tops[0, 2] + 1.8].mean(0) * (1 - UP) + wall.tops[0, 2] * UP
     spots = middle + np.outer([1, -1], STAND_OFF * wall.normal)
-    cells, distances = nearest_cell(scene.floor, spots, walkable(scene.floor))
-    blocked = np.isfinite(scene.field.cast(middle + 0.3 * (spots - middle) + UP, spots + UP))
-    room = np.where((distances < OFF_FLOOR) & ~blocked, scene.floor.clearance[cells], 0)
+    cells, distances = nearest_cell(site.floor, spots, walkable(site.floor))
+    blocked = np.isfinite(site.field.cast(middle + 0.3 * (spots - middle) + UP, spots + UP))
+    room = np.where((distances < OFF_FLOOR) & ~blocked, site.floor.clearance[cells], 0)
     if not room.any():
         problem = f'there is no floor to stand on at the foot of "{step.object}"'
         raise StepError(name, number, "climb", problem, "Clear a square metre in front of it")
-    behind = scene.field.cast(spots + UP, spots + UP + 4 * (spots - middle))
+    behind = site.field.cast(spots + UP, spots + UP + 4 * (spots - middle))
     side = int((np.where(room > 0, np.minimum(behind, 2), -1)).argmax())
-    spot = np.append(spots[side, :2], scene.floor.positions[cells[side], 2])
+    spot = np.append(spots[side, :2], site.floor.positions[cells[side], 2])
     return replace(wall, normal=wall.normal * (1 - 2 * side)), spot
 
 

@@ -1,7 +1,6 @@
 """Finding where a moving body meets the scenery, itself or another person, as planes that points must stay before."""
 
 from dataclasses import dataclass, fields, replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from ..body.ik import ARMS, LEGS
 from ..body.kinematics import Joints, Pose, forward, skin_points
 from ..body.skeleton import BODY_JOINTS, JOINT, JOINTS, PARENTS, Body, pair
 from ..core.numeric import Bools, Floats, Ints, length, unit
+from ..core.remembering import remembered
 from ..scene.field.surface import ROUGH
 from ..scene.types import Field
 from .skin_loops import sunk_into, thickness
@@ -33,7 +33,6 @@ def _body_joint(joint: int) -> int:
 
 
 _BODY_JOINT = np.array([_body_joint(joint) for joint in range(len(JOINTS))])
-_layouts: WeakKeyDictionary[Body, tuple[Ints, Floats, Ints]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,15 +82,14 @@ def _cores(positions: Floats, bones: Ints, shares: Floats) -> Floats:
     return starts + shares * (positions[..., bones[:, 1], :] - starts)
 
 
+@remembered
 def _layout(body: Body) -> tuple[Ints, Floats, Ints]:
     """Each core's bone and its share of the way along that, and each skin point's core."""
-    if body not in _layouts:
-        counts = np.ceil(length(np.diff(body.rest[_BONES], axis=1))[:, 0] / CORE_SPACING).astype(int) + 1
-        bones = np.repeat(_BONES, counts, 0)
-        shares = np.concatenate([np.linspace(0, 1, count) for count in counts])[:, None]
-        at_rest = skin_points(body.skin, Joints(body.rest, np.tile(np.eye(3), (len(JOINTS), 1, 1))))
-        _layouts[body] = bones, shares, length(at_rest[:, None] - _cores(body.rest, bones, shares)).argmin(1)
-    return _layouts[body]
+    counts = np.ceil(length(np.diff(body.rest[_BONES], axis=1))[:, 0] / CORE_SPACING).astype(int) + 1
+    bones = np.repeat(_BONES, counts, 0)
+    shares = np.concatenate([np.linspace(0, 1, count) for count in counts])[:, None]
+    at_rest = skin_points(body.skin, Joints(body.rest, np.tile(np.eye(3), (len(JOINTS), 1, 1))))
+    return bones, shares, length(at_rest[:, None] - _cores(body.rest, bones, shares)).argmin(1)
 
 
 def surface_of(body: Body, pose: Pose) -> Surface:

@@ -12,7 +12,7 @@ from ..body.skeleton import pair
 from ..core.numeric import Bools, Floats, Ints, frames, length
 from ..job.performance import Movement, displacement
 from ..scene.field.patches import around, field_of
-from ..scene.types import Field, Scene
+from ..scene.types import Field, Site
 from .moving_body import Surface, Touches, against_scenery, joined
 
 PROP_SIZE = 0.5  # metres; something smaller is handled, and is no obstacle once it has moved
@@ -71,9 +71,9 @@ class Scenery:
         return joined([*still, *(found for mover in self.movers for found in mover.touches(surface, now))])
 
 
-def _tracks(scene: Scene, movements: Sequence[Movement], count: int) -> list[tuple[Floats, Bools]]:
+def _tracks(site: Site, movements: Sequence[Movement], count: int) -> list[tuple[Floats, Bools]]:
     """Each (count, 4, 4) way of being displaced, with the triangles that go that way: a chair's parts are one."""
-    geometry = scene.geometry
+    geometry = site.geometry
     together: dict[bytes, tuple[Floats, list[int]]] = {}
     for index, thing in enumerate(geometry.things):
         if own := [movement for movement in movements if movement.thing == thing.name]:
@@ -82,11 +82,11 @@ def _tracks(scene: Scene, movements: Sequence[Movement], count: int) -> list[tup
     return [(track, parts) for track, things in together.values() if (parts := geometry.owned_by(things)).any()]
 
 
-def scenery_of(scene: Scene, movements: Sequence[Movement], count: int) -> Scenery:
+def scenery_of(site: Site, movements: Sequence[Movement], count: int) -> Scenery:
     """For a story of `count` frames."""
-    geometry, movers, spheres = scene.geometry, [], []
+    geometry, movers, spheres = site.geometry, [], []
     staying = ~geometry.owned_by(geometry.marked("keep_out"))
-    for track, own in _tracks(scene, movements, count):
+    for track, own in _tracks(site, movements, count):
         staying &= ~own
         corners = geometry.corners(own)
         size = np.ptp(corners, axis=(0, 1))
@@ -95,7 +95,7 @@ def scenery_of(scene: Scene, movements: Sequence[Movement], count: int) -> Scene
             moving = np.abs(np.diff(track, axis=0, append=track[-1:])).max((1, 2)) > 1e-6
             movers.append(_Mover(field_of(corners), *sphere, track, maximum_filter1d(moving, 2 * HANDLING + 1)))
     if not spheres:
-        return Scenery(scene.field)
+        return Scenery(site.field)
     centres, radii = map(np.array, zip(*spheres, strict=True))
     field = around(geometry.corners(staying), centres, radii + 2 * BODY_REACH)
-    return Scenery(scene.field, _Vacated(field, centres, radii), tuple(movers))
+    return Scenery(site.field, _Vacated(field, centres, radii), tuple(movers))

@@ -72,20 +72,20 @@ def _is_playable(prop: Prop, behavior: Behavior) -> bool:
 
 def errand_at(venue: Venue, prop: Prop, body: Body) -> Errand | None:
     """None unless that body can get at the thing from the crowd's floor."""
-    scene, routines = venue.scene, tuple(routines_of(prop))
+    site, routines = venue.site, tuple(routines_of(prop))
     if not routines or (approach := approach_of(first := routines[0][0], np.eye(4), 1)) is None:
         return None
-    if (near := place_near(scene, body, first, approach, [])) is None:
+    if (near := place_near(site, body, first, approach, [])) is None:
         return None
     seated, pin = near[0], np.array(near[1])
     routines = tuple(routine for routine in routines if routine[0] is first)
     if seated:
         there = (length((venue.seats.head - pin)[:, :2]) < 0.4).any()
         return Errand(prop.name, routines, standing_stop(pin, 0.0), pin) if there else None
-    region = int(scene.floor.region[nearest_cell(scene.floor, pin, walkable(scene.floor))[0]])
+    region = int(site.floor.region[nearest_cell(site.floor, pin, walkable(site.floor))[0]])
     upright, task = standing_pose(body, np.random.default_rng(0)), Chore(prop, first, np.eye(4))
     found = region in venue.regions and find_stance(
-        scene, body, upright, approach, lambda at: compose(Doer(body, at, None, scene.field), task), None, region
+        site, body, upright, approach, lambda at: compose(Doer(body, at, None, site.field), task), None, region
     )
     if not found:
         return None

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import TypeVar
 
+from ..body.figure.dressing import cast_figures
 from ..cast.types import Cast, Step
 from ..core.errors import PopulateError, StepError
 from ..core.numeric import FPS
@@ -46,7 +47,7 @@ def fill(
     """Without terms, the crowd is the whole cast."""
 
     terms = terms or plain_terms(crowd, settings)
-    figures = cache(partial(cast_figures, terms.cast, settings))
+    figures = cache(partial(cast_figures, terms.cast.people, settings.casting, settings.seeds))
 
     def tell(stage: str, done: float) -> None:
         progress(stage, max(done, WRITTEN))

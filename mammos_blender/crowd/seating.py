@@ -99,7 +99,7 @@ class SeatFinder:
     def _fit(self, body: Body, row: int) -> TakenSeat | None:
         if not self.seats.access[row] and self._heights[row] > highest_seat(body, False):
             return None
-        fitter = Fitter(self._venue.scene, body, np.random.default_rng(0))
+        fitter = Fitter(self._venue.site, body, np.random.default_rng(0))
         claim = fitter.fit(0, self.seats[[row]], np.zeros((0, 3)), None)
         if claim is None or length((claim.anchor.pose.pelvis - self.pins[row])[:2]) > OFF_PIN:
             self._outcomes[0, row] += 1
@@ -119,4 +119,4 @@ class SeatFinder:
         bearing = np.arctan2(way[:, 1], way[:, 0])
         if np.abs(wrap([bearing - mine.gaze, bearing + np.pi - theirs.gaze])).max() > MOST_TURN:
             return False
-        return bool(np.isinf(self._venue.scene.field.cast(mine.head, theirs.head)).all())
+        return bool(np.isinf(self._venue.site.field.cast(mine.head, theirs.head)).all())

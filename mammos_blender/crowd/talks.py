@@ -69,7 +69,7 @@ class Talks:
         arrivals = np.maximum(ready + walks, host.since).clip(max=moves.timing.seconds)
         fine = (off < OFF_CHORD) & ~moves.too_near([guest], spots, 0.0) & self._in_time(arrivals, 1)
         heights = BETWEEN[:, None, None] * UP
-        fine[fine] = np.isinf(moves.venue.scene.field.cast(spots[fine] + heights, host.spot + heights)).all(0)
+        fine[fine] = np.isinf(moves.venue.site.field.cast(spots[fine] + heights, host.spot + heights)).all(0)
         with moves.away(guest):
             costs = np.where(fine, ASTRAY * walks, np.inf)
             found = fine.any() and standing_room(moves.venue, moves.floorplan, 1, costs, arrivals, moves.rng)

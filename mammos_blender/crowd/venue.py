@@ -15,7 +15,7 @@ from ..plan.places.all_places import stock_of
 from ..plan.places.candidates import Access, Places
 from ..plan.places.groups import ring_chord
 from ..scene.floor.walkable import walkable
-from ..scene.types import CELL, Scene
+from ..scene.types import CELL, Site
 from .floorplan import APART, Floorplan, Plot
 
 DEAREST_SPOT = 3.5  # the cost of a standing place, below that of any in a passage or out of doors
@@ -39,7 +39,7 @@ CROWDED = 1.5  # the cost of each person right beside a spot
 
 @dataclass(frozen=True, eq=False)
 class Venue:
-    scene: Scene
+    site: Site
     ways: Walkways
     regions: Ints
     most: int  # people that the floor has room for
@@ -52,9 +52,9 @@ class Venue:
     room: Floats  # (S,) metres to the scenery
 
 
-def venue_of(scene: Scene, barred: Discs, walking: float) -> Venue:
+def venue_of(site: Site, barred: Discs, walking: float) -> Venue:
     """Nobody stands or sits where they would touch `barred`. So many people would like to be `walking` at once."""
-    floor, stock, ways = scene.floor, stock_of(scene), lay_walkways(scene.floor)
+    floor, stock, ways = site.floor, stock_of(site), lay_walkways(site.floor)
     stands, seats = stock.stands[stock.stands.cost < DEAREST_SPOT], stock.seats[stock.seats.cost < DEAREST_SEAT]
     regions = _regions(stands, seats)
     stands, seats = (each[np.isin(each.region, regions) & _clear_of(barred, each)] for each in (stands, seats))
@@ -69,7 +69,7 @@ def venue_of(scene: Scene, barred: Discs, walking: float) -> Venue:
     spots = stands.spot[picks].astype(float)
     costs = stands.cost[picks] + IN_THE_WAY * ease(distance_to(ways.points[ways.single_file], spots, 1.2), 1.2, 0.3)
     room, tree = ways.ground.nearest(spots)[0], KDTree(stands.spot)
-    return Venue(scene, ways, regions, most, walkers, bustle, seats, tree, spots, costs, room)
+    return Venue(site, ways, regions, most, walkers, bustle, seats, tree, spots, costs, room)
 
 
 def _one_in_each(points: Floats, size: float, cost: Floats) -> Ints:

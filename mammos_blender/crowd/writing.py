@@ -8,17 +8,17 @@ from functools import cache, partial
 import numpy as np
 
 from ..actions.use.story import Story, prepare
+from ..body.figure.dressing import cast_figures
 from ..body.skeleton import Body
 from ..cast.rules import MAX_ALL_STEPS, MAX_STEPS
 from ..cast.types import Cast, Person, Point, Shot, Step
 from ..core.errors import PopulateError
 from ..core.numeric import Floats, length
-from ..job.figures import cast_figures
 from ..job.settings import Settings
 from ..plan.floor.obstacles import find_obstacles
 from ..plan.floor.traffic import Discs, discs, join, standing_stop
 from ..scene.site import surveyed
-from ..scene.types import Geometry, Scene
+from ..scene.types import Geometry, Site
 from .errands import Errand, errand_at
 from .floorplan import Floorplan
 from .lives import Life
@@ -74,18 +74,18 @@ def write_cast(geometry: Geometry, crowd: Crowd, settings: Settings, terms: Term
 
 
 def _open(
-    story: Story, scene: Scene, crowd: Crowd, settings: Settings, terms: Terms, newcomers: Sequence[Person]
+    story: Story, site: Site, crowd: Crowd, settings: Settings, terms: Terms, newcomers: Sequence[Person]
 ) -> _Opening:
     others = [person for person in terms.cast.people if person.name not in terms.newcomers]
     their_steps = [step for person in others for step in person.steps]
-    barred = join([find_obstacles(scene.floor, settings.constraints).discs, _barred(story, terms)])
-    venue = _sparing_seats(venue_of(scene, barred, crowd.mix.shares["walk"] * len(newcomers)), others)
+    barred = join([find_obstacles(site.floor, settings.constraints).discs, _barred(story, terms)])
+    venue = _sparing_seats(venue_of(site, barred, crowd.mix.shares["walk"] * len(newcomers)), others)
     floorplan = Floorplan(venue.ways)
     for pin in dict.fromkeys(step.at for step in their_steps if step.at):
         floorplan.take(floorplan.plot(standing_stop(_under(venue, pin), 0.0)))
 
     shares = _with_walking(crowd.mix.shares, venue.walkers / len(newcomers) * (crowd.seconds >= WALKING_FROM))
-    steps, rng = (MAX_ALL_STEPS - len(their_steps)) // len(newcomers), settings.random("fill", len(terms.failed))
+    steps, rng = (MAX_ALL_STEPS - len(their_steps)) // len(newcomers), settings.seeds.random("fill", len(terms.failed))
     timing = Timing(crowd.seconds, shares["walk"], venue.bustle, min(steps, MAX_STEPS), rng)
     spent = defaultdict[str, float](float)
     lives = [Life(cache(partial(_body_of, person, settings)), spent) for person in newcomers]
@@ -113,8 +113,7 @@ def _with_walking(shares: dict[str, float], most: float) -> dict[str, float]:
 
 def _body_of(person: Person, settings: Settings) -> Body:
     """The others decide only somebody's colours."""
-    alone = replace(settings, casting=replace(settings.casting, everyone=()))
-    return cast_figures(Cast((person,)), alone)[0].body
+    return cast_figures([person], replace(settings.casting, everyone=()), settings.seeds)[0].body
 
 
 def _barred(story: Story, terms: Terms) -> Discs:

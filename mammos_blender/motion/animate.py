@@ -17,13 +17,13 @@ from ..contact.scenery import Scenery, scenery_of
 from ..core.numeric import Bools, Floats, ease, runs
 from ..core.threads import side_by_side
 from ..job.performance import Movement
-from ..job.settings import Settings
 from ..plan.types import RECLINE, RISE, Itinerary, Plan
-from ..scene.types import Scene
+from ..scene.types import Site
 from .gait.completion import stays
 from .gait.foot_lock import Feet, plant
 from .gait.stepping import step_through
 from .life.enliven import enliven
+from .options import MotionOptions
 from .refine import Actor, neighbours, refine
 from .routines import play
 from .style.people import in_style
@@ -62,7 +62,7 @@ def _brace_on_seats(itinerary: Itinerary, body: Body, motion: Pose, share: Float
                 motion.paste(span, brace(body.rest, motion[span], seated, share[span]))
 
 
-def _put_to_bed(scene: Scene, itinerary: Itinerary, body: Body, motion: Pose) -> Bools:
+def _put_to_bed(site: Site, itinerary: Itinerary, body: Body, motion: Pose) -> Bools:
     """Turn each perch on a bed in `motion` into lying down and getting up. Gives the frames left on foot."""
     on_foot, visits = np.ones(len(motion), bool), stays(itinerary)
     for visit in visits:
@@ -74,9 +74,9 @@ def _put_to_bed(scene: Scene, itinerary: Itinerary, body: Body, motion: Pose) ->
         on_foot[first : last + 1] = False
         motion.paste(slice(first, last + 1), lying)
         if first < visit.start:
-            motion.paste(slice(first, visit.start + 1), recline(scene, body, perch, lying, RECLINE + 1))
+            motion.paste(slice(first, visit.start + 1), recline(site, body, perch, lying, RECLINE + 1))
         if last > visit.end:
-            motion.paste(slice(visit.end, last + 1), rise(scene, body, perch, lying, RISE + 1))
+            motion.paste(slice(visit.end, last + 1), rise(site, body, perch, lying, RISE + 1))
     return on_foot
 
 
@@ -90,28 +90,30 @@ def _talking(plan: Plan, who: int) -> Floats:
     return talking
 
 
-def _move(scene: Scene, plan: Plan, who: int, body: Body, settings: Settings) -> _Walker:
+def _move(site: Site, plan: Plan, who: int, body: Body, options: MotionOptions) -> _Walker:
     itinerary = plan.itineraries[who]
-    manner = settings.random("manner", who).uniform(0.2, 0.8)
-    stepping = step_through(itinerary, body, scene.field, manner, settings.local_field)
+    manner = options.seeds.random("manner", who).uniform(0.2, 0.8)
+    stepping = step_through(itinerary, body, site.field, manner, options.local_field)
     motion, feet = stepping.motion, stepping.feet
     _brace_on_seats(itinerary, body, motion, ease(stepping.depth, *BRACING))
-    on_foot = _put_to_bed(scene, itinerary, body, motion)
+    on_foot = _put_to_bed(site, itinerary, body, motion)
     planted = stepping.planted * on_foot[:, None]
     actor = Actor(body, motion, planted, ease(stepping.depth, -0.5, 0.2), _talking(plan, who))
-    movements = _play_routines(scene, who, itinerary, actor, feet)
-    motion, feet = in_style(scene.field, plan, who, body, motion, feet, actor.talking, settings.random("style", who))
+    movements = _play_routines(site, who, itinerary, actor, feet)
+    motion, feet = in_style(
+        site.field, plan, who, body, motion, feet, actor.talking, options.seeds.random("style", who)
+    )
     return _Walker(replace(actor, motion=motion.stored()), feet, on_foot, itinerary.shown, movements)
 
 
-def _play_routines(scene: Scene, who: int, itinerary: Itinerary, actor: Actor, feet: Feet) -> tuple[Movement, ...]:
+def _play_routines(site: Site, who: int, itinerary: Itinerary, actor: Actor, feet: Feet) -> tuple[Movement, ...]:
     """Put each routine into the actor's tracks and the feet. Gives what they do to the furniture."""
     movements: list[Movement] = []
     for visit in stays(itinerary):
         if visit.anchor.routine is None:
             continue
         span = slice(visit.arrive, visit.leave + 1)
-        passage = play(visit.anchor.routine, scene, actor.body, visit, actor.motion[span])
+        passage = play(visit.anchor.routine, site, actor.body, visit, actor.motion[span])
         actor.motion.paste(span, passage.motion)
         actor.planted[span], actor.resting[span] = passage.planted, passage.resting
         joints = forward(actor.body.rest[:BODY_JOINTS], passage.motion)
@@ -119,7 +121,7 @@ def _play_routines(scene: Scene, who: int, itinerary: Itinerary, actor: Actor, f
         feet.orientations[span] = joints.orientations[:, pair("ankle")]
         feet.toes[span] = -to_vector(passage.motion.rotations[:, pair("foot")])[..., 0]
         for thing, offsets in passage.moved.items():
-            movements.append(Movement(scene.geometry.things[thing].name, who, visit.arrive, offsets))
+            movements.append(Movement(site.geometry.things[thing].name, who, visit.arrive, offsets))
     return tuple(movements)
 
 
@@ -139,10 +141,10 @@ class Animation:
     movements: tuple[Movement, ...]
 
 
-def animate(scene: Scene, plan: Plan, bodies: Sequence[Body], settings: Settings) -> Animation:
+def animate(site: Site, plan: Plan, bodies: Sequence[Body], options: MotionOptions) -> Animation:
     everyone = range(len(bodies))
-    walkers = side_by_side(lambda who: _move(scene, plan, who, bodies[who], settings), everyone)
-    motions, blinks = enliven(plan, bodies, [walker.actor.motion for walker in walkers], settings)
+    walkers = side_by_side(lambda who: _move(site, plan, who, bodies[who], options), everyone)
+    motions, blinks = enliven(plan, bodies, [walker.actor.motion for walker in walkers], options)
 
     def plant_again(who: int) -> None:  # one by one, so that a crowd is never held three times
         walkers[who] = walkers[who].playing(motions[who])
@@ -150,7 +152,7 @@ def animate(scene: Scene, plan: Plan, bodies: Sequence[Body], settings: Settings
 
     side_by_side(plant_again, everyone)
     movements = tuple(movement for walker in walkers for movement in walker.movements)
-    if settings.refinement:
-        around, seen = scenery_of(scene, movements, len(motions[0])), [walker.seen() for walker in walkers]
+    if options.refinement:
+        around, seen = scenery_of(site, movements, len(motions[0])), [walker.seen() for walker in walkers]
         motions = side_by_side(lambda walker, others: _refined(walker, around, others), walkers, neighbours(seen))
     return Animation(motions, blinks, movements)

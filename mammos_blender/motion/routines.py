@@ -7,7 +7,7 @@ from ..body.kinematics import Pose
 from ..body.skeleton import Body
 from ..core.numeric import Floats
 from ..plan.types import Routine, Visit
-from ..scene.types import Scene
+from ..scene.types import Site
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +21,6 @@ class Passage:
 
 
 @singledispatch
-def play(routine: Routine, scene: Scene, body: Body, visit: Visit, standing: Pose) -> Passage:
+def play(routine: Routine, site: Site, body: Body, visit: Visit, standing: Pose) -> Passage:
     """`standing` (N frames) is the person arriving, standing on the spot and setting off: begin and end in it."""
     raise TypeError(f"{type(routine).__name__} has no motion")

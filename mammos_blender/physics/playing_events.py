@@ -17,7 +17,7 @@ from ..motion.gait.completion import stays
 from ..motion.gait.footsteps import lay_footsteps
 from ..plan.types import Itinerary, Plan
 from ..scene.field.patches import field_of
-from ..scene.types import Scene
+from ..scene.types import Site
 from .controllers.dodge import Threat, gaps
 from .controllers.pushes import Shove
 from .controllers.riding import Journey
@@ -124,7 +124,7 @@ class _Player:
 
 
 def play_events(
-    scene: Scene,
+    site: Site,
     cast: Cast,
     plan: Plan,
     bodies: Sequence[Body],
@@ -142,8 +142,8 @@ def play_events(
     ]
     changed: dict[int, list[range]] = {}
     for who, (person, way, body) in enumerate(zip(cast.people, plan.itineraries, bodies, strict=True)):
-        prints = lay_footsteps(way, body, scene.field)
-        setting = Setting(body, motions[who], prints, scene.field, person.strength, events.friction)
+        prints = lay_footsteps(way, body, site.field)
+        setting = Setting(body, motions[who], prints, site.field, person.strength, events.friction)
         held = [range(frames(start), frames(end) + 1) for start, end in holds[who]]
         for outing in outings[who]:
             setting = climbed(setting, outing, held[outing.number].start, constraints)
@@ -154,7 +154,7 @@ def play_events(
         player = _Player(
             person, way, [played.motions[n] for n in others], [bodies[n] for n in others], busy, constraints
         )
-        rides = [journey for journey in journeys if _rides(scene, way, journey, constraints)]
+        rides = [journey for journey in journeys if _rides(site, way, journey, constraints)]
         shoves = [
             _shove(push, constraints) for push, target in zip(events.pushes, pushed, strict=True) if target == who
         ]
@@ -194,9 +194,9 @@ def _pushed(push: Push, cast: Cast, plan: Plan, motions: Sequence[Pose], constra
     return int(distances.argmin()) if distances.argmin() < len(motions) else None
 
 
-def _rides(scene: Scene, way: Itinerary, journey: Journey, constraints: ShotConstraints) -> bool:
+def _rides(site: Site, way: Itinerary, journey: Journey, constraints: ShotConstraints) -> bool:
     """A platform is planned with where it starts, so nobody may get on or off while it is elsewhere."""
-    geometry, count = scene.geometry, len(way.position)
+    geometry, count = site.geometry, len(way.position)
     root = [thing.name for thing in geometry.things].index(journey.name)
     platform = field_of(geometry.corners(geometry.owned_by(geometry.family(root))))
     on = np.isfinite(platform.cast(way.position + LEVEL * UP, way.position - LEVEL * UP))

@@ -6,13 +6,13 @@ from dataclasses import replace
 from ..body.skeleton import Body
 from ..cast.types import Cast
 from ..core.errors import StepError
-from ..job.settings import Settings
-from ..scene.types import Scene
+from ..core.seeds import Seeds
+from ..scene.types import Site
 from .places.anchors import place_anchors
 from .timeline.hurrying import LONG_STORY
 from .timeline.schedule import schedule
 from .timeline.stop_lists import Cues
-from .types import Anchor, Plan
+from .types import Anchor, Plan, PlanOptions
 
 RETRIES = 3
 
@@ -21,20 +21,20 @@ Revise = Callable[[Anchors], tuple[Cast, Anchors, Cues]]  # puts in the steps th
 
 
 def make_plan(
-    scene: Scene, cast: Cast, bodies: Sequence[Body], settings: Settings, revise: Revise | None = None
+    site: Site, cast: Cast, bodies: Sequence[Body], options: PlanOptions, revise: Revise | None = None
 ) -> Plan:
     """Where the places chosen turn out to block someone or to make them late, others are tried before giving up."""
     free = any(step.at is None for person in cast.people for step in person.steps)
-    seeds = settings.random("retries").integers(2**31, size=RETRIES if free else 0).tolist()
+    seeds = options.seeds.random("retries").integers(2**31, size=RETRIES if free else 0).tolist()
     long = sum(len(person.steps) - 1 for person in cast.people) > LONG_STORY  # somebody is late in any arrangement
     plans: list[Plan] = []
     errors: list[StepError] = []
-    for seed in (settings.seed, *seeds):
+    for seed in (options.seeds, *map(Seeds, seeds)):
         anchors = None
         try:
-            anchors = place_anchors(scene, cast, bodies, replace(settings, seed=seed))
+            anchors = place_anchors(site, cast, bodies, replace(options, seeds=seed))
             revised, places, cues = revise(anchors) if revise else (cast, anchors, {})
-            plans.append(schedule(scene, revised, bodies, places, settings, cues))
+            plans.append(schedule(site, revised, bodies, places, options, cues))
         except StepError as error:
             if anchors is None and not (plans or errors):  # placing makes many attempts of its own
                 raise

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from ..body.kinematics import Pose
 from ..cast.types import Action, Step
 from ..core.numeric import Floats, frames
+from ..core.seeds import Seeds
+from ..job.shot_constraints import ShotConstraints
 
 SIT_DOWN = frames(1.9)
 STAND_UP = frames(1.7)
@@ -12,6 +14,16 @@ RECLINE = frames(4.0)  # from sitting on the bed's side to lying
 RISE = frames(4.0)  # and back
 SETTLING: dict[Action, int] = {"stand": 0, "sit": SIT_DOWN, "lie": SIT_DOWN + RECLINE}
 LEAVING: dict[Action, int] = {"stand": 0, "sit": STAND_UP, "lie": RISE + STAND_UP}
+
+
+@dataclass(frozen=True)
+class PlanOptions:
+    seeds: Seeds = field(default_factory=Seeds)
+    constraints: ShotConstraints = field(default_factory=ShotConstraints)
+
+    # Parts that the benchmark turns off, one at a time, to show what each is worth.
+    avoidance: bool = True  # the path search's collision term
+    mapper: bool = True
 
 
 @dataclass(frozen=True, eq=False)

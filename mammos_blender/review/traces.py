@@ -15,7 +15,7 @@ from ..motion.life.speaking_turns import Conversation, script_of
 from ..plan.floor.obstacles import find_obstacles, person_discs
 from ..plan.floor.traffic import anchor_stop, join
 from ..plan.types import Itinerary, Plan, Visit
-from ..scene.types import Field, Geometry, Scene
+from ..scene.types import Field, Geometry, Site
 
 BONES = np.array([(0, 1), (1, 2), (0, 3), (0, 4), (3, 5), (4, 6)])  # among TRACED
 SEAT_DEPTH = 0.35  # metres under a sitter's pelvis within which there is a seat
@@ -24,7 +24,7 @@ NAMING = 0.03  # metres round a triangle's box within which a crossing is put do
 
 
 def remember(
-    scene: Scene, plan: Plan, who: int, role: Role, talks: Sequence[Conversation], constraints: ShotConstraints
+    site: Site, plan: Plan, who: int, role: Role, talks: Sequence[Conversation], constraints: ShotConstraints
 ) -> PersonTrace:
     way, name = plan.itineraries[who], role.person.name
     names = [each.name for each in plan.itineraries] + [trace.name for trace in constraints.kept]
@@ -34,7 +34,7 @@ def remember(
     scripts = {_stay(talk.visits[who]).interaction or 0: script_of(talk, names) for talk in talks if who in talk.visits}
     joints = forward(role.figure.body.rest[:BODY_JOINTS], role.motion[::STRIDE]).positions
     joints = joints[:, [JOINT[joint] for joint in TRACED]]
-    amiss = np.isfinite(_crossings(scene.field, joints)).all(1) | _unseated(scene.field, joints, stays)
+    amiss = np.isfinite(_crossings(site.field, joints)).all(1) | _unseated(site.field, joints, stays)
     ground, furniture = way.position[::STRIDE], _furniture(way, role.figure.body)
     return PersonTrace(name, tuple(stays), scripts, way.shown, len(role.motion) - 1, ground, joints, amiss, furniture)
 
@@ -56,7 +56,7 @@ def _stay(visit: Visit) -> PlayedStep:
     return PlayedStep(anchor.action, step.interaction if step else None, (x, y, z), float(anchor.heading), *frames)
 
 
-def locked_faults(scene: Scene, constraints: ShotConstraints) -> Iterator[str]:
+def locked_faults(site: Site, constraints: ShotConstraints) -> Iterator[str]:
     """What each locked person now runs into, or no longer sits on."""
     movers = tuple(mover for mover in constraints.movers if not mover.lent)
     kept = tuple(replace(trace, furniture=trace.furniture[:0]) for trace in constraints.kept)
@@ -64,13 +64,13 @@ def locked_faults(scene: Scene, constraints: ShotConstraints) -> Iterator[str]:
     for number, trace in enumerate(kept):
         clock = STRIDE * np.arange(len(trace.joints))
         new = ~binary_dilation(trace.amiss) & (clock >= trace.shown[0]) & (clock <= trace.shown[1])
-        crossings, faults = _crossings(scene.field, trace.joints), []
+        crossings, faults = _crossings(site.field, trace.joints), []
         if len(crossed := np.flatnonzero(np.isfinite(crossings).all(1) & new)):
-            faults.append((clock[crossed[0]], f"collides with {_thing_at(scene.geometry, crossings[crossed[0]])}"))
-        if len(floating := np.flatnonzero(_unseated(scene.field, trace.joints, trace.stays) & new)):
+            faults.append((clock[crossed[0]], f"collides with {_thing_at(site.geometry, crossings[crossed[0]])}"))
+        if len(floating := np.flatnonzero(_unseated(site.field, trace.joints, trace.stays) & new)):
             on_own_chair = length(lent - trace.joints[floating[0], 0]).min(initial=np.inf) < 2 * SEAT_DEPTH
             faults += [] if on_own_chair else [(clock[floating[0]], "has nothing to sit or lie on")]
-        others = find_obstacles(scene.floor, replace(constraints, movers=movers, kept=kept[number + 1 :]))
+        others = find_obstacles(site.floor, replace(constraints, movers=movers, kept=kept[number + 1 :]))
         if hit := others.loosened(GIVE).first_hit(person_discs(trace).grown(-GIVE)):
             faults.append((max(hit[0], 0), f"collides with {hit[1]}"))
         for frame, fault in faults:

@@ -9,26 +9,28 @@ from ..body.kinematics import forward
 from ..body.skeleton import BODY_JOINTS, JOINT
 from ..cast.types import Cast
 from ..core.numeric import FPS, Floats, frames, length, unit
+from ..core.seeds import Seeds
 from ..job.performance import Performance, Role
-from ..job.settings import Settings
 from ..job.shot_constraints import ShotConstraints
 from ..motion.life.attention import target_of
 from ..motion.life.speaking_turns import conversations
 from ..plan.places.preferences import TOO_NEAR, in_view
 from ..plan.timeline.stop_lists import Times, times_of
 from ..plan.types import Plan
-from ..scene.types import Scene
+from ..scene.types import Site
 from .traces import locked_faults, remember
 
 MISSED = 0.4  # metres, level, from the pelvis to a via point
 TURNED_AWAY = np.radians(45)  # between the chest or the head, and what they should be turned to
 
 
-def reviewed(performance: Performance, scene: Scene, cast: Cast, plan: Plan, settings: Settings) -> Performance:
+def reviewed(
+    performance: Performance, site: Site, cast: Cast, plan: Plan, seeds: Seeds, constraints: ShotConstraints
+) -> Performance:
     """With a trace of each person, and a warning for each wish that is not met."""
-    constraints, talks = settings.constraints, conversations(plan, settings)
-    traces = tuple(remember(scene, plan, who, role, talks, constraints) for who, role in enumerate(performance.roles))
-    warnings = list(locked_faults(scene, constraints))
+    talks = conversations(plan, seeds, constraints)
+    traces = tuple(remember(site, plan, who, role, talks, constraints) for who, role in enumerate(performance.roles))
+    warnings = list(locked_faults(site, constraints))
     if traces:
         count = traces[0].last + 1
         heads = {trace.name: trace.joint("head", count) for trace in (*traces, *constraints.kept)}
@@ -38,7 +40,7 @@ def reviewed(performance: Performance, scene: Scene, cast: Cast, plan: Plan, set
                 where = f"{role.person.name}, step {number + 1} ({step.action})"
                 faults = (
                     *_timing(role, number, times[number], constraints),
-                    *_staging(scene, role, number, heads, constraints),
+                    *_staging(site, role, number, heads, constraints),
                 )
                 warnings += [f"{where}: {fault}." for fault in faults]
         warnings += _length(cast, count - 1, constraints)
@@ -66,7 +68,7 @@ def _timing(role: Role, number: int, times: Times, constraints: ShotConstraints)
 
 
 def _staging(
-    scene: Scene, role: Role, number: int, heads: dict[str, Floats], constraints: ShotConstraints
+    site: Site, role: Role, number: int, heads: dict[str, Floats], constraints: ShotConstraints
 ) -> Iterator[str]:
     step = role.person.steps[number]
     if step.offstage or not (step.face or step.look_at or constraints.lens):
@@ -84,7 +86,7 @@ def _staging(
         if (angle := _angle(ahead[:, JOINT["head"]], target - head)) > TURNED_AWAY:
             yield f"looks {np.degrees(angle):.0f} degrees past their target, which is too far round. Have them face it"
     if (lens := constraints.lens) and step.at is None and not step.object:
-        if not in_view(scene.field, lens, head).any():
+        if not in_view(site.field, lens, head).any():
             yield f'no fitting place was found in the view of "{lens.name}". Widen the view, or pin the step'
         elif (metres := length(head - lens.position).min()) < TOO_NEAR[0]:
             yield f'is {metres:.1f} m from the lens of "{lens.name}". Move the camera back, or pin the step'

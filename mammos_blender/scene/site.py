@@ -1,23 +1,30 @@
-"""Keeps the last survey, since an artist populates one room many times."""
+"""Keeps the last site, since an artist populates one room many times."""
 
 import hashlib
+from collections.abc import Hashable
 from dataclasses import replace
 
 import numpy as np
 
+from ..core.remembering import memory_of
 from .survey import survey
-from .types import Geometry, Scene
+from .types import Geometry, Site
 
-_last: dict[bytes, Scene] = {}
+_last: tuple[bytes, Hashable, Site] | None = None
 
 
-def surveyed(geometry: Geometry) -> Scene:
-    """Objects without faces, such as pins, may come and go without a new survey."""
-    digest = _digest(geometry)
-    if (scene := _last.get(digest)) is None:
-        _last.clear()
-        scene = _last[digest] = survey(geometry)
-    return replace(scene, geometry=geometry)
+def surveyed(geometry: Geometry) -> Site:
+    """Objects without faces, such as pins, may come and go, and nothing is worked out anew."""
+    global _last
+    digest, hierarchy = _digest(geometry), _hierarchy(geometry)
+    if _last and _last[0] == digest:
+        site = replace(_last[2], geometry=geometry)
+        memory_of(site).update(memory_of(_last[2]) if _last[1] == hierarchy else {})
+    else:
+        _last = None  # a large scene is not held twice
+        site = replace(survey(geometry), geometry=geometry)
+    _last = digest, hierarchy, site
+    return site
 
 
 def _digest(geometry: Geometry) -> bytes:
@@ -27,3 +34,13 @@ def _digest(geometry: Geometry) -> bytes:
     for array in (geometry.vertices, geometry.triangles, geometry.cloud, ranks):
         digest.update(np.ascontiguousarray(array).data)
     return digest.digest()
+
+
+def _hierarchy(geometry: Geometry) -> Hashable:
+    """What a survey does not depend on, but a chair does: the objects that have faces, and their ancestors."""
+    found: dict[int, Hashable] = {}
+    for index in np.flatnonzero(np.bincount(geometry.owners)).tolist():
+        while index >= 0 and index not in found:
+            thing = geometry.things[index]
+            found[index], index = (thing.name, thing.parent, thing.movable, thing.matrix.tobytes()), thing.parent
+    return tuple(found.items())

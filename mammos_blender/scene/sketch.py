@@ -15,11 +15,11 @@ ARROW, BARB = 0.35, 0.07  # metres
 @repeatable()
 def sketch(geometry: Geometry) -> dict[str, Floats]:
     """The floor's triangles (N, 3, 3), and lines (N, 2, 3) that point where sitters look and to each bed's head."""
-    scene = surveyed(geometry)
+    site = surveyed(geometry)
     square = CELL / 2 * np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, -1, 0], [1, 1, 0], [-1, 1, 0]])
-    floor = scene.floor.positions[walkable(scene.floor), None] + square
-    seats = [_arrow(seat.edge + BARB * direction(seat.heading), seat.heading) for seat in scene.seats]
-    beds = [lines for bed in scene.beds for lines in (_outline(bed), _arrow(bed.centre, bed.heading))]
+    floor = site.floor.positions[walkable(site.floor), None] + square
+    seats = [_arrow(seat.edge + BARB * direction(seat.heading), seat.heading) for seat in site.seats]
+    beds = [lines for bed in site.beds for lines in (_outline(bed), _arrow(bed.centre, bed.heading))]
     seat_lines, bed_lines = (np.concatenate([np.zeros((0, 2, 3)), *lines]) for lines in (seats, beds))
     return {
         "floor": floor.reshape(-1, 3, 3) + LIFT * UP,

@@ -21,7 +21,7 @@ from .furniture.inventory import find_furniture
 from .points import meshed
 from .scale import check_scale
 from .triangles import bounds, split
-from .types import FIELD_RANGE, HEADROOM, Geometry, Scene
+from .types import FIELD_RANGE, HEADROOM, Geometry, Site
 
 LONGEST_EDGE = 0.8  # metres; longer triangles are cut, so that their boxes stay tight
 TALLEST = 300.0  # metres; a taller triangle is a backdrop, and is left out of the field
@@ -53,7 +53,7 @@ def _grid(corners: Floats, extent: Extent) -> Grid:
     return grid_over(np.maximum((x.min(), y.min()), extent.bounds[0]), np.minimum((x.max(), y.max()), extent.bounds[1]))
 
 
-def survey(geometry: Geometry) -> Scene:
+def survey(geometry: Geometry) -> Site:
     """Find the floor, the seats and the beds, or raise PopulateError if there is no floor or too much of it."""
     check_scale(geometry)
     geometry = meshed(geometry)
@@ -79,4 +79,4 @@ def survey(geometry: Geometry) -> Scene:
     )
     if not walkable(floor).any():
         raise PopulateError(ALL_KEPT_OUT if closed.any() else no_floor)
-    return Scene(floor, field, *furniture, geometry)
+    return Site(floor, field, *furniture, geometry)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, Protocol
 
 import numpy as np
@@ -44,6 +45,12 @@ class Geometry:
     def corners(self, chosen: Bools | slice = slice(None)) -> Floats:
         """(N, 3, 3) of all triangles, or of those chosen."""
         return np.asarray(self.vertices, float).take(self.triangles[chosen], 0).reshape(-1, 3, 3)
+
+    @cached_property
+    def in_plan(self) -> Floats:
+        """(2, 2, F) each triangle's least and greatest x, and y."""
+        axes = (np.take(self.vertices[:, axis], self.triangles.T) for axis in (0, 1))
+        return np.array([(np.minimum.reduce(axis), np.maximum.reduce(axis)) for axis in axes])
 
     def owned_by(self, things: Sequence[int]) -> Bools:
         """(F,) the triangles of those things."""
@@ -114,7 +121,9 @@ class Bed:
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class Site:
+    """One scene as it was read. Whatever else is worked out about it is `remembered` here, or by its floor."""
+
     floor: Floor
     field: Field
     seats: tuple[Seat, ...]  # reachable or not

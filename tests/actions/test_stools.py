@@ -39,9 +39,9 @@ HIGH = pytest.mark.parametrize(("name", "who"), list(zip(list(FURNITURE)[:5], (0
 def story(name, who, steps=(STAND, SIT, STAND)):
     thing, mark = FURNITURE[name]
     scene, body = survey(marked(room(4.5, 4.5), (placed(thing, heading=TURN), mark))), figure(who).body
-    plan = make_plan(scene, Cast((Person("Host", steps),)), [body], Settings())
+    plan = make_plan(scene, Cast((Person("Host", steps),)), [body], PlanOptions())
     visit = plan.itineraries[0].visits[steps.index(SIT)]
-    motion = animate(scene, plan, [body], Settings()).motions[0]
+    motion = animate(scene, plan, [body], MotionOptions()).motions[0]
     return scene, body, visit, motion[max(visit.arrive - 5, 0) : visit.leave + 6]
 
 
@@ -88,4 +88,4 @@ def test_a_bench_is_sat_on_with_the_feet_on_the_floor():
 def test_a_seat_above_the_hips_is_refused():
     scene = survey(marked(room(4, 4), (box((0, 0, 0), (0.5, 0.5, 1.15)), "seat")))
     with pytest.raises(PopulateError, match="higher than their hips"):
-        make_plan(scene, Cast((Person("Host", (SIT,)),)), [figure(0).body], Settings())
+        make_plan(scene, Cast((Person("Host", (SIT,)),)), [figure(0).body], PlanOptions())

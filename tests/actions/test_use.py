@@ -36,7 +36,7 @@ def joints_of(role):
 def planned(geometry, cast):
     story = prepare(geometry, cast)
     bodies = [make_figure(np.random.default_rng(who)).body for who in range(len(cast.people))]
-    plan, script = direct(story, survey(story.geometry), bodies, Settings())
+    plan, script = direct(story, survey(story.geometry), bodies, PlanOptions())
     return plan, [script.acts(plan, who) for who in range(len(bodies))]
 
 

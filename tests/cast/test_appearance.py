@@ -10,6 +10,7 @@ import pytest
 from mammos_blender.blender.data.copying import read_record, store_record
 from mammos_blender.body.figure.casting import Casting
 from mammos_blender.body.figure.clothed import figure_of
+from mammos_blender.body.figure.dressing import cast_figures
 from mammos_blender.body.figure.looks import draw_looks
 from mammos_blender.body.wardrobe.piece import Stuff
 from mammos_blender.body.wardrobe.shoes import SHOES
@@ -20,7 +21,6 @@ from mammos_blender.cast.rules import check_cast
 from mammos_blender.cast.schema import keys_of
 from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.core.errors import PopulateError
-from mammos_blender.job.figures import cast_figures
 from mammos_blender.job.settings import Settings
 
 KEYS = keys_of(Appearance)

@@ -21,7 +21,7 @@ from mammos_blender.motion.life.gesture_batches import Spell, takes_for
 from mammos_blender.nets import device
 from mammos_blender.plan.types import Itinerary, Meeting, Plan, Visit
 from mammos_blender.scene.field.patches import field_of
-from mammos_blender.scene.types import Scene
+from mammos_blender.scene.types import Site
 from tests.support.talkers import anchor, figure, staying
 
 BODY = figure(0).body
@@ -78,12 +78,12 @@ def test_a_device_that_is_not_there_is_refused_with_those_that_are(choose):
 
 def test_the_number_of_threads_does_not_change_the_motion(monkeypatch):
     ways = tuple(staying(anchor(who, "stand", 0.8 * who, 0, 180 * who), 240)[0] for who in range(2))
-    plan, scene = Plan(ways, (Meeting((0, 1), 0, 239),)), Scene(None, GROUND, (), (), None)
+    plan, scene = Plan(ways, (Meeting((0, 1), 0, 239),)), Site(None, GROUND, (), (), None)
     monkeypatch.setattr("mammos_blender.motion.animate.scenery_of", lambda *_: refine.Scenery(GROUND))
     results = []
     for count in "13":
         monkeypatch.setenv(THREADS, count)
-        results.append(animate(scene, plan, [figure(who).body for who in range(2)], Settings()).motions)
+        results.append(animate(scene, plan, [figure(who).body for who in range(2)], MotionOptions()).motions)
     for one, other in zip(*results, strict=True):
         assert np.array_equal(one.rotations, other.rotations)
         assert np.ptp(one.rotations, axis=0).max() > 0.3

@@ -35,7 +35,7 @@ def there_and_back(name):
     geometry, below, above = houses.turned(getattr(houses, name)(), HEADINGS[name])
     scene, body = survey(geometry), figure(list(HEADINGS).index(name) % 4).body
     steps = tuple(Step("stand", seconds=0.5, at=tuple(at)) for at in (below, above, below))
-    (way,) = make_plan(scene, Cast((Person("A", steps),)), [body], Settings()).itineraries
+    (way,) = make_plan(scene, Cast((Person("A", steps),)), [body], PlanOptions()).itineraries
     return scene.field, body, way, forward(body.rest, step_through(way, body, scene.field).motion)
 
 

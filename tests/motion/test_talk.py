@@ -37,7 +37,7 @@ def talk(request):
 
 
 def turns_of(staged):
-    return converse(staged.plan, staged.plan.meetings[0], Settings().random("turns", 0)).turns
+    return converse(staged.plan, staged.plan.meetings[0], Seeds().random("turns", 0)).turns
 
 
 def miss(staged, who, other, joint="head"):

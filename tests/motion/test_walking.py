@@ -47,7 +47,7 @@ def itinerary(who, x, y, degrees, seconds):
 @cache
 def played(move, who=0):
     body = figure(who).body
-    motions = animate(hall(), Plan((itinerary(who, *MOVES[move]),), ()), [body], Settings()).motions
+    motions = animate(hall(), Plan((itinerary(who, *MOVES[move]),), ()), [body], MotionOptions()).motions
     return forward(body.rest, motions[0])
 
 
@@ -100,7 +100,7 @@ def test_the_network_draws_an_arm_in_beside_a_wall():
     body, plan = figure(0).body, Plan((itinerary(0, *MOVES["walk"]),), ())
 
     def furthest_out(local_field):
-        motion = animate(scene, plan, [body], Settings(local_field=local_field, refinement=False)).motions[0]
+        motion = animate(scene, plan, [body], MotionOptions(local_field=local_field, refinement=False)).motions[0]
         wrist = forward(body.rest, motion).positions[:, JOINT["left_wrist"]]
         return wrist[(wrist[:, 0] > 2) & (wrist[:, 0] < 5), 1].max()
 

@@ -45,7 +45,7 @@ def body(who):
 
 def place(name, *people, seed=0):
     cast = Cast(tuple(Person(NAMES[who], tuple(steps)) for who, steps in enumerate(people)))
-    return place_anchors(scene(name), cast, [body(who) for who in range(len(people))], Settings(seed))
+    return place_anchors(scene(name), cast, [body(who) for who in range(len(people))], PlanOptions(Seeds(seed)))
 
 
 def talk(action, at=None):

@@ -26,7 +26,7 @@ STAND, SIT = Step("stand"), Step("sit")
 
 def place(scene, people, seed=0):
     cast = Cast(tuple(Person(f"P{who}", tuple(steps)) for who, steps in enumerate(people)))
-    return place_anchors(scene, cast, [figure(who % 4).body for who in range(len(people))], Settings(seed))
+    return place_anchors(scene, cast, [figure(who % 4).body for who in range(len(people))], PlanOptions(Seeds(seed)))
 
 
 def chatting(count):

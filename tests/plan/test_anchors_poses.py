@@ -30,7 +30,7 @@ def furnished(kind, height):
 
 
 def alone(scene, step, seed):
-    return place_anchors(scene, Cast((Person("Ann", (step,)),)), [body(seed)], Settings(seed))[0][0]
+    return place_anchors(scene, Cast((Person("Ann", (step,)),)), [body(seed)], PlanOptions(Seeds(seed)))[0][0]
 
 
 def check_feet(anchor, shape, widths):

@@ -86,7 +86,7 @@ def inputs(room, *people):
 
 
 def play(room, *people, **settings):
-    return schedule(*inputs(room, *people), Settings(**settings))
+    return schedule(*inputs(room, *people), PlanOptions(**settings))
 
 
 def nearest(plan):
@@ -304,7 +304,7 @@ def test_first_free_is_exact():
 
 def test_the_mapper_varies_routes_without_long_detours():
     walk = inputs("hall", [stand(-3, -2), stand(3, 1.5), stand(-3, 1)])
-    plain, steered = (route_variety(*walk, Settings(mapper=mapper)) for mapper in (False, True))
+    plain, steered = (route_variety(*walk, PlanOptions(mapper=mapper)) for mapper in (False, True))
     assert plain.spread < 0.001
     assert steered.spread > 0.12
     assert steered.worst_detour < 1.1

@@ -76,7 +76,7 @@ def test_a_long_story_hurries_as_it_goes():
     scene, cast, bodies, anchors = inputs("hall", [(stand(2 * (-1) ** n, 0), None, 0.5) for n in range(LONG_STORY + 2)])
     easy = len(play("hall", [(anchor, None, 0.5) for anchor in anchors[0][:11]]).itineraries[0].heading)
     shot = Shot(frames=round(0.92 * easy * (LONG_STORY + 1) / 10))
-    plan = schedule(scene, replace(cast, shot=shot), bodies, anchors, Settings())
+    plan = schedule(scene, replace(cast, shot=shot), bodies, anchors, PlanOptions())
     assert (plan.late, len(plan.itineraries[0].heading)) == (0, shot.frames)
 
 

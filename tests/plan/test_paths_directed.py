@@ -37,7 +37,7 @@ def play(room, *people, movers=(), wishes=None, shot=None, cues=None, **manner):
         )
         for who, one in enumerate(cast.people)
     )
-    settings = Settings(constraints=ShotConstraints(movers=movers))
+    settings = PlanOptions(constraints=ShotConstraints(movers=movers))
     return schedule(scene, Cast(tuple(people), shot or Shot()), bodies, anchors, settings, cues)
 
 

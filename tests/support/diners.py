@@ -14,7 +14,7 @@ from mammos_blender.motion.animate import Animation, animate
 from mammos_blender.plan.planner import make_plan
 from mammos_blender.plan.types import Plan
 from mammos_blender.scene.survey import survey
-from mammos_blender.scene.types import Geometry, Scene, Thing
+from mammos_blender.scene.types import Geometry, Site, Thing
 from tests.support import rooms
 from tests.support.talkers import figure
 
@@ -54,7 +54,7 @@ def sit_at(x, y, heading=0.0, **more):
 
 @dataclass(frozen=True)
 class Meal:
-    scene: Scene
+    scene: Site
     bodies: list[Body]
     plan: Plan
     animation: Animation
@@ -79,5 +79,5 @@ class Meal:
 def meal(scene, *people, first=0, seed=0):
     cast = Cast(tuple(Person(f"Guest {who}", tuple(steps)) for who, steps in enumerate(people)))
     bodies = [figure(first + who).body for who in range(len(people))]
-    plan = make_plan(scene, cast, bodies, Settings(seed))
-    return Meal(scene, bodies, plan, animate(scene, plan, bodies, Settings(seed)))
+    plan = make_plan(scene, cast, bodies, PlanOptions(Seeds(seed)))
+    return Meal(scene, bodies, plan, animate(scene, plan, bodies, MotionOptions(Seeds(seed))))

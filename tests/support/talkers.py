@@ -62,7 +62,7 @@ class Staged:
         ways, self.before = zip(*people, strict=True)
         self.plan = Plan(ways, tuple(meetings))
         self.bodies = [figure(who).body for who in range(len(ways))]
-        self.motions, self.blinks = enliven(self.plan, self.bodies, self.before, Settings(**settings))
+        self.motions, self.blinks = enliven(self.plan, self.bodies, self.before, MotionOptions(**settings))
         self.joints = [forward(body.rest, motion) for body, motion in zip(self.bodies, self.motions, strict=True)]
 
     def at(self, who, joint):

@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 from scipy.interpolate import BSpline, PchipInterpolator
 
-from ...body.aim import Aim, aim, aim_of
 from ...body.ik import ARMS, Limb
 from ...body.kinematics import Joints, Pose, forward, skin_points
+from ...body.limbs import Aim, aim, aim_of
 from ...body.rotations import about, between, facing, from_six, heading_of, mix, to_six
 from ...body.skeleton import BODY_JOINTS, FINGER_JOINTS, JOINT, SIDES, Body, pair
 from ...core.numeric import UP, Floats, direction, ease, length, unit, wrap
@@ -17,7 +17,7 @@ from ...motion.curves import smooth, soft_positive
 from ...plan.poses.lying import CURL_SHARES, LEFT, SPINE, Berth, berth_of, underside
 from ...plan.poses.settling import SINK, Bearing, Pin, settle, sinks_of
 from ...scene.field.bed_relief import Relief, relief_of
-from ...scene.types import Bed, Scene
+from ...scene.types import Bed, Site
 
 ROUNDING = 0.06  # seconds over which the corners of keyed curves are blurred
 KNOTS = 15  # of the curves by which settling may change the motion
@@ -78,16 +78,16 @@ class BedMove:
         return smooth(PchipInterpolator([-1, *times, 2], padded)(self.time), ROUNDING)
 
 
-def set_stage(scene: Scene, body: Body, perch: Pose, lying: Pose, count: int) -> BedMove:
+def set_stage(site: Site, body: Body, perch: Pose, lying: Pose, count: int) -> BedMove:
     spine = forward(body.rest[:BODY_JOINTS], lying).positions[JOINT["neck"]] - lying.pelvis
 
     def misfit(bed: Bed) -> float:
         nearest = min((length(side.edge - perch.pelvis) for side in bed.sides), default=np.inf)
         return float(nearest - unit(spine) @ direction(bed.heading))
 
-    bed = min(scene.beds, key=misfit)
+    bed = min(site.beds, key=misfit)
     berth = berth_of(direction(bed.heading), perch)
-    return BedMove(body, bed, relief_of(scene, bed), berth, perch, lying, np.linspace(0, 1, count))
+    return BedMove(body, bed, relief_of(site, bed), berth, perch, lying, np.linspace(0, 1, count))
 
 
 def move_trunk(stage: BedMove, keys: Sequence[Lean], rising: bool) -> Pose:

@@ -6,14 +6,14 @@ is then settled against the bed.
 
 import numpy as np
 
-from ...body.aim import Aim
 from ...body.ik import ARMS, LEGS, Limb
 from ...body.kinematics import Pose
+from ...body.limbs import Aim
 from ...body.rotations import inverse, mix
 from ...body.skeleton import JOINT, Body
 from ...core.numeric import UP, Floats, length, unit
 from ...plan.poses.lying import palm_on, sole_on
-from ...scene.types import Scene
+from ...scene.types import Site
 from .bedside import BedMove, Keys, Lean, finish, move_trunk, set_stage, with_limbs
 
 HAND_ROOM = 0.55  # metres of bed beside the lying spine that a planted hand needs
@@ -175,12 +175,12 @@ def _inner_arm_up(stage: BedMove, poses: Pose) -> Keys:
     return [(0.0, rest), (0.08, rest), (0.23, lifted), *riding, (0.9, lap), (1.0, lap)]
 
 
-def recline(scene: Scene, body: Body, perch: Pose, lying: Pose, count: int) -> Pose:
+def recline(site: Site, body: Body, perch: Pose, lying: Pose, count: int) -> Pose:
     """`count` frames from exactly `perch` to exactly `lying`.
 
     One hand takes the weight, the legs swing up in turn, the hips shuffle in, and the head is laid down last.
     """
-    stage = set_stage(scene, body, perch, lying, count)
+    stage = set_stage(site, body, perch, lying, count)
     trunk, outer = move_trunk(stage, _LYING_DOWN, rising=False), stage.berth.outer
     legs = _legs_up(stage, trunk)
     poses = with_limbs(stage, trunk, legs)
@@ -190,12 +190,12 @@ def recline(scene: Scene, body: Body, perch: Pose, lying: Pose, count: int) -> P
     return finish(stage, with_limbs(stage, poses, arms), (perch, lying), legs | arms, hands)
 
 
-def rise(scene: Scene, body: Body, perch: Pose, lying: Pose, count: int) -> Pose:
+def rise(site: Site, body: Body, perch: Pose, lying: Pose, count: int) -> Pose:
     """`count` frames from exactly `lying` to exactly `perch`.
 
     The knees come up, the body rolls onto the outer elbow, and the legs drop over the side as that arm pushes.
     """
-    stage = set_stage(scene, body, perch, lying, count)
+    stage = set_stage(site, body, perch, lying, count)
     trunk, outer = move_trunk(stage, _GETTING_UP, rising=True), stage.berth.outer
     legs = _legs_down(stage, trunk)
     poses = with_limbs(stage, trunk, legs)

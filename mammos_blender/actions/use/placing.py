@@ -9,7 +9,7 @@ from ...body.skeleton import Body
 from ...cast.types import Cast, Point, Step
 from ...core.numeric import Floats, direction, length, unit
 from ...scene.floor.walkable import nearest_cell, walkable
-from ...scene.types import Scene
+from ...scene.types import Site
 from .acts.holding import swivels
 from .acts.stance import Approach, candidates
 from .acts.stooping import arm_length
@@ -52,7 +52,7 @@ def approach_of(behavior: Behavior, offset: Floats, side: int) -> Approach | Non
     return Approach(moved(offset, target), hand, stands, keep_off, further, CLEAR_OF_MOTION, insistence=2.0)
 
 
-def place_cast(story: Story, scene: Scene, bodies: list[Body]) -> Placing:
+def place_cast(story: Story, site: Site, bodies: list[Body]) -> Placing:
     steps: list[dict[int, Step]] = [{} for _ in story.cast.people]
     used: dict[str, StepKey] = {}  # by whom each thing was last used
     entrances, leavers = set[StepKey](), set[int]()
@@ -68,7 +68,7 @@ def place_cast(story: Story, scene: Scene, bodies: list[Body]) -> Placing:
             leavers.add(earlier[0])
         at_home = earlier is None or not behavior.has("take")
         approach = approach_of(behavior, np.eye(4), 1) if at_home else None
-        near = approach and place_near(scene, bodies[who], behavior, approach, [s.at for s in person.steps if s.at])
+        near = approach and place_near(site, bodies[who], behavior, approach, [s.at for s in person.steps if s.at])
         if not number and (step.at or earlier or behavior.passage or not near):
             entrances.add((who, number))
             at = step.at or (near[1] if near and not earlier else None)
@@ -87,17 +87,17 @@ def place_cast(story: Story, scene: Scene, bodies: list[Body]) -> Placing:
 
 
 def place_near(
-    scene: Scene, body: Body, behavior: Behavior, approach: Approach, pins: Sequence[Point]
+    site: Site, body: Body, behavior: Behavior, approach: Approach, pins: Sequence[Point]
 ) -> tuple[bool, tuple[float, float, float]] | None:
     """Whether it is a seat, and a pin on it; in the region of the person's own pins, or else in the largest."""
-    spots, costs = candidates(scene, body, approach, None, None)
+    spots, costs = candidates(site, body, approach, None, None)
     nearest = length(level(spots - approach.target)).min(initial=np.inf) - approach.further
     hemmed_in = nearest > STANDING_REACH * arm_length(body) and not (behavior.moves or behavior.passage)
-    if (behavior.seated or hemmed_in) and (seat := _seat(scene, approach.target)) is not None:
+    if (behavior.seated or hemmed_in) and (seat := _seat(site, approach.target)) is not None:
         return True, point(seat)
     if not len(spots):
         return None
-    floor = scene.floor
+    floor = site.floor
     cells = nearest_cell(floor, spots)[0]
     homes = floor.region[nearest_cell(floor, np.array(pins), walkable(floor))[0]] if pins else np.zeros(0, int)
     sizes = np.bincount(floor.region[walkable(floor)])[floor.region[cells]]
@@ -105,14 +105,14 @@ def place_near(
     return False, point(spots[(costs - 100 * np.isin(floor.region[cells], homes)).argmin()])
 
 
-def _seat(scene: Scene, target: Floats) -> Floats | None:
+def _seat(site: Site, target: Floats) -> Floats | None:
     def gap(index: int) -> float:
-        seat = scene.seats[index]
+        seat = site.seats[index]
         way = target - seat.edge
         faces = unit(level(way) + 0.3 * direction(seat.heading)) @ direction(seat.heading) > FACING
         return float(length(level(way))) if faces and 0 < way[2] < 0.6 else np.inf
 
-    best = min(range(len(scene.seats)), key=gap, default=None)
+    best = min(range(len(site.seats)), key=gap, default=None)
     if best is None or gap(best) > SEAT_REACH:
         return None
-    return scene.seats[best].edge - 0.2 * direction(scene.seats[best].heading)
+    return site.seats[best].edge - 0.2 * direction(site.seats[best].heading)

@@ -208,9 +208,9 @@ class _Writer:
             others = [other for name, other in self.story.props.items() if name not in held]
             taken = [moved(self.offsets[other.name], other.bounds.mean(0)) for other in others]
             under = np.append(here.pose.pelvis[:2], here.spot[2])
-            places = free_places(stage.scene, under, here.heading, np.ptp(prop.bounds, axis=0), taken)
+            places = free_places(stage.site, under, here.heading, np.ptp(prop.bounds, axis=0), taken)
             places.append(np.append(prop.bounds.mean(0)[:2], prop.bounds[0, 2]))
-        elif (pinned := surface_under(stage.scene, np.array(step.at))) is None:
+        elif (pinned := surface_under(stage.site, np.array(step.at))) is None:
             raise stage.error(key, "there is no surface under its pin", "Put the pin on a table, a shelf or the floor")
         else:
             places = [pinned]

@@ -11,13 +11,12 @@ from ...body.skeleton import Body
 from ...cast.types import Point, Step
 from ...core.errors import StepError
 from ...core.numeric import FPS, Floats, frames, length
-from ...job.settings import Settings
 from ...plan.floor.walkways import Walkways, lay_walkways
 from ...plan.poses.standing import standing_pose
 from ...plan.timeline.stop_lists import Cue
-from ...plan.types import Anchor, Plan
+from ...plan.types import Anchor, Plan, PlanOptions
 from ...scene.floor.walkable import nearest_cell, walkable
-from ...scene.types import Scene
+from ...scene.types import Site
 from .acts.holding import Hold
 from .acts.stance import Approach, Attempt, find_stance, standing_at
 from .acts.types import Act, Doer
@@ -35,8 +34,8 @@ PASSED = frames(2.0)  # from taking a handle until one is through
 class Stage:
     """The script so far, and the state that it leaves people and things in. Steps come in the story's order."""
 
-    def __init__(self, story: Story, scene: Scene, bodies: Sequence[Body], settings: Settings) -> None:
-        self.story, self.scene, self.bodies, self.settings = story, scene, bodies, settings
+    def __init__(self, story: Story, site: Site, bodies: Sequence[Body], options: PlanOptions) -> None:
+        self.story, self.site, self.bodies, self.options = story, site, bodies, options
         people = story.cast.people
         self.script = Script(story.cast, [[] for _ in people], [[] for _ in people])
         self.holds: list[Hold | None] = [None] * len(people)
@@ -48,26 +47,26 @@ class Stage:
 
     @cached_property
     def ways(self) -> Walkways:
-        return lay_walkways(self.scene.floor)
+        return lay_walkways(self.site.floor)
 
     def anchor_of(self, who: int) -> Anchor:
         return self.script.stays[who][-1].anchor
 
     def doer(self, who: int, anchor: Anchor) -> Doer:
-        return Doer(self.bodies[who], anchor, self.holds[who], self.scene.field)
+        return Doer(self.bodies[who], anchor, self.holds[who], self.site.field)
 
     def error(self, key: StepKey, problem: str, cure: str) -> StepError:
         return refusal(self.story.cast, key, problem, cure)
 
     def standing(self, key: StepKey, spot: Floats, heading: float) -> Anchor:
-        rng = self.settings.random("using", self.story.cast.people[key[0]].name, key[1])
+        rng = self.options.seeds.random("using", self.story.cast.people[key[0]].name, key[1])
         return standing_at(standing_pose(self.bodies[key[0]], rng), spot, heading)
 
     def stance(self, key: StepKey, approach: Approach, attempt: Attempt, near: Floats) -> tuple[Anchor, Act] | None:
         """Among the spots that can be walked to from `near`."""
-        floor, upright = self.scene.floor, self.standing(key, np.zeros(3), -np.pi / 2).pose
+        floor, upright = self.site.floor, self.standing(key, np.zeros(3), -np.pi / 2).pose
         region = int(floor.region[nearest_cell(floor, near, walkable(floor))[0]])
-        return find_stance(self.scene, self.bodies[key[0]], upright, approach, attempt, near, region)
+        return find_stance(self.site, self.bodies[key[0]], upright, approach, attempt, near, region)
 
     def add(self, key: StepKey, step: Step, anchor: Anchor, cue: Cue, shown: bool, through: Sequence[Door] = ()) -> int:
         """One stay. The walk to it goes through no door but those given. Gives its index."""
@@ -127,7 +126,7 @@ class Stage:
 
     def before(self, door: Door, face: int, metres: float, aside: float = 0.0) -> Floats:
         """A spot on the floor about that far from the doorway."""
-        floor, wanted = self.scene.floor, door.middle + face * metres * door.normal + aside * door.across
+        floor, wanted = self.site.floor, door.middle + face * metres * door.normal + aside * door.across
         clear = walkable(floor) & (floor.clearance > 0.2) & (face * door.depth(floor.positions) > 0.7 * metres)
         cell = nearest_cell(floor, wanted, clear if clear.any() else walkable(floor))[0]
         return floor.positions[cell].astype(float)

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...core.errors import PopulateError
 from ...core.numeric import UP, Floats, length, unit
-from ..aim import frame
 from ..kinematics import Joints, Pose, from_world
+from ..limbs import frame
 from ..rotations import inverse, rotate
 from ..skeleton import FINGERS, JOINT, JOINTS, PARENTS, SIDES, THUMB_DIRECTION, pair
 from .binding import bind_each_side

@@ -9,9 +9,9 @@ from ...body.kinematics import Pose, forward
 from ...body.skeleton import BODY_JOINTS, JOINT, Body
 from ...core.numeric import Floats
 from ...core.threads import side_by_side
-from ...job.settings import Settings
 from ...plan.types import Itinerary, Plan
 from ..gaze import aim_eyes, aim_head
+from ..options import MotionOptions
 from ..rests import find_rests, keep_hands, resting
 from . import face, idle
 from .absorbed import look_at_seat
@@ -24,26 +24,26 @@ _WATCHED = ("head", "spine3")
 
 
 def enliven(
-    plan: Plan, bodies: Sequence[Body], motions: Sequence[Pose], settings: Settings
+    plan: Plan, bodies: Sequence[Body], motions: Sequence[Pose], options: MotionOptions
 ) -> tuple[list[Pose], list[Floats]]:
     """Each person's layered motion, and their (T,) blinks. A standing pelvis moves, so feet need planting again."""
-    talks = conversations(plan, settings)
-    names = [way.name for way in plan.itineraries] + [trace.name for trace in settings.constraints.kept]
+    talks = conversations(plan, options.seeds, options.constraints)
+    names = [way.name for way in plan.itineraries] + [trace.name for trace in options.constraints.kept]
     places = side_by_side(_head_and_chest, bodies, motions)
-    places += [[trace.joint(name, len(motions[0])) for name in _WATCHED] for trace in settings.constraints.kept]
+    places += [[trace.joint(name, len(motions[0])) for name in _WATCHED] for trace in options.constraints.kept]
     heads, chests = zip(*places, strict=True)
 
     own_talks = [[talk for talk in talks if who in talk.visits] for who in range(len(bodies))]
     spells = {
-        (who, talk): spells_of(bodies[who], who, talk, settings.random("life", who, "takes", number))
+        (who, talk): spells_of(bodies[who], who, talk, options.seeds.random("life", who, "takes", number))
         for who, own in enumerate(own_talks)
         for number, talk in enumerate(own)
     }
-    takes = takes_for([spell for own in spells.values() for spell in own]) if settings.gestures else {}
+    takes = takes_for([spell for own in spells.values() for spell in own]) if options.gestures else {}
 
     def one(who: int, way: Itinerary) -> tuple[Pose, Floats]:
         own = {talk: {each: takes[each] for each in spells[who, talk] if takes} for talk in own_talks[who]}
-        motion, lids = _enliven_one(who, way, bodies[who], motions[who].opened(), own, heads, chests, names, settings)
+        motion, lids = _enliven_one(who, way, bodies[who], motions[who].opened(), own, heads, chests, names, options)
         return motion.stored(), lids
 
     people = side_by_side(one, range(len(bodies)), plan.itineraries)
@@ -64,11 +64,11 @@ def _enliven_one(
     heads: Sequence[Floats],
     chests: Sequence[Floats],
     names: Sequence[str],
-    settings: Settings,
+    options: MotionOptions,
 ) -> tuple[Pose, Floats]:
     """From the trunk outwards, since each layer has to allow for those under it."""
-    random = partial(settings.random, "life", who)
-    count, amount, rests = len(base), settings.idle_amount, find_rests(way)
+    random = partial(options.seeds.random, "life", who)
+    count, amount, rests = len(base), options.idle_amount, find_rests(way)
     standing, seated, lying = (resting(rests, count, action) for action in ("stand", "sit", "lie"))
     restless = amount * (standing + seated + lying)
     turns = [turn for talk in talks for turn in talk.turns]
@@ -76,10 +76,10 @@ def _enliven_one(
     view = view_of(joints)
 
     attention = look_alone(way, view, restless, random("looks"))
-    if settings.eye_contact:
+    if options.eye_contact:
         for number, talk in enumerate(sorted(talks, key=lambda talk: talk.end(who))):
             attention = look_at_partners(attention, who, talk, way, view, heads, random("partners", number))
-    attention = look_as_told(attention, way, view, dict(zip(names, heads, strict=True)), settings.constraints)
+    attention = look_as_told(attention, way, view, dict(zip(names, heads, strict=True)), options.constraints)
     attention = look_at_seat(attention, way, view)
 
     motion = idle.breathe(base, view.lying, random("breath"))
@@ -93,7 +93,7 @@ def _enliven_one(
     motion = idle.drift_head(motion, restless, random("head"))
     motion = keep_hands(body, base, motion, rests)
     motion = idle.fidget(motion, restless, random("fingers"))
-    if settings.gestures:
+    if options.gestures:
         for number, talk in enumerate(talks):
             gesture(motion, who, talk, talks[talk], chests, random("gestures", number))
         motion = face.nod(motion, [turn for turn in turns if who in turn.listeners], random("nods"))

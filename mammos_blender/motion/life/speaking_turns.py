@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...core.numeric import frames
-from ...job.settings import Settings
+from ...core.seeds import Seeds
 from ...job.shot_constraints import Said, ShotConstraints
 from ...plan.types import Meeting, Plan, Visit
 from ..curves import spells
@@ -47,10 +47,10 @@ class Conversation:
         return min(self.visits[who].end, sorted(visit.end for visit in self.visits.values())[-2])
 
 
-def conversations(plan: Plan, settings: Settings) -> list[Conversation]:
+def conversations(plan: Plan, seeds: Seeds, constraints: ShotConstraints) -> list[Conversation]:
     """One for each meeting. Locked people are numbered on from the last of the cast."""
     return [
-        _resumed(plan, meeting, settings.constraints) or converse(plan, meeting, settings.random("turns", number))
+        _resumed(plan, meeting, constraints) or converse(plan, meeting, seeds.random("turns", number))
         for number, meeting in enumerate(plan.meetings)
     ]
 

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...body.aim import frame
 from ...body.ik import ARMS
 from ...body.kinematics import Pose
+from ...body.limbs import frame
 from ...body.rotations import about, facing, mix
 from ...body.skeleton import FINGER_JOINTS, JOINT, pair
 from ...core.numeric import FPS, UP, Floats, ease, frames, least_jerk, length

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...body.aim import frame
 from ...body.ik import ARMS
+from ...body.limbs import frame
 from ...body.skeleton import JOINT
 from ...core.numeric import UP, Floats, direction, length, unit
 from ..dynamics import TICK, Dynamics

@@ -1,14 +1,14 @@
 """Where the floor narrows: doorways, passages and archways. Whoever stays there is in everybody's way."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from ...core.numeric import UP, Bools, Floats, Ints
+from ...core.remembering import remembered
 from ...scene.floor.walkable import walkable
-from ...scene.types import CELL, Field, Floor, Scene
+from ...scene.types import CELL, Floor, Site
 
 PASSAGE_WIDTH = 1.5  # metres; a way that is narrower is kept clear
 OPENING_WIDTH = 3.3  # and so, if possible, is an archway up to this wide
@@ -56,13 +56,9 @@ def _leaps(floor: Floor, cells: Ints) -> tuple[Ints, Ints]:
     return np.array(ends), np.array(beyond)
 
 
-def narrows(floor: Floor, field: Field) -> Narrows:
-    """Kept by the floor and the field, which outlive the scene from one solve to the next."""
-    return _narrows(floor, field)  # type: ignore[arg-type]
-
-
-@lru_cache(maxsize=1)
-def _narrows(floor: Floor, field: Field) -> Narrows:
+@remembered
+def narrows(site: Site) -> Narrows:
+    floor, field = site.floor, site.field
     cells = np.flatnonzero(walkable(floor))
     grid = np.rint((floor.positions[cells, :2] - floor.positions[0, :2]) / CELL).astype(int)
     cells = cells[(grid % 2 == 0).all(1)]
@@ -96,19 +92,16 @@ def _within(floor: Floor, targets: Ints, metres: float) -> Bools:
     return near
 
 
-def doorways(scene: Scene) -> Floats:
+def doorways(site: Site) -> Floats:
     """(D, 3) points on the floor, 10 cm apart, that lie in doorways."""
-    found = narrows(scene.floor, scene.field)
-    return scene.floor.positions[found.cells[found.doorway]]
+    found = narrows(site)
+    return site.floor.positions[found.cells[found.doorway]]
 
 
-def no_waiting(scene: Scene) -> Bools:
+@remembered
+def no_waiting(site: Site) -> Bools:
     """(N,) the floor's cells in a doorway or on stairs, or so near that a stander there would bar them."""
-    return _no_waiting(scene.floor, narrows(scene.floor, scene.field))
-
-
-@lru_cache(maxsize=1)
-def _no_waiting(floor: Floor, found: Narrows) -> Bools:
+    floor, found = site.floor, narrows(site)
     barred = floor.stairs | _within(floor, found.cells[found.doorway], DOOR_APRON)
     barred |= _within(floor, found.cells[floor.stairs[found.cells]], STAIRS_APRON)
     barred.flags.writeable = False

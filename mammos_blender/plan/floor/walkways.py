@@ -1,7 +1,6 @@
 """The floor as a walker sees it: a coarse graph to search."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from scipy.sparse import csr_matrix, identity
@@ -9,6 +8,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import cKDTree
 
 from ...core.numeric import Bools, Floats, Ints, ease, length
+from ...core.remembering import remembered
 from ...scene.types import CELL, Floor
 from .cell_lookup import Ground, lay_ground
 from .graph_search import flood
@@ -88,7 +88,7 @@ def grained(toll: Floats) -> Floats:
     return np.rint(np.asarray(toll, float) / GRAIN) * GRAIN
 
 
-@lru_cache(maxsize=1)
+@remembered
 def lay_walkways(floor: Floor) -> Walkways:
     room = np.minimum(floor.clearance, floor.upper_clearance - HAND_REACH)
     origin = floor.positions[:, :2].min(0)

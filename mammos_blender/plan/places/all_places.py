@@ -1,6 +1,5 @@
 """All places that one scene has, whatever the cast. They are kept, since an artist populates one room many times."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +7,8 @@ import numpy as np
 from ...actions.sit.chairs.access import tucked_places
 from ...actions.sit.stools.mounting import is_high, stool_places
 from ...core.numeric import direction, length
-from ...scene.types import Geometry, Scene
+from ...core.remembering import remembered
+from ...scene.types import Site
 from .candidates import Places, joined, sitting_places, standing_places, widened
 
 BEDSIDE_COST = 8.0  # of sitting on a bed, which comes after any free seat
@@ -26,53 +26,31 @@ class Stock:
     stands_in: dict[int, Places]
 
 
-_last: dict[tuple[object, ...], Stock] = {}
+@remembered
+def stock_of(site: Site) -> Stock:
+    plain = sitting_places(site, widened([seat for seat in site.seats if not is_high(seat)]))
+    bedsides = sitting_places(site, [side for bed in site.beds if not bed.sofa for side in bed.sides])
+    bedsides = replace(bedsides, cost=bedsides.cost + BEDSIDE_COST)
+    seats = joined(
+        [_avoiding_closets(site, plain), tucked_places(site), _avoiding_closets(site, stool_places(site)), bedsides]
+    )
+    stands = standing_places(site, seats.spot)
+    return Stock(seats, stands, by_region(seats), by_region(stands))
 
 
-def stock_of(scene: Scene) -> Stock:
-    """The same for one survey, as long as the same objects would move with each chair."""
-    key = scene.floor, scene.field, scene.seats, scene.beds, _hierarchy(scene.geometry)
-    if (stock := _last.get(key)) is None:
-        plain = sitting_places(scene, widened([seat for seat in scene.seats if not is_high(seat)]))
-        bedsides = sitting_places(scene, [side for bed in scene.beds if not bed.sofa for side in bed.sides])
-        bedsides = replace(bedsides, cost=bedsides.cost + BEDSIDE_COST)
-        seats = joined(
-            [
-                _avoiding_closets(scene, plain),
-                tucked_places(scene),
-                _avoiding_closets(scene, stool_places(scene)),
-                bedsides,
-            ]
-        )
-        stands = standing_places(scene, seats.spot)
-        _last.clear()
-        stock = _last[key] = Stock(seats, stands, by_region(seats), by_region(stands))
-    return stock
-
-
-def _avoiding_closets(scene: Scene, places: Places) -> Places:
+def _avoiding_closets(site: Site, places: Places) -> Places:
     eyes = np.column_stack([places.head[:, :2], places.spot[:, 2] + WALL_HEIGHT])[:, None]
-    views = scene.field.cast(eyes, eyes + SIGHT * direction(np.linspace(0, 2 * np.pi, 24, endpoint=False)))
+    views = site.field.cast(eyes, eyes + SIGHT * direction(np.linspace(0, 2 * np.pi, 24, endpoint=False)))
     small = np.pi * (np.minimum(views, SIGHT) ** 2).mean(1) < CLOSET
-    edges = np.reshape([seat.edge for seat in scene.seats], (-1, 3))
+    edges = np.reshape([seat.edge for seat in site.seats], (-1, 3))
     for row in np.flatnonzero(small):
         piece, near = places.seat[row].piece, np.flatnonzero(length(edges - places.seat[row].edge) < SIGHT)
-        others = [number for number in near if scene.seats[number].piece != piece]
+        others = [number for number in near if site.seats[number].piece != piece]
         over = np.column_stack([edges[others, :2], np.full(len(others), eyes[row, 0, 2])])
-        small[row] = len(near) - len(others) == 1 and np.isfinite(scene.field.cast(eyes[row], over)).all()
+        small[row] = len(near) - len(others) == 1 and np.isfinite(site.field.cast(eyes[row], over)).all()
     return replace(places, cost=places.cost + CLOSET_COST * small)
 
 
 def by_region(places: Places) -> dict[int, Places]:
     """Regions without any are left out."""
     return {region: places[places.region == region] for region in np.unique(places.region).tolist()}
-
-
-def _hierarchy(geometry: Geometry) -> Hashable:
-    """What a survey does not depend on, but a chair does: the objects that have faces, and their ancestors."""
-    found: dict[int, Hashable] = {}
-    for index in np.flatnonzero(np.bincount(geometry.owners)).tolist():
-        while index >= 0 and index not in found:
-            thing = geometry.things[index]
-            found[index], index = (thing.name, thing.parent, thing.movable, thing.matrix.tobytes()), thing.parent
-    return tuple(found.items())

@@ -7,9 +7,8 @@ from functools import partial
 from ...body.skeleton import Body
 from ...cast.types import Cast
 from ...core.errors import StepError
-from ...job.settings import Settings
-from ...scene.types import Scene
-from ..types import Anchor
+from ...scene.types import Site
+from ..types import Anchor, PlanOptions
 from .blocking import TRAPPED, walled_off
 from .fitting import Fitter
 from .occupation import Claim, Occupation
@@ -26,7 +25,7 @@ PATIENCE = 3  # failures after which a party starts from its next region
 
 
 def place_anchors(
-    scene: Scene, cast: Cast, bodies: Sequence[Body], settings: Settings
+    site: Site, cast: Cast, bodies: Sequence[Body], options: PlanOptions
 ) -> tuple[tuple[Anchor, ...], ...]:
     """For each person and each of their steps. Raises StepError for a step that has no place.
 
@@ -34,12 +33,12 @@ def place_anchors(
     front for the next attempt. A crowd that has found places is only mended.
     """
     wishes = Wishes(cast)
-    offers = Offers(scene, wishes, bodies, settings.random("regions"))
+    offers = Offers(site, wishes, bodies, options.seeds.random("regions"))
     fitters = [
-        Fitter(scene, body, settings.random("poses", person.name), person.steps)
+        Fitter(site, body, options.seeds.random("poses", person.name), person.steps)
         for person, body in zip(cast.people, bodies, strict=True)
     ]
-    placer = Placer(offers, fitters, settings)
+    placer = Placer(offers, fitters, options)
     order = sorted(set(wishes.group.values()), key=wishes.urgency)
     finished: list[tuple[float, Occupation]] = []
     errors: list[StepError] = []

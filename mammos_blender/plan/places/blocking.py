@@ -6,13 +6,13 @@ is tested only against its neighbourhood as it is placed, and the whole floor is
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from ...core.compiled import Bools1, Floats1, Floats2, Ints1, kernel
 from ...core.numeric import Bools, Floats, Ints, length
+from ...core.remembering import remembered
 from ..floor.walkways import Walkways
 from .candidates import Places
 from .occupation import BLOCKS, Occupation, body_spots
@@ -56,7 +56,7 @@ def _spread(
     return part
 
 
-@lru_cache(maxsize=1)
+@remembered
 def _graph(ways: Walkways) -> tuple[Ints, Ints, Floats]:
     """As `_spread` takes it, so that it is not converted in each call."""
     return ways.first_edge.astype(np.int64), ways.heads.astype(np.int64), ways.points.astype(float)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -11,8 +11,9 @@ from scipy.spatial import KDTree
 
 from ...body.skeleton import Body
 from ...core.numeric import UP, Bools, Floats, Ints, direction, ease, length
+from ...core.remembering import remembered
 from ...scene.floor.walkable import nearest_cell, walkable
-from ...scene.types import Bed, Floor, Scene, Seat
+from ...scene.types import Bed, Floor, Seat, Site
 from ..floor.doorways import distance_to, narrows, no_waiting
 from ..types import Anchor
 
@@ -31,7 +32,7 @@ LIES_IN = 0.4  # and from a bed's side to the spine
 class Access(Protocol):
     """A way on to a seat that takes a routine. After a failed fit, its `refusal` may hold the problem and the cure."""
 
-    def fit(self, scene: Scene, body: Body, rng: np.random.Generator) -> Anchor | None:
+    def fit(self, site: Site, body: Body, rng: np.random.Generator) -> Anchor | None:
         """The anchor for one body, or None if it does not fit."""
 
 
@@ -69,7 +70,7 @@ class Places:
 _COLUMNS = [column.name for column in fields(Places)]
 
 
-@lru_cache(maxsize=1)
+@remembered
 def _by_x(floor: Floor) -> tuple[Ints, Floats]:
     cells = np.flatnonzero(walkable(floor))
     cells = cells[np.argsort(floor.positions[cells, 0], kind="stable")]
@@ -99,17 +100,17 @@ def footprint_of(spot: Floats, ahead: Floats, hips: Floats, lying: tuple[Floats,
     return points
 
 
-def standing_places(scene: Scene, seat_spots: Floats) -> Places:
+def standing_places(site: Site, seat_spots: Floats) -> Places:
     """Every other cell with room to stand. Those that are cramped or in people's way cost more.
 
     Cells by doorways and stairs are left out, unless their region has no others.
     """
-    floor, found = scene.floor, narrows(scene.floor, scene.field)
+    floor, found = site.floor, narrows(site)
     cells = found.cells
     narrow, openings = (floor.positions[cells[kind]] for kind in (found.passage | floor.stairs[cells], found.opening))
     roomy = (floor.clearance[cells] >= FOOT_ROOM) & (floor.upper_clearance[cells] >= HAND_ROOM)
     cells = cells[roomy & ~floor.stairs[cells]]
-    clear = ~no_waiting(scene)[cells]
+    clear = ~no_waiting(site)[cells]
     cells = cells[clear | ~np.isin(floor.region[cells], floor.region[cells[clear]])]
     spots = floor.positions[cells]
     cost = 2 * ease(floor.clearance[cells], 0.55, FOOT_ROOM) + 2 * ease(floor.upper_clearance[cells], 0.6, HAND_ROOM)
@@ -134,7 +135,7 @@ def widened(seats: Sequence[Seat]) -> list[Seat]:
     return [*seats, *more]
 
 
-def sitting_places(scene: Scene, seats: Sequence[Seat], bed: Bed | None = None) -> Places:
+def sitting_places(site: Site, seats: Sequence[Seat], bed: Bed | None = None) -> Places:
     """Those of the seats that one can stand in front of and lean forward from. With a bed, they are its sides."""
     edge = np.array([seat.edge for seat in seats]).reshape(-1, 3)
     heading, depth, level = (
@@ -142,16 +143,16 @@ def sitting_places(scene: Scene, seats: Sequence[Seat], bed: Bed | None = None) 
     )
     ahead, rows = direction(heading), np.arange(len(seats))
     tried = np.column_stack([edge[:, :2], level])[:, None] + ANKLES_AHEAD[:, None] * ahead[:, None]
-    cells, distances = nearest_cell(scene.floor, tried, walkable(scene.floor))
+    cells, distances = nearest_cell(site.floor, tried, walkable(site.floor))
     first = (distances < OFF_CELL).argmax(1)
     spot, cell = tried[rows, first], cells[rows, first]
-    spot[:, 2] = scene.floor.positions[cell, 2]
+    spot[:, 2] = site.floor.positions[cell, 2]
     usable = distances[rows, first] < OFF_CELL
-    usable &= scene.field.distance(spot + 0.3 * ahead + UP) > 0.13
+    usable &= site.field.distance(spot + 0.3 * ahead + UP) > 0.13
 
     hips = spot - np.minimum(HIPS_BEHIND, ANKLES_AHEAD[first] + depth - 0.13)[:, None] * ahead
     hips[:, 2] = edge[:, 2] + 0.08
-    leg_room = np.minimum(scene.field.cast(spot + 0.3 * UP, spot + 0.3 * UP + ahead), 1.0)
+    leg_room = np.minimum(site.field.cast(spot + 0.3 * UP, spot + 0.3 * UP + ahead), 1.0)
     cost = 1.5 * ease(leg_room, 0.6, 0.2) + 8 * np.maximum(ANKLES_AHEAD[first] - 0.22, 0)
     seat, beds = np.array(seats, object), np.full(len(seats), bed)
     if bed is None:
@@ -167,7 +168,7 @@ def sitting_places(scene: Scene, seats: Sequence[Seat], bed: Bed | None = None) 
         head = bed.centre + across[:, None] * ahead + (bed.length / 2 - 0.3) * along + 0.15 * UP
         gaze = np.full(len(seats), bed.heading + np.pi)
         footprint = footprint_of(spot, ahead, hips, (head, head - 1.4 * along))
-    region, direct = scene.floor.region[cell], np.full(len(seats), None)
+    region, direct = site.floor.region[cell], np.full(len(seats), None)
     return Places(spot, head, gaze, footprint, cost, cell, region, seat, beds, direct)[usable]
 
 

@@ -7,6 +7,7 @@ from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
 
 from ...core.numeric import Floats, Ints, length
+from ...core.remembering import remembered
 from ...scene.triangles import groups
 from ...scene.types import Floor
 from ..floor.walkways import lay_walkways
@@ -47,4 +48,6 @@ class Distances:
         return np.where(np.isinf(metres), 0.0, metres - PATCH)
 
 
-distances_on = lru_cache(maxsize=1)(Distances)
+@remembered
+def distances_on(floor: Floor) -> Distances:
+    return Distances(floor)

@@ -5,7 +5,6 @@ import zlib
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,7 +13,8 @@ from ...body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ...cast.types import Point, Step
 from ...contact.still_body import arm_points, carried_by, touch
 from ...core.numeric import UP, Floats, direction, ease, wrap
-from ...scene.types import Bed, Field, Scene, Seat
+from ...core.remembering import remembered
+from ...scene.types import Bed, Field, Seat, Site
 from ..poses.lying import lying_pose
 from ..poses.resting_arms import rest_arms
 from ..poses.seated import seated_pose
@@ -33,7 +33,11 @@ STANCES = 2  # standing poses that one person has, and takes in turn
 REMEMBERED = 64  # fits at one seat
 
 Fit = tuple[Anchor | None, tuple[str, str] | None]  # the anchor, or else perhaps the problem and the cure
-_fits: WeakKeyDictionary[Seat | Access, dict[object, Fit]] = WeakKeyDictionary()  # for as long as the survey is kept
+
+
+@remembered
+def _habits_at(site: Site, at: Seat | Access) -> dict[Hashable, Fit]:
+    return {}
 
 
 def _views(field: Field, spot: Floats, rng: np.random.Generator) -> Floats:
@@ -68,8 +72,8 @@ class Fitter:
     whatever the step, the attempt or the seed, and whether it works is no matter of luck.
     """
 
-    def __init__(self, scene: Scene, body: Body, rng: np.random.Generator, steps: Sequence[Step] = ()) -> None:
-        self.scene, self.body, self._rng = scene, body, rng
+    def __init__(self, site: Site, body: Body, rng: np.random.Generator, steps: Sequence[Step] = ()) -> None:
+        self.site, self.body, self._rng = site, body, rng
         self.refusals: dict[Access, tuple[str, str]] = {}  # the problem and the cure, where a fit failed
         self._faces = {number: step.face for number, step in enumerate(steps) if isinstance(step.face, tuple)}
         self._upright: dict[int, Pose] = {}
@@ -103,7 +107,7 @@ class Fitter:
         pose = anchor.pose
         if anchor.action == "sit" and not anchor.routine:
             if (key := (anchor, others.tobytes())) not in self._rested:
-                self._rested[key] = rest_arms(self.scene.field, self.body, pose, anchor.heading, others, self._rng)
+                self._rested[key] = rest_arms(self.site.field, self.body, pose, anchor.heading, others, self._rng)
             pose = self._rested[key]
         return replace(anchor, pose=pose, spot=anchor.spot.copy())
 
@@ -118,8 +122,8 @@ class Fitter:
         return standing_pose(self.body, np.random.default_rng(self._shape))
 
     def _habit(self, at: Seat | Access, place: Places, how: Hashable, fit: Callable[[np.random.Generator], Fit]) -> Fit:
-        known = _fits.setdefault(at, {})
-        if (key := (self.scene.field, self._shape, how)) not in known:
+        known = _habits_at(self.site, at)
+        if (key := (self._shape, how)) not in known:
             if len(known) == REMEMBERED:
                 del known[next(iter(known))]
             where = zlib.crc32(np.rint(100 * place.spot).astype(np.int64).tobytes())
@@ -127,7 +131,7 @@ class Fitter:
         return known[key]
 
     def _take(self, access: Access, rng: np.random.Generator) -> Fit:
-        anchor = access.fit(self.scene, self.body, rng)
+        anchor = access.fit(self.site, self.body, rng)
         return anchor, None if anchor else getattr(access, "refusal", None)
 
     def _standing(self, step: int, spot: Floats, heading: float) -> Pose:
@@ -136,7 +140,7 @@ class Fitter:
         return set_down(self._upright[step % STANCES], spot, heading)
 
     def _stand(self, step: int, place: Places, partners: Floats) -> Anchor | None:
-        spot, field = place.spot[0], self.scene.field
+        spot, field = place.spot[0], self.site.field
         for heading in [_bearing(place, partners)] if len(partners) else _views(field, spot, self._rng)[:6].tolist():
             if stands_clear(field, self.body, pose := self._standing(step, spot, heading), ARM_ROOM):
                 return Anchor("stand", pose, spot, heading)
@@ -156,10 +160,10 @@ class Fitter:
     def _sit_facing(
         self, nearest: Floats, seat: Seat, bed: Bed | None, heading: float, pin: Point | None, rng: np.random.Generator
     ) -> Fit:
-        field, body = self.scene.field, self.body
+        field, body = self.site.field, self.body
         pose, ahead = None, direction(seat.heading)
         for spot in nearest + FEET_FURTHER[:, None] * ahead:
-            on_floor = len(cells_around(self.scene.floor, spot, OFF_CELL + 0.005))
+            on_floor = len(cells_around(self.site.floor, spot, OFF_CELL + 0.005))
             if on_floor and stands_clear(field, body, set_down(self._before_sitting, spot, heading), arm_room=0.0):
                 pose = seated_pose(field, body, seat, spot, heading, rng, perch=bed is not None)
             if pose is not None:
@@ -167,5 +171,5 @@ class Fitter:
         if pose is None or bed is None:
             return None if pose is None else Anchor("sit", pose, spot, heading), None
         perch = rest_arms(field, body, pose, heading, np.zeros((0, 3)), rng)
-        lying = lying_pose(self.scene, body, bed, perch, pin)
+        lying = lying_pose(self.site, body, bed, perch, pin)
         return None if lying is None else Anchor("lie", lying, spot, heading, perch), None

@@ -9,7 +9,7 @@ import numpy as np
 from ...body.skeleton import Body
 from ...core.numeric import UP, Bools, Floats, direction, length
 from ...scene.floor.walkable import overhang
-from ...scene.types import CELL, Scene
+from ...scene.types import CELL, Site
 from ..poses.lying import sides_for
 from .all_places import by_region, stock_of
 from .candidates import EYE_HEIGHT, Places, cells_around, joined, sitting_places, standing_at
@@ -26,9 +26,9 @@ HEADS_APART = (0.55, 2.85)  # metres, in an interaction
 class Offers:
     """Raises StepError on creation for wishes that no arrangement could grant."""
 
-    def __init__(self, scene: Scene, wishes: Wishes, bodies: Sequence[Body], rng: np.random.Generator) -> None:
-        self.scene, self.wishes = scene, wishes
-        self._stock = stock_of(scene)
+    def __init__(self, site: Site, wishes: Wishes, bodies: Sequence[Body], rng: np.random.Generator) -> None:
+        self.site, self.wishes = site, wishes
+        self._stock = stock_of(site)
         self._none = self._stock.seats[np.zeros(0, int)]
         lying = {key[0] for key in wishes.keys if wishes.step(key).action == "lie"}
         self._beds = {who: self._bed_sides(bodies[who]) for who in lying}
@@ -54,7 +54,7 @@ class Offers:
         return len(self._stock.stands_in.get(region, ())) * (2 * CELL) ** 2
 
     def _bed_sides(self, body: Body) -> Places:
-        tables = [sitting_places(self.scene, sides_for(bed, body), bed) for bed in self.scene.beds]
+        tables = [sitting_places(self.site, sides_for(bed, body), bed) for bed in self.site.beds]
         return joined([self._none, *tables])
 
     def _near_pin(self, key: Key) -> Places:
@@ -70,10 +70,10 @@ class Offers:
             there = near.any() or any(
                 length((seat.edge - seat.depth / 2 * direction(seat.heading) - pin)[:2]) <= SIT_NEAR_PIN
                 and _under(pin, seat.edge[2])
-                for seat in self.scene.seats
+                for seat in self.site.seats
             )
         else:
-            beds = [bed for bed in self.scene.beds if _on_bed(pin, bed.centre, bed.heading, bed.length, bed.width)]
+            beds = [bed for bed in self.site.beds if _on_bed(pin, bed.centre, bed.heading, bed.length, bed.width)]
             away = length((table.footprint[:, -2] - pin)[:, :2])
             near, there = np.array([bed in beds for bed in table.bed], bool), bool(beds)
         thing = "seat" if step.action == "sit" else "bed or long sofa"
@@ -87,7 +87,7 @@ class Offers:
         return replace(table, cost=table.cost / 4 + PIN_COST * away)[near]
 
     def _floor_near(self, key: Key, pin: Floats) -> Places:
-        floor = self.scene.floor
+        floor = self.site.floor
         cells = cells_around(floor, pin, np.hypot(PIN_ABOVE, STAND_NEAR_PIN))
         away = length((floor.positions[cells] - pin)[:, :2])
         near = (away <= STAND_NEAR_PIN) & _under(pin, floor.positions[cells, 2])
@@ -110,13 +110,13 @@ class Offers:
 
     def _ranked_regions(self, rng: np.random.Generator) -> list[int]:
         """Large, walled and furnished ones first, which leaves roofs, terraces and cupboards to the last."""
-        floor, scores = self.scene.floor, {}
+        floor, scores = self.site.floor, {}
         around = direction(np.linspace(0, 2 * np.pi, 8, endpoint=False) + 0.2)
         for region, count in enumerate(np.bincount(floor.region + 1)[1:].tolist()):
             walled = 0.0
             if stands := self._stock.stands_in.get(region):
                 eyes = np.repeat(rng.choice(stands.spot, 6)[:, None] + EYE_HEIGHT * UP, len(around), 1)
-                walled = float(np.isfinite(self.scene.field.cast(eyes, eyes + 15 * around)).mean())
+                walled = float(np.isfinite(self.site.field.cast(eyes, eyes + 15 * around)).mean())
             furnished = 3 if region in self._stock.seats_in else 1
             scores[region] = np.sqrt(count) * (0.01 + walled**4) * furnished * rng.uniform(0.85, 1.15)
         return sorted(scores, key=lambda region: -scores[region])
@@ -138,7 +138,7 @@ class Offers:
             return problem, "Move the pins into rooms that join, or open the way"
         if action == "stand":
             return "there is no floor with room to stand", "Clear about a square metre of floor"
-        thing, found = ("seat", self.scene.seats) if action == "sit" else ("bed or long sofa", self.scene.beds)
+        thing, found = ("seat", self.site.seats) if action == "sit" else ("bed or long sofa", self.site.beds)
         if not found:
             recognised = (
                 "a chair, a sofa, a stool or a bench" if action == "sit" else "a bed with a pillow or headboard"

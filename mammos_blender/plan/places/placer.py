@@ -11,10 +11,10 @@ from scipy.spatial.distance import cdist
 from ...cast.types import Action
 from ...core.errors import StepError
 from ...core.numeric import Bools, Floats, ease, length
-from ...job.settings import Settings
 from ...scene.types import Seat
 from ..floor.walkways import lay_walkways
 from ..poses.seated import highest_seat
+from ..types import PlanOptions
 from .blocking import plugging_cost
 from .candidates import Places
 from .fitting import Fitter
@@ -37,10 +37,10 @@ _THINGS: dict[Action, str] = {"stand": "places to stand", "sit": "seats", "lie":
 
 
 class Placer:
-    def __init__(self, offers: Offers, fitters: Sequence[Fitter], settings: Settings) -> None:
-        self.offers, self._fitters, self._settings = offers, fitters, settings
-        self.ways = lay_walkways(offers.scene.floor)
-        self.preferences = Preferences(offers.scene, offers.wishes.cast, settings.constraints)
+    def __init__(self, offers: Offers, fitters: Sequence[Fitter], options: PlanOptions) -> None:
+        self.offers, self._fitters, self._seeds = offers, fitters, options.seeds
+        self.ways = lay_walkways(offers.site.floor)
+        self.preferences = Preferences(offers.site, offers.wishes.cast, options.constraints)
         self._misfits: dict[tuple[int, Action], list[Floats]] = defaultdict(list)  # spots at furniture, by person
         self._shunned: dict[Key, list[Floats]] = defaultdict(list)
         self._doubts: Counter[tuple[int, int]] = Counter()  # failures, for each make of seat
@@ -50,12 +50,12 @@ class Placer:
         """Add the group's anchors to the occupation, or say why not."""
         wishes = self.offers.wishes
         keys = sorted(group, key=lambda key: (key not in occupation.claims, wishes.urgency((key,))))
-        rng = self._settings.random("anchors", wishes.name(group[0]), attempt)
+        rng = self._seeds.random("anchors", wishes.name(group[0]), attempt)
         clashes: dict[Key, list[Floats]] = {key: [] for key in keys}  # spots that failed with these partners
         hindrance = partial(plugging_cost, self.ways, occupation, keys)
         for _ in range(MOST_MISFITS):
             members = [self._member(key, occupation, region, clashes[key]) for key in keys]
-            places = arrange(self.offers.scene.field, members, hindrance, rng)
+            places = arrange(self.offers.site.field, members, hindrance, rng)
             if len(places) < len(keys):
                 return self._why_not(keys[len(places)], members[len(places)], occupation, region)
             claims: list[Claim] = []
@@ -111,7 +111,7 @@ class Placer:
             places = replace(places, cost=places.cost + DOUBT_COST * np.minimum(doubts, MOST_DOUBTS))
 
         easy = easy_walk(self.offers.area(region), len(self._fitters))
-        errand = WalkCosts(self.offers.scene.floor, occupation, key, easy)
+        errand = WalkCosts(self.offers.site.floor, occupation, key, easy)
 
         def cost(some: Places) -> Floats:
             shunned = sum(ease(length(some.spot - spot), SHUN_RADIUS, 0) for spot in self._shunned[key])

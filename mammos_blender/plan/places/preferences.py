@@ -9,7 +9,7 @@ from scipy.spatial import cKDTree
 from ...cast.types import Cast
 from ...core.numeric import FPS, Bools, Floats, ease, frames, length, wrap
 from ...job.shot_constraints import Lens, ShotConstraints
-from ...scene.types import Field, Scene
+from ...scene.types import Field, Site
 from ..floor.obstacles import find_obstacles
 from ..floor.traffic import UPRIGHT, Discs
 from ..timeline.ordering import START_AND_STOP
@@ -46,9 +46,9 @@ def in_view(field: Field, lens: Lens, points: Floats, frame: float = 1.0) -> Boo
 
 
 class Preferences:
-    def __init__(self, scene: Scene, cast: Cast, constraints: ShotConstraints) -> None:
-        self._field, self._cast, self._lens = scene.field, cast, constraints.lens
-        self._obstacles = find_obstacles(scene.floor, constraints).discs
+    def __init__(self, site: Site, cast: Cast, constraints: ShotConstraints) -> None:
+        self._field, self._cast, self._lens = site.field, cast, constraints.lens
+        self._obstacles = find_obstacles(site.floor, constraints).discs
         self._reach = {
             key: metres for who in range(len(cast.people)) for key, metres in _reaches(cast, who, constraints)
         }

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...body.aim import Aim, aim
 from ...body.ik import LEGS
 from ...body.kinematics import Pose, forward
+from ...body.limbs import Aim, aim
 from ...body.rotations import about, rotate
 from ...body.skeleton import Body, pair
 from ...contact.still_body import carried_by

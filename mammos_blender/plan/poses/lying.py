@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...body.aim import Aim, aim, frame
 from ...body.ik import ARMS, LEGS
 from ...body.kinematics import Pose, forward, skin_points
+from ...body.limbs import Aim, aim, frame
 from ...body.relaxed_hands import relaxed_fingers
 from ...body.rotations import about, facing, heading_of, mix
 from ...body.skeleton import BODY_JOINTS, FINGER_JOINTS, FINGERS, JOINT, JOINTS, SIDES, Body, pair
@@ -14,7 +14,7 @@ from ...cast.types import Point
 from ...contact.still_body import carried_by, touch
 from ...core.numeric import UP, Bools, Floats, direction, ease, length, unit
 from ...scene.field.bed_relief import Relief, relief_of
-from ...scene.types import Bed, Scene, Seat
+from ...scene.types import Bed, Seat, Site
 from .settling import SINK, Bearing, Pin, settle, sinks_of
 
 HEAD_ROOM = 0.13  # metres from the crown to the head end, where the bed is long enough
@@ -197,17 +197,17 @@ def _lie(relief: Relief, body: Body, bed: Bed, berth: Berth, hips: Floats, sinks
     return pose
 
 
-def lying_pose(scene: Scene, body: Body, bed: Bed, perch: Pose, pin: Point | None = None) -> Pose | None:
+def lying_pose(site: Site, body: Body, bed: Bed, perch: Pose, pin: Point | None = None) -> Pose | None:
     """The pose that someone seated on the bed's side lies back into, or None if this body does not fit there."""
     along = _hips_along(bed, body)
     if along is None:
         return None
-    relief, berth = relief_of(scene, bed), berth_of(direction(bed.heading), perch)
+    relief, berth = relief_of(site, bed), berth_of(direction(bed.heading), perch)
     for line in _lines(relief, bed, berth, pin):
         sinks = sinks_of(body)
         for _ in range(2):  # the relief rounds off sharp edges, so skin that is really too deep is held further off
             pose = _lie(relief, body, bed, berth, bed.centre + along * berth.head + line * berth.out, sinks)
-            depth = touch(scene.field, body, pose, np.ones(len(sinks), bool)).depth
+            depth = touch(site.field, body, pose, np.ones(len(sinks), bool)).depth
             trunk = unit(forward(body.rest[:BODY_JOINTS], pose).positions[JOINT["neck"]] - pose.pelvis)
             if depth.max() < MOST_SINK and trunk[2] < np.sin(STEEPEST):
                 return pose

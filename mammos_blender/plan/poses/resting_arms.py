@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...body.aim import Aim, aim
 from ...body.ik import ARMS, LEAST_BEND, LEGS
 from ...body.kinematics import Joints, Pose, forward
+from ...body.limbs import Aim, aim
 from ...body.rotations import about, mix, rotate
 from ...body.skeleton import FINGER_JOINTS, SIDES, Body
 from ...contact.still_body import arm_points, carried_by, hand_spheres, some_skin, thigh_gap, touch

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...core.numeric import Bools, Floats, length
-from ...scene.types import Scene
+from ...scene.types import Site
 from ..floor.doorways import no_waiting
 from ..floor.traffic import UPRIGHT, Discs, Stop, standing_stop
 from ..floor.walkways import OPEN, Walkways
@@ -20,9 +20,9 @@ IN_THE_WAY = 2.0  # or where others may come by, times the logarithm of how many
 CANDIDATES = 1200
 
 
-def fit_for_waiting(scene: Scene, ways: Walkways) -> Bools:
+def fit_for_waiting(site: Site, ways: Walkways) -> Bools:
     """(N,) by node."""
-    return (ways.room > OPEN) & ~no_waiting(scene)[ways.cells]
+    return (ways.room > OPEN) & ~no_waiting(site)[ways.cells]
 
 
 def refuges(ways: Walkways, fit: Bools, stop: Stop, traffic: Discs) -> list[Stop]:

@@ -94,7 +94,7 @@ class Trip:
             toll[near] += CROWDING * ease(gaps, PERSONAL_SPACE, 0) + SHUT * (gaps < NODE_MARGIN)
         gates = [venue.atlas.sites[start].gate, *map(ways.gateway, self.call.via), venue.atlas.sites[goal].gate]
         course = find_course(ways, gates, bookings.crowd.opened(toll, start, goal))
-        return steered(ways, course, self.rng) if course and venue.settings.mapper and not self.call.via else course
+        return steered(ways, course, self.rng) if course and venue.options.mapper and not self.call.via else course
 
     def _walk(self, errand: WalkRequest) -> Walk | None:
         if (found := self._timed(errand)) is None:

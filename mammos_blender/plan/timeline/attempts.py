@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from ...core.numeric import Bools, Floats, frames
-from ...job.settings import Settings
 from ..floor.obstacles import Obstacles
 from ..floor.traffic import Discs, join
 from ..routes.bookings import Bookings
 from ..routes.bystanders import SLACKS
 from ..routes.open_ways import OpenWays
 from ..routes.walks import Walk
+from ..types import PlanOptions
 from .ordering import MoveOrder
 from .rehearsal import Jam
 from .stop_lists import Call, Progress
@@ -30,14 +30,14 @@ class SharedGround:
     obstacles: Obstacles
     lens: Discs  # the floor in front of the camera
     wished_end: int | None
-    settings: Settings
+    options: PlanOptions
 
 
 class Attempt:
     """The walks planned so far in one order, and the floor that they have taken."""
 
     def __init__(self, venue: SharedGround, order: MoveOrder, squeeze: int) -> None:
-        solid = venue.settings.avoidance
+        solid = venue.options.avoidance
         self.venue, self.order, self.ways = venue, order, venue.atlas.ways
         self.obstacles = venue.obstacles.loosened(SLACKS[squeeze] if solid else GHOSTS)
         self.progress = Progress(order.rounds)

@@ -9,9 +9,8 @@ from ...body.skeleton import Body
 from ...cast.types import Cast
 from ...core.errors import StepError
 from ...core.numeric import Floats
-from ...job.settings import Settings
 from ...job.shot_constraints import ShotConstraints
-from ...scene.types import Scene
+from ...scene.types import Site
 from ..floor.obstacles import find_obstacles, floor_under
 from ..floor.traffic import NOBODY, PASSING, UPRIGHT, Discs, discs, join
 from ..floor.walkways import lay_walkways
@@ -21,7 +20,7 @@ from ..routes.pacing import cruising_pace
 from ..routes.refuges import fit_for_waiting
 from ..routes.walks import Walk, assemble
 from ..routes.waypoints import for_walks, with_waypoints
-from ..types import Anchor, Plan
+from ..types import Anchor, Plan, PlanOptions
 from .attempts import SharedGround
 from .hurrying import in_time, lateness
 from .ordering import Company, find_order
@@ -34,38 +33,38 @@ LENS_ROOM = 0.7  # metres round the camera that walks keep out of if they can
 
 
 def schedule(
-    scene: Scene,
+    site: Site,
     cast: Cast,
     bodies: Sequence[Body],
     anchors: Sequence[Sequence[Anchor]],
-    settings: Settings,
+    options: PlanOptions,
     cues: Cues | None = None,
 ) -> Plan:
     """Join each person's anchors by timed walks on which nobody meets anybody, or raise StepError."""
-    ways, constraints = lay_walkways(scene.floor), settings.constraints
+    ways, constraints = lay_walkways(site.floor), options.constraints
     anchors = [for_walks(ways, person, own) for person, own in zip(cast.people, anchors, strict=True)]
     rounds = with_waypoints(ways, cast, list_rounds(cast, bodies, anchors, constraints, cues or {}))
-    obstacles = find_obstacles(scene.floor, constraints)
+    obstacles = find_obstacles(site.floor, constraints)
     for call in (call for calls in rounds for call in calls if call.times.until):
         obstacles = obstacles.beside(call.stop.swept)
     names = [person.name for person in cast.people]
     stumbles = {
         who: _stumbling(constraints.stumbles[name]) for who, name in enumerate(names) if name in constraints.stumbles
     }
-    atlas, fit = OpenWays(Standpoints(ways)), fit_for_waiting(scene, ways)
+    atlas, fit = OpenWays(Standpoints(ways)), fit_for_waiting(site, ways)
     paces = [
-        person.pace * cruising_pace(body, settings.random("pace", person.name))
+        person.pace * cruising_pace(body, options.seeds.random("pace", person.name))
         for body, person in zip(bodies, cast.people, strict=True)
     ]
     wished = wished_end(cast, constraints)
     venue = SharedGround(
-        atlas, fit, names, paces, stumbles, obstacles, _before_lens(scene, constraints), wished, settings
+        atlas, fit, names, paces, stumbles, obstacles, _before_lens(site, constraints), wished, options
     )
-    if settings.avoidance and (crowded := _crowded_start(rounds)):
+    if options.avoidance and (crowded := _crowded_start(rounds)):
         raise _explain(crowded, cast, constraints)
     played: list[list[Walk]] = []
-    for squeeze in range(len(SLACKS) if settings.avoidance else 1):
-        order = find_order(Company(atlas, rounds, paces, fit, settings.avoidance, squeeze))
+    for squeeze in range(len(SLACKS) if options.avoidance else 1):
+        order = find_order(Company(atlas, rounds, paces, fit, options.avoidance, squeeze))
         walks = order if isinstance(order, Jam) else in_time(partial(play, venue, order, squeeze), order, wished)
         if isinstance(walks, Jam):
             jam = walks
@@ -78,10 +77,10 @@ def schedule(
     return assemble(cast, rounds, min(played, key=lateness), anchors, wished)
 
 
-def _before_lens(scene: Scene, constraints: ShotConstraints) -> Discs:
+def _before_lens(site: Site, constraints: ShotConstraints) -> Discs:
     if constraints.lens is None:
         return NOBODY
-    spot = np.append(constraints.lens.position[:2], floor_under(scene.floor, constraints.lens.position[None]))[None]
+    spot = np.append(constraints.lens.position[:2], floor_under(site.floor, constraints.lens.position[None]))[None]
     return discs(spot[np.isfinite(spot[:, 2])], LENS_ROOM)
 
 

@@ -32,7 +32,7 @@ def play(venue: SharedGround, order: MoveOrder, squeeze: int, haste: Haste) -> l
             walks = [Walk(origin, call, free, None)]
         else:
             bookings.crowd.lift(who)
-            rng = venue.settings.random("walk", venue.names[who], counts[who])
+            rng = venue.options.seeds.random("walk", venue.names[who], counts[who])
             if isinstance(found := _plan(attempt, origin, call, haste(call, free), rng), Jam):
                 return found
             for walk in (walks := found):

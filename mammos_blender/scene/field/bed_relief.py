@@ -1,13 +1,13 @@
 """A signed distance field around one bed. Taking all under the top surface as solid gives it the sign."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from scipy import ndimage
 
 from ...core.numeric import UP, Floats, direction
-from ..types import Bed, Field, Scene
+from ...core.remembering import remembered
+from ..types import Bed, Site
 
 VOXEL = 0.03  # metres
 SIGHT = 4  # voxels, sideways; the true distance to anything further off is overstated
@@ -53,21 +53,16 @@ def _nearest_of_columns(vertical: Floats) -> Floats:
     return np.sqrt(squares)
 
 
-def relief_of(scene: Scene, bed: Bed) -> Relief:
-    """Kept by the field and the bed, which outlive the scene from one solve to the next."""
-    return _relief(scene.field, bed)  # type: ignore[arg-type]
-
-
-@lru_cache(maxsize=8)
-def _relief(field: Field, bed: Bed) -> Relief:
+@remembered
+def relief_of(site: Site, bed: Bed) -> Relief:
     axes = np.stack([direction(bed.heading), direction(bed.heading + np.pi / 2), UP])
     low = np.array([-bed.length / 2 - BEYOND, -bed.width / 2 - BESIDE, -BELOW])
     along, across, up = (np.arange(a, b, VOXEL) for a, b in zip(low, (-low[0], -low[1], ABOVE), strict=True))
     lookout = bed.centre + ABOVE * UP
     starts = lookout + along[:, None, None] * axes[0] + across[:, None] * axes[1]
-    drop = np.minimum(field.cast(starts, starts - (ABOVE + BELOW) * UP), ABOVE + BELOW)
+    drop = np.minimum(site.field.cast(starts, starts - (ABOVE + BELOW) * UP), ABOVE + BELOW)
     # A ray from above slips past a wall with no thickness, so what cannot be seen from the bed is solid too.
-    hidden = np.isfinite(field.cast(lookout, starts))
+    hidden = np.isfinite(site.field.cast(lookout, starts))
     top = np.where(hidden, ABOVE + 1, ABOVE - drop)
     over = up - top[..., None]
     values = _nearest_of_columns(over) - _nearest_of_columns(-over)

@@ -1,11 +1,10 @@
 """The walkable cells of all storeys, and the questions that planners ask of them."""
 
-from functools import lru_cache
-
 import numpy as np
 from scipy.spatial import cKDTree
 
 from ...core.numeric import Bools, Floats, Ints, length
+from ...core.remembering import remembered
 from ..types import CELL, HEADINGS, STEP, Floor
 from .cell_clearance import clearances
 from .columns import Fragments, Grid, Spans
@@ -58,7 +57,7 @@ def nearest_cell(floor: Floor, points: Floats, among: Bools | None = None) -> tu
     return cells.reshape(np.shape(points)[:-1]), distances.reshape(np.shape(points)[:-1])
 
 
-@lru_cache(maxsize=8)
+@remembered
 def _layers(floor: Floor, among: bytes | None) -> list[tuple[Ints, cKDTree]]:
     """Search trees in plan, one for each half metre of height."""
     cells = np.arange(len(floor.region)) if among is None else np.flatnonzero(np.frombuffer(among, bool))

@@ -16,9 +16,9 @@ from mammos_blender.blender.bake.tweak_layer import motion_of
 from mammos_blender.blender.read.players import cast_objects, read_casting
 from mammos_blender.blender.record import result
 from mammos_blender.blender.rigs.rig_reading import recognise, world_space
+from mammos_blender.body.figure.dressing import cast_figures
 from mammos_blender.body.kinematics import Joints, Pose, skin_points
 from mammos_blender.core.numeric import length
-from mammos_blender.job.figures import cast_figures
 from mammos_blender.job.performance import Performance, Role
 from mammos_blender.job.settings import Settings
 from tests.support import rooms

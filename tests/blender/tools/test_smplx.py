@@ -7,17 +7,17 @@ import pytest
 from mammos_blender.blender.bake.roles import bake_figure
 from mammos_blender.blender.clock import Clock
 from mammos_blender.blender.rigs.rig_reading import recognise, world_space
-from mammos_blender.body.aim import frame
 from mammos_blender.body.figure.casting import Casting
+from mammos_blender.body.figure.dressing import cast_figures
 from mammos_blender.body.figure.smplx_model import Z_UP, model_file, read_model
 from mammos_blender.body.kinematics import Pose, forward
+from mammos_blender.body.limbs import frame
 from mammos_blender.body.rotations import from_vector
 from mammos_blender.body.skeleton import JOINT, JOINTS, PARENTS
 from mammos_blender.cast.appearance import Appearance
 from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.core.errors import PopulateError
 from mammos_blender.core.numeric import length
-from mammos_blender.job.figures import cast_figures
 from mammos_blender.job.settings import Settings
 from tests.support.puppets import heads, puppet
 from tests.support.stage import inventory, joint_positions

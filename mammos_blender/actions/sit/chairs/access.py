@@ -13,7 +13,7 @@ from ....scene.field.patches import coarse, field_of
 from ....scene.floor.walkable import nearest_cell, walkable
 from ....scene.furniture.probes import middle_of
 from ....scene.triangles import split
-from ....scene.types import Field, Scene, Seat
+from ....scene.types import Field, Seat, Site
 from .level_frames import displacement, point_of, shifted, within
 from .parts import describe, find_chair, near
 from .pulling import pull_out
@@ -43,19 +43,19 @@ def _table(field: Field, seat: Seat, home: Floats, height: float, behind: float)
 class TuckedChair:
     """The `Access` of one seat. What does not depend on the body is worked out once, when first asked for."""
 
-    def __init__(self, scene: Scene, seat: Seat, home: Floats, table_height: float, region: int) -> None:
-        self._scene, self._seat, self._home, self._height, self._region = scene, seat, home, table_height, region
+    def __init__(self, site: Site, seat: Seat, home: Floats, table_height: float, region: int) -> None:
+        self._site, self._seat, self._home, self._height, self._region = site, seat, home, table_height, region
         self.refusal: tuple[str, str] | None = None
 
-    def fit(self, scene: Scene, body: Body, rng: np.random.Generator) -> Anchor | None:
+    def fit(self, site: Site, body: Body, rng: np.random.Generator) -> Anchor | None:
         seat, home = self._seat, self._home
         try:
             if isinstance(self._pulling, NoRoom):
-                table = _table(scene.field, seat, home, self._height, seat.depth / 2 - 0.1)
-                return slide_in(scene, seat, home, table, self._region, body, rng)
+                table = _table(site.field, seat, home, self._height, seat.depth / 2 - 0.1)
+                return slide_in(site, seat, home, table, self._region, body, rng)
             return pull_out(*self._pulling, body, rng)
         except NoRoom as why:
-            chair = describe(scene.geometry, seat, home)
+            chair = describe(site.geometry, seat, home)
             if isinstance(self._pulling, NoRoom):
                 self.refusal = (
                     f"{chair} cannot be pulled out from its table, because {self._pulling}; "
@@ -75,7 +75,7 @@ class TuckedChair:
             return why
 
     def _plan_pull(self) -> tuple[Surroundings, WayIn, tuple[Field, Field, Field]]:
-        geometry, seat, home = self._scene.geometry, self._seat, self._home
+        geometry, seat, home = self._site.geometry, self._seat, self._home
         chair = find_chair(geometry, seat, home)
         if not seat.backrest:
             raise NoRoom("it has no back to take it by")
@@ -86,7 +86,7 @@ class TuckedChair:
         before = (high[:, 0] > -1.1) & (low[:, 0] < 1.3) & (low[:, 1] < 0.55) & (high[:, 1] > -0.55)
         fixed, own = field_of(point_of(home, others[before])), chair.corners
         table = _table(fixed, seat, home, self._height, seat.depth / 2 + 0.15)
-        around = Surroundings(self._scene, seat, home, table, chair, others)
+        around = Surroundings(self._site, seat, home, table, chair, others)
         way = around.way_in(self._region)
         turn, shift = displacement(home, way.out)
         legs = rotate(turn, own[own[..., 2].min(1) < home[2] + 0.12]) + shift
@@ -94,23 +94,23 @@ class TuckedChair:
         return around, way, (field_of(own), fixed, ground)
 
 
-def tucked_places(scene: Scene) -> Places:
+def tucked_places(site: Site) -> Places:
     """The seats that have a table close before them and walkable floor near. Fitting tells whether they can be used."""
-    seats = [seat for seat in scene.seats if seat.edge[2] - seat.floor <= HIGHEST_SEAT]
+    seats = [seat for seat in site.seats if seat.edge[2] - seat.floor <= HIGHEST_SEAT]
     edges = np.array([(*seat.edge[:2], seat.floor, seat.heading) for seat in seats]).reshape(-1, 4)
     depth, level = np.array([seat.depth for seat in seats]), np.array([seat.edge[2] for seat in seats])
     homes = shifted(edges, -depth / 2)
     felt = shifted(edges[:, None, None], TABLE_AHEAD[:, None], np.array([-0.1, 0.1]))[..., :3]
-    drops = scene.field.cast(felt + TABLE_HEIGHTS[1] * UP, felt + TABLE_HEIGHTS[0] * UP)
+    drops = site.field.cast(felt + TABLE_HEIGHTS[1] * UP, felt + TABLE_HEIGHTS[0] * UP)
     heights = TABLE_HEIGHTS[1] - (middle_of(drops, TABLE_HEIGHTS[1]) if seats else np.zeros(0))
 
     sides = shifted(homes[:, None], -0.4, np.array([0.55, -0.55]))[..., :3]
-    cells, off = nearest_cell(scene.floor, sides, walkable(scene.floor))
+    cells, off = nearest_cell(site.floor, sides, walkable(site.floor))
     cell = cells[np.arange(len(seats)), off.argmin(1)]
-    region, pelvis = scene.floor.region[cell], shifted(homes, -0.08)
+    region, pelvis = site.floor.region[cell], shifted(homes, -0.08)
     heads = np.column_stack([pelvis[:, :2], level + 0.73])
     footprint = shifted(pelvis[:, None], np.linspace(-0.15, 0.15, DISCS))[..., :3]
-    access = np.array([TuckedChair(scene, *each) for each in zip(seats, homes, heights, region, strict=True)], object)
+    access = np.array([TuckedChair(site, *each) for each in zip(seats, homes, heights, region, strict=True)], object)
     costs, nothing = np.full(len(seats), COST), np.full(len(seats), None)
     places = Places(
         homes[:, :3], heads, homes[:, 3], footprint, costs, cell, region, np.array(seats, object), nothing, access

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ....body.aim import Aim, aim, aim_of
 from ....body.ik import ARMS
 from ....body.kinematics import Pose, forward
+from ....body.limbs import Aim, aim, aim_of
 from ....body.relaxed_hands import relaxed_fingers
 from ....body.rotations import about, inverse, mix, rotate
 from ....body.skeleton import BODY_JOINTS, FINGER_JOINTS, JOINT, Body

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ....body.aim import Aim
 from ....body.ik import ARMS
 from ....body.kinematics import Pose, forward
+from ....body.limbs import Aim
 from ....body.rotations import mix
 from ....body.skeleton import FINGER_JOINTS, Body
 from ....core.numeric import UP, Floats, unit

@@ -1,7 +1,6 @@
 """Which of the artist's objects make up a chair, told from where their triangles are."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -29,16 +28,9 @@ class Chair:
     turns: bool  # false under a parent whose scale would shear it
 
 
-@lru_cache(maxsize=1)
-def _in_plan(geometry: Geometry) -> Floats:
-    """(2, 2, F) each triangle's least and greatest x, and y."""
-    axes = (np.take(geometry.vertices[:, axis], geometry.triangles.T) for axis in (0, 1))
-    return np.array([(np.minimum.reduce(axis), np.maximum.reduce(axis)) for axis in axes])
-
-
 def near(geometry: Geometry, stand: Floats, low: Floats, high: Floats) -> tuple[Bools, Bools]:
     """(F,) the triangles whose bounds meet a box, given within a stand; and those that lie wholly in it."""
-    box, (x, y) = point_of(stand, np.array(list(product(*zip(low, high, strict=True))))), _in_plan(geometry)
+    box, (x, y) = point_of(stand, np.array(list(product(*zip(low, high, strict=True))))), geometry.in_plan
     least, most = box.min(0), box.max(0)
     meeting = (x[1] >= least[0]) & (x[0] <= most[0]) & (y[1] >= least[1]) & (y[0] <= most[1])
     inside, rows = np.zeros_like(meeting), np.flatnonzero(meeting)

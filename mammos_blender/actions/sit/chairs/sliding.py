@@ -11,7 +11,7 @@ from ....plan.poses.standing import set_down, standing_pose
 from ....plan.types import Anchor
 from ....scene.field.patches import field_of
 from ....scene.floor.walkable import nearest_cell
-from ....scene.types import Scene, Seat
+from ....scene.types import Seat, Site
 from .at_table import (
     NOBODY,
     anchor_of,
@@ -33,10 +33,10 @@ SQUEEZE = 0.033  # metres that flesh may press in on the way, which refinement t
 
 
 def slide_in(
-    scene: Scene, seat: Seat, home: Floats, table: Table, region: int, body: Body, rng: np.random.Generator
+    site: Site, seat: Seat, home: Floats, table: Table, region: int, body: Body, rng: np.random.Generator
 ) -> Anchor:
     """Sit down on one side of the seat, and swing the legs under the table. Raises NoRoom."""
-    field, floor = scene.field, scene.floor
+    field, floor = site.field, site.floor
     sitter, front = upright_sitter(field, body, seat, home, rng)
     back, upright = under_hips(sitter, home), standing_pose(body, rng)
     feet, against_back = within(back, front[:3])[:2], sitter

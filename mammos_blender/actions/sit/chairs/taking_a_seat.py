@@ -18,7 +18,7 @@ from ....motion.gait.foot_lock import Feet, plant
 from ....motion.gait.stepping import Stepping, step_through
 from ....motion.routines import Passage, play
 from ....plan.types import SIT_DOWN, STAND_UP, Anchor, Itinerary, Visit
-from ....scene.types import Scene
+from ....scene.types import Site
 from ..bracing import brace
 from .chair_hands import hold_back, hold_seat
 from .level_frames import carried, displacement, within
@@ -104,7 +104,7 @@ def _hitch(seating: Seating, body: Body, progress: Floats) -> tuple[Pose, Floats
 
 
 @play.register
-def _(routine: Seating, scene: Scene, body: Body, visit: Visit, standing: Pose) -> Passage:
+def _(routine: Seating, site: Site, body: Body, visit: Visit, standing: Pose) -> Passage:
     clock, landed, pull = _clock(routine), len(routine.track) - 1 + SIT_DOWN, routine.pull
     stepping = _on_foot(routine, body, clock)
     motion, planted = _bow_less(body, stepping), stepping.planted

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ....body.aim import Aim
+from ....body.limbs import Aim
 from ....core.numeric import Floats, frames
 from ....plan.types import Anchor, Routine
 from ....scene.types import Field

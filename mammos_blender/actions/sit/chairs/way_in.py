@@ -8,7 +8,7 @@ import numpy as np
 from ....core.numeric import Bools, Floats, Ints, ease, length
 from ....plan.places.candidates import OFF_CELL
 from ....scene.floor.walkable import nearest_cell
-from ....scene.types import Scene, Seat
+from ....scene.types import Seat, Site
 from .handholds import back_grip
 from .height_plan import Layers, layers_of
 from .level_frames import point_of, shifted, within
@@ -54,9 +54,9 @@ def drawn_out(home: Floats, out: Floats, share: Floats) -> Floats:
 class Surroundings:
     """One movable chair, and all else near it."""
 
-    def __init__(self, scene: Scene, seat: Seat, home: Floats, table: Table, chair: Chair, others: Floats) -> None:
+    def __init__(self, site: Site, seat: Seat, home: Floats, table: Table, chair: Chair, others: Floats) -> None:
         """`others` are the triangles of everything else, within `home`."""
-        self.scene, self.seat, self.home, self.table, self.chair = scene, seat, home, table, chair
+        self.site, self.seat, self.home, self.table, self.chair = site, seat, home, table, chair
         self.fixed: Layers = layers_of(others, SURROUNDINGS, floored=True)
         self.own: Layers = layers_of(within(home, chair.corners), np.abs(chair.points[:, :2]).max() + FELT)
         self.square = np.append(home[:3], table.edge[3] if chair.turns else home[3])  # at home, facing the table
@@ -109,8 +109,8 @@ class Surroundings:
         foot, aside = shifted(self.home, grip[0], 0, self.square[3] - self.home[3]), side * (self.half_width + beside)
         starts = shifted(foot, -behind, aside, -side * facing)
         ends = shifted(foot, -behind - retreat, aside - side * closing, -side * (facing + turn))
-        cells, off = nearest_cell(self.scene.floor, starts[:, :3], self.scene.floor.region == region)
-        starts[:, 2] = ends[:, 2] = self.scene.floor.positions[cells, 2]
+        cells, off = nearest_cell(self.site.floor, starts[:, :3], self.site.floor.region == region)
+        starts[:, 2] = ends[:, 2] = self.site.floor.positions[cells, 2]
 
         share = np.linspace(0, 1, 4)
         chairs = drawn_out(self.home, outs, share)  # (outs, moments, 4)
@@ -129,7 +129,7 @@ class Surroundings:
 
     def _side_cost(self, side: int) -> float:
         """Along a row everybody comes from their left, so that no two need the same gap."""
-        others = np.array([seat.edge for seat in self.scene.seats if seat is not self.seat]).reshape(-1, 3)
+        others = np.array([seat.edge for seat in self.site.seats if seat is not self.seat]).reshape(-1, 3)
         ahead, aside, up = (within(self.square, others) - within(self.square, self.seat.edge)).T
         beside = (np.abs(ahead) < 0.35) & (np.abs(up) < 0.3) & (side * aside > 0.3) & (side * aside < NEIGHBOUR)
         return float(beside.any()) * (2.0 if side > 0 else 3.0)

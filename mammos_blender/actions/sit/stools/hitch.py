@@ -6,9 +6,9 @@ slides back. Then one may swivel to the table.
 
 import numpy as np
 
-from ....body.aim import Aim
 from ....body.ik import LEGS
 from ....body.kinematics import Pose
+from ....body.limbs import Aim
 from ....body.rotations import about, heading_of
 from ....body.skeleton import JOINT, Body, pair
 from ....contact.still_body import carried_by, touch
@@ -18,7 +18,7 @@ from ....motion.gait.foot_lock import HEEL_LEVER, ankle_over_print
 from ....motion.routines import Passage, play
 from ....plan.poses.seated import SINK
 from ....plan.types import Visit
-from ....scene.types import Scene
+from ....scene.types import Site
 from .mounting import HITCH, Hitch, swivelled
 from .phases import HEEL, LAST_FOOT, LEAN_BACK, SLIDE, WayUp, between_aims, reached
 from .stool_hands import with_arms
@@ -108,7 +108,7 @@ def _dangling(pose: Pose, count: int, rng: np.random.Generator) -> Pose:
 
 
 @play.register
-def _hitch(routine: Hitch, scene: Scene, body: Body, visit: Visit, standing: Pose) -> Passage:
+def _hitch(routine: Hitch, site: Site, body: Body, visit: Visit, standing: Pose) -> Passage:
     count, held = len(standing), routine.settled
     motion, planted, resting = held.pose.repeated(count), np.full((count, 2), float(held.on_rung)), np.ones(count)
     start, end = visit.start - visit.arrive, visit.end - visit.arrive
@@ -118,7 +118,7 @@ def _hitch(routine: Hitch, scene: Scene, body: Body, visit: Visit, standing: Pos
     for order in (np.arange(start + 1), np.arange(count - 1, end - 1, -1)):
         if len(order) > 1:
             climb = WayUp(
-                scene.field, body, routine, standing[order], np.linspace(0, routine.settling / FPS, len(order))
+                site.field, body, routine, standing[order], np.linspace(0, routine.settling / FPS, len(order))
             )
             way = _way_up(climb)
             motion.pelvis[order], motion.rotations[order] = way.pelvis, way.rotations

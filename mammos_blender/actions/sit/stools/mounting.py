@@ -24,7 +24,7 @@ from ....plan.types import Anchor, Routine
 from ....scene.floor.walkable import nearest_cell, walkable
 from ....scene.furniture.pads import GAP
 from ....scene.furniture.probes import Probe, middles_of
-from ....scene.types import Field, Scene, Seat
+from ....scene.types import Field, Seat, Site
 from ..chairs.handholds import on_table
 from ..chairs.types import Table
 
@@ -77,8 +77,8 @@ class _Mount:
         "Move a stool out from its table, or lower it",
     )
 
-    def fit(self, scene: Scene, body: Body, rng: np.random.Generator) -> Anchor | None:
-        field, side, height = scene.field, self.side, self.side.edge[2] - self.side.floor
+    def fit(self, site: Site, body: Body, rng: np.random.Generator) -> Anchor | None:
+        field, side, height = site.field, self.side, self.side.edge[2] - self.side.floor
         upright = set_down(standing_pose(body, rng), self.spot, side.heading)
         if height > body.rest[LEGS[0].root, 2] + OVER_HIPS or not stands_clear(field, body, upright, 0.0):
             return None
@@ -154,9 +154,9 @@ def _ways(seats: list[Seat]) -> Floats:
     return np.reshape(rows, (-1, 3))
 
 
-def stool_places(scene: Scene) -> Places:
+def stool_places(site: Site) -> Places:
     """One row for each way on to each high seat that has floor to stand on and room for the knees."""
-    field, seats = scene.field, [seat for seat in scene.seats if is_high(seat)]
+    field, seats = site.field, [seat for seat in site.seats if is_high(seat)]
     index, turn, stays = _ways(seats).T
     seats, stays = [seats[int(number)] for number in index], stays > 0
     heading, depth, level = (
@@ -169,10 +169,10 @@ def stool_places(scene: Scene) -> Places:
 
     tried = sides.points(ANKLES_AHEAD, [0])[:, :, 0] - (past_back[:, None] * direction(heading))[:, None]
     tried[..., 2] = level[:, None]
-    cells, distances = nearest_cell(scene.floor, tried, walkable(scene.floor))
+    cells, distances = nearest_cell(site.floor, tried, walkable(site.floor))
     first = np.arange(len(seats)), (distances < OFF_CELL / 2 + 0.01).argmax(1)
     spot, cell = tried[first], cells[first]
-    spot[:, 2] = scene.floor.positions[cell, 2]
+    spot[:, 2] = site.floor.positions[cell, 2]
     usable = (distances[first] < OFF_CELL / 2 + 0.01) & _has_knee_room(field, sides)
     for share in (0, 0.33, 0.67):
         swivels = usable & ~stays
@@ -189,6 +189,6 @@ def stool_places(scene: Scene) -> Places:
     gaze = np.where(stays, sides.heading, heading)
     cost = COST + np.where(stays, ASIDE_COST * (turn != 0), np.abs(turn) / 2) + ease(ANKLES_AHEAD[first[1]], 0.22, 0.34)
     cost += PAST_BACK_COST * (past_back > 0)
-    footprint, region = _footprints(spot, pivot, sides.heading, gaze), scene.floor.region[cell]
+    footprint, region = _footprints(spot, pivot, sides.heading, gaze), site.floor.region[cell]
     chosen, beds = np.array(seats, object), np.full(len(seats), None)
     return Places(spot, pivot + 0.72 * UP, gaze, footprint, cost, cell, region, chosen, beds, access)[usable]

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....body.aim import Aim, aim, aim_of
 from ....body.ik import Limb
 from ....body.kinematics import Joints, Pose, forward
+from ....body.limbs import Aim, aim, aim_of
 from ....body.rotations import mix
 from ....body.skeleton import BODY_JOINTS, Body, pair
 from ....core.numeric import Floats, direction, ease, length, unit

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....body.aim import Aim
 from ....body.ik import ARMS, Limb
 from ....body.kinematics import Pose
+from ....body.limbs import Aim
 from ....body.rotations import mix
 from ....body.skeleton import FINGER_JOINTS
 from ....core.numeric import UP, Floats, direction, ease, unit

@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from ....body.aim import Aim, aim
 from ....body.ik import ARMS
 from ....body.kinematics import Joints, Pose, forward
+from ....body.limbs import Aim, aim
 from ....body.rotations import between, from_vector, inverse, mix, rotate, to_vector
 from ....body.skeleton import BODY_JOINTS, JOINT, PARENTS, Body
 from ....core.numeric import UP, Floats, ease, frames, least_jerk, length, unit

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ....body.aim import frame
 from ....body.ik import ARMS
+from ....body.limbs import frame
 from ....body.relaxed_hands import relaxed_fingers
 from ....body.rotations import about, mix
 from ....body.skeleton import FINGER_JOINTS, Body

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....body.aim import frame
+from ....body.limbs import frame
 from ....body.rotations import about, rotate
 from ....body.skeleton import Body
 from ....core.numeric import UP, Floats, length, unit

@@ -14,7 +14,7 @@ from ....plan.places.fitting import SOLE_GIVE
 from ....plan.poses.standing import set_down
 from ....plan.types import Anchor
 from ....scene.floor.walkable import walkable
-from ....scene.types import Scene
+from ....scene.types import Site
 from ..behaviors.rigid import bearing, level
 from .stooping import arm_length
 from .types import Act
@@ -47,7 +47,7 @@ class Approach:
 
 
 def find_stance(
-    scene: Scene,
+    site: Site,
     body: Body,
     upright: Pose,
     approach: Approach,
@@ -56,7 +56,7 @@ def find_stance(
     region: int | None,
 ) -> tuple[Anchor, Act] | None:
     """The spot of least effort. `upright` stands at the origin, and `attempt` gives None where it cannot be done."""
-    spots, costs = candidates(scene, body, approach, coming, region)
+    spots, costs = candidates(site, body, approach, coming, region)
     tried: list[Floats] = []
     found: list[tuple[float, Anchor, Act]] = []
     for index in np.argsort(costs):
@@ -68,7 +68,7 @@ def find_stance(
         way = level(approach.target - spot)
         aside = 0 if approach.side is None else (2 * approach.side - 1) * np.arctan2(ARM_SIDE, length(way))
         anchor = standing_at(upright, spot, float(bearing(way) + aside))
-        if _fits(scene, body, anchor.pose) and (act := attempt(anchor)):
+        if _fits(site, body, anchor.pose) and (act := attempt(anchor)):
             found.append((costs[index] + 0.5 * act.effort, anchor, act))
     return min(found, key=lambda each: each[0])[1:] if found else None
 
@@ -77,16 +77,16 @@ def standing_at(upright: Pose, spot: Floats, heading: float) -> Anchor:
     return Anchor("stand", set_down(upright, spot, heading), spot, heading)
 
 
-def _fits(scene: Scene, body: Body, pose: Pose) -> bool:
+def _fits(site: Site, body: Body, pose: Pose) -> bool:
     allowed = np.where(carried_by(body, "ankle", "foot"), SOLE_GIVE, -0.01)
-    return bool((touch(scene.field, body, pose, np.ones(len(allowed), bool)).depth <= allowed).all())
+    return bool((touch(site.field, body, pose, np.ones(len(allowed), bool)).depth <= allowed).all())
 
 
 def candidates(
-    scene: Scene, body: Body, approach: Approach, coming: Floats | None, region: int | None
+    site: Site, body: Body, approach: Approach, coming: Floats | None, region: int | None
 ) -> tuple[Floats, Floats]:
     """Spots (N, 3) that see the target, and a guess at what each costs."""
-    floor, target = scene.floor, approach.target
+    floor, target = site.floor, approach.target
     offsets = target - floor.positions
     near = (length(offsets[:, :2]) < FARTHEST + approach.further) & (floor.clearance > 0.2)
     near &= (offsets[:, 2] > HEIGHTS[0]) & (offsets[:, 2] < HEIGHTS[1])
@@ -97,7 +97,7 @@ def candidates(
     nearer = [spots[overhead] + step * unit(level(target - spots[overhead])) for step in UNDER]
     spots, room = np.concatenate([spots, *nearer]), np.concatenate([room, *[0 * room[overhead]] * len(UNDER)])
     eyes = spots + np.clip(target[2] - spots[:, 2:] + 0.35, 0.7, shoulder) * UP
-    seen = np.isinf(scene.field.cast(eyes, target + 0.16 * unit(eyes - target)))
+    seen = np.isinf(site.field.cast(eyes, target + 0.16 * unit(eyes - target)))
     seen &= cdist(spots[:, :2], approach.keep_off[:, :2]).min(1, initial=np.inf) >= approach.clearance
     spots, room = spots[seen], room[seen]
 

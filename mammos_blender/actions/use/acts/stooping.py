@@ -5,9 +5,9 @@ A posture is six numbers in the world's axes: the trunk's turn as axis times ang
 
 import numpy as np
 
-from ....body.aim import Aim, aim, aim_of
 from ....body.ik import ARMS, LEGS, reach
 from ....body.kinematics import Joints, Pose, forward
+from ....body.limbs import Aim, aim, aim_of
 from ....body.rotations import about, from_vector, heading_of, inverse, rotate
 from ....body.skeleton import BODY_JOINTS, JOINT, PARENTS, Body, pair
 from ....core.numeric import UP, Floats, direction, ease, length, unit, wrap

@@ -9,7 +9,7 @@ from ....core.errors import StepError
 from ....core.numeric import Floats, direction
 from ....scene.floor.walkable import nearest_cell, walkable
 from ....scene.triangles import bounds
-from ....scene.types import Scene
+from ....scene.types import Site
 from ..behaviors.outline import outline_of
 
 WIDTH, THICKNESS, HEIGHT = (0.55, 2.0), 0.55, (1.7, 2.5)  # metres; with its casing
@@ -17,19 +17,19 @@ OFF_LEAF = 0.4  # metres from each face at which the floor is looked for
 NEAR = 0.25  # metres
 
 
-def name_shut_doors(error: StepError, scene: Scene, cast: Cast) -> StepError:
+def name_shut_doors(error: StepError, site: Site, cast: Cast) -> StepError:
     """The error as it is, unless its step lies in another region than the pins before it, with doors between."""
     who = [person.name for person in cast.people].index(error.person)
-    steps, floor = cast.people[who].steps, scene.floor
+    steps, floor = cast.people[who].steps, site.floor
     step = steps[error.step]
     partners = [cast.people[other].steps for other, _ in cast.interactions().get(step.interaction or 0, [])]
     pins = [other.at for own in (steps[: error.step], *partners, steps) for other in own if other.at and other != step]
-    seats = scene.seats if step.action == "sit" else [side for bed in scene.beds for side in bed.sides]
+    seats = site.seats if step.action == "sit" else [side for bed in site.beds for side in bed.sides]
     goals = [seat.edge + 0.3 * direction(seat.heading) for seat in seats if step.action in ("sit", "lie")]
     if not pins or not (goals := [np.array(step.at)] if step.at else goals):
         return error
     start, *ends = floor.region[nearest_cell(floor, np.array([pins[0], *goals]), walkable(floor))[0]].tolist()
-    links, ways, todo = _doors(scene), {start: list[str]()}, deque([start])
+    links, ways, todo = _doors(site), {start: list[str]()}, deque([start])
     while todo and (region := todo.popleft()) not in ends:
         for name, sides in links:
             if region in sides and (other := sum(sides) - region) not in ways:
@@ -43,9 +43,9 @@ def name_shut_doors(error: StepError, scene: Scene, cast: Cast) -> StepError:
     return StepError(error.person, error.step, error.action, problem, cure)
 
 
-def _doors(scene: Scene) -> list[tuple[str, tuple[int, int]]]:
+def _doors(site: Site) -> list[tuple[str, tuple[int, int]]]:
     """Each thing with a door's shape that has one region before it and another behind."""
-    geometry, floor, found = scene.geometry, scene.floor, []
+    geometry, floor, found = site.geometry, site.floor, []
     least, most = bounds(geometry.corners())
     low, high = np.full((len(geometry.things), 3), np.inf), np.full((len(geometry.things), 3), -np.inf)
     if len(geometry.owners):

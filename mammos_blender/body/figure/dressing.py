@@ -1,0 +1,36 @@
+"""A body for each person: made, SMPL-X, or that of the artist's own character."""
+
+from collections.abc import Sequence
+
+from ...cast.types import Person
+from ...core.errors import PopulateError
+from ...core.seeds import Seeds
+from ...core.threads import side_by_side
+from .casting import Casting
+from .clothed import Figure, figure_of
+from .likeness import own_figure
+from .looks import Looks, draw_looks
+from .smplx_figure import smplx_figure
+
+
+def cast_figures(people: Sequence[Person], casting: Casting, seeds: Seeds) -> list[Figure]:
+    """Each person avoids the colours of those before them in the whole cast."""
+    looks: dict[str, Looks] = {}
+    for person in casting.everyone or people:
+        looks[person.name] = draw_looks(seeds.random("figure", person.name), person.appearance, [*looks.values()])
+    return side_by_side(lambda person: _figure(person, looks[person.name], casting, seeds), people)
+
+
+def _figure(person: Person, looks: Looks, casting: Casting, seeds: Seeds) -> Figure:
+    wish = person.appearance
+    if person.rig:
+        if person.rig not in casting.likenesses:
+            raise PopulateError(f'{person.name}: the rig "{person.rig}" has not been read. Populate from Blender.')
+        return own_figure(casting.likenesses[person.rig], {"female": 1.0, "male": 0.0, None: 0.5}[wish.sex])
+    if wish.betas and not casting.smplx:
+        raise PopulateError(f"{person.name} has betas, which need SMPL-X. Choose your model file, or clear them.")
+    if wish.betas and (wish.height, wish.build) != (None, None):
+        raise PopulateError(f"{person.name} has betas as well as a height or a build. Keep one or the other.")
+    if casting.smplx:
+        return smplx_figure(casting.smplx, looks, wish.betas, seeds.random("betas", person.name))
+    return figure_of(looks)
