@@ -20,11 +20,10 @@ from mammos_blender.body.figure.clothed import make_figure
 from mammos_blender.cast.json_files import read_cast
 from mammos_blender.cast.types import Cast
 from mammos_blender.core.numeric import Floats
+from mammos_blender.core.seeds import Seeds
 from mammos_blender.job.performance import Movement
-from mammos_blender.job.settings import Settings
-from mammos_blender.motion.animate import animate
-from mammos_blender.plan.places.anchors import place_anchors
-from mammos_blender.plan.timeline.schedule import schedule
+from mammos_blender.motion.options import MotionOptions
+from mammos_blender.plan.types import PlanOptions
 from mammos_blender.scene.field.patches import field_of
 from mammos_blender.scene.survey import survey
 from mammos_blender.scene.types import Field, Site
@@ -32,32 +31,33 @@ from mammos_blender.scene.types import Field, Site
 from . import cramped
 from .routes import route_variety
 from .scores import score
+from .stages import anchors_of, animated, scheduled
 
 VARIANTS = {
-    "everything on": PlanOptions(),
-    "no gestures": PlanOptions(gestures=False),
-    "no eye contact": PlanOptions(eye_contact=False),
-    "no collision term": PlanOptions(avoidance=False),
-    "no local field": PlanOptions(local_field=False),
-    "no Neural Mapper": PlanOptions(mapper=False),
-    "no refinement": PlanOptions(refinement=False),
-    "neither field nor refinement": PlanOptions(local_field=False, refinement=False),  # refinement hides the field's worth
+    "everything on": (PlanOptions(), MotionOptions()),
+    "no gestures": (PlanOptions(), MotionOptions(gestures=False)),
+    "no eye contact": (PlanOptions(), MotionOptions(eye_contact=False)),
+    "no collision term": (PlanOptions(avoidance=False), MotionOptions()),
+    "no local field": (PlanOptions(), MotionOptions(local_field=False)),
+    "no Neural Mapper": (PlanOptions(mapper=False), MotionOptions()),
+    "no refinement": (PlanOptions(), MotionOptions(refinement=False)),
+    # Refinement hides the field's worth.
+    "neither field nor refinement": (PlanOptions(), MotionOptions(local_field=False, refinement=False)),
 }
 
 
 def measure(scene: Site, cast: Cast, seed: int) -> Iterator[tuple[str, str, Floats]]:
     """Samples by variant and score. All variants share the seed's bodies and anchors."""
-    full = PlanOptions(seed=seed)
-    bodies = [make_figure(full.random("figure", person.name)).body for person in cast.people]
-    anchors = place_anchors(scene, cast, bodies, full)
+    seeds = Seeds(seed)
+    bodies = [make_figure(seeds.random("figure", person.name)).body for person in cast.people]
+    anchors = anchors_of(scene, cast, bodies, PlanOptions(seeds))
     planned = {}
-    for variant, parts in VARIANTS.items():
-        settings, planner = replace(parts, seed=seed), (parts.avoidance, parts.mapper)
-        if planner not in planned:
-            spread = route_variety(scene, cast, bodies, anchors, settings, seeds=5).spread
-            planned[planner] = schedule(scene, cast, bodies, anchors, settings), spread
+    for variant, (planning, moving) in VARIANTS.items():
+        if (planner := (planning.avoidance, planning.mapper)) not in planned:
+            spread = route_variety(scene, cast, bodies, anchors, planning, seeds=5).spread
+            planned[planner] = scheduled(scene, cast, bodies, anchors, replace(planning, seeds=seeds)), spread
         plan, spread = planned[planner]
-        animation = animate(scene, plan, bodies, settings)
+        animation = animated(scene, cast, plan, bodies, replace(moving, seeds=seeds))
         for name, samples in score(_unmoved(scene, animation.movements), plan, bodies, animation.motions):
             yield variant, name, samples
         yield variant, "route diversity, cm", np.array([100 * spread])

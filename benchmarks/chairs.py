@@ -13,10 +13,10 @@ import numpy as np
 
 from mammos_blender.actions.sit.chairs import taking_a_seat  # noqa: F401  registers its routine
 from mammos_blender.actions.sit.chairs.access import tucked_places
+from mammos_blender.actions.sit.chairs.taking_a_seat import take_seat
 from mammos_blender.body.figure.clothed import make_figure
-from mammos_blender.motion.routines import play
 from mammos_blender.plan.poses.standing import standing_pose
-from mammos_blender.plan.types import Visit
+from mammos_blender.plan.types import Misfit, Visit
 from mammos_blender.scene.survey import survey
 
 from .survey import _read
@@ -35,12 +35,12 @@ def main() -> None:
     places, costs = tucked_places(scene), []
     for number, access in enumerate(places.access):
         body, start = bodies[number % BODIES], time.process_time()
-        if (anchor := access.fit(scene, body, rng)) is None:
-            print(f"{number}: {access.refusal[0]}")
+        if isinstance(anchor := access.fit(scene, body, rng), Misfit):
+            print(f"{number}: {anchor.problem}")
             continue
         planned, total = time.process_time(), anchor.settling + anchor.leaving
         visit = Visit(anchor, 0, anchor.settling, anchor.settling, total)
-        moved = play(anchor.routine, scene, body, visit, anchor.grounded.repeated(total + 1)).moved
+        moved = take_seat(anchor.routine, body, visit).moved
         costs.append((planned - start, time.process_time() - planned))
         print(f"{number}: {'pulled out' if moved else 'taken from the side'}")
     print(f"{len(costs)} of {len(places)} can be used")

@@ -10,9 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from mammos_blender.actions.use.directing import direct
+from mammos_blender.actions.action import Production
+from mammos_blender.actions.directing import direct
 from mammos_blender.actions.use.story import prepare
 from mammos_blender.body.figure.dressing import cast_figures
+from mammos_blender.cast.action_table import Posture
 from mammos_blender.cast.types import Cast
 from mammos_blender.core.errors import PopulateError
 from mammos_blender.core.numeric import FPS, frames
@@ -21,7 +23,7 @@ from mammos_blender.crowd.wish import ACTIVITIES, Crowd, parse_mix
 from mammos_blender.crowd.writing import plain_terms, write_cast
 from mammos_blender.job.settings import Settings
 from mammos_blender.motion.style.people import styled_body
-from mammos_blender.plan.types import Plan
+from mammos_blender.plan.types import Plan, PlanOptions
 from mammos_blender.scene.site import surveyed
 from mammos_blender.scene.types import Geometry
 
@@ -46,17 +48,21 @@ class Played:
 
 def play(geometry: Geometry, cast: Cast, settings: Settings, vet: Vet = lambda _: None) -> Played:
     """A seated talk is talking, sitting down and getting up are sitting, and standing alone or waiting is idle."""
-    story, figures = prepare(geometry, cast), cast_figures(cast, settings)
+    story, figures = prepare(geometry, cast), cast_figures(cast.people, settings.casting, settings.seeds)
     bodies = [
-        styled_body(figure.body, person, settings.random("gait", person.name))
+        styled_body(figure.body, person, settings.seeds.random("gait", person.name))
         for figure, person in zip(figures, cast.people, strict=True)
     ]
-    plan, script = direct(story, surveyed(story.geometry), bodies, settings)
-    vet(holds := [script.holds(plan, who) for who in range(len(bodies))])
+    production = Production(surveyed(story.geometry), story, bodies, settings.constraints)
+    directed = direct(production, PlanOptions(settings.seeds, settings.constraints))
+    plan, holds = directed.plan, directed.holds
+    vet(holds)
     doing = np.full((len(bodies), len(plan.itineraries[0].heading)), KINDS.index("walk"))
     for who, itinerary in enumerate(plan.itineraries):
         for visit in itinerary.visits:
-            doing[who, visit.arrive : visit.leave + 1] = KINDS.index("sit" if visit.anchor.action == "sit" else "idle")
+            doing[who, visit.arrive : visit.leave + 1] = KINDS.index(
+                "sit" if visit.anchor.posture is Posture.SEATED else "idle"
+            )
         for step, (start, end) in zip(cast.people[who].steps, holds[who], strict=True):
             if step.action == "use":
                 doing[who, frames(start) : frames(end) + 1] = KINDS.index("use")

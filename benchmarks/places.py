@@ -12,16 +12,18 @@ from pathlib import Path
 
 import numpy as np
 
+from mammos_blender.body.figure.casting import Casting
 from mammos_blender.body.figure.dressing import cast_figures
 from mammos_blender.cast.json_files import read_cast
 from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.core.compiled import load_kernels
 from mammos_blender.core.numeric import length
-from mammos_blender.job.settings import Settings
+from mammos_blender.core.seeds import Seeds
 from mammos_blender.nets.pose_net import pose_net
-from mammos_blender.plan.places.anchors import place_anchors
+from mammos_blender.plan.types import PlanOptions
 from mammos_blender.scene.survey import survey
 
+from .stages import anchors_of
 from .survey import _read
 
 TEAM = 10  # people who talk among themselves
@@ -58,9 +60,9 @@ def main() -> None:
     for name, cast in casts.items():
         scene, seconds = survey(geometry), []
         for settings in (PlanOptions(Seeds(0)), PlanOptions(Seeds(1)), PlanOptions(Seeds(1))):
-            bodies = [figure.body for figure in cast_figures(cast, settings)]
+            bodies = [figure.body for figure in cast_figures(cast.people, Casting(), settings.seeds)]
             start = time.process_time()
-            people = place_anchors(scene, cast, bodies, settings)
+            people = anchors_of(scene, cast, bodies, settings)
             seconds.append(f"{time.process_time() - start:.2f} s")
         walks = [float(length(b.spot - a.spot)) for anchors in people for a, b in pairwise(anchors)] or [0.0]
         print(f"| {name} | {' | '.join(seconds)} | {np.median(walks):.1f} m | {max(walks):.1f} m |")

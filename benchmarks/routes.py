@@ -9,11 +9,12 @@ import numpy as np
 from mammos_blender.body.skeleton import Body
 from mammos_blender.cast.types import Cast
 from mammos_blender.core.numeric import Floats, length
-from mammos_blender.job.settings import Settings
+from mammos_blender.core.seeds import Seeds
 from mammos_blender.plan.routes.pacing import distances_along
-from mammos_blender.plan.timeline.schedule import schedule
-from mammos_blender.plan.types import Anchor, Plan
+from mammos_blender.plan.types import Anchor, Plan, PlanOptions
 from mammos_blender.scene.types import Site
+
+from .stages import scheduled
 
 SHORTEST = 2.0  # metres; a shorter walk has only one route
 POINTS = 60
@@ -42,11 +43,11 @@ def route_variety(
     cast: Cast,
     bodies: Sequence[Body],
     anchors: Sequence[Sequence[Anchor]],
-    settings: Settings,
+    options: PlanOptions,
     seeds: int = 6,
 ) -> Variety:
     """Schedule the same anchors with several seeds. The cast must hold a walk of at least SHORTEST metres."""
-    plans = [schedule(scene, cast, bodies, anchors, replace(settings, seed=seed)) for seed in range(seeds)]
+    plans = [scheduled(scene, cast, bodies, anchors, replace(options, seeds=Seeds(seed))) for seed in range(seeds)]
     walked = np.stack([routes(plan) for plan in plans])
     metres = length(np.diff(walked, axis=2)).sum(-1)
     long = metres.min(0) >= SHORTEST

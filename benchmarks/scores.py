@@ -7,6 +7,7 @@ import numpy as np
 
 from mammos_blender.body.kinematics import Pose, forward, skin_points
 from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, Body, pair
+from mammos_blender.cast.action_table import Posture
 from mammos_blender.contact.still_body import arm_points, touch
 from mammos_blender.core.numeric import UP, Bools, Floats, length, unit
 from mammos_blender.plan.types import Itinerary, Plan
@@ -30,7 +31,7 @@ def _against_scenery(field: Field, way: Itinerary, body: Body, motion: Pose) -> 
     now = np.arange(0, len(motion), EVERY)
     resting = np.zeros(len(now), bool)
     for visit in way.visits:
-        resting |= (now >= visit.arrive) & (now <= visit.leave) & (visit.anchor.action != "stand")
+        resting |= (now >= visit.arrive) & (now <= visit.leave) & (visit.anchor.posture is not Posture.STANDING)
     skin = touch(field, body, motion[now], np.ones(len(body.skin.joints), bool))
     inside = skin.depth > np.where(resting, RESTING_GIVE, GIVE)[:, None]
     yield "non-collision %", 100.0 * ~inside.ravel()

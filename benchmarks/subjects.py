@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from mammos_blender.body.figure.clothed import make_figure
+from mammos_blender.cast.action_table import Posture
 from mammos_blender.core.numeric import FPS, Floats, ease, frames
 from mammos_blender.motion.gait.footsteps import lay_footsteps
 from mammos_blender.motion.gait.stepping import step_through
@@ -33,7 +34,7 @@ def subject(seed: int, walking: bool) -> Setting:
     speed = PACE * walking * ease(now, REST, 2 * REST) * ease(now, now[-1] - REST, now[-1] - 2 * REST)
     track = np.outer(np.cumsum(speed) / FPS, [1, 0, 0])
     pose, last = standing_pose(body, rng), int(now[-1])
-    start, goal = (Anchor("stand", set_down(pose, spot, 0.0), spot, 0.0) for spot in track[[0, -1]])
+    start, goal = (Anchor(Posture.STANDING, set_down(pose, spot, 0.0), spot, 0.0) for spot in track[[0, -1]])
     visits = [Visit(start, 0, 0, REST, REST), Visit(goal, last - REST, last - REST, last, last)]
     way = Itinerary(tuple(visits) if walking else (Visit(start, 0, 0, last, last),), track, np.zeros(len(now)))
     return Setting(body, step_through(way, body, field).motion, lay_footsteps(way, body, field), field)

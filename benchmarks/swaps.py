@@ -18,17 +18,19 @@ from mammos_blender.body.figure.clothed import make_figure
 from mammos_blender.body.kinematics import Pose
 from mammos_blender.body.rotations import facing
 from mammos_blender.body.skeleton import JOINTS, Body
+from mammos_blender.cast.action_table import Posture
 from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.core.compiled import load_kernels
 from mammos_blender.core.errors import StepError
 from mammos_blender.core.numeric import FPS, UP, Floats, length, unit
-from mammos_blender.job.settings import Settings
+from mammos_blender.core.seeds import Seeds
 from mammos_blender.plan.floor.traffic import UPRIGHT
 from mammos_blender.plan.routes.pacing import cruising_pace
-from mammos_blender.plan.timeline.schedule import schedule
-from mammos_blender.plan.types import Anchor, Plan
+from mammos_blender.plan.types import Anchor, Plan, PlanOptions
 from mammos_blender.scene.survey import survey
 from mammos_blender.scene.types import Geometry, Site
+
+from .stages import scheduled
 
 SIDE = 10  # people in each room
 ROOM = (7.0, 8.0)  # metres along the way and across it
@@ -118,7 +120,7 @@ def _body() -> Body:
 def _standing(spot: Floats, heading: float) -> Anchor:
     rotations = np.tile(np.eye(3), (len(JOINTS), 1, 1))
     rotations[0] = facing(heading)
-    return Anchor("stand", Pose(spot + 0.9 * UP, rotations), spot, heading)
+    return Anchor(Posture.STANDING, Pose(spot + 0.9 * UP, rotations), spot, heading)
 
 
 def plan_swap(layout: Layout, starts: Floats, goals: Floats, seed: int) -> Plan:
@@ -126,7 +128,7 @@ def plan_swap(layout: Layout, starts: Floats, goals: Floats, seed: int) -> Plan:
     anchors = [
         [_standing(start, way), _standing(goal, way)] for start, goal, way in zip(starts, goals, headings, strict=True)
     ]
-    return schedule(_scene(layout), cast_of(starts, goals), [_body()] * len(starts), anchors, PlanOptions(Seeds(seed)))
+    return scheduled(_scene(layout), cast_of(starts, goals), [_body()] * len(starts), anchors, PlanOptions(Seeds(seed)))
 
 
 def _timeline(layout: Layout, starts: Floats, goals: Floats, seed: int) -> Floats:

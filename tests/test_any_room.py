@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
+from benchmarks.stages import plan_of
 from mammos_blender.blender.read.scene_geometry import read_geometry
 from mammos_blender.body.kinematics import forward
 from mammos_blender.body.skeleton import JOINT, pair
@@ -14,6 +15,7 @@ from mammos_blender.job.settings import Settings
 from mammos_blender.pipeline import perform
 from mammos_blender.plan import planner
 from mammos_blender.plan.timeline.schedule import schedule
+from mammos_blender.plan.types import PlanOptions
 from mammos_blender.scene.survey import survey
 from tests.support import rooms
 from tests.support.stage import add_mesh
@@ -79,13 +81,13 @@ def test_places_that_block_each_other_are_chosen_again(monkeypatch):
     tries = []
 
     def blocked_once(*arguments):
-        tries.append([[anchor.spot for anchor in person] for person in arguments[3]])
+        tries.append([[stay.anchor.spot for stay in person] for person in arguments[3]])
         if len(tries) == 1:
             raise StepError("Host", 1, "stand", "the way there is blocked", "Move it")
         return schedule(*arguments)
 
     monkeypatch.setattr(planner, "schedule", blocked_once)
     cast = Cast((Person("Host", (Step("stand"), Step("stand"))),))
-    plan = planner.make_plan(survey(rooms.room()), cast, [figure(0).body], PlanOptions())
+    plan = plan_of(survey(rooms.room()), cast, [figure(0).body], PlanOptions())
     assert length(np.subtract(*tries)).max() > 0.5
     assert plan.itineraries[0].position[0] == pytest.approx(tries[1][0][0])

@@ -8,15 +8,15 @@ import pytest
 
 from benchmarks.routes import routes
 from benchmarks.scores import score
+from benchmarks.stages import anchors_of, animated, scheduled
 from mammos_blender.body.kinematics import forward
 from mammos_blender.body.skeleton import JOINT, pair
 from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.contact.still_body import touch
 from mammos_blender.core.numeric import FPS, length, onto_segment
-from mammos_blender.job.settings import Settings
-from mammos_blender.motion.animate import animate
-from mammos_blender.plan.places.anchors import place_anchors
-from mammos_blender.plan.timeline.schedule import schedule
+from mammos_blender.core.seeds import Seeds
+from mammos_blender.motion.options import MotionOptions
+from mammos_blender.plan.types import PlanOptions
 from mammos_blender.scene.survey import survey
 from tests.support import rooms
 from tests.support.talkers import figure
@@ -26,15 +26,16 @@ MEETING = Cast(tuple(Person(name, (STAND, Step("stand", 1, 4), STAND)) for name 
 
 
 def planned(scene, cast, bodies, settings):
-    return schedule(scene, cast, bodies, place_anchors(scene, cast, bodies, settings), settings)
+    return scheduled(scene, cast, bodies, anchors_of(scene, cast, bodies, settings), settings)
 
 
 @cache
 def sitting(height, who):
     scene, body = survey(rooms.join(rooms.room(), rooms.sofa((-2.5, 0), height=height))), figure(who).body
-    plan = planned(scene, Cast((Person("Host", (STAND, Step("sit", seconds=1), STAND)),)), [body], PlanOptions())
+    cast = Cast((Person("Host", (STAND, Step("sit", seconds=1), STAND)),))
+    plan = planned(scene, cast, [body], PlanOptions())
     visit = plan.itineraries[0].visits[1]
-    motion = animate(scene, plan, [body], MotionOptions()).motions[0]
+    motion = animated(scene, cast, plan, [body], MotionOptions()).motions[0]
     return scene, body, visit, motion[visit.arrive : visit.leave + 1]
 
 
@@ -81,7 +82,7 @@ def test_the_scores_see_what_gestures_and_eye_contact_add():
     plan = planned(scene, cast, bodies, PlanOptions())
 
     def scored(**parts):
-        samples = score(scene.field, plan, bodies, animate(scene, plan, bodies, MotionOptions(**parts)).motions)
+        samples = score(scene.field, plan, bodies, animated(scene, cast, plan, bodies, MotionOptions(**parts)).motions)
         return {name: values.mean() for name, values in samples}
 
     alive, plain = scored(), scored(gestures=False, eye_contact=False)

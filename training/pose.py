@@ -6,10 +6,10 @@ import torch
 from mammos_blender.body.kinematics import Pose, forward
 from mammos_blender.body.rotations import facing, from_six, heading_of, inverse, to_six
 from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, pair
-from mammos_blender.cast.types import Action
+from mammos_blender.cast.action_table import Posture
 from mammos_blender.core.numeric import FPS, Bools, Floats, length, unit
 from mammos_blender.nets import weights
-from mammos_blender.nets.pose_net import ACTIONS, PoseNet
+from mammos_blender.nets.pose_net import POSTURES, PoseNet
 
 from . import capture
 from .fit import arguments, fit
@@ -23,7 +23,7 @@ BATCH = 256
 DIVERGENCE_WEIGHT = 0.02
 
 
-def calm_frames(pose: Pose, action: Action) -> Bools:
+def calm_frames(pose: Pose, posture: Posture) -> Bools:
     """Frames that one could hold for a minute: slow, upright, with both feet down and both hands low."""
     joints = forward(REST[:BODY_JOINTS], pose).positions
     height = joints[..., 2]
@@ -32,16 +32,16 @@ def calm_frames(pose: Pose, action: Action) -> Bools:
     hands = height[:, pair("wrist")].max(-1) - height[:, pair("hip")].mean(-1)
     calm = length(np.gradient(joints, axis=0)).max(-1) * FPS < CALM_SPEED
     calm &= height[:, pair("ankle")].max(-1) < REST[JOINT["left_ankle"], 2] + 0.06
-    if action == "stand":
+    if posture is Posture.STANDING:
         return calm & (thighs.min(-1) > 0.93) & (trunk > 0.97) & (hands < 0.12)
     return calm & (thighs.max(-1) < 0.6) & (trunk > 0.85) & (hands < 0.28) & (height[:, 0] > 0.35)
 
 
-def poses(clips: list[capture.Clip], action: Action) -> tuple[Floats, Floats]:
+def poses(clips: list[capture.Clip], posture: Posture) -> tuple[Floats, Floats]:
     """Calm poses and their mirror images, facing -Y, as (N, 22, 3, 3), and how often to draw each, as (N,)."""
     found, shares = [], []
     for clip in clips:
-        chosen = np.flatnonzero(calm_frames(clip.pose, action))
+        chosen = np.flatnonzero(calm_frames(clip.pose, posture))
         pose = clip.pose[chosen[:: 1 + len(chosen) // FRAMES_PER_CLIP]]
         if len(pose):
             pose = pose.moved(inverse(facing(heading_of(pose.rotations[:, 0]))), np.zeros(3))
@@ -63,10 +63,10 @@ def joint_error(guess: Floats, truth: Floats) -> float:
 def main() -> None:
     options = arguments(__doc__, steps=8000)
     clips = capture.load(options.mocap, CATEGORIES)
-    seen = [poses([clip for clip in clips if not clip.held_out], action) for action in ACTIONS]
+    seen = [poses([clip for clip in clips if not clip.held_out], posture) for posture in POSTURES]
     features = torch.tensor(to_six(np.concatenate([found for found, _ in seen])), dtype=torch.float32).flatten(1)
-    labels = torch.eye(len(ACTIONS)).repeat_interleave(torch.tensor([len(found) for found, _ in seen]), 0)
-    shares = np.concatenate([share for _, share in seen]) / len(ACTIONS)
+    labels = torch.eye(len(POSTURES)).repeat_interleave(torch.tensor([len(found) for found, _ in seen]), 0)
+    shares = np.concatenate([share for _, share in seen]) / len(POSTURES)
     means = np.stack([np.tensordot(share, to_six(found), 1) for found, share in seen])
 
     torch.manual_seed(0)
@@ -83,11 +83,11 @@ def main() -> None:
 
     fit(net, "pose", loss, options.steps)
     weights.load(net, "pose")
-    for action, (found, _), mean in zip(ACTIONS, seen, means, strict=True):
-        truth, _ = poses([clip for clip in clips if clip.held_out], action)
-        error = joint_error(net.decode(net.encode(truth, action), action), truth)
+    for posture, (found, _), mean in zip(POSTURES, seen, means, strict=True):
+        truth, _ = poses([clip for clip in clips if clip.held_out], posture)
+        error = joint_error(net.decode(net.encode(truth, posture), posture), truth)
         print(
-            f"{action}: {len(found)} training and {len(truth)} held-out poses; "
+            f"{posture}: {len(found)} training and {len(truth)} held-out poses; "
             f"reconstruction error {error:.1f} cm, mean pose {joint_error(from_six(mean), truth):.1f} cm"
         )
 

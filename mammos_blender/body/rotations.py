@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
-from ..core.numeric import Floats
+from ..core.numeric import Floats, arctan2
 from . import rotation_loops as loops
 
 
@@ -55,7 +55,7 @@ def facing(heading: ArrayLike) -> Floats:
 
 def heading_of(rotations: Floats) -> Floats:
     """The heading of a joint's world orientation. Read from its left axis, so that leaning does not change it."""
-    return np.arctan2(-rotations[..., 0, 0], rotations[..., 1, 0])
+    return arctan2(-rotations[..., 0, 0], rotations[..., 1, 0])
 
 
 def between(start: Floats, end: Floats) -> Floats:
@@ -72,7 +72,7 @@ def rotate(rotations: Floats, vectors: Floats) -> Floats:
     return np.einsum("...ij,...j->...i", rotations, vectors)
 
 
-def compose(first: Floats, second: Floats) -> Floats:
+def chained(first: Floats, second: Floats) -> Floats:
     """`first @ second`, for long arrays: NumPy's product is slow on such small matrices."""
     first, second = np.broadcast_arrays(first, second)
     return loops.compose(first.reshape(-1, 3, 3), second.reshape(-1, 3, 3)).reshape(first.shape)

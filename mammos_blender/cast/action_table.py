@@ -1,10 +1,10 @@
 """What a step can ask for. A new action is a row here, and the class in `actions/` that the row names."""
 
 from dataclasses import dataclass
-from enum import Enum
+from enum import StrEnum
 
 
-class Posture(Enum):
+class Posture(StrEnum):
     """The values are stored in .blend files."""
 
     STANDING = "stand"
@@ -35,13 +35,13 @@ ACTIONS = {
     ),
     "sit": ActionRow(
         2,
-        "sit.sit.Sit",
+        "sit.sitting.Sit",
         Posture.SEATED,
         "sits",
         "Sit on a chair, a sofa or the side of a bed",
         ("at", "interaction", "clip"),
     ),
-    "lie": ActionRow(3, "lie.lie.Lie", Posture.LYING, "lies down", "Lie on a bed or a long sofa"),
+    "lie": ActionRow(3, "lie.lying_in_bed.Lie", Posture.LYING, "lies down", "Lie on a bed or a long sofa"),
     "use": ActionRow(
         4,
         "use.use.Use",

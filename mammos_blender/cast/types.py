@@ -13,8 +13,6 @@ MAX_INTERACTION = 2**31 - 1  # the largest whole number that Blender stores
 MAX_SECONDS = 1800  # of one person's held poses
 MAX_FRAME = 1_048_574  # Blender's own
 
-Action = str
-
 
 @dataclass(frozen=True)
 class Step:

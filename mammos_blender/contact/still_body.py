@@ -1,4 +1,4 @@
-"""Where a posed body's surface is, against the scenery and against its own hands."""
+"""How deep a posed body is in the scenery: the test by which every pose is accepted. And the same for its hands."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -8,13 +8,14 @@ import numpy as np
 from ..body.ik import ARMS, LEGS
 from ..body.kinematics import Joints, Pose, forward, skin_points
 from ..body.rotations import rotate
-from ..body.skeleton import FINGER_JOINTS, JOINT, JOINTS, SIDES, Body, Skin, pair
+from ..body.skeleton import BODY_JOINTS, FINGER_JOINTS, JOINT, JOINTS, SIDES, Body, Skin, pair
 from ..core.compiled import Floats1, Floats2, Floats3, Ints2, inline, kernel
-from ..core.numeric import Bools, Floats
+from ..core.numeric import UP, Bools, Floats
 from ..core.tuple_math import Vector, dot, minus, norm, normed, plus, put, times, vector
 from ..scene.types import Field
 
 FEEL = 0.08  # metres beyond the skin within which a gap is measured
+SOLE, SOLE_GIVE = 0.025, 0.012  # metres: its thickness, and how far it may sink into a rug
 TUBE = 0.08  # metres; the radius at which directions round a thigh are compared
 FINGER_RADIUS = 0.007
 PALM_RADII = (0.022, 0.016)  # at its heel and behind the knuckles
@@ -84,10 +85,29 @@ def touch(field: Field, body: Body, pose: Pose, which: Bools) -> Touch:
     """Rays from the bones tell inside from outside, which distances to open shells cannot."""
     joints = forward(body.rest, pose)
     points, positions = some_skin(body, joints, which), joints.positions.reshape(-1, len(JOINTS), 3)
-    cores, outward, metres = _under_skin(points.reshape(len(positions), -1, 3), positions, _BONES)
+    cores, outward, metres = _under_skin(points.reshape(len(positions), int(which.sum()), 3), positions, _BONES)
     outward = outward.reshape(points.shape)
     depth = metres.reshape(points.shape[:-1]) - field.cast(cores.reshape(points.shape), points + FEEL * outward)
     return Touch(points, outward, np.maximum(depth, -FEEL))
+
+
+def depth_in(field: Field, body: Body, poses: Pose, which: Bools | None = None, give: Floats | float = 0.0) -> Floats:
+    """(...,) metres by which the skin is further in the scenery than each point (P,) may give. Negative is clear."""
+    which = np.ones(len(body.skin.joints), bool) if which is None else which
+    return (touch(field, body, poses, which).depth - np.broadcast_to(give, which.shape)[which]).max(-1)
+
+
+def stands_clear(field: Field, body: Body, pose: Pose, arm_room: float = 0.0) -> bool:
+    """Out of the scenery, and with both soles on the floor."""
+    give = np.where(arm_points(body), -arm_room, SOLE_GIVE * carried_by(body, "ankle", "foot"))
+    feet = forward(body.rest[:BODY_JOINTS], pose).positions[pair("ankle") + pair("foot")]
+    drop = field.cast(feet, feet - 0.3 * UP) - body.rest[pair("ankle") + pair("foot"), 2]
+    return bool(depth_in(field, body, pose, give=give) <= 0 and (np.abs(drop) < SOLE_GIVE).all())
+
+
+def above_soles(body: Body) -> Bools:
+    """The skin's points but those that are walked on."""
+    return (body.rest[body.skin.joints[:, 0]] + body.skin.offsets[:, 0])[:, 2] > SOLE
 
 
 def hand_spheres(body: Body, joints: Joints, side: int) -> tuple[Floats, Floats]:

@@ -42,6 +42,15 @@ def wrap(angle: ArrayLike) -> Floats:
     return np.add(angle, np.pi) % (2 * np.pi) - np.pi
 
 
+def arctan2(y: ArrayLike, x: ArrayLike) -> Floats:
+    """Of copies. For a column of an array, NumPy 1.26 rounds in one of two ways, by where the result lies in memory."""
+    return np.arctan2(np.positive(y), np.positive(x))
+
+
+def bearing(vectors: Floats) -> Floats:
+    return arctan2(vectors[..., 1], vectors[..., 0])
+
+
 def direction(heading: ArrayLike) -> Floats:
     """The level unit vector (..., 3) of a heading, which is counter-clockwise from +X."""
     return np.stack([np.cos(heading), np.sin(heading), np.zeros_like(heading, dtype=float)], -1)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..actions.use.acts.composing import Chore, compose
+from ..actions.use.acts.composing import Chore, act_for
 from ..actions.use.acts.stance import find_stance
 from ..actions.use.acts.types import Doer
+from ..actions.use.approach import approach_of, place_near
 from ..actions.use.behaviors.props import Prop
 from ..actions.use.behaviors.types import CARRY, SHUT, Behavior
-from ..actions.use.placing import approach_of, place_near
 from ..actions.use.story import moved_by
 from ..body.skeleton import Body
 from ..cast.types import Step
@@ -85,7 +85,7 @@ def errand_at(venue: Venue, prop: Prop, body: Body) -> Errand | None:
     region = int(site.floor.region[nearest_cell(site.floor, pin, walkable(site.floor))[0]])
     upright, task = standing_pose(body, np.random.default_rng(0)), Chore(prop, first, np.eye(4))
     found = region in venue.regions and find_stance(
-        site, body, upright, approach, lambda at: compose(Doer(body, at, None, site.field), task), None, region
+        site, body, upright, approach, lambda at: act_for(Doer(body, at, None, site.field), task), None, region
     )
     if not found:
         return None

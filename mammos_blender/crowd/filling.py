@@ -5,18 +5,18 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import TypeVar
 
+from ..actions.directing import Holds
 from ..body.figure.dressing import cast_figures
 from ..cast.types import Cast, Step
 from ..core.errors import PopulateError, StepError
 from ..core.numeric import FPS
 from ..core.threads import repeatable
-from ..job.figures import cast_figures
 from ..job.performance import Performance
 from ..job.settings import Settings
 from ..pipeline import Progress, perform
 from ..scene.types import Geometry
 from .terms import Filled, Terms
-from .trimming import Holds, trimmed
+from .trimming import trimmed
 from .wish import Crowd
 from .writing import Written, plain_terms, write_cast
 

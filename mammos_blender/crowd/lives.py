@@ -7,7 +7,9 @@ from ..cast.types import Step
 from ..core.numeric import Floats
 from .floorplan import Plot
 from .seating import BodyOf, TakenSeat
+from .wish import ACTIVITIES
 
+SITTING, TALKING, WALKING, USING = ACTIVITIES
 IDLE = "idle"  # standing alone, which nobody asked for
 
 
@@ -48,7 +50,7 @@ class Life:
 
     def begin(self, step: Step, activity: str, party: tuple["Life", ...] = ()) -> None:
         self.steps.append(step)
-        self.doing = IDLE if activity == "walk" else activity  # a walk's step is the pause after it
+        self.doing = IDLE if activity == WALKING else activity  # a walk's step is the pause after it
         self.talked |= bool(party)
         self.since, self.party, self.least = self.until, party, step.seconds
 
@@ -60,7 +62,7 @@ class Life:
 
     def wait(self, until: float) -> None:
         """Stay in the pose, alone. After a talk, that is a step of its own."""
-        self.doing = "sit" if self.sitting else IDLE
+        self.doing = SITTING if self.sitting else IDLE
         if self.party:
             self.begin(replace(self.steps[-1], interaction=None, seconds=0.1), self.doing)
         self.hold(until)
@@ -68,7 +70,7 @@ class Life:
     def linger(self, until: float) -> None:
         """The same before going to a talk, for which the planner lets people wait without being told."""
         if self.party:
-            self.spend("sit" if self.sitting else IDLE, until - self.until)
+            self.spend(SITTING if self.sitting else IDLE, until - self.until)
         else:
             self.wait(until)
 

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ..cast.types import Action, Point, Step
+from ..cast.schema import Point
+from ..cast.types import Step
 from ..core.numeric import Bools, Floats, Ints, length
 from .errands import Errand
 from .floorplan import Floorplan, Plot
 from .free_ways import SETTING_OFF, SIDES, Reach, Routes
-from .lives import Life
+from .lives import SITTING, USING, WALKING, Life
 from .seating import SeatFinder, TakenSeat
-from .timing import LAST_HOLD, Timing
+from .timing import LAST_HOLD, Timing, last_hold
 from .venue import Venue, standing_room
 
 TRIPS = {False: (3.0, 7.0), True: (7.0, 16.0)}  # seconds at a steady pace, by whether more walking is wanted
@@ -55,7 +57,7 @@ class Moves:
         if found:
             row, (plot,) = found
             self.go(life, plot, arrivals[row], reach)
-            self._hold(life, self.step("stand", plot.stop.spot), "walk")
+            self._hold(life, self.step("stand", plot.stop.spot), WALKING)
         return bool(found)
 
     def sit(self, life: Life) -> bool:
@@ -65,8 +67,8 @@ class Moves:
             reach, costs, arrivals = self._trips(life, self._seat_sides, self.trip(self.far), np.inf)
         costs[self.too_near([life], self.seating.seats.spot, 0.0)] = np.inf
         costs -= COMPANY * (self.floorplan.nearest(self.seating.seats.spot) < NEAR)
-        if sitting := self._seat(life, reach, costs, arrivals, LAST_HOLD["sit"]):
-            self._hold(life, self.step("sit", sitting.pin), "sit")
+        if sitting := self._seat(life, reach, costs, arrivals, LAST_HOLD[SITTING]):
+            self._hold(life, self.step("sit", sitting.pin), SITTING)
         return bool(sitting)
 
     def use(self, life: Life) -> bool:
@@ -82,14 +84,15 @@ class Moves:
             steps, seconds = errand.steps(self.rng, self.timing.deadline - arrival)
             if steps and self._get_at(life, reach, errand, arrival, sum(seconds)):
                 for step, each in zip(steps, seconds, strict=True):
-                    life.begin(step, "use")
-                    life.spend("use", each)
+                    life.begin(step, USING)
+                    life.spend(USING, each)
                 self._users[errand] = life, life.until
                 return True
         return False
 
-    def step(self, action: Action, point: Floats, interaction: int | None = None) -> Step:
-        return Step(action, interaction, LAST_HOLD["talk" if interaction else action], self._pinned(point))
+    def step(self, action: str, point: Floats, interaction: int | None = None) -> Step:
+        step = Step(action, interaction, at=self._pinned(point))
+        return replace(step, seconds=last_hold(step))
 
     def trip(self, far: bool) -> float:
         """Seconds that a walk should take at a steady pace. In a throng, people keep to their own corner."""
@@ -119,11 +122,11 @@ class Moves:
     def go(self, life: Life, plot: Plot, arrival: float, reach: Reach | None, sitting: TakenSeat | None = None) -> None:
         """Get up, walk and settle; or without a reach, begin there."""
         if life.plot and reach:
-            life.spend("sit", life.leaving)
+            life.spend(SITTING, life.leaving)
             self.floorplan.release(life.plot, life.until + CLEARING + self.timing.spare(life.until))
             self.routes.take(reach, self.routes.sides_of(plot.stop.spot, 4 * SIDES), arrival)
-            life.spend("walk", arrival - life.until)
-            life.spend("sit", sitting.settling if sitting else 0.0)
+            life.spend(WALKING, arrival - life.until)
+            life.spend(SITTING, sitting.settling if sitting else 0.0)
         self.floorplan.take(plot)
         life.plot, life.sitting, life.talked = plot, sitting, False
 

@@ -4,7 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from .lives import IDLE, Life
+from .lives import IDLE, SITTING, TALKING, USING, WALKING, Life
 from .moves import Moves
 from .talks import Talks
 from .timing import LAST_WALK
@@ -28,12 +28,12 @@ class Rota:
         while placed < len(lives):
             life, rest = lives[placed], lives[placed:]
             for activity in self._openings(heads, len(lives)):
-                if party := self._talks.open(rest) if activity == "talk" else [life] * self._alone(life, activity):
+                if party := self._talks.open(rest) if activity == TALKING else [life] * self._alone(life, activity):
                     break
             else:
                 break
             heads[activity] += len(party)
-            chatty = activity == "sit" and "talk" in self._shares and self._moves.rng.random() < SEATED_TALKS
+            chatty = activity == SITTING and TALKING in self._shares and self._moves.rng.random() < SEATED_TALKS
             if chatty and self._talks.seated(life, lives[:placed], 0.0):
                 heads.update(talk=len(life.party), sit=-len(life.party))
             placed += len(party)
@@ -50,7 +50,7 @@ class Rota:
                 continue
             self._moves.floorplan.forget(now)
             wishes = self._wishes(life, lives)
-            self._moves.far = wishes[:1] == ["walk"]
+            self._moves.far = wishes[:1] == [WALKING]
             if not any(self._take_up(life, activity, lives) for activity in wishes):
                 self._stay(life)
             for each in life.party or [life]:
@@ -58,8 +58,8 @@ class Rota:
 
     def _openings(self, heads: Mapping[str, int], people: int) -> list[str]:
         """Those who begin alone are the walkers, of whom there must not be more because seats have run out."""
-        enough = heads["walk"] >= people * self._shares.get("walk", 0)
-        return [*(name for name in self._neediest(heads) if name != "walk" or not enough), IDLE]
+        enough = heads[WALKING] >= people * self._shares.get(WALKING, 0)
+        return [*(name for name in self._neediest(heads) if name != WALKING or not enough), IDLE]
 
     def _neediest(self, had: Mapping[str, float]) -> list[str]:
         return sorted(self._shares, key=lambda name: (had[name] + 0.5) / self._shares[name])
@@ -67,26 +67,26 @@ class Rota:
     def _wishes(self, life: Life, lives: Sequence[Life]) -> list[str]:
         """What somebody would get up for, if anything. Too many on the move would jam."""
         timing, now, wishes = self._timing, life.until, self._neediest(life.spent)
-        due = self._shares.get("walk", 0) * len(lives) * timing.seconds * (now + LAST_WALK) / timing.deadline
+        due = self._shares.get(WALKING, 0) * len(lives) * timing.seconds * (now + LAST_WALK) / timing.deadline
         if now >= timing.last_call or not timing.steps_left(life):
             return []
-        if life.spent["walk"] > OVER_SHARE[0] * due + OVER_SHARE[1]:
+        if life.spent[WALKING] > OVER_SHARE[0] * due + OVER_SHARE[1]:
             return []
         content = life.sitting or _is_whole(life)
         idlers = sum(each.doing == IDLE and each.since + STANDING_ABOUT < now for each in lives)
         if idlers > MOST_IDLE[0] + MOST_IDLE[1] * len(lives):
-            return [] if content else sorted(wishes, key=lambda wish: wish == "walk")
-        return [] if content and life.doing in wishes[:-1] and life.spent["walk"] >= due else wishes
+            return [] if content else sorted(wishes, key=lambda wish: wish == WALKING)
+        return [] if content and life.doing in wishes[:-1] and life.spent[WALKING] >= due else wishes
 
     def _alone(self, life: Life, activity: str) -> bool:
         moves = self._moves
-        return {"sit": moves.sit, "use": moves.use}.get(activity, moves.stroll)(life)
+        return {SITTING: moves.sit, USING: moves.use}.get(activity, moves.stroll)(life)
 
     def _take_up(self, life: Life, activity: str, lives: Sequence[Life]) -> bool:
-        if activity == "talk":
+        if activity == TALKING:
             return self._talks.seated(life, lives, life.until) or self._talks.gather(life, lives)
-        if activity == "sit" and life.sitting:
-            life.wait(self._timing.ending(life, life.until, self._timing.hold("sit") / 2))
+        if activity == SITTING and life.sitting:
+            life.wait(self._timing.ending(life, life.until, self._timing.hold(SITTING) / 2))
             return True
         return self._alone(life, activity)
 

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..actions.sit.sitting import seated_on
 from ..body.skeleton import Body
-from ..core.numeric import FPS, Floats, length, wrap
+from ..core.numeric import FPS, Floats, arctan2, length, wrap
 from ..plan.floor.traffic import anchor_stop
 from ..plan.places.candidates import Access, Places, joined
 from ..plan.places.fitting import Fitter
+from ..plan.places.occupation import claim_of
 from ..plan.poses.seated import highest_seat
-from ..plan.types import SIT_DOWN
+from ..plan.types import SIT_DOWN, Anchor
 from .floorplan import Floorplan, Plot
 from .venue import Venue, is_climbed
 
@@ -99,13 +101,14 @@ class SeatFinder:
     def _fit(self, body: Body, row: int) -> TakenSeat | None:
         if not self.seats.access[row] and self._heights[row] > highest_seat(body, False):
             return None
-        fitter = Fitter(self._venue.site, body, np.random.default_rng(0))
-        claim = fitter.fit(0, self.seats[[row]], np.zeros((0, 3)), None)
-        if claim is None or length((claim.anchor.pose.pelvis - self.pins[row])[:2]) > OFF_PIN:
+        anchor = seated_on(
+            Fitter(self._venue.site, body, np.random.default_rng(0)), self.seats[[row]], np.zeros((0, 3))
+        )
+        if not isinstance(anchor, Anchor) or length((anchor.pose.pelvis - self.pins[row])[:2]) > OFF_PIN:
             self._outcomes[0, row] += 1
             return None
         self._outcomes[1, row] += 1
-        anchor = claim.anchor
+        claim = claim_of(anchor, self.seats[[row]], body)
         plot = self._typical[row] = self._floorplan.plot(anchor_stop(anchor, body), claim.place.footprint[0])
         both, swivels = joined([self.seats[[row]], claim.place]), is_climbed(self.seats.access[row])
         return TakenSeat(self.pins[row], both, plot, anchor.settling / FPS, anchor.leaving / FPS, swivels)
@@ -116,7 +119,7 @@ class SeatFinder:
         way = theirs.head - mine.head
         if not ((length(way) > HEADS_APART[0]) & (length(way) < HEADS_APART[1])).all():
             return False
-        bearing = np.arctan2(way[:, 1], way[:, 0])
+        bearing = arctan2(way[:, 1], way[:, 0])
         if np.abs(wrap([bearing - mine.gaze, bearing + np.pi - theirs.gaze])).max() > MOST_TURN:
             return False
         return bool(np.isinf(self._venue.site.field.cast(mine.head, theirs.head)).all())

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from ..core.errors import PopulateError
+from .lives import SITTING, TALKING, USING, WALKING
 
 ENOUGH = 0.6  # of a share, below which the artist is told
-_WORDS = {"sit": "sitting", "talk": "talking", "walk": "walking", "use": "using things"}
+_WORDS = {SITTING: "sitting", TALKING: "talking", WALKING: "walking", USING: "using things"}
 
 
 def shortfalls(wished: Mapping[str, float], got: Mapping[str, float], people: int, things: int) -> tuple[str, ...]:
@@ -23,13 +24,13 @@ def shortfalls(wished: Mapping[str, float], got: Mapping[str, float], people: in
 
 
 def _reason(activity: str, some: bool, people: int, things: int) -> tuple[str, str]:
-    if activity == "sit":
+    if activity == SITTING:
         problem = "too few seats can be reached and used in that time" if some else "no seat can be reached and used"
         return problem, "Add seats with half a metre of floor in front"
-    if activity == "use" and things:
+    if activity == USING and things:
         return f"only {things} of the scene's things can be used, by one person at a time", "Give more a behaviour"
-    if activity == "use":
+    if activity == USING:
         return "nothing within reach has a behaviour to use on its own", "Add one under Behaviours in the sidebar"
-    if activity == "talk" and people == 1:
+    if activity == TALKING and people == 1:
         return "one person has nobody to talk to", "Ask for more people"
     return "there is too little free floor or time for more", "Ask for fewer people or more seconds"

@@ -11,7 +11,7 @@ from ..core.numeric import UP, Bools, Floats, length
 from ..plan.places.groups import ring_chord
 from .floorplan import Plot
 from .free_ways import PACE, SETTING_OFF, Reach
-from .lives import IDLE, Life
+from .lives import IDLE, SITTING, TALKING, USING, Life
 from .moves import ASTRAY, Moves
 from .timing import LAST_HOLD
 from .venue import ring_radius, standing_room
@@ -63,7 +63,7 @@ class Talks:
     def _visit(self, guest: Life, host: Life, reach: Reach, ready: float) -> bool:
         """One walks up to somebody who is standing about, which takes less floor than a new ring."""
         moves, spots = self._moves, self._moves.venue.spots
-        if host.doing != IDLE or host.talked or host.steps[-1].action != "stand":  # a stay faces one way throughout
+        if host.doing != IDLE or host.talked or host.steps[-1].object:  # a stay faces one way throughout
             return False
         walks, off = reach.to(moves.spot_sides), np.abs(length(spots - host.spot) - ring_chord(2, 1))
         arrivals = np.maximum(ready + walks, host.since).clip(max=moves.timing.seconds)
@@ -86,7 +86,7 @@ class Talks:
     def _in_time(self, meetings: Floats, comers: int) -> Bools:
         """For each spot: late enough to be in no walker's way, and soon enough for a talk."""
         moves = self._moves
-        done = meetings + STRAGGLING * comers + LAST_HOLD["talk"]
+        done = meetings + STRAGGLING * comers + LAST_HOLD[TALKING]
         return (meetings > moves.routes.passed_by(moves.spot_sides)) & (done < moves.timing.deadline)
 
     def _meet(self, party: Sequence[Life], reaches: Sequence[Reach], ready: Floats) -> bool:
@@ -116,7 +116,9 @@ class Talks:
             return False
         party, sittings = [life], [life.seat_for_talk]
         for other in lives:
-            free = other is not life and other.doing == "sit" and other.since <= now and moves.timing.steps_left(other)
+            free = (
+                other is not life and other.doing == SITTING and other.since <= now and moves.timing.steps_left(other)
+            )
             if not (free and (theirs := other.seat_for_talk) and len(party) < max(PARTY_SIZES)):
                 continue
             if all(moves.seating.can_talk(each, theirs) for each in sittings):
@@ -144,17 +146,17 @@ class Talks:
 
     def _hold(self, party: Sequence[Life], pins: Sequence[Floats]) -> None:
         timing, interaction, members = self._moves.timing, next(self._interactions), tuple(party)
-        start, seconds = max(life.until for life in party), timing.hold("talk", first=not party[0].steps)
+        start, seconds = max(life.until for life in party), timing.hold(TALKING, first=not party[0].steps)
         until = max(timing.ending(life, start, seconds, parting=True) for life in party)
         for life, pin in zip(party, pins, strict=True):
             life.until = start
-            life.begin(self._moves.step("sit" if life.sitting else "stand", pin, interaction), "talk", members)
+            life.begin(self._moves.step("sit" if life.sitting else "stand", pin, interaction), TALKING, members)
             life.hold(until)
 
 
 def _free_from(life: Life, now: float) -> float:
     """A talk or an errand has to be finished, and anything else can be cut short."""
-    if life.doing in ("talk", "use"):
+    if life.doing in (TALKING, USING):
         return life.until
     return max(now, min(life.since + (LEAST_SIT if life.sitting else 0.5), life.until))
 

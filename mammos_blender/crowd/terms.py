@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..cast.types import Cast, Point, Step
+from ..cast.schema import Point
+from ..cast.types import Cast, Step
 from ..core.numeric import Floats
 
 if TYPE_CHECKING:

@@ -4,17 +4,23 @@ import math
 
 import numpy as np
 
-from .lives import Life
+from ..cast.action_table import Posture
+from ..cast.types import Step
+from .lives import IDLE, SITTING, TALKING, WALKING, Life
 
-HOLDS = {"sit": (14.0, 34.0), "talk": (10.0, 24.0), "walk": (0.3, 1.6)}  # seconds; a walk's is the pause after it
+HOLDS = {SITTING: (14.0, 34.0), TALKING: (10.0, 24.0), WALKING: (0.3, 1.6)}  # seconds; a walk's is the pause after it
 WALK_PER_HOLD = 0.35  # the time that getting to a seat or a talk takes, beside that of holding it
 LONG_STORY = 900.0  # seconds at which holds last twice as long
 SPARE = (3.0, 0.035)  # seconds, and a share of the time gone, by which somebody may be later than reckoned
 QUEUES = 3.0  # seconds more at the greatest bustle
-LAST_HOLD = {"sit": 1.0, "talk": 2.0, "stand": 0.2}  # seconds that a last step asks for
+LAST_HOLD = {SITTING: 1.0, TALKING: 2.0, IDLE: 0.2}  # seconds that a last step asks for
 LAST_WALK = 5.0  # seconds, in less than which nobody gets anywhere
 PARTING = 3.0  # seconds more after a talk, or some of its members would be left standing about
 SHORTEST_TURN = 7.0  # seconds from one step to the next that a person has anyway
+
+
+def last_hold(step: Step) -> float:
+    return LAST_HOLD[TALKING if step.interaction else IDLE if step.posture is Posture.STANDING else SITTING]
 
 
 class Timing:
@@ -35,7 +41,7 @@ class Timing:
     def hold(self, activity: str, first: bool = False) -> float:
         """A first step is already partly over."""
         seconds = self._rng.uniform(*HOLDS[activity]) * (self._rng.uniform(0.2, 1) if first else 1)
-        return seconds if activity == "walk" else seconds * self._stretch
+        return seconds if activity == WALKING else seconds * self._stretch
 
     def steps_left(self, life: Life) -> int:
         return max(self._most_steps - len(life.steps) - 4, 0)  # an errand's three, and a wait

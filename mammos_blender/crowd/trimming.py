@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from ..actions.directing import Holds
 from ..cast.types import Cast, Step
 from .floorplan import APART
-from .timing import LAST_HOLD
-
-Holds = Sequence[tuple[float, float]]  # for each of one person's steps, the seconds between which it is held
+from .timing import last_hold
 
 
 def trimmed(cast: Cast, holds: Sequence[Holds], names: Collection[str], end: float) -> Cast:
@@ -31,21 +30,16 @@ def trimmed(cast: Cast, holds: Sequence[Holds], names: Collection[str], end: flo
         own = [
             step if members[step.interaction] > 1 else replace(step, interaction=None) for step in steps[: kept[who]]
         ]
-        if own[-1].action != "use":
-            own[-1] = replace(own[-1], seconds=_last_hold(own[-1]))
+        if not own[-1].object:
+            own[-1] = replace(own[-1], seconds=last_hold(own[-1]))
         people[who] = replace(people[who], steps=tuple(own))
     return replace(cast, people=tuple(people))
-
-
-def _last_hold(step: Step) -> float:
-    return LAST_HOLD["talk" if step.interaction else step.action]
 
 
 def _in_time(steps: Sequence[Step], holds: Holds, end: float) -> int:
     """How many of the steps can be done by then."""
     done = [
-        until if step.action == "use" else since + _last_hold(step)
-        for step, (since, until) in zip(steps, holds, strict=True)
+        until if step.object else since + last_hold(step) for step, (since, until) in zip(steps, holds, strict=True)
     ]
     return _whole(steps, max(sum(time <= end for time in done), 1))
 

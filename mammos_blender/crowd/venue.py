@@ -6,13 +6,13 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..actions.sit.chairs.access import TuckedChair
+from ..actions.sit.seats import seat_places
 from ..core.errors import PopulateError
 from ..core.numeric import Bools, Floats, Ints, direction, ease
 from ..plan.floor.doorways import distance_to
 from ..plan.floor.traffic import UPRIGHT, Discs, discs, standing_stop
 from ..plan.floor.walkways import Walkways, lay_walkways
-from ..plan.places.all_places import stock_of
-from ..plan.places.candidates import Access, Places
+from ..plan.places.candidates import Access, Places, standing_places
 from ..plan.places.groups import ring_chord
 from ..scene.floor.walkable import walkable
 from ..scene.types import CELL, Site
@@ -54,8 +54,8 @@ class Venue:
 
 def venue_of(site: Site, barred: Discs, walking: float) -> Venue:
     """Nobody stands or sits where they would touch `barred`. So many people would like to be `walking` at once."""
-    floor, stock, ways = site.floor, stock_of(site), lay_walkways(site.floor)
-    stands, seats = stock.stands[stock.stands.cost < DEAREST_SPOT], stock.seats[stock.seats.cost < DEAREST_SEAT]
+    floor, ways, stands, seats = site.floor, lay_walkways(site.floor), standing_places(site), seat_places(site)
+    stands, seats = stands[stands.cost < DEAREST_SPOT], seats[seats.cost < DEAREST_SEAT]
     regions = _regions(stands, seats)
     stands, seats = (each[np.isin(each.region, regions) & _clear_of(barred, each)] for each in (stands, seats))
     mounting = seats.spot[np.array([is_climbed(access) for access in seats.access], bool)]

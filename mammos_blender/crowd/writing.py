@@ -10,8 +10,10 @@ import numpy as np
 from ..actions.use.story import Story, prepare
 from ..body.figure.dressing import cast_figures
 from ..body.skeleton import Body
+from ..cast.action_table import Posture
 from ..cast.rules import MAX_ALL_STEPS, MAX_STEPS
-from ..cast.types import Cast, Person, Point, Shot, Step
+from ..cast.schema import Point
+from ..cast.types import Cast, Person, Shot, Step
 from ..core.errors import PopulateError
 from ..core.numeric import Floats, length
 from ..job.settings import Settings
@@ -21,7 +23,7 @@ from ..scene.site import surveyed
 from ..scene.types import Geometry, Site
 from .errands import Errand, errand_at
 from .floorplan import Floorplan
-from .lives import Life
+from .lives import USING, WALKING, Life
 from .moves import Moves
 from .rough_play import Rota
 from .shortfalls import shortfalls
@@ -79,18 +81,18 @@ def _open(
     others = [person for person in terms.cast.people if person.name not in terms.newcomers]
     their_steps = [step for person in others for step in person.steps]
     barred = join([find_obstacles(site.floor, settings.constraints).discs, _barred(story, terms)])
-    venue = _sparing_seats(venue_of(site, barred, crowd.mix.shares["walk"] * len(newcomers)), others)
+    venue = _sparing_seats(venue_of(site, barred, crowd.mix.shares[WALKING] * len(newcomers)), others)
     floorplan = Floorplan(venue.ways)
     for pin in dict.fromkeys(step.at for step in their_steps if step.at):
         floorplan.take(floorplan.plot(standing_stop(_under(venue, pin), 0.0)))
 
     shares = _with_walking(crowd.mix.shares, venue.walkers / len(newcomers) * (crowd.seconds >= WALKING_FROM))
     steps, rng = (MAX_ALL_STEPS - len(their_steps)) // len(newcomers), settings.seeds.random("fill", len(terms.failed))
-    timing = Timing(crowd.seconds, shares["walk"], venue.bustle, min(steps, MAX_STEPS), rng)
+    timing = Timing(crowd.seconds, shares[WALKING], venue.bustle, min(steps, MAX_STEPS), rng)
     spent = defaultdict[str, float](float)
     lives = [Life(cache(partial(_body_of, person, settings)), spent) for person in newcomers]
     taken = {step.object for step in (*terms.failed, *their_steps)} | terms.reserved
-    errands = _errands(venue, story, taken, lives[0]) if shares["use"] else []
+    errands = _errands(venue, story, taken, lives[0]) if shares[USING] else []
     moves = Moves(venue, floorplan, errands, timing, terms.grid.snapped, rng)
     rota = Rota(moves, Talks(moves, terms.first_interaction), shares)
     room = max(venue.most - len(others) - len(settings.constraints.kept), 0)
@@ -105,10 +107,10 @@ def plain_terms(crowd: Crowd, settings: Settings) -> Terms:
 
 def _with_walking(shares: dict[str, float], most: float) -> dict[str, float]:
     """With no more walking than that share. The rest is divided as before."""
-    if shares["walk"] <= most:
+    if shares[WALKING] <= most:
         return shares
-    scale = (1 - most) / (1 - shares["walk"]) if shares["walk"] < 1 else 0.0
-    return {name: most if name == "walk" else share * scale for name, share in shares.items()}
+    scale = (1 - most) / (1 - shares[WALKING]) if shares[WALKING] < 1 else 0.0
+    return {name: most if name == WALKING else share * scale for name, share in shares.items()}
 
 
 def _body_of(person: Person, settings: Settings) -> Body:
@@ -119,7 +121,8 @@ def _body_of(person: Person, settings: Settings) -> Body:
 def _barred(story: Story, terms: Terms) -> Discs:
     """The floor that doors swing over, and the places that have failed."""
     failed = np.reshape(
-        [np.subtract(step.at, (0, 0, SEAT * (step.action == "sit"))) for step in terms.failed if step.at], (-1, 3)
+        [np.subtract(step.at, (0, 0, SEAT * (step.posture is Posture.SEATED))) for step in terms.failed if step.at],
+        (-1, 3),
     )
     return join([discs(failed, 0.2), *(discs(door.sweep, LEAF) for door in story.doors)])
 
@@ -132,7 +135,9 @@ def _under(venue: Venue, pin: Point) -> Floats:
 
 def _sparing_seats(venue: Venue, others: Sequence[Person]) -> Venue:
     """Without a piece of furniture for each of the others who has yet to be given a seat, all near the best one."""
-    wanted = sum(any(step.action in ("sit", "lie") and not step.at for step in person.steps) for person in others)
+    wanted = sum(
+        any(step.posture is not Posture.STANDING and not step.at for step in person.steps) for person in others
+    )
     if not (wanted and len(seats := venue.seats)):
         return venue
     pieces = np.array([seat.piece for seat in seats.seat])

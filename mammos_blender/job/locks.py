@@ -4,13 +4,17 @@ import math
 from collections.abc import Mapping, Set
 from dataclasses import replace
 
+from ..cast.action_table import Posture
 from ..cast.types import Cast, Person, Step
 from ..core.errors import PopulateError, StepError
 from ..core.numeric import FPS
 from .shot_constraints import PersonTrace, PlayedStep
 
-NEAR_PIN = {"stand": 0.35, "sit": 0.45}  # metres, level, within which a step is held
-ON_BED = 1.5
+NEAR_PIN = {
+    Posture.STANDING: 0.35,
+    Posture.SEATED: 0.45,
+    Posture.LYING: 1.5,
+}  # metres, level, within which a step is held
 
 Appointments = dict[tuple[str, int], PlayedStep]
 
@@ -50,9 +54,9 @@ def _appointment(person: Person, number: int, traces: Mapping[str, PersonTrace],
     interaction, stays = step.interaction or 0, [traces.get(name) for name in (person.name, *partners)]
     stay, *theirs = (trace and trace.stay_in(interaction) for trace in stays)
     if stay and all(theirs):
-        moved = step.at is not None and math.dist(step.at[:2], stay.pin[:2]) > NEAR_PIN.get(step.action, ON_BED)
+        moved = step.at is not None and math.dist(step.at[:2], stay.pin[:2]) > NEAR_PIN[step.posture]
         longer = (step.seconds or 0) > (stay.end - stay.start + 1) / FPS
-        if stay.action == step.action and not (moved or longer) and (number == 0) == (stay.start == 0):
+        if stay.posture == step.posture and not (moved or longer) and (number == 0) == (stay.start == 0):
             return stay
     problem = f"interaction {interaction} has changed since it was baked, and {partners[0]}, who is in it, is locked"
     cure = "Populate with none of its members locked, or change the step back"
@@ -63,4 +67,4 @@ def _as_before(step: Step, stay: PlayedStep) -> Step:
     """The locked partner's eyes and gestures are aimed at the old place."""
     x, y, z = stay.pin
     ahead = (x + 2 * math.cos(stay.heading), y + 2 * math.sin(stay.heading), z)
-    return replace(step, at=stay.pin, face=step.face or ahead if step.action == "stand" else step.face)
+    return replace(step, at=stay.pin, face=step.face or ahead if step.posture is Posture.STANDING else step.face)

@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 
-from ..cast.types import Action
-
 
 @dataclass(frozen=True)
 class StepReport:
-    action: Action
+    action: str
     interaction: int | None
     start: int  # the first scene frame in which the pose is held
     end: int  # the last

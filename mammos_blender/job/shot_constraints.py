@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..cast.action_table import Posture
 from ..cast.events import HazardPath
-from ..cast.types import Action, Point
+from ..cast.schema import Point
 from ..core.numeric import FPS, Bools, Floats
 
 STRIDE = 3  # frames between the samples of a trace
@@ -45,7 +46,7 @@ class Lens:
 class PlayedStep:
     """One step as it was played."""
 
-    action: Action
+    posture: Posture
     interaction: int | None
     pin: Point  # that would bring a step here again
     heading: float

@@ -1,137 +1,54 @@
-"""The motion stage, in order: contacts, completion, life, refinement."""
+"""The motion stage: every layer, in its one order.
 
-from collections.abc import Sequence
+Gait; the actions' passages; style and life, where not busy; reactions; the handling of things; refinement.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import starmap
+from functools import partial
+from typing import Protocol
 
 import numpy as np
 
-from ..actions.lie.lying_down import recline, rise
-from ..actions.sit.bracing import brace
-from ..actions.sit.chairs import taking_a_seat  # noqa: F401
-from ..actions.sit.stools import hitch  # noqa: F401  (they register their routines)
 from ..body.kinematics import Pose, forward
-from ..body.rotations import to_vector
+from ..body.passage import Passage
 from ..body.skeleton import BODY_JOINTS, Body, pair
 from ..contact.scenery import Scenery, scenery_of
-from ..core.numeric import Bools, Floats, ease, runs
+from ..core.numeric import UP, Floats, ease
 from ..core.threads import side_by_side
 from ..job.performance import Movement
-from ..plan.types import RECLINE, RISE, Itinerary, Plan
+from ..plan.types import Itinerary, Plan, Visit
 from ..scene.types import Site
-from .gait.completion import stays
-from .gait.foot_lock import Feet, plant
+from .compose import compose
 from .gait.stepping import step_through
 from .life.enliven import enliven
 from .options import MotionOptions
-from .refine import Actor, neighbours, refine
-from .routines import play
+from .refine import neighbours, refine
 from .style.people import in_style
+from .take import Take, take_of
 
 OFFSTAGE = 1000.0  # metres
-BRACING = (-0.6, -0.1)  # depths of sitting between which the hands come to the thighs
 
 
-@dataclass(frozen=True, eq=False)
-class _Walker:
-    actor: Actor
-    feet: Feet
-    on_foot: Bools  # (T,) false while the feet are off the floor, on a bed
-    shown: tuple[int, int]  # frames
-    movements: tuple[Movement, ...] = ()
+class Playable(Protocol):
+    """An action, as this stage sees it. `take` is of the layers beneath."""
 
-    def seen(self) -> Actor:
-        """As others meet them: far underground while they are offstage."""
-        motion, time = self.actor.motion, np.arange(len(self.on_foot))
-        sunk = OFFSTAGE * ((time < self.shown[0]) | (time > self.shown[1]))
-        return replace(self.actor, motion=Pose(motion.pelvis - np.outer(sunk, (0, 0, 1)), motion.rotations))
+    def settle(self, halt: Visit, take: Take) -> Sequence[Passage]: ...
 
-    def playing(self, motion: Pose) -> "_Walker":
-        """The same person in another motion, with the feet planted again."""
-        result = motion.stored()
-        for span in starmap(slice, runs(self.on_foot)):
-            result.paste(span, plant(self.actor.body.rest, motion[span], self.feet[span]))
-        return replace(self, actor=replace(self.actor, motion=result))
+    def play(self, visit: Visit, take: Take) -> Sequence[Passage]: ...
 
 
-def _brace_on_seats(itinerary: Itinerary, body: Body, motion: Pose, share: Floats) -> None:
-    for visit in stays(itinerary):
-        if visit.anchor.sits_down:
-            for span in (slice(visit.arrive, visit.start), slice(visit.end, visit.leave)):
-                seated = visit.anchor.grounded.repeated(span.stop - span.start)
-                motion.paste(span, brace(body.rest, motion[span], seated, share[span]))
+class Handling(Protocol):
+    """What hands do with things. It comes after the gaze, since a cup has to meet the lips wherever those end up."""
+
+    def busy(self, who: int) -> Floats: ...
+
+    def passages(self, who: int, take: Take) -> Sequence[Passage]: ...
+
+    def obstacles(self) -> Sequence[Movement]: ...
 
 
-def _put_to_bed(site: Site, itinerary: Itinerary, body: Body, motion: Pose) -> Bools:
-    """Turn each perch on a bed in `motion` into lying down and getting up. Gives the frames left on foot."""
-    on_foot, visits = np.ones(len(motion), bool), stays(itinerary)
-    for visit in visits:
-        perch, lying = visit.anchor.perch, visit.anchor.pose
-        if perch is None:
-            continue
-        first = visit.start if visit is visits[0] else visit.start - RECLINE
-        last = visit.end if visit is visits[-1] else visit.end + RISE
-        on_foot[first : last + 1] = False
-        motion.paste(slice(first, last + 1), lying)
-        if first < visit.start:
-            motion.paste(slice(first, visit.start + 1), recline(site, body, perch, lying, RECLINE + 1))
-        if last > visit.end:
-            motion.paste(slice(visit.end, last + 1), rise(site, body, perch, lying, RISE + 1))
-    return on_foot
-
-
-def _talking(plan: Plan, who: int) -> Floats:
-    """(T,) 1 throughout each held step that is part of a meeting."""
-    itinerary, meetings = plan.itineraries[who], [meeting for meeting in plan.meetings if who in meeting.members]
-    talking = np.zeros(len(itinerary.heading))
-    for visit in itinerary.visits:
-        if any(visit.start <= meeting.start and meeting.end <= visit.end for meeting in meetings):
-            talking[visit.start : visit.end + 1] = 1
-    return talking
-
-
-def _move(site: Site, plan: Plan, who: int, body: Body, options: MotionOptions) -> _Walker:
-    itinerary = plan.itineraries[who]
-    manner = options.seeds.random("manner", who).uniform(0.2, 0.8)
-    stepping = step_through(itinerary, body, site.field, manner, options.local_field)
-    motion, feet = stepping.motion, stepping.feet
-    _brace_on_seats(itinerary, body, motion, ease(stepping.depth, *BRACING))
-    on_foot = _put_to_bed(site, itinerary, body, motion)
-    planted = stepping.planted * on_foot[:, None]
-    actor = Actor(body, motion, planted, ease(stepping.depth, -0.5, 0.2), _talking(plan, who))
-    movements = _play_routines(site, who, itinerary, actor, feet)
-    motion, feet = in_style(
-        site.field, plan, who, body, motion, feet, actor.talking, options.seeds.random("style", who)
-    )
-    return _Walker(replace(actor, motion=motion.stored()), feet, on_foot, itinerary.shown, movements)
-
-
-def _play_routines(site: Site, who: int, itinerary: Itinerary, actor: Actor, feet: Feet) -> tuple[Movement, ...]:
-    """Put each routine into the actor's tracks and the feet. Gives what they do to the furniture."""
-    movements: list[Movement] = []
-    for visit in stays(itinerary):
-        if visit.anchor.routine is None:
-            continue
-        span = slice(visit.arrive, visit.leave + 1)
-        passage = play(visit.anchor.routine, site, actor.body, visit, actor.motion[span])
-        actor.motion.paste(span, passage.motion)
-        actor.planted[span], actor.resting[span] = passage.planted, passage.resting
-        joints = forward(actor.body.rest[:BODY_JOINTS], passage.motion)
-        feet.ankles[span] = joints.positions[:, pair("ankle")]
-        feet.orientations[span] = joints.orientations[:, pair("ankle")]
-        feet.toes[span] = -to_vector(passage.motion.rotations[:, pair("foot")])[..., 0]
-        for thing, offsets in passage.moved.items():
-            movements.append(Movement(site.geometry.things[thing].name, who, visit.arrive, offsets))
-    return tuple(movements)
-
-
-def _refined(walker: _Walker, around: Scenery, others: Sequence[Actor]) -> Pose:
-    """Refinement keeps planted feet only nearly still, so they are planted once more."""
-    actor = walker.actor
-    motion = refine(actor, around, others)
-    moved = forward(actor.body.rest[:BODY_JOINTS], motion).positions[:, pair("ankle")] - walker.feet.ankles
-    ankles = walker.feet.ankles + (1 - actor.planted[..., None]) * moved * [1, 1, 0]
-    return replace(walker, feet=replace(walker.feet, ankles=ankles)).playing(motion).actor.motion
+React = Callable[[Sequence[Take]], Sequence[Sequence[Passage]]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,18 +58,76 @@ class Animation:
     movements: tuple[Movement, ...]
 
 
-def animate(site: Site, plan: Plan, bodies: Sequence[Body], options: MotionOptions) -> Animation:
+def animate(
+    site: Site,
+    plan: Plan,
+    bodies: Sequence[Body],
+    options: MotionOptions,
+    actions: Sequence[Sequence[Playable]] = (),
+    handling: Handling | None = None,
+    react: React | None = None,
+) -> Animation:
+    """`actions` are by person and step. Takes are replaced one by one, so that a crowd is never held three times."""
     everyone = range(len(bodies))
-    walkers = side_by_side(lambda who: _move(site, plan, who, bodies[who], options), everyone)
-    motions, blinks = enliven(plan, bodies, [walker.actor.motion for walker in walkers], options)
 
-    def plant_again(who: int) -> None:  # one by one, so that a crowd is never held three times
-        walkers[who] = walkers[who].playing(motions[who])
-        motions[who] = walkers[who].actor.motion
+    def begin(who: int) -> Take:
+        take = _acted(
+            plan.itineraries[who], _walked(site, plan, who, bodies[who], options), actions[who] if actions else ()
+        )
+        take = replace(take, busy=np.maximum(take.busy, handling.busy(who))) if handling else take
+        return in_style(site.field, plan, who, take, options.seeds.random("style", who))
 
-    side_by_side(plant_again, everyone)
-    movements = tuple(movement for walker in walkers for movement in walker.movements)
-    if options.refinement:
-        around, seen = scenery_of(site, movements, len(motions[0])), [walker.seen() for walker in walkers]
-        motions = side_by_side(lambda walker, others: _refined(walker, around, others), walkers, neighbours(seen))
-    return Animation(motions, blinks, movements)
+    def lay(who: int, passages: Sequence[Passage]) -> None:
+        if passages:
+            take = compose(takes[who], passages)
+            takes[who] = replace(take, motion=take.motion.stored())
+
+    takes = side_by_side(begin, everyone)
+    blinks = enliven(plan, takes, options)
+    if react:
+        side_by_side(lay, everyone, react(takes))
+    if handling:
+        side_by_side(lambda who: lay(who, handling.passages(who, takes[who])), everyone)
+    things = site.geometry.things
+    movements = tuple(
+        Movement(things[thing].name, who, start, offsets)
+        for who in everyone
+        for thing, start, offsets in takes[who].moved
+    )
+    if not options.refinement:
+        return Animation([take.motion for take in takes], blinks, movements)
+    around = scenery_of(site, [*movements, *(handling.obstacles() if handling else ())], len(blinks[0]))
+    others = neighbours(list(map(_seen, takes, plan.itineraries)))
+    return Animation(side_by_side(partial(_refined, around), takes, others), blinks, movements)
+
+
+def _walked(site: Site, plan: Plan, who: int, body: Body, options: MotionOptions) -> Take:
+    way, manner = plan.itineraries[who], options.seeds.random("manner", who).uniform(0.2, 0.8)
+    stepping = step_through(way, body, site.field, manner, options.local_field)
+    take = take_of(body, stepping.motion, stepping.feet)
+    for visit in way.visits:
+        meetings = (meeting for meeting in plan.meetings if who in meeting.members)
+        if any(visit.start <= meeting.start and meeting.end <= visit.end for meeting in meetings):
+            take.talking[visit.start : visit.end + 1] = 1
+    return replace(take, prints=stepping.prints, planted=stepping.planted, resting=ease(stepping.depth, -0.5, 0.2))
+
+
+def _acted(way: Itinerary, take: Take, actions: Sequence[Playable]) -> Take:
+    halts, visits = ([each for each in own if actions and each.shown] for own in (way.halts, way.visits))
+    take = compose(take, [passage for halt in halts for passage in actions[halt.number].settle(halt, take)])
+    return compose(take, [passage for visit in visits for passage in actions[visit.number].play(visit, take)])
+
+
+def _seen(take: Take, way: Itinerary) -> Take:
+    """As others meet them: far underground while they are offstage."""
+    time = np.arange(len(take.motion))
+    sunk = OFFSTAGE * ((time < way.shown[0]) | (time > way.shown[1]))
+    return replace(take, motion=Pose(take.motion.pelvis - np.outer(sunk, UP), take.motion.rotations))
+
+
+def _refined(around: Scenery, take: Take, others: Sequence[Take]) -> Pose:
+    """Refinement keeps contacts only nearly still, so they are made once more."""
+    motion = refine(take, around, others)
+    moved = forward(take.body.rest[:BODY_JOINTS], motion).positions[:, pair("ankle")] - take.feet.ankles
+    ankles = take.feet.ankles + (1 - take.planted[..., None]) * moved * [1, 1, 0]
+    return replace(take, feet=replace(take.feet, ankles=ankles)).playing(motion).motion

@@ -32,8 +32,10 @@ FIXATION_SECONDS = (0.35, 1.3)
 _UP_TO_HEAD = JOINT["head"] + 1
 
 
-def aim_head(body: Body, motion: Pose, unlayered: Floats, view: View, attention: Attention, seated: Floats) -> Pose:
-    """Turn the trunk, neck and head.
+def aim_head(
+    body: Body, motion: Pose, unlayered: Floats, view: View, attention: Attention, seated: Floats, free: Floats
+) -> Pose:
+    """Turn the neck and the head, and the trunk as far as it is `free`.
 
     `unlayered` (T, 3, 3) is the head's world orientation before any layer. The result is that, turned by a smooth
     amount: so a walker's head keeps its own bob, and an idler's stays on its target while the trunk sways.
@@ -42,7 +44,7 @@ def aim_head(body: Body, motion: Pose, unlayered: Floats, view: View, attention:
     help_needed = np.sign(wish[:, 0]) * np.minimum(
         TRUNK_SHARE * soft_positive(np.abs(wish[:, 0]) - EASY_YAW, 0.1), MOST_TWIST
     )
-    twist = later(smooth(help_needed, TRUNK_SECONDS), TRUNK_DELAY) * (1 - view.lying)
+    twist = later(smooth(help_needed, TRUNK_SECONDS), TRUNK_DELAY) * (1 - view.lying) * free
     lean = LEAN_PER_TWIST * smooth(np.abs(twist), HEAD_SECONDS) * seated
     bends = [np.outer(lean, LEAN_SHARES), np.zeros((len(lean), 3)), np.outer(twist, TWIST_SHARES)]
     motion = turned(motion, SPINE, np.stack(bends, -1))

@@ -1,7 +1,7 @@
 """Refinement: the paper's terms as named, weighted costs, minimised only on the frames that touch something."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -11,18 +11,20 @@ from scipy.spatial import cKDTree
 from ..body.kinematics import Joints, Pose, forward
 from ..body.nudges import MOVED_BY, point_slopes, turn_slopes
 from ..body.rotations import inverse, to_vector
-from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
+from ..body.skeleton import BODY_JOINTS, JOINT, pair
 from ..contact.moving_body import FEET, FOREARMS, Surface, Touches, against_person, against_self, joined, surface_of
 from ..contact.scenery import Scenery
 from ..core.numeric import Floats, Ints, length, runs
 from ..core.threads import side_by_side
 from .corrections import FREE, STIFFNESS, Rows, corrected, solve
+from .take import Take
 
 WEIGHTS = {
     "penetration": 40.0,  # per metre that a skin point is too deep in the scenery or in someone else
     "self_penetration": 20.0,  # and in the person's own body
     "contact": 4.0,  # per metre that a point lifts off the seat or the backrest that it rests on
     "foot": 60.0,  # per metre that a planted foot moves
+    "grip": 60.0,  # and a gripping hand
     "eye_contact": 6.0,  # per radian that the head turns from where it looks, in conversation
     "pose_prior": 1.0,  # times each joint's stiffness, per radian from the pose that the networks gave
     "smoothness": 7.0,  # the same, for the correction's second difference
@@ -42,39 +44,28 @@ SEAT_GIVE, ARM_GIVE, UPRIGHT_GIVE = 0.02, 0.005, -0.008
 LAP_GIVE, SIDE_GIVE, PERSON_GIVE = 0.008, 0.0, -0.025
 
 
-@dataclass(frozen=True, eq=False)
-class Actor:
-    """One person's motion, and what refinement must respect in it. The tracks are (T,) and run from 0 to 1."""
-
-    body: Body
-    motion: Pose
-    planted: Floats  # (T, 2) each foot
-    resting: Floats  # on a seat or a bed
-    talking: Floats
-
-
-def neighbours(actors: Sequence[Actor]) -> list[list[Actor]]:
+def neighbours(takes: Sequence[Take]) -> list[list[Take]]:
     """For each, the others who may ever come within reach."""
-    met = np.zeros((len(actors), len(actors)), bool)
-    for pelvises in np.stack([actor.motion.pelvis[::GLANCE] for actor in actors], 1):
+    met = np.zeros((len(takes), len(takes)), bool)
+    for pelvises in np.stack([take.motion.pelvis[::GLANCE] for take in takes], 1):
         met[tuple(cKDTree(pelvises).query_pairs(NEARBY + CLOSING, output_type="ndarray").T)] = True
-    return [[actors[other] for other in np.flatnonzero(row)] for row in met | met.T]
+    return [[takes[other] for other in np.flatnonzero(row)] for row in met | met.T]
 
 
-def _examined(actor: Actor, frames: Ints, poses: Pose, around: Scenery, others: Sequence[Actor]) -> Touches:
+def _examined(take: Take, frames: Ints, poses: Pose, around: Scenery, others: Sequence[Take]) -> Touches:
     """A few seconds at a time, side by side, so that a person who is solved alone still uses more than one core."""
 
     def part(first: int) -> Touches:
         span = slice(first, first + BATCH)
-        found = _excess(actor, frames[span], surface_of(actor.body, poses[span]), around, others)
+        found = _excess(take, frames[span], surface_of(take.body, poses[span]), around, others)
         return replace(found, frame=found.frame + first)
 
     return joined(side_by_side(part, range(0, len(frames), BATCH)))
 
 
-def _excess(actor: Actor, frames: Ints, surface: Surface, around: Scenery, others: Sequence[Actor]) -> Touches:
+def _excess(take: Take, frames: Ints, surface: Surface, around: Scenery, others: Sequence[Take]) -> Touches:
     """All touches in those frames, with depths counted from as deep as each may go."""
-    resting = actor.resting[frames]
+    resting = take.resting[frames]
     scenery, own = around.touches(surface, frames), against_self(surface)
     give = np.where(np.isin(scenery.joint, FOREARMS + FEET), ARM_GIVE, SEAT_GIVE)
     parts = [
@@ -85,10 +76,12 @@ def _excess(actor: Actor, frames: Ints, surface: Surface, around: Scenery, other
         if len(near := _within_reach(surface, frames, other)):
             touches = against_person(surface, near, surface_of(other.body, other.motion[frames[near]]))
             parts.append(replace(touches, depth=touches.depth - PERSON_GIVE))
-    return joined(parts)
+    found = joined(parts)
+    gripping = (found.joint[:, None] == pair("wrist")) & (take.grip[frames[found.frame]] > 0.5)
+    return found[~gripping.any(1)]
 
 
-def _within_reach(surface: Surface, frames: Ints, other: Actor) -> Ints:
+def _within_reach(surface: Surface, frames: Ints, other: Take) -> Ints:
     """In which of the surface's frames an arm could touch somebody."""
     mine = surface.joints.positions
     if not len(near := np.flatnonzero(length(other.motion.pelvis[frames] - mine[:, 0]) < NEARBY)):
@@ -111,13 +104,22 @@ def _stay_on(touches: Touches, now: Joints) -> Rows:
     return Rows(touches.frame, slope[:, FREE], -np.maximum(touches.depth, 0) - SEAT_GIVE / 2, at_least=True)
 
 
+def _held(now: Joints, before: Joints, frame: Ints, joint: Ints, axis: Ints) -> Rows:
+    slope = point_slopes(now, frame, now.positions[frame, joint], np.eye(3)[axis], MOVED_BY[joint])
+    return Rows(frame, slope[:, FREE], before.positions[frame, joint, axis] - now.positions[frame, joint, axis])
+
+
 def _keep_feet(now: Joints, before: Joints, planted: Floats) -> Rows:
     """A swinging foot may go round an obstacle, but not down."""
     frame, foot, axis = np.indices((len(planted), len(FEET), 3)).reshape(3, -1)
-    joint = np.array(FEET)[foot]
-    slope = point_slopes(now, frame, now.positions[frame, joint], np.eye(3)[axis], MOVED_BY[joint])
-    rows = Rows(frame, slope[:, FREE], before.positions[frame, joint, axis] - now.positions[frame, joint, axis])
+    rows = _held(now, before, frame, np.array(FEET)[foot], axis)
     return rows.weighted(np.maximum(planted[frame, foot % 2], np.where(axis == 2, 0.3, 0.03)))
+
+
+def _keep_hands(now: Joints, before: Joints, grip: Floats) -> Rows:
+    frame, side, axis = np.nonzero(np.repeat(grip[..., None], 3, -1) > 1e-3)
+    joint = np.array(pair("wrist"))[side]
+    return _held(now, before, frame, joint, axis).weighted(grip[frame, side])
 
 
 def _keep_gaze(now: Joints, before: Joints, talking: Floats) -> Rows:
@@ -126,71 +128,72 @@ def _keep_gaze(now: Joints, before: Joints, talking: Floats) -> Rows:
     return Rows(frame, np.concatenate(turn_slopes(now, head))[:, FREE], turn.ravel()).weighted(talking[frame])
 
 
-def _costs(actor: Actor, frames: Ints, now: Joints, before: Joints, touches: Touches) -> dict[str, Rows]:
+def _costs(take: Take, frames: Ints, now: Joints, before: Joints, touches: Touches) -> dict[str, Rows]:
     own = touches.against >= 0
     borne = touches[~own & (touches.depth > -SEAT_GIVE) & ~np.isin(touches.joint, FOREARMS + FEET + pair("knee"))]
     return {
         "penetration": _push_out(touches[~own], now),
         "self_penetration": _push_out(touches[own], now),
-        "contact": _stay_on(borne, now).weighted(actor.resting[frames][borne.frame]),
-        "foot": _keep_feet(now, before, actor.planted[frames]),
-        "eye_contact": _keep_gaze(now, before, actor.talking[frames]),
+        "contact": _stay_on(borne, now).weighted(take.resting[frames][borne.frame]),
+        "foot": _keep_feet(now, before, take.planted[frames]),
+        "grip": _keep_hands(now, before, take.grip[frames]),
+        "eye_contact": _keep_gaze(now, before, take.talking[frames]),
     }
 
 
-def _moments(actor: Actor) -> Ints:
+def _moments(take: Take) -> Ints:
     """The frames to examine: few while the body is at rest, and more from some time before it moves."""
-    positions = forward(actor.body.rest[:BODY_JOINTS], actor.motion[::STRIDE]).positions
+    positions = forward(take.body.rest[:BODY_JOINTS], take.motion[::STRIDE]).positions
     travel = length(np.diff(positions, axis=0, append=positions[-1:])).max(1)
     rate = np.clip(travel / TRAVEL, STRIDE / LONGEST_STRIDE, 1)
     rate = np.maximum(rate, uniform_filter1d(maximum_filter1d(rate, 5), 5))
     chosen = STRIDE * np.flatnonzero(np.diff(np.floor(np.cumsum(rate) + 1e-6), prepend=-1))
-    return np.append(chosen[chosen < len(actor.motion) - STRIDE], len(actor.motion) - 1)
+    return np.append(chosen[chosen < len(take.motion) - STRIDE], len(take.motion) - 1)
 
 
-def _correction(actor: Actor, moments: Floats, touches: Touches, around: Scenery, others: Sequence[Actor]) -> Floats:
+def _correction(take: Take, moments: Floats, touches: Touches, around: Scenery, others: Sequence[Take]) -> Floats:
     """For one run of frames: `moments`, but for the two at each end, as `solve` takes them."""
     frames = moments[2:-2].astype(int)
-    start = actor.motion[frames].opened()
-    now = before = forward(actor.body.rest[:BODY_JOINTS], start)
+    start = take.motion[frames].opened()
+    now = before = forward(take.body.rest[:BODY_JOINTS], start)
     correction, wishes = np.zeros((len(frames), len(STIFFNESS))), list[Rows]()
     for attempt in range(ROUNDS):
         if attempt:
             poses = corrected(start, correction)
-            touches = _examined(actor, frames, poses, around, others)
+            touches = _examined(take, frames, poses, around, others)
             if touches.depth.max(initial=0) < TOLERANCE and np.abs(correction).max() < SLIGHT:
                 break
-            now = forward(actor.body.rest[:BODY_JOINTS], poses)
+            now = forward(take.body.rest[:BODY_JOINTS], poses)
         # Limits found earlier stay, or a hand that one round freed would spring back in the next.
         wishes = [rows for rows in wishes if rows.at_least]
-        for name, rows in _costs(actor, frames, now, before, touches).items():
+        for name, rows in _costs(take, frames, now, before, touches).items():
             wishes.append(rows.weighted(WEIGHTS[name]).measured_at(correction))
         correction = solve(wishes, moments / STRIDE, correction, WEIGHTS["pose_prior"], WEIGHTS["smoothness"])
     return correction
 
 
-def refine(actor: Actor, around: Scenery, others: Sequence[Actor]) -> Pose:
+def refine(take: Take, around: Scenery, others: Sequence[Take]) -> Pose:
     """The motion, moved as little and as smoothly as takes it out of the scenery, itself and the others."""
-    grid = _moments(actor)
-    touches = _examined(actor, grid, actor.motion[grid], around, others)
-    deep = np.isin(np.arange(len(actor.motion)), grid[touches.frame[touches.depth > TOLERANCE]])
+    grid = _moments(take)
+    touches = _examined(take, grid, take.motion[grid], around, others)
+    deep = np.isin(np.arange(len(take.motion)), grid[touches.frame[touches.depth > TOLERANCE]])
     if not deep.any():
-        return actor.motion
+        return take.motion
     needy = maximum_filter1d(deep, 2 * LEAD + 1)[grid]
     needy |= binary_closing(needy)  # runs then lie two moments apart, and can each be solved alone
     padded = np.pad(grid.astype(float), 2, constant_values=np.nan)
 
     def mended(first: int, last: int) -> tuple[slice, Pose]:
         own = touches[(first <= touches.frame) & (touches.frame < last)]
-        correction = _correction(actor, padded[first : last + 4], replace(own, frame=own.frame - first), around, others)
+        correction = _correction(take, padded[first : last + 4], replace(own, frame=own.frame - first), around, others)
         fades = int(first > 0), int(last < len(grid))
         knots = grid[first - fades[0] : last + fades[1]]
         ends = ["clamped" if fade else "natural" for fade in fades]
         spline = CubicSpline(knots, np.pad(correction, (fades, (0, 0))), bc_type=ends)
         span = slice(knots[0], knots[-1] + 1)
-        return span, corrected(actor.motion[span], spline(np.arange(span.start, span.stop)))
+        return span, corrected(take.motion[span], spline(np.arange(span.start, span.stop)))
 
-    motion = actor.motion.opened()
+    motion = take.motion.opened()
     for span, part in side_by_side(mended, *zip(*runs(needy), strict=True)):
         motion.paste(span, part)
     return motion

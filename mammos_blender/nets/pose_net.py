@@ -8,11 +8,11 @@ from torch import nn
 
 from ..body.rotations import from_six, to_six
 from ..body.skeleton import BODY_JOINTS
-from ..cast.types import Action
+from ..cast.action_table import Posture
 from ..core.numeric import Floats
 from . import weights
 
-ACTIONS: tuple[Action, ...] = ("stand", "sit")
+POSTURES = (Posture.STANDING, Posture.SEATED)
 LATENT = 16
 _FEATURES = BODY_JOINTS * 6
 _HIDDEN = 160
@@ -21,7 +21,7 @@ _SPREAD = 0.2  # the usual size of a feature's departure from its mean
 
 def _layers(inputs: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(
-        nn.Linear(inputs + len(ACTIONS), _HIDDEN),
+        nn.Linear(inputs + len(POSTURES), _HIDDEN),
         nn.SiLU(),
         nn.Linear(_HIDDEN, _HIDDEN),
         nn.SiLU(),
@@ -40,12 +40,12 @@ class PoseNet(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.register_buffer("mean", torch.zeros(len(ACTIONS), _FEATURES))
+        self.register_buffer("mean", torch.zeros(len(POSTURES), _FEATURES))
         self.encoder = _layers(_FEATURES, 2 * LATENT)
         self.decoder = _layers(LATENT, _FEATURES)
 
     def posterior(self, features: torch.Tensor, label: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """The code's mean and log variance, from (..., 132) features and a one-hot (..., 2) action."""
+        """The code's mean and log variance, from (..., 132) features and a one-hot (..., 2) posture."""
         both = self.encoder(torch.cat([(features - label @ self.mean) / _SPREAD, label], -1))
         return both[..., :LATENT], both[..., LATENT:]
 
@@ -53,20 +53,20 @@ class PoseNet(nn.Module):
         return label @ self.mean + _SPREAD * self.decoder(torch.cat([latent, label], -1))
 
     @torch.no_grad()
-    def encode(self, rotations: Floats, action: Action) -> Floats:
+    def encode(self, rotations: Floats, posture: Posture) -> Floats:
         """(..., 22, 3, 3) to the likeliest code, (..., LATENT)."""
         features = torch.tensor(to_six(rotations), dtype=torch.float32).flatten(-2)
-        return self.posterior(features, _label(action, features))[0].double().numpy()
+        return self.posterior(features, _label(posture, features))[0].double().numpy()
 
     @torch.no_grad()
-    def decode(self, latent: Floats, action: Action) -> Floats:
+    def decode(self, latent: Floats, posture: Posture) -> Floats:
         """(..., LATENT) to rotations (..., 22, 3, 3)."""
         code = torch.tensor(np.array(latent), dtype=torch.float32)
-        return from_six(self(code, _label(action, code)).unflatten(-1, (BODY_JOINTS, 6)).double().numpy())
+        return from_six(self(code, _label(posture, code)).unflatten(-1, (BODY_JOINTS, 6)).double().numpy())
 
 
-def _label(action: Action, like: torch.Tensor) -> torch.Tensor:
-    return torch.eye(len(ACTIONS))[ACTIONS.index(action)].expand(*like.shape[:-1], -1)
+def _label(posture: Posture, like: torch.Tensor) -> torch.Tensor:
+    return torch.eye(len(POSTURES))[POSTURES.index(posture)].expand(*like.shape[:-1], -1)
 
 
 @cache

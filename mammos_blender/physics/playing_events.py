@@ -1,20 +1,23 @@
-"""The physics stage: a finished story, with the seconds round each push, hazard, ride and climb simulated."""
+"""The physics stage: a story, with the seconds round each push, hazard and ride simulated."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from itertools import starmap
 
 import numpy as np
 
-from ..actions.climb import Outing, climbed
 from ..body.kinematics import Pose, forward
-from ..body.skeleton import BODY_JOINTS, JOINT, Body
+from ..body.passage import Passage
+from ..body.skeleton import BODY_JOINTS, JOINT, Body, pair
+from ..cast.action_table import Posture
 from ..cast.events import Hazard, HazardPath, Push
 from ..cast.types import Cast, Person
+from ..contact.still_body import carried_by, depth_in
 from ..core.errors import PopulateError
-from ..core.numeric import FPS, UP, Floats, frames, length, unit
+from ..core.numeric import FPS, UP, Floats, frames, length, runs, unit
 from ..job.shot_constraints import ShotConstraints
-from ..motion.gait.completion import stays
-from ..motion.gait.footsteps import lay_footsteps
+from ..motion.style.reading import read
+from ..motion.take import Take
 from ..plan.types import Itinerary, Plan
 from ..scene.field.patches import field_of
 from ..scene.types import Site
@@ -28,17 +31,8 @@ NEAR_PUSH = 1.5  # metres from a push's place to the chest that it means
 COLLIDING = 0.55  # metres between two pelvises
 AT_REST = 0.15  # metres within which a bystander stays
 AFTERMATH = frames(3.0)  # in which somebody may still be off their route
-THINNEST = 0.04  # metres of flesh over these joints:
-TRUNK_AND_KNEES = [JOINT[name] for name in ("spine3", "left_hip", "right_hip", "left_knee", "right_knee")]
-_BUSY = {"use": "using something", "climb": "climbing"}
+SCRAPE = 0.05  # metres in the scenery
 LEVEL = 0.06  # metres between the prints of a reaction
-
-
-@dataclass(eq=False)
-class Played:
-    motions: list[Pose]
-    warnings: list[str] = field(default_factory=list)
-    stumbles: dict[str, Floats] = field(default_factory=dict)  # as in Brief, of those who ran into somebody
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +41,7 @@ class _Player:
 
     person: Person
     way: Itinerary
-    others: list[Pose]
-    bodies: list[Body]  # of the others
+    others: list[tuple[Body, Pose]]
     busy: list[tuple[range, str]]  # frames, and with what
     constraints: ShotConstraints
 
@@ -59,16 +52,16 @@ class _Player:
         for span, doing in self.busy:
             if span.start <= last and first < span.stop:
                 return doing
-        for visit in stays(self.way):
+        for visit in self.way.halts:
             if (
                 visit.arrive <= last
                 and first <= visit.leave
-                and (visit.anchor.action != "stand" or visit.anchor.routine)
+                and (visit.anchor.posture is not Posture.STANDING or visit.anchor.routine)
             ):
                 held = visit.start <= first and (last <= visit.end or visit.end == len(setting.motion) - 1)
-                if visit.anchor.action == "sit":
+                if visit.anchor.posture is Posture.SEATED:
                     return "seated" if held else "sitting down or getting up"
-                return "in bed" if visit.anchor.action == "lie" else "using something"
+                return "in bed" if visit.anchor.posture is Posture.LYING else "busy"
         heights = self.way.position[max(first - FPS // 2, 0) : last + FPS // 2, 2]
         return "upright" if np.ptp(heights) < LEVEL else "on stairs or a ramp"
 
@@ -105,69 +98,93 @@ class _Player:
             when = self.constraints.scene_frame(frame)
             yield f'{self.person.name} is hit by "{hazard.object}" at frame {when}. {cure}.'
 
-    def scrapes(self, setting: Setting, planned: Pose) -> Iterator[str]:
+    def scrapes(self, setting: Setting, motion: Pose, planned: Pose) -> Iterator[str]:
         """The way back to the route is not searched for, so it may cut a corner."""
-        astray = np.flatnonzero(length(setting.motion.pelvis - planned.pelvis) > AT_REST)
-        astray = astray[[not any(frame in span for span, _ in self.busy) for frame in astray]]
-        joints = forward(setting.body.rest[:BODY_JOINTS], setting.motion[astray]).positions[:, TRUNK_AND_KNEES]
-        for frame in astray[(setting.scenery.nearest(joints, THINNEST)[0] < THINNEST).any(1)][:1]:
+        astray = np.flatnonzero(length(motion.pelvis - planned.pelvis) > AT_REST)
+        trunk = carried_by(setting.body, "spine", "pelvis", "hip")
+        for frame in astray[depth_in(setting.scenery, setting.body, motion[astray], trunk) > SCRAPE][:1]:
             when = f"at frame {self.constraints.scene_frame(frame)}, on the way back to their route"
             yield f"{self.person.name} runs into scenery {when}. Give them more room, or a gentler event."
 
     def _bystanders(self, first: int, last: int) -> Floats:
         """Those who walk are planned round the reaction instead."""
         found = [np.zeros((0, 3))]
-        for motion, body in zip(self.others, self.bodies, strict=True):
+        for body, motion in self.others:
             if length(np.ptp(motion.pelvis[first : last + AFTERMATH], axis=0)) < AT_REST:
                 found.append(forward(body.rest[:BODY_JOINTS], motion[first]).positions[[0, JOINT["spine3"]]])
         return np.concatenate(found)
 
 
-def play_events(
-    site: Site,
-    cast: Cast,
-    plan: Plan,
-    bodies: Sequence[Body],
-    motions: Sequence[Pose],
-    outings: Sequence[Sequence[Outing]],
-    holds: Sequence[Sequence[tuple[float, float]]],
-    constraints: ShotConstraints,
-) -> Played:
-    """`outings` and `holds` are by person, and the holds are as in Role."""
-    played, events = Played(list(motions)), cast.events
-    hazards = [(hazard, constraints.flights[hazard.object]) for hazard in events.hazards]
-    pushed = [_pushed(push, cast, plan, motions, constraints) for push in events.pushes]
-    journeys = [
-        Journey(name, (track := constraints.flights[name].centres[:, 0]) - track[0]) for name in events.platforms
-    ]
-    changed: dict[int, list[range]] = {}
-    for who, (person, way, body) in enumerate(zip(cast.people, plan.itineraries, bodies, strict=True)):
-        prints = lay_footsteps(way, body, site.field)
-        setting = Setting(body, motions[who], prints, site.field, person.strength, events.friction)
-        held = [range(frames(start), frames(end) + 1) for start, end in holds[who]]
-        for outing in outings[who]:
-            setting = climbed(setting, outing, held[outing.number].start, constraints)
-        busy = [
-            (span, _BUSY[step.action]) for span, step in zip(held, person.steps, strict=True) if step.action in _BUSY
-        ]
-        others = [each for each in range(len(bodies)) if each != who]
-        player = _Player(
-            person, way, [played.motions[n] for n in others], [bodies[n] for n in others], busy, constraints
-        )
-        rides = [journey for journey in journeys if _rides(site, way, journey, constraints)]
-        shoves = [
-            _shove(push, constraints) for push, target in zip(events.pushes, pushed, strict=True) if target == who
-        ]
-        shifts = sum((ride.shifts for ride in rides), np.zeros((1, 3)))
-        # A rider is simulated as seen from the platform, and so sees the hazards from there.
-        seen = [(hazard, replace(flight, centres=flight.centres - shifts[:, None])) for hazard, flight in hazards]
-        setting, episodes = episodes_of(setting, [*shoves, *rides], seen, player.play)
-        played.motions[who], changed[who] = carried(setting.motion, shifts), [each.frames for each in episodes]
-        played.warnings += [hit for hazard in hazards for hit in player.hits(setting, played.motions[who], *hazard)]
-        if episodes:
-            played.warnings += player.scrapes(setting, motions[who])
-    _note_collisions(played, cast, plan, motions, changed, constraints)
-    return played
+class Reactions:
+    """Of one plan. `busy` has, for each person, the frames in which they cannot react, and what they are doing."""
+
+    def __init__(
+        self, site: Site, cast: Cast, plan: Plan, busy: Sequence[list[tuple[range, str]]], constraints: ShotConstraints
+    ) -> None:
+        self._site, self._cast, self._plan, self._busy, self._constraints = site, cast, plan, busy, constraints
+        self._hazards = [(hazard, constraints.flights[hazard.object]) for hazard in cast.events.hazards]
+        self._played: list[tuple[_Player, Setting, Pose, Floats]] = []  # with the planned motion, and a ride's shifts
+        self._collisions: list[str] = []
+        self.stumbles: dict[str, Floats] = {}  # as in ShotConstraints, of those who ran into somebody
+
+    def passages(self, takes: Sequence[Take]) -> list[list[Passage]]:
+        """A rider is simulated as seen from the platform, and so are their passages."""
+        cast, constraints, events = self._cast, self._constraints, self._cast.events
+        planned = [take.motion for take in takes]
+        pushed = [_pushed(push, cast, self._plan, planned, constraints) for push in events.pushes]
+        tracks = {name: constraints.flights[name].centres[:, 0] for name in events.platforms}
+        journeys = [Journey(name, track - track[0]) for name, track in tracks.items()]
+        motions, found, passages = list(planned), [], []
+        for who, (person, way, take) in enumerate(zip(cast.people, self._plan.itineraries, takes, strict=True)):
+            assert take.prints
+            setting = Setting(take.body, take.motion, take.prints, self._site.field, person.strength, events.friction)
+            others = [(each.body, motion) for each, motion in zip(takes, motions, strict=True) if each is not take]
+            player = _Player(person, way, others, self._busy[who], constraints)
+            rides = [journey for journey in journeys if _rides(self._site, way, journey, constraints)]
+            shoves = [
+                _shove(push, constraints) for push, aimed in zip(events.pushes, pushed, strict=True) if aimed == who
+            ]
+            shifts = sum((ride.shifts for ride in rides), np.zeros((1, 3)))
+            seen = [(hazard, replace(path, centres=path.centres - shifts[:, None])) for hazard, path in self._hazards]
+            setting, episodes = episodes_of(setting, [*shoves, *rides], seen, player.play)
+            motions[who] = carried(setting.motion, shifts)
+            found.append([episode.frames for episode in episodes])
+            passages.append(list(_passages(take, setting, episodes) if episodes else ()))
+            self._played.append((player, setting, take.motion, shifts))
+        self._note_collisions(motions, planned, found)
+        return passages
+
+    def finished(self, motions: Sequence[Pose]) -> tuple[list[Pose], list[str]]:
+        """The refined motions, carried along by any platform, and warnings."""
+        moved, warnings = [], []
+        for motion, (player, setting, planned, shifts) in zip(motions, self._played, strict=True):
+            moved.append(carried(motion, shifts))
+            warnings += [hit for hazard in self._hazards for hit in player.hits(setting, moved[-1], *hazard)]
+            warnings += player.scrapes(setting, motion, planned) if setting.motion is not planned else []
+        return moved, warnings + self._collisions
+
+    def _note_collisions(self, played: list[Pose], planned: list[Pose], reacting: list[list[range]]) -> None:
+        for who, way in enumerate(self._plan.itineraries):
+            if not reacting[who]:
+                continue
+            now = np.unique(np.concatenate([np.arange(span.start, span.stop + AFTERMATH) for span in reacting[who]]))
+            now = now[now < len(planned[who])]
+            pelvis = played[who].pelvis[now]
+            for other, motion in enumerate(played):
+                room = np.minimum(COLLIDING, length(planned[who].pelvis[now] - planned[other].pelvis[now]) - 0.1)
+                if other != who and (close := length(pelvis - motion.pelvis[now]) < room).any():
+                    frame, name = self._constraints.scene_frame(now[close][0]), self._cast.people[other].name
+                    self._collisions.append(f"{way.name} runs into {name} at frame {frame}. Give them more room.")
+                    self.stumbles[way.name] = np.column_stack([pelvis[:, :2], way.position[now, 2], now])
+
+
+def _passages(take: Take, after: Setting, episodes: Sequence[Episode]) -> Iterator[Passage]:
+    """Each run of frames that the reactions have changed."""
+    gripping, planted = np.zeros((len(after.motion), 2)), 1 - read(take.body.rest, after.motion).swinging
+    for wrist, start, end in (touch for episode in episodes for touch in episode.touches):
+        gripping[frames(start) : frames(end) + 1, pair("wrist").index(wrist)] = 1
+    for span in starmap(slice, runs((after.motion.pelvis != take.motion.pelvis).any(1))):
+        yield Passage(span.start, after.motion[span], joins=(0, 0), planted=planted[span], gripping=gripping[span])
 
 
 def _shove(push: Push, constraints: ShotConstraints) -> Shove:
@@ -208,27 +225,3 @@ def _rides(site: Site, way: Itinerary, journey: Journey, constraints: ShotConstr
             "Pin them on it for the whole ride, or mark it Keep Out."
         )
     return bool((on & away).any())
-
-
-def _note_collisions(
-    played: Played,
-    cast: Cast,
-    plan: Plan,
-    planned: Sequence[Pose],
-    changed: dict[int, list[range]],
-    constraints: ShotConstraints,
-) -> None:
-    for who, spans in changed.items():
-        if not spans:
-            continue
-        now = np.unique(np.concatenate([np.arange(span.start, span.stop + AFTERMATH) for span in spans]))
-        now, name = now[now < len(planned[who])], cast.people[who].name
-        pelvis = played.motions[who].pelvis[now]
-        for other, motion in enumerate(played.motions):
-            room = np.minimum(COLLIDING, length(planned[who].pelvis[now] - planned[other].pelvis[now]) - 0.1)
-            if other != who and (close := length(pelvis - motion.pelvis[now]) < room).any():
-                frame = constraints.scene_frame(now[close][0])
-                played.warnings.append(
-                    f"{name} runs into {cast.people[other].name} at frame {frame}. Give them more room."
-                )
-                played.stumbles[name] = np.column_stack([pelvis[:, :2], plan.itineraries[who].position[now, 2], now])

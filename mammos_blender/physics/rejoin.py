@@ -9,19 +9,19 @@ from dataclasses import replace
 import numpy as np
 from scipy.interpolate import interp1d
 
+from ..body.ik import LEAST_BEND
 from ..body.kinematics import Pose, forward
 from ..body.rotations import about, from_vector, inverse, to_vector
 from ..body.skeleton import BODY_JOINTS, pair
 from ..core.numeric import FPS, Floats, Ints, ease, frames, length
+from ..motion.compose import fading
 from ..motion.gait.contacts import Footprints, strides_of
 from ..motion.gait.foot_lock import Feet, plant
 from .planned_motion import HALT, Setting
 from .simulation import Reaction
 from .steps.stepper import REGAINED
 
-FADING = 7.0  # 1/s, of the difference in pose
-FADED = frames(1.5)
-LEAST_BEND = np.radians(5)
+FADED = frames(0.7)  # after which the difference in pose is gone
 
 
 def rejoined(setting: Setting, reaction: Reaction) -> Setting:
@@ -51,12 +51,16 @@ def rejoined(setting: Setting, reaction: Reaction) -> Setting:
     ends = reaction.motion[-2:]
     joints, real = forward(rest, base), forward(rest, ends)
     ankles = joints.positions[:, pair("ankle")] + feet[..., :3]
-    ankles += _fading(real.positions[:, pair("ankle")] - ankles[:2], count)
+    ankles += fading(real.positions[:, pair("ankle")] - ankles[:2], count, FADED)
     turns = about((0, 0, 1), feet[..., 3]) @ joints.orientations[:, pair("ankle")]
-    turns = from_vector(_fading(to_vector(real.orientations[:, pair("ankle")] @ inverse(turns[:2])), count)) @ turns
+    turns = (
+        from_vector(fading(to_vector(real.orientations[:, pair("ankle")] @ inverse(turns[:2])), count, FADED)) @ turns
+    )
     pelvis = base.pelvis + root
-    pelvis += _fading(ends.pelvis - pelvis[:2], count)
-    rotations = base.rotations @ from_vector(_fading(to_vector(inverse(base.rotations[:2]) @ ends.rotations), count))
+    pelvis += fading(ends.pelvis - pelvis[:2], count, FADED)
+    rotations = base.rotations @ from_vector(
+        fading(to_vector(inverse(base.rotations[:2]) @ ends.rotations), count, FADED)
+    )
     toes = -to_vector(rotations[:, pair("foot")])[..., 0]
     onward = plant(
         setting.body.rest, Pose(pelvis, rotations), Feet(ankles, turns, toes, np.full((count, 2), LEAST_BEND))
@@ -69,13 +73,6 @@ def _reprinted(prints: Footprints, offsets: Footprints, read: Floats, now: Ints)
     plant, lift = (each + np.interp(each, read, now - read) for each in (prints.plant, prints.lift))
     position, heading = prints.position + offsets.position, prints.heading + offsets.heading
     return replace(prints, position=position, heading=heading, plant=plant, lift=lift)
-
-
-def _fading(gaps: Floats, count: int) -> Floats:
-    """A difference, known in two frames, carried on by a critically damped spring."""
-    time = ((np.arange(count) - 1) / FPS).reshape(-1, *[1] * (gaps.ndim - 1))
-    speed = (gaps[1] - gaps[0]) * FPS + FADING * gaps[1]
-    return (gaps[1] + speed * time) * np.exp(-FADING * time) * ease(time * FPS, FADED, FADED / 2)
 
 
 def _offsets(setting: Setting, astray: Floats, frame: float) -> tuple[tuple[Footprints, Footprints], float]:

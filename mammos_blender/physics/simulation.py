@@ -12,7 +12,7 @@ from ..body.skeleton import JOINT, pair
 from ..core.numeric import FPS, Floats, frames, length
 from .anatomy import SEGMENTS
 from .controllers.balance import Balance
-from .controllers.posture import Posture
+from .controllers.posture import PostureKeeping
 from .controllers.seat_balance import SeatBalance
 from .dynamics import SUBSTEPS, TICK, Dynamics
 from .planned_motion import PlannedMotion, Setting
@@ -45,7 +45,7 @@ class Reactor:
         self.script = PlannedMotion(setting, self.state, first, self.count)
         self.state.set_state(self.script.configuration(first / FPS), self.script.rates(first / FPS)[0])
         self.balance = (SeatBalance if seated else Balance)(self.script, self.state, reflexes)
-        self.posture = Posture(self.script)
+        self.posture = PostureKeeping(self.script)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ import daqp
 import numpy as np
 
 from ..body.rotations import inverse, to_vector
-from ..core.numeric import Floats, length, unit
+from ..core.numeric import Floats, arctan2, length, unit
 from .dynamics import GRAVITY, Dynamics, Feature
 
 FORCE_COST = 2.0  # for each edge's force squared, in body weights; shares the load evenly
@@ -109,7 +109,7 @@ def joint_limits(state: Dynamics, allowed: Floats) -> Barrier:
 
 def _vectors(quaternions: Floats) -> Floats:
     axis = quaternions[:, 1:] * np.where(quaternions[:, :1] < 0, -1, 1)
-    return unit(axis) * 2 * np.arctan2(length(axis), np.abs(quaternions[:, 0]))[:, None]
+    return unit(axis) * 2 * arctan2(length(axis), np.abs(quaternions[:, 0]))[:, None]
 
 
 def _among(wishes: Iterable[Wish], kind: type[_Kind]) -> list[_Kind]:

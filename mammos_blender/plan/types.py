@@ -1,9 +1,14 @@
 """What the planner gives the motion stage. Times are frames at `numeric.FPS`, from zero."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import groupby
+
+import numpy as np
 
 from ..body.kinematics import Pose
-from ..cast.types import Action, Step
+from ..cast.action_table import Posture
+from ..cast.types import Step
 from ..core.numeric import Floats, frames
 from ..core.seeds import Seeds
 from ..job.shot_constraints import ShotConstraints
@@ -12,8 +17,8 @@ SIT_DOWN = frames(1.9)
 STAND_UP = frames(1.7)
 RECLINE = frames(4.0)  # from sitting on the bed's side to lying
 RISE = frames(4.0)  # and back
-SETTLING: dict[Action, int] = {"stand": 0, "sit": SIT_DOWN, "lie": SIT_DOWN + RECLINE}
-LEAVING: dict[Action, int] = {"stand": 0, "sit": STAND_UP, "lie": RISE + STAND_UP}
+SETTLING = {Posture.STANDING: 0, Posture.SEATED: SIT_DOWN, Posture.LYING: SIT_DOWN + RECLINE}
+LEAVING = {Posture.STANDING: 0, Posture.SEATED: STAND_UP, Posture.LYING: RISE + STAND_UP}
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,7 @@ class PlanOptions:
 class Routine:
     """A way from standing on an anchor's spot into its pose, and back, that is more than sitting down.
 
-    The timeline needs only what is here. Each kind adds its own data in a subclass, which `motion.routines` plays.
+    The timeline needs only what is here. Each kind adds its own data in a subclass, which its action plays.
     """
 
     upright: Pose  # standing on the spot
@@ -44,7 +49,7 @@ class Routine:
 class Anchor:
     """Where and how one step is held. Poses are in world space, fitted to the person's body and to the scene."""
 
-    action: Action
+    posture: Posture
     pose: Pose
     spot: Floats  # (3,) on the floor, between the ankles: where one stands, or stands to sit down and after rising
     heading: float  # of the person standing on that spot
@@ -54,15 +59,15 @@ class Anchor:
     @property
     def sits_down(self) -> bool:
         """Whether one sits straight down from the spot, as the completion network does."""
-        return self.action != "stand" and self.routine is None
+        return self.posture is not Posture.STANDING and self.routine is None
 
     @property
     def settling(self) -> int:
-        return self.routine.settling if self.routine else SETTLING[self.action]
+        return self.routine.settling if self.routine else SETTLING[self.posture]
 
     @property
     def leaving(self) -> int:
-        return self.routine.leaving if self.routine else LEAVING[self.action]
+        return self.routine.leaving if self.routine else LEAVING[self.posture]
 
     @property
     def grounded(self) -> Pose:
@@ -72,9 +77,41 @@ class Anchor:
         return self.pose if self.perch is None else self.perch
 
 
+@dataclass(frozen=True)
+class Misfit:
+    """Why a body cannot hold a step somewhere."""
+
+    problem: str
+    cure: str
+
+
+NO_REASON = Misfit("", "")  # beyond what the action says of all such places
+
+
+@dataclass(frozen=True, eq=False)
+class Cue:
+    """What a stay asks of the timeline because of the things that it uses."""
+
+    after: tuple[tuple[int, int, int], ...] = ()  # (who, stay, frames): one sets off so long after that hold began
+    barred: Floats = field(default_factory=lambda: np.zeros((0, 3)))  # floor points that the walk to it keeps from
+    occupies: Floats = field(default_factory=lambda: np.zeros((0, 3)))  # that others keep off while it is held
+    brisk: bool = False  # one moves on as soon as the hold is over
+
+
+@dataclass(frozen=True, eq=False)
+class Stay:
+    """A stop that the timeline has to time. A step may take several, such as one at each door on the way."""
+
+    number: int  # of the artist's step that it serves
+    step: Step  # what is wished of this stop, and of the walk to it
+    anchor: Anchor
+    cue: Cue = field(default_factory=Cue)
+    shown: bool = True  # false on the way to the step
+
+
 @dataclass(frozen=True, eq=False)
 class Visit:
-    """One step in time. A first visit has arrive = start = 0, and a last one end = leave = the last frame.
+    """One stay in time. A first visit has arrive = start = 0, and a last one end = leave = the last frame.
 
     Where two steps in a row share one Anchor object, the person stays in the pose: the first's end and leave and the
     second's arrive and start are all the same frame.
@@ -86,16 +123,24 @@ class Visit:
     end: int  # starts to get up
     leave: int  # stands on the spot again, and may walk on
     step: Step | None = None
+    number: int = 0  # these two as in Stay
+    shown: bool = True
 
 
 @dataclass(frozen=True, eq=False)
 class Itinerary:
     """One person's whole story. The track is smooth, and rests on the anchor's spot throughout a visit."""
 
-    visits: tuple[Visit, ...]  # one for each step
+    visits: tuple[Visit, ...]  # one for each stay
     position: Floats  # (T, 3) on the floor
     heading: Floats  # (T,) unwrapped
     name: str = ""  # the person's
+
+    @cached_property
+    def halts(self) -> list[Visit]:
+        """The visits, with those in a row at one anchor joined."""
+        groups = (list(group) for _, group in groupby(self.visits, key=lambda visit: id(visit.anchor)))
+        return [replace(group[0], end=group[-1].end, leave=group[-1].leave) for group in groups]
 
     @property
     def shown(self) -> tuple[int, int]:

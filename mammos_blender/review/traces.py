@@ -8,6 +8,7 @@ from scipy.ndimage import binary_dilation
 
 from ..body.kinematics import forward
 from ..body.skeleton import BODY_JOINTS, JOINT, Body
+from ..cast.action_table import Posture
 from ..core.numeric import UP, Bools, Floats, length, unit
 from ..job.performance import Role
 from ..job.shot_constraints import STRIDE, TRACED, PersonTrace, PlayedStep, ShotConstraints
@@ -41,7 +42,7 @@ def remember(
 
 def _furniture(way: Itinerary, body: Body) -> Floats:
     parts = []
-    for visit in (visit for visit in way.visits if visit.anchor.routine and visit.anchor.action != "stand"):
+    for visit in (visit for visit in way.visits if visit.anchor.routine):
         stop = anchor_stop(visit.anchor, body)
         parts.append(stop.held.during(visit.start, visit.end))
         parts += [stop.swept.during(a, b) for a, b in ((visit.arrive, visit.start), (visit.end, visit.leave)) if a < b]
@@ -51,9 +52,9 @@ def _furniture(way: Itinerary, body: Body) -> Floats:
 
 def _stay(visit: Visit) -> PlayedStep:
     anchor, step = visit.anchor, visit.step
-    x, y, z = (anchor.spot if anchor.action == "stand" else anchor.pose.pelvis).tolist()
+    x, y, z = (anchor.spot if anchor.posture is Posture.STANDING else anchor.pose.pelvis).tolist()
     frames = int(visit.arrive), int(visit.start), int(visit.end)
-    return PlayedStep(anchor.action, step.interaction if step else None, (x, y, z), float(anchor.heading), *frames)
+    return PlayedStep(anchor.posture, step.interaction if step else None, (x, y, z), float(anchor.heading), *frames)
 
 
 def locked_faults(site: Site, constraints: ShotConstraints) -> Iterator[str]:
@@ -96,7 +97,7 @@ def _crossings(field: Field, joints: Floats) -> Floats:
 
 def _unseated(field: Field, joints: Floats, stays: Sequence[PlayedStep]) -> Bools:
     """(S,) asked once in the middle of each stay on a seat or a bed."""
-    middles = [(stay.start + stay.end) // (2 * STRIDE) for stay in stays if stay.action != "stand"]
+    middles = [(stay.start + stay.end) // (2 * STRIDE) for stay in stays if stay.posture != Posture.STANDING]
     unseated, pelvises = np.zeros(len(joints), bool), joints[middles, 0]
     if middles:
         unseated[middles] = np.isinf(field.cast(pelvises, pelvises - SEAT_DEPTH * UP))

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..body.kinematics import forward
 from ..body.skeleton import BODY_JOINTS, JOINT
+from ..cast.action_table import Posture
 from ..cast.types import Cast
 from ..core.numeric import FPS, Floats, frames, length, unit
 from ..core.seeds import Seeds
@@ -34,12 +35,12 @@ def reviewed(
     if traces:
         count = traces[0].last + 1
         heads = {trace.name: trace.joint("head", count) for trace in (*traces, *constraints.kept)}
+        times = times_of(cast, constraints, [person.steps for person in cast.people])
         for who, role in enumerate(performance.roles):
-            times = times_of(cast, who, constraints)
             for number, step in enumerate(role.person.steps):
                 where = f"{role.person.name}, step {number + 1} ({step.action})"
                 faults = (
-                    *_timing(role, number, times[number], constraints),
+                    *_timing(role, number, times[who][number], constraints),
                     *_staging(site, role, number, heads, constraints),
                 )
                 warnings += [f"{where}: {fault}." for fault in faults]
@@ -77,7 +78,7 @@ def _staging(
     held = np.linspace(frames(start), frames(end), 7).round().astype(int)[2:-1]
     joints = forward(role.figure.body.rest[:BODY_JOINTS], role.motion[held])
     head, ahead = joints.positions[:, JOINT["head"]], -joints.orientations[..., 1]
-    if step.face and step.action != "lie":
+    if step.face and step.posture is not Posture.LYING:
         angle = _angle(ahead[:, JOINT["spine3"], :2], (np.array(step.face) - head)[:, :2])
         if angle > TURNED_AWAY:
             yield f"is turned {np.degrees(angle):.0f} degrees from what they should face. Pin another place or seat"

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from benchmarks.stages import animated, plan_of
 from mammos_blender.body.kinematics import forward, skin_points
 from mammos_blender.body.rotations import heading_of
 from mammos_blender.body.skeleton import pair
@@ -12,9 +13,8 @@ from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.contact.still_body import touch
 from mammos_blender.core.errors import PopulateError
 from mammos_blender.core.numeric import FPS, UP, length, wrap
-from mammos_blender.job.settings import Settings
-from mammos_blender.motion.animate import animate
-from mammos_blender.plan.planner import make_plan
+from mammos_blender.motion.options import MotionOptions
+from mammos_blender.plan.types import PlanOptions
 from mammos_blender.scene.survey import survey
 from tests.support.perches import bench, marked, stool
 from tests.support.rooms import box, chair, join, placed, room, table
@@ -39,9 +39,10 @@ HIGH = pytest.mark.parametrize(("name", "who"), list(zip(list(FURNITURE)[:5], (0
 def story(name, who, steps=(STAND, SIT, STAND)):
     thing, mark = FURNITURE[name]
     scene, body = survey(marked(room(4.5, 4.5), (placed(thing, heading=TURN), mark))), figure(who).body
-    plan = make_plan(scene, Cast((Person("Host", steps),)), [body], PlanOptions())
+    cast = Cast((Person("Host", steps),))
+    plan = plan_of(scene, cast, [body], PlanOptions())
     visit = plan.itineraries[0].visits[steps.index(SIT)]
-    motion = animate(scene, plan, [body], MotionOptions()).motions[0]
+    motion = animated(scene, cast, plan, [body], MotionOptions()).motions[0]
     return scene, body, visit, motion[max(visit.arrive - 5, 0) : visit.leave + 6]
 
 
@@ -88,4 +89,4 @@ def test_a_bench_is_sat_on_with_the_feet_on_the_floor():
 def test_a_seat_above_the_hips_is_refused():
     scene = survey(marked(room(4, 4), (box((0, 0, 0), (0.5, 0.5, 1.15)), "seat")))
     with pytest.raises(PopulateError, match="higher than their hips"):
-        make_plan(scene, Cast((Person("Host", (SIT,)),)), [figure(0).body], PlanOptions())
+        plan_of(scene, Cast((Person("Host", (SIT,)),)), [figure(0).body], PlanOptions())

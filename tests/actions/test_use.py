@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from mammos_blender import PopulateError, Step
+from mammos_blender.actions.action import Production
+from mammos_blender.actions.directing import direct
 from mammos_blender.actions.use.behaviors.kinds import Fitting
 from mammos_blender.actions.use.behaviors.rigid import moved
-from mammos_blender.actions.use.directing import direct
 from mammos_blender.actions.use.story import prepare
 from mammos_blender.body.figure.clothed import make_figure
 from mammos_blender.body.kinematics import forward, skin_points
@@ -14,6 +15,7 @@ from mammos_blender.body.skeleton import FINGER_JOINTS, JOINT, pair
 from mammos_blender.core.numeric import FPS, frames, length
 from mammos_blender.job.settings import Settings
 from mammos_blender.pipeline import perform
+from mammos_blender.plan.types import PlanOptions
 from mammos_blender.scene.survey import survey
 from tests.support.rooms import chair, join, room, table
 from tests.support.things import block, cast_of, cylinder, leaf, scene_of, stand, two_rooms, use
@@ -36,8 +38,8 @@ def joints_of(role):
 def planned(geometry, cast):
     story = prepare(geometry, cast)
     bodies = [make_figure(np.random.default_rng(who)).body for who in range(len(cast.people))]
-    plan, script = direct(story, survey(story.geometry), bodies, PlanOptions())
-    return plan, [script.acts(plan, who) for who in range(len(bodies))]
+    directed = direct(Production(survey(story.geometry), story, bodies), PlanOptions())
+    return directed.plan, directed.acts
 
 
 def assert_smooth(role):

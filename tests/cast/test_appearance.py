@@ -77,8 +77,8 @@ def test_no_two_of_a_cast_wear_the_same_top():
 def test_colours_stay_when_the_others_are_locked():
     cast = Cast(tuple(Person(f"P{who}", (Step("stand"),), appearance=Appearance(top="jacket")) for who in range(5)))
     settings = Settings(casting=Casting(everyone=cast.people))
-    [alone] = cast_figures(replace(cast, people=cast.people[-1:]), settings)
-    assert (alone.colours == cast_figures(cast, settings)[-1].colours).all()
+    [alone] = cast_figures(replace(cast, people=cast.people[-1:]).people, settings.casting, settings.seeds)
+    assert (alone.colours == cast_figures(cast.people, settings.casting, settings.seeds)[-1].colours).all()
 
 
 @pytest.mark.parametrize(

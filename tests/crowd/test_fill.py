@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks.fill import KINDS, play
 from mammos_blender import Cast, Crowd, Mix, Person, PopulateError, Shot, Step
+from mammos_blender.cast.action_table import Posture
 from mammos_blender.cast.rules import MAX_STEPS, check_cast
 from mammos_blender.crowd.filling import write_and_play
 from mammos_blender.crowd.floorplan import Floorplan, flood
@@ -100,7 +101,7 @@ def test_the_artists_own_keep_their_places_and_a_seat():
     assert cast.people[-1] == host
     assert min(cast.interactions()) == 40
     assert np.linalg.norm(pins(Cast(cast.people[:-1])) - (3, 0, 0), axis=1).min() > 0.9
-    assert play(HALL, cast, Settings()).plan.itineraries[-1].visits[-1].anchor.action == "sit"
+    assert play(HALL, cast, Settings()).plan.itineraries[-1].visits[-1].anchor.posture is Posture.SEATED
 
 
 def test_nobody_is_put_where_they_would_close_a_way():

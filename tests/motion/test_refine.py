@@ -10,7 +10,8 @@ from mammos_blender.body.kinematics import forward, skin_points
 from mammos_blender.body.skeleton import JOINT, pair
 from mammos_blender.contact.scenery import Scenery
 from mammos_blender.core.numeric import FPS, ease, length
-from mammos_blender.motion.refine import Actor, refine
+from mammos_blender.motion.refine import refine
+from mammos_blender.motion.take import take_of
 from mammos_blender.scene.survey import survey
 from tests.support import rooms
 from tests.support.talkers import anchor, figure, staying
@@ -27,7 +28,7 @@ def reaching(target):
     out = (ease(now, 45, 65) * ease(now, 105, 85))[:, None]
     motion = reach(BODY.rest, motion, ARMS[0], hanging + out * (np.array(target) - hanging))
     right = forward(BODY.rest, motion).positions[:, ARMS[1].end] + [0, -0.06, 0.01]
-    return Actor(BODY, reach(BODY.rest, motion, ARMS[1], right), np.ones((COUNT, 2)), np.zeros(COUNT), np.ones(COUNT))
+    return replace(take_of(BODY, reach(BODY.rest, motion, ARMS[1], right)), talking=np.ones(COUNT))
 
 
 def room_with(*things):

@@ -12,16 +12,18 @@ from mammos_blender.contact.skin_loops import NEAR, sunk_into
 from mammos_blender.core.errors import PopulateError
 from mammos_blender.core.numeric import ease, length, unit
 from mammos_blender.core.threads import THREADS, cores
-from mammos_blender.job.settings import Settings
 from mammos_blender.motion import refine
 from mammos_blender.motion.animate import animate
 from mammos_blender.motion.gait import completion
 from mammos_blender.motion.gait.stepping import step_through
-from mammos_blender.motion.life.gesture_batches import Spell, takes_for
+from mammos_blender.motion.life.gesture_batches import Spell, gestures_for
+from mammos_blender.motion.options import MotionOptions
+from mammos_blender.motion.take import take_of
 from mammos_blender.nets import device
 from mammos_blender.plan.types import Itinerary, Meeting, Plan, Visit
 from mammos_blender.scene.field.patches import field_of
 from mammos_blender.scene.types import Site
+from tests.support.rooms import room
 from tests.support.talkers import anchor, figure, staying
 
 BODY = figure(0).body
@@ -78,7 +80,7 @@ def test_a_device_that_is_not_there_is_refused_with_those_that_are(choose):
 
 def test_the_number_of_threads_does_not_change_the_motion(monkeypatch):
     ways = tuple(staying(anchor(who, "stand", 0.8 * who, 0, 180 * who), 240)[0] for who in range(2))
-    plan, scene = Plan(ways, (Meeting((0, 1), 0, 239),)), Site(None, GROUND, (), (), None)
+    plan, scene = Plan(ways, (Meeting((0, 1), 0, 239),)), Site(None, GROUND, (), (), room())
     monkeypatch.setattr("mammos_blender.motion.animate.scenery_of", lambda *_: refine.Scenery(GROUND))
     results = []
     for count in "13":
@@ -99,9 +101,9 @@ def test_a_thread_count_that_is_none_is_refused(monkeypatch, text):
 def test_a_take_does_not_depend_on_the_rest_of_its_batch():
     roles = ["speak", "listen"] * 3
     spells = [Spell(role, slice(0, 70 + 30 * n), BODY, n > 2, 1, n) for n, role in enumerate(roles)]
-    together = takes_for(spells)
+    together = gestures_for(spells)
     for spell in spells[:4]:
-        assert takes_for([spell])[spell] == pytest.approx(together[spell], abs=1e-3)
+        assert gestures_for([spell])[spell] == pytest.approx(together[spell], abs=1e-3)
     assert np.abs(together[spells[0]] - together[spells[2]][:37]).max() > 0.1
 
 
@@ -109,7 +111,7 @@ def test_everybody_who_comes_within_reach_is_a_neighbour():
     rng, still = np.random.default_rng(0), staying(anchor(0, "stand", 0, 0, 0), 61)[1]
     starts, ways = rng.uniform(0, 12, (40, 1, 3)) * (1, 1, 0), unit(rng.normal(size=(40, 1, 3)) * (1, 1, 0))
     tracks = starts + ways * np.arange(61)[:, None] * 1.6 / 30
-    actor = refine.Actor(BODY, still, np.ones((61, 2)), np.zeros(61), np.zeros(61))
+    actor = take_of(BODY, still)
     actors = [replace(actor, motion=Pose(track, still.rotations)) for track in tracks]
     nearest = length(tracks[:, None] - tracks).min(-1) + 99 * np.eye(40)
     found = np.array([[other in others for other in actors] for others in refine.neighbours(actors)])

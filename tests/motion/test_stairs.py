@@ -5,14 +5,14 @@ from functools import cache
 import numpy as np
 import pytest
 
+from benchmarks.stages import plan_of
 from mammos_blender.body.kinematics import forward, skin_points
 from mammos_blender.body.skeleton import JOINT, pair
 from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.core.numeric import FPS, UP, length
-from mammos_blender.job.settings import Settings
 from mammos_blender.motion.gait.footsteps import lay_footsteps
 from mammos_blender.motion.gait.stepping import step_through
-from mammos_blender.plan.planner import make_plan
+from mammos_blender.plan.types import PlanOptions
 from mammos_blender.scene.survey import survey
 from tests.support import houses
 from tests.support.talkers import figure
@@ -35,7 +35,7 @@ def there_and_back(name):
     geometry, below, above = houses.turned(getattr(houses, name)(), HEADINGS[name])
     scene, body = survey(geometry), figure(list(HEADINGS).index(name) % 4).body
     steps = tuple(Step("stand", seconds=0.5, at=tuple(at)) for at in (below, above, below))
-    (way,) = make_plan(scene, Cast((Person("A", steps),)), [body], PlanOptions()).itineraries
+    (way,) = plan_of(scene, Cast((Person("A", steps),)), [body], PlanOptions()).itineraries
     return scene.field, body, way, forward(body.rest, step_through(way, body, scene.field).motion)
 
 

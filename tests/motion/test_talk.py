@@ -8,8 +8,9 @@ from mammos_blender.body.ik import ARMS, reach
 from mammos_blender.body.kinematics import skin_points
 from mammos_blender.body.rotations import about, heading_of, inverse, rotate, to_vector
 from mammos_blender.body.skeleton import JOINT, SIDES, pair
+from mammos_blender.cast.action_table import Posture
 from mammos_blender.core.numeric import FPS, direction, ease, frames, length, unit
-from mammos_blender.job.settings import Settings
+from mammos_blender.core.seeds import Seeds
 from mammos_blender.motion.life.elbow_room import trunk_front
 from mammos_blender.motion.life.speaking_turns import converse
 from mammos_blender.nets.gesture_net import gesture_net
@@ -210,7 +211,7 @@ def test_hands_keep_out_of_the_lap_the_trunk_and_the_partner(talk):
         chest = [JOINT["spine3"]]
         aside, back, up = rotate(inverse(joints.orientations[:, chest]), hands - joints.positions[:, chest]).T
         assert not ((np.abs(aside) < 0.13) & (up > -0.25) & (-back < trunk_front(body))).any()
-        if talk.plan.itineraries[who].visits[0].anchor.action == "sit":
+        if talk.plan.itineraries[who].visits[0].anchor.posture is Posture.SEATED:
             assert (hands[..., 2] > hands[0, :, 2] - 0.03).all()
         for other in set(range(len(talk.bodies))) - {who}:
             skin = skin_points(talk.bodies[other].skin, talk.joints[other])[::5]

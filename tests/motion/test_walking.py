@@ -8,10 +8,10 @@ import pytest
 from mammos_blender.body.kinematics import forward, skin_points
 from mammos_blender.body.skeleton import JOINT, pair
 from mammos_blender.core.numeric import FPS, direction, ease, frames, length
-from mammos_blender.job.settings import Settings
 from mammos_blender.motion.animate import animate
 from mammos_blender.motion.gait.contacts import strides_of
 from mammos_blender.motion.gait.footsteps import lay_footsteps
+from mammos_blender.motion.options import MotionOptions
 from mammos_blender.plan.types import Itinerary, Plan, Visit
 from mammos_blender.scene.survey import survey
 from tests.support import rooms

@@ -6,12 +6,13 @@ from itertools import combinations, pairwise
 import numpy as np
 import pytest
 
+from benchmarks.stages import anchors_of
 from mammos_blender.body.figure.clothed import make_figure
 from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.core.errors import StepError
 from mammos_blender.core.numeric import direction, length, unit
-from mammos_blender.job.settings import Settings
-from mammos_blender.plan.places.anchors import place_anchors
+from mammos_blender.core.seeds import Seeds
+from mammos_blender.plan.types import PlanOptions
 from mammos_blender.scene.survey import survey
 from tests.support.rooms import bed, box, chair, join, lounge, placed, room, sofa, table, wall
 
@@ -45,7 +46,7 @@ def body(who):
 
 def place(name, *people, seed=0):
     cast = Cast(tuple(Person(NAMES[who], tuple(steps)) for who, steps in enumerate(people)))
-    return place_anchors(scene(name), cast, [body(who) for who in range(len(people))], PlanOptions(Seeds(seed)))
+    return anchors_of(scene(name), cast, [body(who) for who in range(len(people))], PlanOptions(Seeds(seed)))
 
 
 def talk(action, at=None):

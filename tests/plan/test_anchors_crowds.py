@@ -8,13 +8,14 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from benchmarks.stages import anchors_of
+from mammos_blender.actions.sit import sitting
 from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.core.numeric import direction, length
-from mammos_blender.job.settings import Settings
+from mammos_blender.core.seeds import Seeds
 from mammos_blender.plan.floor.doorways import doorways, no_waiting
-from mammos_blender.plan.places import fitting
-from mammos_blender.plan.places.all_places import stock_of
-from mammos_blender.plan.places.anchors import place_anchors
+from mammos_blender.plan.places.candidates import standing_places
+from mammos_blender.plan.types import PlanOptions
 from mammos_blender.scene.survey import survey
 from mammos_blender.scene.types import Thing
 from tests.support.diners import dining, objects, sit_at, tucked
@@ -26,7 +27,7 @@ STAND, SIT = Step("stand"), Step("sit")
 
 def place(scene, people, seed=0):
     cast = Cast(tuple(Person(f"P{who}", tuple(steps)) for who, steps in enumerate(people)))
-    return place_anchors(scene, cast, [figure(who % 4).body for who in range(len(people))], PlanOptions(Seeds(seed)))
+    return anchors_of(scene, cast, [figure(who % 4).body for who in range(len(people))], PlanOptions(Seeds(seed)))
 
 
 def chatting(count):
@@ -63,7 +64,7 @@ def test_nobody_stays_in_a_doorway_even_in_a_crowd():
 def test_no_place_to_stand_is_on_the_stairs_or_at_their_ends():
     flight = [box((0.28 * step, -0.5, 0), (1.4, 0.5, 0.18 * (step + 1))) for step in range(5)]
     scene = survey(join(room(8, 4, 4), *flight, box((1.4, -2, 0), (4, 2, 0.9))))
-    x, y, z = stock_of(scene).stands.spot.T
+    x, y, z = standing_places(scene).spot.T
     assert set(z.round(2)) == {0, 0.9}
     assert np.hypot(x - np.clip(x, 0, 1.12), y - np.clip(y, -0.3, 0.3)).min() > 0.5
 
@@ -88,13 +89,13 @@ def test_the_next_place_is_near_on_foot_and_not_just_behind_a_long_wall():
 
 
 def test_a_long_story_uses_places_again_and_fits_each_seat_once(monkeypatch):
-    fitted, seated_pose = [], fitting.seated_pose
+    fitted, seated_pose = [], sitting.seated_pose
 
     def counted(field, body, seat, *more, **named):
         fitted.append((body, seat))
         return seated_pose(field, body, seat, *more, **named)
 
-    monkeypatch.setattr(fitting, "seated_pose", counted)
+    monkeypatch.setattr(sitting, "seated_pose", counted)
     scene = survey(join(room(), chair((-2, 1)), chair((-2, -1))))
     people = place(scene, [[Step("stand", seconds=20), Step("sit", seconds=20)] * 12 + [STAND]] * 2)
     assert len(fitted) == len(set(fitted)) <= 3

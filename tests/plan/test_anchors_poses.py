@@ -5,16 +5,18 @@ from functools import cache
 import numpy as np
 import pytest
 
+from benchmarks.stages import anchors_of
 from mammos_blender.body.figure.clothed import make_figure
 from mammos_blender.body.kinematics import Pose, forward
 from mammos_blender.body.rotations import heading_of
 from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, pair
+from mammos_blender.cast.action_table import Posture
 from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.contact.still_body import carried_by, hand_spheres, thigh_gap, touch
 from mammos_blender.core.numeric import UP, direction, length, unit, wrap
-from mammos_blender.job.settings import Settings
+from mammos_blender.core.seeds import Seeds
 from mammos_blender.nets.pose_net import LATENT, pose_net
-from mammos_blender.plan.places.anchors import place_anchors
+from mammos_blender.plan.types import PlanOptions
 from mammos_blender.scene.survey import survey
 from tests.support import rooms
 
@@ -30,7 +32,7 @@ def furnished(kind, height):
 
 
 def alone(scene, step, seed):
-    return place_anchors(scene, Cast((Person("Ann", (step,)),)), [body(seed)], PlanOptions(Seeds(seed)))[0][0]
+    return anchors_of(scene, Cast((Person("Ann", (step,)),)), [body(seed)], PlanOptions(Seeds(seed)))[0][0]
 
 
 def check_feet(anchor, shape, widths):
@@ -117,6 +119,6 @@ def test_lying_takes_the_bed_before_the_sofa_and_starts_from_its_side():
     anchor = alone(survey(rooms.lounge()), Step("lie"), 0)
     check_feet(anchor, body(0), (0.18, 0.3))
     joints = forward(body(0).rest, anchor.pose).positions
-    assert anchor.action == "lie"
+    assert anchor.posture is Posture.LYING
     assert length(joints[0] - (1.95, 0.8, 0.6)) < 0.5
     assert unit(joints[JOINT["neck"]] - joints[0])[0] > 0.85

@@ -7,17 +7,18 @@ import numpy as np
 import pytest
 
 from benchmarks.routes import route_variety
+from benchmarks.stages import scheduled
 from mammos_blender.body.figure.clothed import make_figure
 from mammos_blender.body.kinematics import Pose
 from mammos_blender.body.rotations import about, facing
 from mammos_blender.body.skeleton import JOINTS, pair
+from mammos_blender.cast.action_table import Posture
 from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.core.errors import StepError
 from mammos_blender.core.numeric import FPS, UP, direction, length, wrap
-from mammos_blender.job.settings import Settings
+from mammos_blender.core.seeds import Seeds
 from mammos_blender.plan.floor.traffic import discs, first_free
-from mammos_blender.plan.timeline.schedule import schedule
-from mammos_blender.plan.types import LEAVING, SETTLING, Anchor
+from mammos_blender.plan.types import LEAVING, SETTLING, Anchor, PlanOptions
 from mammos_blender.scene.floor.walkable import nearest_cell
 from mammos_blender.scene.survey import survey
 from tests.support import rooms
@@ -63,30 +64,32 @@ def posed(pelvis, heading, bend=0.0, recline=0.0):
 
 def stand(x, y, heading=EAST, z=0.0):
     spot = np.array([x, y, z], float)
-    return Anchor("stand", posed(spot + 0.9 * UP, heading), spot, heading)
+    return Anchor(Posture.STANDING, posed(spot + 0.9 * UP, heading), spot, heading)
 
 
 def sit(x, y, heading):
     spot = np.array([x, y, 0.0])
-    return Anchor("sit", posed(spot - 0.42 * direction(heading) + 0.5 * UP, heading, bend=np.pi / 2), spot, heading)
+    return Anchor(
+        Posture.SEATED, posed(spot - 0.42 * direction(heading) + 0.5 * UP, heading, bend=np.pi / 2), spot, heading
+    )
 
 
 def lie(x, y, heading):
     perch = sit(x, y, heading)
     pose = posed(perch.pose.pelvis - 0.2 * direction(heading), heading + np.pi / 2, recline=np.pi / 2)
-    return Anchor("lie", pose, perch.spot, heading, perch.pose)
+    return Anchor(Posture.LYING, pose, perch.spot, heading, perch.pose)
 
 
 def inputs(room, *people):
     """Each person is a list of anchors, or of (anchor, interaction, seconds)."""
     people = [[each if isinstance(each, tuple) else (each,) for each in steps] for steps in people]
-    steps = [tuple(Step(anchor.action, *rest) for anchor, *rest in steps) for steps in people]
+    steps = [tuple(Step(anchor.posture, *rest) for anchor, *rest in steps) for steps in people]
     cast = Cast(tuple(Person(f"P{who + 1}", each) for who, each in enumerate(steps)))
     return surveyed(room), cast, [body()] * len(people), [[each[0] for each in steps] for steps in people]
 
 
-def play(room, *people, **settings):
-    return schedule(*inputs(room, *people), PlanOptions(**settings))
+def play(room, *people, seed=0, **parts):
+    return scheduled(*inputs(room, *people), PlanOptions(Seeds(seed), **parts))
 
 
 def nearest(plan):
@@ -126,8 +129,8 @@ def test_visits_keep_the_contract(seed):
         visits = itinerary.visits
         assert (visits[0].arrive, visits[0].start, visits[-1].end, visits[-1].leave) == (0, 0, last, last)
         for before, after in pairwise(visits):
-            assert before.leave - before.end == LEAVING[before.anchor.action]
-            assert after.start - after.arrive == SETTLING[after.anchor.action]
+            assert before.leave - before.end == LEAVING[before.anchor.posture]
+            assert after.start - after.arrive == SETTLING[after.anchor.posture]
             assert before.leave < after.arrive
         for visit in visits:
             stay = slice(visit.arrive, visit.leave + 1)

@@ -11,14 +11,14 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import cdist
 
 from benchmarks import swaps
+from benchmarks.stages import scheduled
 from mammos_blender.cast.types import Shot
 from mammos_blender.core.numeric import FPS, length, runs
-from mammos_blender.job.settings import Settings
 from mammos_blender.plan.floor.graph_search import SHUT, weave
 from mammos_blender.plan.floor.traffic import Ledger, discs
 from mammos_blender.plan.floor.walkways import UNSTEERED, follow, lay_walkways
 from mammos_blender.plan.timeline.hurrying import LONG_STORY
-from mammos_blender.plan.timeline.schedule import schedule
+from mammos_blender.plan.types import PlanOptions
 from mammos_blender.scene.floor.walkable import nearest_cell
 from tests.plan.test_paths import WEST, inputs, nearest, play, speeds, stand, surveyed
 
@@ -76,7 +76,7 @@ def test_a_long_story_hurries_as_it_goes():
     scene, cast, bodies, anchors = inputs("hall", [(stand(2 * (-1) ** n, 0), None, 0.5) for n in range(LONG_STORY + 2)])
     easy = len(play("hall", [(anchor, None, 0.5) for anchor in anchors[0][:11]]).itineraries[0].heading)
     shot = Shot(frames=round(0.92 * easy * (LONG_STORY + 1) / 10))
-    plan = schedule(scene, replace(cast, shot=shot), bodies, anchors, PlanOptions())
+    plan = scheduled(scene, replace(cast, shot=shot), bodies, anchors, PlanOptions())
     assert (plan.late, len(plan.itineraries[0].heading)) == (0, shot.frames)
 
 

@@ -5,13 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.stages import scheduled
 from mammos_blender.cast.types import Cast, Shot
 from mammos_blender.core.errors import StepError
 from mammos_blender.core.numeric import FPS, length
-from mammos_blender.job.settings import Settings
 from mammos_blender.job.shot_constraints import Mover, ShotConstraints
-from mammos_blender.plan.timeline.schedule import schedule
-from mammos_blender.plan.timeline.stop_lists import Cue
+from mammos_blender.plan.types import Cue, PlanOptions
 from tests.plan.test_paths import NORTH, inputs, stand
 
 PILLAR = np.array([(x, y, z) for x in np.linspace(-0.3, 0.3, 7) for y in np.linspace(-0.3, 0.3, 7) for z in (0.3, 1.2)])
@@ -38,7 +37,7 @@ def play(room, *people, movers=(), wishes=None, shot=None, cues=None, **manner):
         for who, one in enumerate(cast.people)
     )
     settings = PlanOptions(constraints=ShotConstraints(movers=movers))
-    return schedule(scene, Cast(tuple(people), shot or Shot()), bodies, anchors, settings, cues)
+    return scheduled(scene, Cast(tuple(people), shot or Shot()), bodies, anchors, settings, cues)
 
 
 def air(way, keys):

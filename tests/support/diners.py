@@ -4,15 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from benchmarks.stages import animated, plan_of
 from mammos_blender.body.kinematics import Pose, forward
 from mammos_blender.body.skeleton import Body
+from mammos_blender.cast.action_table import Posture
 from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.contact.moving_body import surface_of
 from mammos_blender.contact.scenery import scenery_of
-from mammos_blender.job.settings import Settings
-from mammos_blender.motion.animate import Animation, animate
-from mammos_blender.plan.planner import make_plan
-from mammos_blender.plan.types import Plan
+from mammos_blender.core.seeds import Seeds
+from mammos_blender.motion.animate import Animation
+from mammos_blender.motion.options import MotionOptions
+from mammos_blender.plan.types import Plan, PlanOptions
 from mammos_blender.scene.survey import survey
 from mammos_blender.scene.types import Geometry, Site, Thing
 from tests.support import rooms
@@ -60,7 +62,7 @@ class Meal:
     animation: Animation
 
     def stay(self, who=0):
-        return next(visit for visit in self.plan.itineraries[who].visits if visit.anchor.action == "sit")
+        return next(visit for visit in self.plan.itineraries[who].visits if visit.anchor.posture is Posture.SEATED)
 
     def motion(self, who=0) -> Pose:
         visit = self.stay(who)
@@ -79,5 +81,5 @@ class Meal:
 def meal(scene, *people, first=0, seed=0):
     cast = Cast(tuple(Person(f"Guest {who}", tuple(steps)) for who, steps in enumerate(people)))
     bodies = [figure(first + who).body for who in range(len(people))]
-    plan = make_plan(scene, cast, bodies, PlanOptions(Seeds(seed)))
-    return Meal(scene, bodies, plan, animate(scene, plan, bodies, MotionOptions(Seeds(seed))))
+    plan = plan_of(scene, cast, bodies, PlanOptions(Seeds(seed)))
+    return Meal(scene, bodies, plan, animated(scene, cast, plan, bodies, MotionOptions(Seeds(seed))))

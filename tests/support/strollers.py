@@ -19,7 +19,7 @@ HALL = rooms.join(rooms.room(10, 4), rooms.chair((4, 0), np.pi))
 def role(style=None):
     """Stands, walks 8 m along X, and sits."""
     person = Person("Ann", (Step("stand", at=(-4, 0, 0)), Step("sit")), style)
-    return perform(HALL, Cast((person,)), Settings(refinement=False)).roles[0]
+    return perform(HALL, Cast((person,)), Settings()).roles[0]
 
 
 def story():

@@ -1,5 +1,6 @@
 """Staged people and plans, for testing the layers of life without a scene."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -10,9 +11,12 @@ from mammos_blender.body.kinematics import Pose, forward
 from mammos_blender.body.relaxed_hands import relaxed_fingers
 from mammos_blender.body.rotations import about, facing, from_vector
 from mammos_blender.body.skeleton import FINGER_JOINTS, JOINT, pair
+from mammos_blender.cast.action_table import Posture
 from mammos_blender.core.numeric import frames
-from mammos_blender.job.settings import Settings
+from mammos_blender.core.seeds import Seeds
 from mammos_blender.motion.life.enliven import enliven
+from mammos_blender.motion.options import MotionOptions
+from mammos_blender.motion.take import take_of
 from mammos_blender.plan.types import Anchor, Itinerary, Meeting, Plan, Visit
 
 
@@ -40,7 +44,7 @@ def anchor(who, action, x, y, degrees):
             pose.rotations[arm.middle] = pose.rotations[arm.middle] @ about((1, 0, 0), 0.8)
             pose = reach(rest, pose, arm, lap, about((0, 0, 1), sign * np.radians(100)))
     spot, heading = np.array([x, y, 0.0]), np.radians(degrees)
-    return Anchor(action, pose.moved(facing(heading), spot), spot, heading)
+    return Anchor(Posture(action), pose.moved(facing(heading), spot), spot, heading)
 
 
 def staying(anchor, count):
@@ -58,11 +62,20 @@ def gliding(who, visits, position, heading):
 
 
 class Staged:
-    def __init__(self, people, meetings=(), **settings):
+    def __init__(self, people, meetings=(), seed=0, **settings):
         ways, self.before = zip(*people, strict=True)
         self.plan = Plan(ways, tuple(meetings))
         self.bodies = [figure(who).body for who in range(len(ways))]
-        self.motions, self.blinks = enliven(self.plan, self.bodies, self.before, MotionOptions(**settings))
+        takes = [
+            replace(
+                take_of(body, motion),
+                on_foot=np.zeros(len(motion), bool),
+                resting=np.full(len(motion), float(any(visit.anchor.sits_down for visit in way.visits))),
+            )
+            for body, motion, way in zip(self.bodies, self.before, ways, strict=True)
+        ]
+        self.blinks = enliven(self.plan, takes, MotionOptions(Seeds(seed), **settings))
+        self.motions = [take.motion for take in takes]
         self.joints = [forward(body.rest, motion) for body, motion in zip(self.bodies, self.motions, strict=True)]
 
     def at(self, who, joint):

@@ -13,13 +13,14 @@ from ...body.limbs import Aim, aim, aim_of
 from ...body.rotations import about, between, facing, from_six, heading_of, mix, to_six
 from ...body.skeleton import BODY_JOINTS, FINGER_JOINTS, JOINT, SIDES, Body, pair
 from ...core.numeric import UP, Floats, direction, ease, length, unit, wrap
-from ...motion.curves import smooth, soft_positive
+from ...motion.curves import smooth
 from ...plan.poses.lying import CURL_SHARES, LEFT, SPINE, Berth, berth_of, underside
 from ...plan.poses.settling import SINK, Bearing, Pin, settle, sinks_of
 from ...scene.field.bed_relief import Relief, relief_of
 from ...scene.types import Bed, Site
 
 ROUNDING = 0.06  # seconds over which the corners of keyed curves are blurred
+BENT_ARMS = (0.88, 0.97)  # of their length, as in `aim`
 KNOTS = 15  # of the curves by which settling may change the motion
 
 
@@ -129,11 +130,8 @@ def with_limbs(stage: BedMove, poses: Pose, keys: dict[Limb, Keys]) -> Pose:
     for limb, own in keys.items():
         values = [np.concatenate([key.target, unit(key.pole), to_six(key.orientation)]) for _, key in own]
         rows = stage.curve([time for time, _ in own], values)
-        target = rows[:, :3]
-        if limb in ARMS:  # an elbow that straightens fully snaps
-            span, arm = target - stage.joints(poses).positions[:, limb.root], sum(limb.lengths(stage.body.rest))
-            target = target - unit(span) * soft_positive(length(span) - 0.97 * arm, 0.05)[:, None]
-        poses = aim(stage.body.rest, poses, limb, Aim(target, rows[:, 3:6], from_six(rows[:, 6:])))
+        wish = Aim(rows[:, :3], rows[:, 3:6], from_six(rows[:, 6:]))
+        poses = aim(stage.body.rest, poses, limb, wish, slack=float(limb in ARMS), straightening=BENT_ARMS)
     return poses
 
 

@@ -6,17 +6,24 @@ its thigh instead, to where the anchor rests it, and slides towards the knee to 
 
 import numpy as np
 
-from ...body.ik import ARMS, LEGS, reach
+from ...body.ik import ARMS, LEGS
 from ...body.kinematics import Joints, Pose, forward
+from ...body.limbs import AS_IT_IS, Aim, aim
+from ...body.passage import ARM_PARTS, Passage
 from ...body.rotations import about, inverse, mix, rotate
 from ...body.skeleton import BODY_JOINTS, JOINT, PARENTS
-from ...core.numeric import Floats, ease, length, unit
+from ...core.numeric import FPS, Floats, arctan2, ease, length, unit
 from ...motion.curves import smooth, soft_positive
+from ...motion.gait.completion import HALFWAY_DOWN, HALFWAY_UP
+from ...motion.gait.contacts import SEAT_HORIZON
+from ...motion.take import Take
+from ...plan.types import Visit
 
 SLIDE = 0.45  # of the way from its resting place to the knee that a wrist goes, at full lean
 FULL_LEAN = np.radians(55)
 ELBOW_OUT = np.radians(22)  # at full lean
 STRAIGHTEST = 0.96  # of an arm's length
+BRACING = (-0.6, -0.1)  # depths of sitting between which the hands come to the thighs
 THIGH_RADIUS = 0.11  # metres from the bone to a wrist that lies on it
 ROUND_THIGH = 0.03  # metres further out that a hand passes, halfway
 
@@ -26,13 +33,13 @@ def _on_thigh(joints: Joints, side: int) -> tuple[Floats, Floats]:
     hip, wrist = LEGS[side].root, ARMS[side].end
     back = inverse(joints.orientations[:, hip])
     local = rotate(back, joints.positions[:, wrist] - joints.positions[:, hip])
-    angle = np.arctan2((1 - 2 * side) * local[:, 0], -local[:, 1])
+    angle = arctan2((1 - 2 * side) * local[:, 0], -local[:, 1])
     return np.column_stack([angle, length(local[:, :2]), -local[:, 2]]), back @ joints.orientations[:, wrist]
 
 
 def _lean(joints: Joints) -> Floats:
     trunk = unit(joints.positions[:, JOINT["neck"]] - joints.positions[:, 0])
-    return np.arctan2((trunk * np.cross(joints.orientations[:, 0, :, 0], (0, 0, 1))).sum(-1), trunk[:, 2])
+    return arctan2((trunk * np.cross(joints.orientations[:, 0, :, 0], (0, 0, 1))).sum(-1), trunk[:, 2])
 
 
 def brace(rest: Floats, motion: Pose, seated: Pose, share: Floats) -> Pose:
@@ -58,5 +65,19 @@ def brace(rest: Floats, motion: Pose, seated: Pose, share: Floats) -> Pose:
         rotations[:, bones] = mix(rotations[:, bones], seated.rotations[:, bones], share[:, None])
         line = rotate(inverse(now.orientations[:, PARENTS[arm.root]]), unit(offset))
         rotations[:, arm.root] = about(-outward * line, ELBOW_OUT * lean * share) @ rotations[:, arm.root]
-        motion = reach(rest, Pose(motion.pelvis, rotations), arm, target, thigh @ mix(free_turn, goal_turn, share))
+        motion = aim(
+            rest, Pose(motion.pelvis, rotations), arm, Aim(target, AS_IT_IS, thigh @ mix(free_turn, goal_turn, share))
+        )
     return motion
+
+
+def braced(halt: Visit, take: Take) -> list[Passage]:
+    """The arms on the way down to an anchor's seat, and up from it."""
+    down, up = np.arange(halt.arrive, halt.start), np.arange(halt.end, halt.leave)
+    passages = []
+    for now, past_halfway in ((down, down - halt.arrive - HALFWAY_DOWN), (up, halt.leave - HALFWAY_UP - up)):
+        if len(now):
+            share = ease(past_halfway / (SEAT_HORIZON * FPS), *BRACING)
+            motion = brace(take.body.rest, take.motion[now], halt.anchor.grounded.repeated(len(now)), share)
+            passages.append(Passage(now[0], motion, ARM_PARTS, joins=(0, 0)))
+    return passages

@@ -25,6 +25,7 @@ class Story:
     doors: tuple[Door, ...]
     order: dict[StepKey, Behavior | None]  # every step, in an order in which all can be played
     receivers: dict[StepKey, StepKey]  # for each step that hands a thing over
+    earlier_use: dict[StepKey, StepKey]  # the step that last used the same thing
 
 
 def prepare(geometry: Geometry, cast: Cast) -> Story:
@@ -33,6 +34,7 @@ def prepare(geometry: Geometry, cast: Cast) -> Story:
     names = {thing.name: index for index, thing in enumerate(geometry.things)}
     situation = Situation(cast, {name: prop.repertoire for name, prop in props.items()})
     carried: list[int] = []
+    earlier_use, last_use = dict[StepKey, StepKey](), dict[str, StepKey]()
     for key, choice in unfold(situation):
         step = cast.people[key[0]].steps[key[1]]
         if isinstance(choice, tuple):
@@ -45,6 +47,8 @@ def prepare(geometry: Geometry, cast: Cast) -> Story:
         if choice is None:
             continue
         prop = props[step.object or ""]
+        earlier_use |= {key: last_use[prop.name]} if prop.name in last_use else {}
+        last_use[prop.name] = key
         for index in moved_by(prop, choice):
             if not geometry.things[index].movable:
                 raise refusal(cast, key, f'"{geometry.things[index].name}" cannot be given keyframes', FREEING)
@@ -53,7 +57,7 @@ def prepare(geometry: Geometry, cast: Cast) -> Story:
         if choice.has("give") and (partner := situation.partner(key[0], step)):
             receivers[key] = partner
     doors = tuple(door for prop in props.values() if (door := door_of(prop)))
-    return Story(cast, _cleared(geometry, carried, doors), props, doors, order, receivers)
+    return Story(cast, _cleared(geometry, carried, doors), props, doors, order, receivers, earlier_use)
 
 
 def switched_by(prop: Prop) -> list[int]:

@@ -13,7 +13,7 @@ import numpy as np
 from ...core.errors import PopulateError
 from ...core.numeric import FPS, Floats
 from ..kinematics import Pose
-from ..rotations import about, compose
+from ..rotations import about, chained
 from .bonemap import Bones, check_map, guess_map
 from .capture import Capture, performed
 from .humanoid import transform
@@ -116,7 +116,7 @@ def _played(joints: dict[str, _Joint], rows: Floats, fps: float) -> Capture:
         turns, shifts = np.tile(np.eye(3), (len(rows), 1, 1)), np.tile(joint.offset, (len(rows), 1))
         for channel, values in zip(joint.channels, columns, strict=False):
             if channel.endswith("rotation"):
-                turns = compose(turns, about(_AXES[channel[0]], np.radians(values)))
+                turns = chained(turns, about(_AXES[channel[0]], np.radians(values)))
             else:
                 shifts[:, "xyz".index(channel[0])] = values
         rest[name], posed[name] = transform(np.eye(3), joint.offset), transform(turns, shifts)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import numpy as np
 from scipy.interpolate import interp1d
@@ -35,12 +35,6 @@ def _net() -> CompletionNet:
     return weights.load(CompletionNet(CONDITION_SIZE, POSE_SIZE), "completion").to(device())
 
 
-def stays(itinerary: Itinerary) -> list[Visit]:
-    """The visits, with steps in a row at one anchor joined."""
-    groups = (list(group) for _, group in groupby(itinerary.visits, key=lambda visit: id(visit.anchor)))
-    return [replace(group[0], end=group[-1].end, leave=group[-1].leave) for group in groups]
-
-
 def _grounded(visits: list[Visit]) -> Pose:
     poses = [visit.anchor.grounded for visit in visits]
     return Pose(np.stack([pose.pelvis for pose in poses]), np.stack([pose.rotations for pose in poses]))
@@ -52,7 +46,7 @@ def _nearest(visits: list[Visit], now: Ints) -> Ints:
 
 
 def sitting_of(itinerary: Itinerary, body: Body) -> Sitting:
-    now, visits = np.arange(len(itinerary.heading)), stays(itinerary)
+    now, visits = np.arange(len(itinerary.heading)), itinerary.halts
     seated, low = [visit for visit in visits if visit.anchor.sits_down], np.zeros(len(now), bool)
     for visit in seated:
         down = None if visit is visits[0] else visit.arrive + HALFWAY_DOWN
@@ -92,7 +86,7 @@ def complete(
 ) -> Pose:
     """One person's motion, exactly in the anchor's pose while a step is held. Lying people stay perched on the bed."""
     net, root = _net(), RootFrame(body.rest, *strides.root())
-    now, visits = np.arange(len(itinerary.heading)), stays(itinerary)
+    now, visits = np.arange(len(itinerary.heading)), itinerary.halts
     motion, share = _grounded(visits)[_nearest(visits, now)], _held(visits, now)
     # The middle of a long hold is cut out, since the network has no say there.
     if not len(asked := np.flatnonzero(maximum_filter1d(share < 1, 2 * HEARD + 1))):

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d
 
-from ...body.ik import LEGS, reaching
+from ...body.ik import LEAST_BEND, LEGS, reaching
 from ...body.kinematics import Pose, forward
-from ...body.rotations import about, facing, heading_of, inverse, rotate
+from ...body.rotations import about, facing, heading_of, inverse, rotate, to_vector
 from ...body.skeleton import BODY_JOINTS, pair
-from ...core.numeric import UP, Floats, direction, ease, frames, length, unit, wrap
+from ...core.numeric import UP, Floats, arctan2, direction, ease, frames, length, unit, wrap
 from ..curves import smooth
 from .contacts import Strides
 
@@ -42,6 +42,14 @@ class Feet:
         return Feet(self.ankles[span], self.orientations[span], self.toes[span], self.least_bend[span])
 
 
+def feet_of(rest: Floats, motion: Pose) -> Feet:
+    """Where a motion has them."""
+    joints, toes = forward(rest[:BODY_JOINTS], motion), -to_vector(motion.rotations[:, pair("foot")])[..., 0]
+    return Feet(
+        joints.positions[:, pair("ankle")], joints.orientations[:, pair("ankle")], toes, np.full_like(toes, LEAST_BEND)
+    )
+
+
 def ankle_over_print(rest: Floats, heel: float, heading: Floats, pitch: Floats) -> Floats:
     """From a print to the ankle, for a foot that has rolled on to its ball (pitch above zero) or back on its heel."""
     ankle, ball = (rest[pair(part)[0]] * [0, 1, 1] for part in ("ankle", "foot"))
@@ -57,7 +65,7 @@ def stair_toes(swing: Floats) -> Floats:
 def pitch_of(orientations: Floats) -> Floats:
     """How far a foot points down."""
     level = inverse(facing(heading_of(orientations))) @ orientations
-    return np.arctan2(level[..., 2, 1], level[..., 1, 1])
+    return arctan2(level[..., 2, 1], level[..., 1, 1])
 
 
 def _span(rest: Floats, bend: Floats | float) -> Floats:

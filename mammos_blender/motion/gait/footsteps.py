@@ -21,7 +21,7 @@ from ...scene.types import Field
 from .contacts import Footprints, GroundProfile
 from .features import leg_scale
 from .stair_gait import over_ground
-from .treads import SHOE_HALF_WIDTH, Holds, find_holds, on_treads
+from .treads import SHOE_HALF_WIDTH, TreadPlaces, find_holds, on_treads
 
 STEP_SECONDS = ((0.0, 0.5, 0.9, 1.3), (0.53, 0.62, 0.605, 0.535))  # m/s, and seconds a step, for legs of scale 1
 SWING = 0.82  # of a step's time
@@ -102,7 +102,9 @@ def _schedules(holds: Floats, next_tread: Bools, total: float) -> Iterator[tuple
         yield np.array([*numbers, count, count + 1]), np.array([*phases, total, total + step])
 
 
-def _steps(track: Floats, start: int, end: int, before: Floats, after: Floats, body: Body, holds: Holds) -> _Steps:
+def _steps(
+    track: Floats, start: int, end: int, before: Floats, after: Floats, body: Body, holds: TreadPlaces
+) -> _Steps:
     """Steps that carry the feet from one stance to another while the track moves, between those frames."""
     scale, now = leg_scale(body.rest), np.arange(len(track))
     speed = length(np.gradient(track[:, :2], axis=0)) * FPS
@@ -179,7 +181,7 @@ def _on_ground(places: Floats, body: Body, field: Field) -> tuple[Floats, Floats
     return places[:, 2] + np.where(even, heel - fall * body.heel, highest), np.where(even, np.arctan(fall), 0)
 
 
-def _in_scene(steps: _Steps, holds: Holds, body: Body, field: Field) -> Floats:
+def _in_scene(steps: _Steps, holds: TreadPlaces, body: Body, field: Field) -> Floats:
     """The places fitted to the scenery, but for the stances at each end, which are given."""
     places, free = steps.places.copy(), np.arange(2, len(steps.places) - 2)
     stairs = np.union1d(free[holds.near(places[free])], steps.held)

@@ -10,7 +10,7 @@ from ...core.numeric import Floats
 from ...plan.types import Itinerary
 from ...scene.types import Field
 from .completion import complete, sitting_of
-from .contacts import strides_of
+from .contacts import Footprints, strides_of
 from .foot_lock import Feet, plant, roll_feet, stand_tall
 from .footsteps import lay_footsteps
 from .stair_gait import duck, lean_on_stairs
@@ -22,6 +22,7 @@ LATE_LIFT = 1.8  # frames; capture is labelled by speed, so the network knows a 
 class Stepping:
     motion: Pose
     feet: Feet
+    prints: tuple[Footprints, Footprints]
     planted: Floats  # (T, 2) 1 for a foot on the ground
     depth: Floats  # (T,) of sitting, as in `Sitting`
 
@@ -37,4 +38,4 @@ def step_through(
     motion = duck(body.rest, lean_on_stairs(motion, strides), strides, field)
     motion = stand_tall(body.rest, motion, strides)
     feet = roll_feet(body.rest, body.heel, body.toe, motion, strides)
-    return Stepping(plant(body.rest, motion, feet), feet, 1 - strides.freedom, sitting.depth)
+    return Stepping(plant(body.rest, motion, feet), feet, prints, 1 - strides.freedom, sitting.depth)

@@ -25,7 +25,7 @@ STAIR_TOE_OUT = np.radians(5)  # more than on the level, which shortens the shoe
 
 
 @dataclass(frozen=True, eq=False)
-class Holds:
+class TreadPlaces:
     """The moments of one walk at which the body must be over a print: one for each tread, and either side of a step."""
 
     frame: Floats  # (H,)
@@ -46,7 +46,7 @@ class Holds:
         return self.line[(length(offsets[..., :2]) + (np.abs(offsets[..., 2]) > 2 * LOOK)).argmin(1), 2]
 
 
-LEVEL = Holds(np.zeros(0), np.zeros(0), np.zeros(0, bool), np.zeros((0, 3)), np.zeros((0, 3)))
+LEVEL = TreadPlaces(np.zeros(0), np.zeros(0), np.zeros(0, bool), np.zeros((0, 3)), np.zeros((0, 3)))
 
 
 def ground_under(points: Floats, field: Field, reach: float = LOOK) -> Floats:
@@ -79,7 +79,7 @@ def _footholds(risers: Floats, rises: Floats, body: Body) -> tuple[Floats, Bools
     return np.maximum.accumulate(places), np.array(single)
 
 
-def find_holds(track: Floats, start: int, end: int, body: Body, field: Field) -> Holds:
+def find_holds(track: Floats, start: int, end: int, body: Body, field: Field) -> TreadPlaces:
     """For the frames of a track (T, 4) from `start` to `end`."""
     points = track[start : end + 1, :3]
     gone = distances_along(points)
@@ -93,7 +93,7 @@ def find_holds(track: Floats, start: int, end: int, body: Body, field: Field) ->
     places, single = _footholds(FEEL * spans.mean(1), np.diff(line[spans, 2])[:, 0], body)
     inner = (places > SAME_PRINT) & (places < gone[-1] - SAME_PRINT)
     frame = np.interp(places[inner], gone, np.arange(start, end + 1.0)[: len(gone)])
-    return Holds(frame, line[(places[inner] / FEEL).astype(int), 2], single[inner], line, line[spans.sum(1) // 2])
+    return TreadPlaces(frame, line[(places[inner] / FEEL).astype(int), 2], single[inner], line, line[spans.sum(1) // 2])
 
 
 def on_treads(places: Floats, outwards: Floats, body: Body, field: Field) -> Floats:

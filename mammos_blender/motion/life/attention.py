@@ -8,8 +8,9 @@ import numpy as np
 from ...body.kinematics import Joints
 from ...body.rotations import facing, from_six, heading_of, inverse, mix, rotate, to_six
 from ...body.skeleton import JOINT
-from ...cast.types import Point
-from ...core.numeric import FPS, Floats, Ints, direction, ease, frames, length
+from ...cast.action_table import Posture
+from ...cast.schema import Point
+from ...core.numeric import FPS, Floats, Ints, arctan2, direction, ease, frames, length
 from ...job.shot_constraints import ShotConstraints
 from ...plan.types import Itinerary
 from ..curves import later, smooth, spells
@@ -61,7 +62,7 @@ class Attention:
 def angles_in(frame: Floats, directions: Floats) -> Floats:
     """(T, 2) yaw and pitch of world directions, from the frame's forward axis."""
     left, back, up = rotate(inverse(frame), directions).T
-    return np.stack([np.arctan2(left, -back), np.arctan2(up, np.hypot(left, back))], -1)
+    return np.stack([arctan2(left, -back), arctan2(up, np.hypot(left, back))], -1)
 
 
 def view_of(joints: Joints) -> View:
@@ -77,7 +78,7 @@ def walking_share(way: Itinerary) -> Floats:
     track = np.column_stack([way.position, 0.4 * way.heading])
     pace = length(later(track, -LEAD_SECONDS) - track) / LEAD_SECONDS
     for visit in way.visits:
-        pace[visit.arrive : visit.end if visit.anchor.action == "stand" else visit.leave] = 0
+        pace[visit.arrive : visit.end if visit.anchor.posture is Posture.STANDING else visit.leave] = 0
     return ease(smooth(pace, STEADY_SECONDS), 0.0, 0.3)
 
 
@@ -119,10 +120,10 @@ def look_at_partners(
         share[now] = ease((meet - now) / FPS, *NOTICE_SECONDS) * ease((now - part) / FPS, *PART_SECONDS[::-1])
     if (busy_until := max((visit.end for visit in way.visits if visit.end < talk.visits[who].end), default=0)) > 0:
         share *= ease(time, busy_until - frames(0.5), busy_until)
-    share *= ease(view.chest[:, 1], *STOOP)
 
     towards = view.angles(looked_at - heads[who])
     talking = (time >= talk.visits[who].start) & (time <= talk.end(who))
+    share *= np.maximum(ease(view.chest[:, 1], *STOOP), talking)
     onlooking = np.where(walking_share(way)[:, None] > 0.5, WALKER_LOSES_SIGHT, ONLOOKER_LOSES_SIGHT)
     near, far = smooth(np.where(talking[:, None], TALKER_LOSES_SIGHT, onlooking), STEADY_SECONDS).T
     share = (share * ease(np.abs(towards[:, 0]), far, near))[:, None]

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...body.ik import ARMS, reach
+from ...body.ik import ARMS
 from ...body.kinematics import Pose, forward
+from ...body.limbs import AS_IT_IS, Aim, aim
 from ...body.rotations import mix
 from ...body.skeleton import BODY_JOINTS, JOINT, Body
 from ...core.numeric import UP, Floats, ease, length, unit
@@ -66,7 +67,7 @@ def keep_clear(body: Body, held: Pose, played: Pose, side: int, seated: bool, ot
     else:
         offset = beyond(offset, up, -LOWEST_STANDING)
 
-    moved = reach(body.rest, played, arm, wrist + smooth(chest + offset - wrist, 0.05))
+    moved = aim(body.rest, played, arm, Aim(wrist + smooth(chest + offset - wrist, 0.05), AS_IT_IS, np.eye(3)))
     moved.rotations[:, arm.end] = played.rotations[:, arm.end]
     return moved
 
@@ -78,5 +79,5 @@ def hover(body: Body, held: Pose, played: Pose, side: int) -> Pose:
     offset = LYING_SHARE * (wished - wished.mean(0))
     offset[:, 2] = LAP_GAP + soft_positive(offset[:, 2] + HOVER - LAP_GAP, SOFTNESS)
     rotations = played.rotations.copy()
-    rotations[:, joints] = reach(body.rest, held, arm, resting + offset).rotations[:, joints]
+    rotations[:, joints] = aim(body.rest, held, arm, Aim(resting + offset, AS_IT_IS, np.eye(3))).rotations[:, joints]
     return Pose(played.pelvis, rotations)

@@ -1,65 +1,66 @@
 """The layers that bring finished motions to life: idling, gaze, gestures and the face."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from ...body.kinematics import Pose, forward
-from ...body.skeleton import BODY_JOINTS, JOINT, Body
+from ...body.limbs import hands_kept
+from ...body.passage import Part
+from ...body.skeleton import BODY_JOINTS, JOINT
+from ...cast.action_table import Posture
 from ...core.numeric import Floats
 from ...core.threads import side_by_side
 from ...plan.types import Itinerary, Plan
 from ..gaze import aim_eyes, aim_head
 from ..options import MotionOptions
-from ..rests import find_rests, keep_hands, resting
+from ..rests import find_rests, laid_hands, resting
+from ..take import Take
 from . import face, idle
-from .absorbed import look_at_seat
 from .attention import look_alone, look_as_told, look_at_partners, view_of
-from .gesture_batches import Spell, spells_of, takes_for
+from .gesture_batches import Spell, gestures_for, spells_of
 from .gestures import gesture
 from .speaking_turns import Conversation, conversations
 
 _WATCHED = ("head", "spine3")
 
 
-def enliven(
-    plan: Plan, bodies: Sequence[Body], motions: Sequence[Pose], options: MotionOptions
-) -> tuple[list[Pose], list[Floats]]:
-    """Each person's layered motion, and their (T,) blinks. A standing pelvis moves, so feet need planting again."""
+def enliven(plan: Plan, takes: list[Take], options: MotionOptions) -> list[Floats]:
+    """Replace each take by a living one, and give each person's (T,) blinks."""
     talks = conversations(plan, options.seeds, options.constraints)
     names = [way.name for way in plan.itineraries] + [trace.name for trace in options.constraints.kept]
-    places = side_by_side(_head_and_chest, bodies, motions)
-    places += [[trace.joint(name, len(motions[0])) for name in _WATCHED] for trace in options.constraints.kept]
+    places = side_by_side(_head_and_chest, takes)
+    places += [[trace.joint(name, len(takes[0].motion)) for name in _WATCHED] for trace in options.constraints.kept]
     heads, chests = zip(*places, strict=True)
 
-    own_talks = [[talk for talk in talks if who in talk.visits] for who in range(len(bodies))]
+    own_talks = [[talk for talk in talks if who in talk.visits] for who in range(len(takes))]
     spells = {
-        (who, talk): spells_of(bodies[who], who, talk, options.seeds.random("life", who, "takes", number))
+        (who, talk): spells_of(takes[who].body, who, talk, options.seeds.random("life", who, "takes", number))
         for who, own in enumerate(own_talks)
         for number, talk in enumerate(own)
     }
-    takes = takes_for([spell for own in spells.values() for spell in own]) if options.gestures else {}
+    gestures = gestures_for([spell for own in spells.values() for spell in own]) if options.gestures else {}
 
-    def one(who: int, way: Itinerary) -> tuple[Pose, Floats]:
-        own = {talk: {each: takes[each] for each in spells[who, talk] if takes} for talk in own_talks[who]}
-        motion, lids = _enliven_one(who, way, bodies[who], motions[who].opened(), own, heads, chests, names, options)
-        return motion.stored(), lids
+    def one(who: int, way: Itinerary) -> Floats:
+        own = {talk: {each: gestures[each] for each in spells[who, talk] if gestures} for talk in own_talks[who]}
+        motion, lids = _enliven_one(who, way, takes[who], own, heads, chests, names, options)
+        takes[who] = takes[who].playing(motion)
+        return lids
 
-    people = side_by_side(one, range(len(bodies)), plan.itineraries)
-    return [motion for motion, _ in people], [lids for _, lids in people]
+    return side_by_side(one, range(len(takes)), plan.itineraries)
 
 
-def _head_and_chest(body: Body, motion: Pose) -> list[Floats]:
-    positions = forward(body.rest[: JOINT["head"] + 1], motion).positions
+def _head_and_chest(take: Take) -> list[Floats]:
+    positions = forward(take.body.rest[: JOINT["head"] + 1], take.motion).positions
     return [positions[:, JOINT[name]].copy() for name in _WATCHED]
 
 
 def _enliven_one(
     who: int,
     way: Itinerary,
-    body: Body,
-    base: Pose,
+    take: Take,
     talks: Mapping[Conversation, Mapping[Spell, Floats]],
     heads: Sequence[Floats],
     chests: Sequence[Floats],
@@ -68,8 +69,9 @@ def _enliven_one(
 ) -> tuple[Pose, Floats]:
     """From the trunk outwards, since each layer has to allow for those under it."""
     random = partial(options.seeds.random, "life", who)
+    body, base, free = take.body, take.motion.opened(), take.free
     count, amount, rests = len(base), options.idle_amount, find_rests(way)
-    standing, seated, lying = (resting(rests, count, action) for action in ("stand", "sit", "lie"))
+    standing, seated, lying = (resting(rests, count, posture) for posture in Posture)
     restless = amount * (standing + seated + lying)
     turns = [turn for talk in talks for turn in talk.turns]
     joints = forward(body.rest[:BODY_JOINTS], base)
@@ -80,29 +82,31 @@ def _enliven_one(
         for number, talk in enumerate(sorted(talks, key=lambda talk: talk.end(who))):
             attention = look_at_partners(attention, who, talk, way, view, heads, random("partners", number))
     attention = look_as_told(attention, way, view, dict(zip(names, heads, strict=True)), options.constraints)
-    attention = look_at_seat(attention, way, view)
+    attention = replace(attention, look=view.head + free[:, Part.HEAD, None] * (attention.look - view.head))
 
-    motion = idle.breathe(base, view.lying, random("breath"))
-    motion = idle.shift_weight(body, motion, amount * standing, random("weight"))
+    breathing = idle.breathe(base, view.lying, random("breath"))
+    motion = idle.shift_weight(body, breathing, amount * standing * free[:, Part.LEGS], random("weight"))
     if seated.any():
         motion = idle.shift_in_seat(motion, amount * seated, random("seat"))
     if lying.any():
         motion = idle.stir_feet(motion, amount * lying, random("feet"))
-    motion = idle.drift(motion, base, rests, restless, random("latent"))
-    motion = aim_head(body, motion, joints.orientations[:, JOINT["head"]], view, attention, seated)
-    motion = idle.drift_head(motion, restless, random("head"))
-    motion = keep_hands(body, base, motion, rests)
-    motion = idle.fidget(motion, restless, random("fingers"))
+    motion = take.where_free(idle.drift(motion, base, rests, restless, random("latent")), breathing)
+    motion = aim_head(body, motion, joints.orientations[:, JOINT["head"]], view, attention, seated, free[:, Part.TRUNK])
+    motion = idle.drift_head(motion, restless * free[:, Part.HEAD], random("head"))
+    motion = hands_kept(body.rest, base, motion, laid_hands(rests, take.resting))
+    motion = idle.fidget(settled := motion, restless, random("fingers"))
     if options.gestures:
         for number, talk in enumerate(talks):
-            gesture(motion, who, talk, talks[talk], chests, random("gestures", number))
+            gesture(motion, who, talk, talks[talk], chests, take.resting, random("gestures", number))
         motion = face.nod(motion, [turn for turn in turns if who in turn.listeners], random("nods"))
-    motion = face.speak(motion, [turn for turn in turns if turn.speaker == who], random("jaw"))
+    motion = face.speak(
+        take.where_free(motion, settled), [turn for turn in turns if turn.speaker == who], random("jaw")
+    )
     motion = aim_eyes(body, motion, view, attention, random("eyes"))
 
     lids = face.blinks(attention, random("blinks"))
     for rest in rests:
-        if rest.action == "lie":
+        if rest.posture is Posture.LYING:
             awake_until = max([rest.start, *(talk.end(who) for talk in talks if talk.visits[who].start < rest.end)])
             lids = np.maximum(lids, face.dozing(count, awake_until, rest.end))
     return motion, lids

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...body.rotations import from_vector
 from ...body.skeleton import Body, pair
+from ...cast.action_table import Posture
 from ...core.numeric import FPS, Floats, ease, frames, length
 from ...core.threads import side_by_side
 from ...nets.gesture_net import STRIDE, Role, Streams, gesture_net, wrists_of
@@ -42,13 +43,16 @@ class Spell:
 
 def spells_of(body: Body, who: int, talk: Conversation, rng: np.random.Generator) -> list[Spell]:
     """Those of listening come first."""
-    action, leading = talk.visits[who].anchor.action, int(rng.uniform() < 0.75)  # most people lead with the right hand
-    heard = [turn for turn in talk.turns if who in turn.listeners and action != "lie"]
+    posture, leading = (
+        talk.visits[who].anchor.posture,
+        int(rng.uniform() < 0.75),
+    )  # most people lead with the right hand
+    heard = [turn for turn in talk.turns if who in turn.listeners and posture is not Posture.LYING]
     spans: list[tuple[Role, slice]] = [("listen", slice(turn.start, turn.end)) for turn in heard]
     spans += [("speak", span) for turn in talk.turns if turn.speaker == who for span in _runs(turn, rng)]
     seeds = rng.integers(2**63, size=len(spans)).tolist()
     return [
-        Spell(role, span, body, action != "stand", leading, seed)
+        Spell(role, span, body, posture is not Posture.STANDING, leading, seed)
         for (role, span), seed in zip(spans, seeds, strict=True)
     ]
 
@@ -64,7 +68,7 @@ def _runs(turn: Turn, rng: np.random.Generator) -> list[slice]:
     return [*runs, slice(start, turn.end)]
 
 
-def takes_for(spells: Sequence[Spell]) -> dict[Spell, Floats]:
+def gestures_for(spells: Sequence[Spell]) -> dict[Spell, Floats]:
     """(count, 55, 3) rotation vectors for each. A batch holds spells of about one length."""
     batches = []
     for role, takes in TAKES.items():

@@ -9,7 +9,7 @@ from ...body.kinematics import Pose
 from ...body.rotations import about, from_vector, mix
 from ...body.skeleton import JOINT, JOINTS, SIDES, Body
 from ...body.splines import spline_at
-from ...cast.types import Action
+from ...cast.action_table import Posture
 from ...core.numeric import FPS, Floats, ease
 from ...nets.gesture_net import STRIDE, TRUNK, wrists_of
 from ..curves import smooth, turned
@@ -49,10 +49,11 @@ def gesture(
     talk: Conversation,
     takes: Mapping[Spell, Floats],
     chests: Sequence[Floats],
+    borne: Floats,
     rng: np.random.Generator,
 ) -> None:
-    """Put one person's takes for one conversation into `motion`, in place. `chests` are everybody's, (T, 3)."""
-    action = talk.visits[who].anchor.action
+    """Put one person's takes for one conversation into `motion`, in place. `chests` are everybody's."""
+    lying = talk.visits[who].anchor.posture is Posture.LYING
     beats = _beats(len(motion), [turn for turn in talk.turns if turn.speaker == who], rng)
     for spell, take in takes.items():
         span, take = spell.span, _at_full_rate(take, spell.span)
@@ -62,7 +63,9 @@ def gesture(
         for joint, vector in BEAT.items():
             take[:, JOINT[joint]] += np.outer(beats[span], np.radians(vector))
         others = [chests[other][span] for other in talk.visits if other != who]
-        motion.paste(span, _play(spell.body, motion[span], take, action, spell.leading, others, rng))
+        motion.paste(
+            span, _play(spell.body, motion[span], take, lying, borne[span].max() > 0.5, spell.leading, others, rng)
+        )
 
 
 def _beats(count: int, turns: Sequence[Turn], rng: np.random.Generator) -> Floats:
@@ -100,7 +103,8 @@ def _play(
     body: Body,
     held: Pose,
     take: Floats,
-    action: Action,
+    lying: bool,
+    borne: bool,
     leading: int,
     others: Sequence[Floats],
     rng: np.random.Generator,
@@ -108,7 +112,7 @@ def _play(
     """Lift one hand or both from where they rest, into the take and back."""
     raised = ease(wrists_of(body.rest, take)[..., 2], *RAISED).mean(0)
     sides = [leading, 1 - leading] if raised[1 - leading] > 0.7 and rng.uniform() < BOTH_HANDS else [leading]
-    swayed = held if action == "lie" else _sway(held, take)
+    swayed = held if lying else _sway(held, take)
     wished = swayed.rotations.copy()
     for side in sides:
         arm = ARMS[side]
@@ -119,10 +123,7 @@ def _play(
     rotations = swayed.rotations.copy()
     for side in sides:
         arm = ARMS[side]
-        if action == "lie":
-            played = hover(body, held, played, side)
-        else:
-            played = keep_clear(body, held, played, side, action == "sit", others)
+        played = hover(body, held, played, side) if lying else keep_clear(body, held, played, side, borne, others)
         delay, early = (0.0, 0.0) if side == leading else rng.uniform(*FOLLOWER_LAG, 2)
         for joints, lag in (([arm.root, arm.middle], 0.0), (_HANDS[side], HAND_LAG)):
             share = _envelope(len(held), delay + lag, early + lag)

@@ -6,7 +6,7 @@ from scipy.interpolate import CubicSpline
 from ...body.kinematics import Pose
 from ...body.rotations import facing, heading_of, inverse, to_vector
 from ...body.skeleton import BODY_JOINTS, FINGERS, JOINT, SIDES, Body, pair
-from ...cast.types import Action
+from ...cast.action_table import Posture
 from ...core.numeric import UP, Floats, direction
 from ...nets.pose_net import LATENT, pose_net
 from ..curves import SPINE, noise, turned
@@ -87,16 +87,16 @@ def drift(motion: Pose, base: Pose, rests: list[Rest], amount: Floats, rng: np.r
     """
     net, vectors = pose_net(), np.zeros((len(motion), len(DRIFTING), 3))
     for rest in rests:
-        action: Action = "sit" if rest.action == "sit" else "stand"  # lying is taken as standing, tipped over
+        known = Posture.STANDING if rest.posture is Posture.LYING else rest.posture  # lying is standing, tipped over
         held = base.rotations[(rest.start + rest.end) // 2, :BODY_JOINTS].copy()
-        held[0] = np.eye(3) if rest.action == "lie" else inverse(facing(heading_of(held[0]))) @ held[0]
-        code = net.encode(held, action)
+        held[0] = np.eye(3) if rest.posture is Posture.LYING else inverse(facing(heading_of(held[0]))) @ held[0]
+        code = net.encode(held, known)
         knots = np.arange(rest.start, rest.end + LATENT_STRIDE, LATENT_STRIDE)
         wander = LATENT_DEVIATION * noise(len(knots), LATENT, LATENT_SECONDS / LATENT_STRIDE, rng)
-        plain, varied = net.decode(code, action)[DRIFTING], net.decode(code + wander, action)[:, DRIFTING]
+        plain, varied = net.decode(code, known)[DRIFTING], net.decode(code + wander, known)[:, DRIFTING]
         turns = MOST_DRIFT * np.tanh(to_vector(inverse(plain) @ varied) / MOST_DRIFT)
         vectors[rest.start : rest.end] = CubicSpline(knots, turns)(np.arange(rest.start, rest.end))
-        if rest.action == "lie":
+        if rest.posture is Posture.LYING:
             vectors[rest.start : rest.end, : len(SPINE) + 2] = 0  # the mattress holds spine and collars
     return turned(motion, DRIFTING, vectors * amount[:, None, None])
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...cast.action_table import Posture
 from ...core.numeric import frames
 from ...core.seeds import Seeds
 from ...job.shot_constraints import Said, ShotConstraints
@@ -109,7 +110,7 @@ def converse(plan: Plan, meeting: Meeting, rng: np.random.Generator) -> Conversa
         if len(present) < 2:
             return Conversation(visits, tuple(turns))
         parting = min(visits[who].end for who in present)
-        upright = [who for who in present if visits[who].anchor.action != "lie"]
+        upright = [who for who in present if visits[who].anchor.posture is not Posture.LYING]
         speaker = _next_speaker(present if turns else upright or present, turns, rng)
         # In a short meeting nobody takes all of the time.
         longest = np.clip(0.6 * (parting - now), frames(TURN_SECONDS[0]), frames(TURN_SECONDS[1]))

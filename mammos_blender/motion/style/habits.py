@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...body.kinematics import Pose
-from ...body.rotations import compose, from_vector, inverse, to_vector
+from ...body.rotations import chained, from_vector, inverse, to_vector
 from ...body.skeleton import JOINT, Gait, pair
 from ...core.numeric import FPS, Floats
 from ..curves import SPINE, smooth
@@ -60,10 +60,10 @@ def with_habits(motion: Reading, allowed: Floats, rng: np.random.Generator) -> P
     walking, upright = (np.argwhere(share * allowed > FAINT) for share in (motion.stepping, motion.standing))
     for (joints, _), gain in zip(SWINGS, gains.T, strict=True):
         steady = from_vector(smooth(to_vector(rotations[:, joints]), SWING_SECONDS)[walking[:, 0]])
-        swing = to_vector(compose(rotations[walking, joints], inverse(steady)))
+        swing = to_vector(chained(rotations[walking, joints], inverse(steady)))
         size = 1 + (gain - 1) * motion.stepping * allowed
-        rotations[walking, joints] = compose(from_vector(swing * size[walking, None]), steady)
+        rotations[walking, joints] = chained(from_vector(swing * size[walking, None]), steady)
     joints, vectors = list(posture), np.array(list(posture.values()))
     turns = from_vector((motion.standing * allowed)[upright, None] * vectors)
-    rotations[upright, joints] = compose(turns, rotations[upright, joints])
+    rotations[upright, joints] = chained(turns, rotations[upright, joints])
     return Pose(motion.pose.pelvis, rotations)

@@ -5,9 +5,10 @@ from scipy.ndimage import binary_opening, distance_transform_edt
 
 from ...body.ik import ARMS, LEGS, reach
 from ...body.kinematics import Pose, forward
+from ...body.limbs import AS_IT_IS, Aim, aim
 from ...body.rotations import about, from_vector, inverse, mix, rotate, to_vector
 from ...body.skeleton import BODY_JOINTS, JOINT, pair
-from ...core.numeric import FPS, UP, Floats, ease, frames, length, unit, wrap
+from ...core.numeric import FPS, UP, Floats, arctan2, ease, frames, length, unit, wrap
 from ..curves import gradual, smooth
 from .footing import PLANTED, replant
 from .reading import Reading
@@ -71,7 +72,7 @@ def keep_hand(motion: Reading, styled: Pose, side: int, share: Floats) -> Pose:
     rotations[:, joints] = motion.pose.rotations[:, joints]
     rotations[:, arm.root] = mix(rotations[:, arm.root], styled.rotations[:, arm.root], ELBOW_SHARE)
     held = Pose(styled.pelvis, rotations)
-    held = reach(motion.rest, held, arm, before.positions[:, arm.end], before.orientations[:, arm.end])
+    held = aim(motion.rest, held, arm, Aim(before.positions[:, arm.end], AS_IT_IS, before.orientations[:, arm.end]))
     rotations[:, joints] = mix(styled.rotations[:, joints], held.rotations[:, joints], share[:, None])
     return Pose(styled.pelvis, rotations)
 
@@ -82,7 +83,7 @@ def keep_gaze(motion: Reading, styled: Pose, share: Floats | float) -> Pose:
     world = forward(motion.rest[:BODY_JOINTS], styled).orientations
     was, now = -motion.joints.orientations[:, head, :, 1], -world[:, head, :, 1]
     (was_yaw, now_yaw) = (
-        np.arctan2(each[:, head, 1, 0], each[:, head, 0, 0]) for each in (motion.joints.orientations, world)
+        arctan2(each[:, head, 1, 0], each[:, head, 0, 0]) for each in (motion.joints.orientations, world)
     )
     astray = wrap(was_yaw - now_yaw)
     yaw = share * smooth(astray, 0.15) + (1 - share) * smooth(astray, GLANCE_SECONDS)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...body.kinematics import Pose, forward
+from ...body.kinematics import forward
 from ...body.skeleton import BODY_JOINTS, Body, Gait, pair
 from ...cast.style_names import PARTS
 from ...cast.types import Person
@@ -13,8 +13,8 @@ from ...plan.types import Plan
 from ...scene.types import Field
 from ..curves import gradual
 from ..gait.features import LEG
-from ..gait.foot_lock import Feet
 from ..gait.footsteps import STEP_SECONDS, WALKING_WIDTH
+from ..take import Take
 from .example import shipped
 from .habits import own_gait, with_habits
 from .reading import Rhythm, read
@@ -57,15 +57,13 @@ def styled_body(body: Body, person: Person, rng: np.random.Generator) -> Body:
     return replace(body, gait=gait, style=person.style, style_strength=strength)
 
 
-def in_style(
-    field: Field, plan: Plan, who: int, body: Body, motion: Pose, feet: Feet, talking: Floats, rng: np.random.Generator
-) -> tuple[Pose, Feet]:
-    """A planted motion with the person's habits and style, and where its feet now go. Prints and seats stay."""
-    allowed = _allowed(plan, who)
+def in_style(field: Field, plan: Plan, who: int, take: Take, rng: np.random.Generator) -> Take:
+    """With the person's habits and style, but not in bed or while any part is busy. Prints and seats stay."""
+    body, allowed = take.body, gradual(take.on_foot * (1 - take.busy.max(1)), YIELD_SECONDS)
     habits, wandering = map(np.random.default_rng, rng.integers(2**63, size=2))
-    motion = with_habits(read(body.rest, motion), allowed, habits)
+    motion = with_habits(read(body.rest, take.motion), allowed, habits)
     if body.style is None:
-        return motion, feet
+        return replace(take, motion=motion.stored())
     others = [way for number, way in enumerate(plan.itineraries) if number != who]
 
     def room(points: Floats, when: Ints) -> Floats:
@@ -77,21 +75,9 @@ def in_style(
             found = np.minimum(found, np.where(there, length(points - axis) - PERSON_RADIUS, np.inf))
         return found
 
-    keep = Keep(room, allowed=allowed, talking=1 - gradual(1 - talking, YIELD_SECONDS), laps=False)
+    keep = Keep(room, allowed=allowed, talking=1 - gradual(1 - take.talking, YIELD_SECONDS), laps=False)
     styled = restyle(
         body.rest, motion, dict.fromkeys(PARTS, Styling(shipped(body.style), body.style_strength)), keep, wandering
     )
     before, after = (forward(body.rest[:BODY_JOINTS], each).positions[:, pair("ankle")] for each in (motion, styled))
-    return styled, replace(feet, ankles=feet.ankles + after - before)
-
-
-def _allowed(plan: Plan, who: int) -> Floats:
-    """(T,) 0 while a person handles something or lies down: those poses are fitted to the thing."""
-    itinerary = plan.itineraries[who]
-    allowed = np.ones(len(itinerary.heading))
-    for visit in itinerary.visits:
-        if visit.anchor.action not in ("stand", "sit"):
-            allowed[visit.arrive : visit.leave + 1] = 0
-        elif visit.anchor.routine:
-            allowed[visit.arrive : visit.start] = allowed[visit.end + 1 : visit.leave + 1] = 0
-    return gradual(allowed, YIELD_SECONDS)
+    return replace(take, motion=styled.stored(), feet=replace(take.feet, ankles=take.feet.ankles + after - before))

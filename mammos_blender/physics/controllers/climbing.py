@@ -10,7 +10,7 @@ from ...body.kinematics import Pose
 from ...body.limbs import frame
 from ...body.rotations import about, facing, mix
 from ...body.skeleton import FINGER_JOINTS, JOINT, pair
-from ...core.numeric import FPS, UP, Floats, ease, frames, least_jerk, length
+from ...core.numeric import FPS, UP, Floats, arctan2, ease, frames, least_jerk, length
 from ..anatomy import leg_length
 from ..dynamics import GRAVITY, SUBSTEPS, TICK, Dynamics
 from ..holds import OFF, Stance, Wall
@@ -18,7 +18,7 @@ from ..planned_motion import PlannedMotion, Setting
 from ..simulation import posed
 from ..solver import Barrier, Contact, Task, Wish, joint_limits, solve, spring
 from .keeping_clear import BALL_CENTRES, BALL_JOINTS, BALL_RADII, apart
-from .posture import Posture
+from .posture import PostureKeeping
 
 LIMBS = pair("ankle") + pair("wrist")
 MOVE, FLIGHT = frames(0.66), 0.72  # frames for a move, and the share of it that the limb is in the air
@@ -43,7 +43,7 @@ def ascent_frames(route: list[Stance]) -> int:
     return MOVE * (len(route) - 1) + CALMING
 
 
-class Climb:
+class Climbing:
     def __init__(self, script: PlannedMotion, state: Dynamics, wall: Wall, route: list[Stance]) -> None:
         self._script, self._wall, self._route, self._body = script, wall, route, state.body
         self._moves = [next(limb for limb in range(4) if a[limb] != b[limb]) for a, b in pairwise(route)]
@@ -53,7 +53,7 @@ class Climb:
             (state.point(j, o).value, state.orientation(j)) for j, o in zip(LIMBS, self._offsets, strict=True)
         ]
         self._start = state.position(0)
-        self._square = facing(np.arctan2(-wall.normal[1], -wall.normal[0]))
+        self._square = facing(arctan2(-wall.normal[1], -wall.normal[0]))
         self._hangs = [self._hang(stance) for stance in route]
         self.miss = 0.0  # metres, of the worst limb that should be on its hold
 
@@ -169,7 +169,7 @@ def ascend(setting: Setting, wall: Wall, route: list[Stance], first: int, pause:
         Setting(setting.body, still, setting.prints, setting.scenery, friction=setting.friction), state, first, 1
     )
     state.set_state(script.configuration(script.start), np.zeros(state.size))
-    climb, posture, rows = Climb(script, state, wall, route), Posture(script), []
+    climb, posture, rows = Climbing(script, state, wall, route), PostureKeeping(script), []
     for tick in range(SUBSTEPS * count):
         time = script.start + tick * TICK
         if tick % SUBSTEPS == 0:

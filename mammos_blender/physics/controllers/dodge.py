@@ -10,7 +10,7 @@ from ...body.kinematics import Pose, forward, skin_points
 from ...body.rotations import from_vector
 from ...body.skeleton import JOINTS, PARENTS, Body
 from ...cast.events import Hazard, HazardPath
-from ...core.numeric import FPS, UP, Bools, Floats, direction, ease, length, runs, unit
+from ...core.numeric import FPS, UP, Bools, Floats, bearing, direction, ease, length, runs, unit
 from ..dynamics import Dynamics
 from ..simulation import Reactor
 from ..solver import Barrier, Wish
@@ -118,7 +118,7 @@ def evasions(body: Body, motion: Pose, threat: Threat, seated: bool) -> list[Eva
     )
     course = (path[-1] - path[0]).mean(0)
     turns = (0.5, -0.5) if length(course[:2]) > 0.6 * abs(course[2]) else (0.5, -0.5, 0, 1)
-    ways = direction(np.arctan2(course[1], course[0]) + np.pi * np.array(turns))
+    ways = direction(bearing(course) + np.pi * np.array(turns))
     bow = np.cross(UP, unit(-joints.orientations[0, :, 1] * [1, 1, 0]))
     steps, crouches = ((0,), (0,)) if seated else ((0, 0.4, 0.8), (0, 0.15, 0.3))
     options = [

@@ -34,7 +34,7 @@ _KINDS = [JOINTS[joint].split("_")[-1].rstrip("123") for joint in SEGMENTS[1:]]
 _WEIGHTS, _RATES, _GIVES = np.repeat([_JOINTS[kind] for kind in _KINDS], 3, axis=0).T
 
 
-class Posture:
+class PostureKeeping:
     def __init__(self, script: PlannedMotion) -> None:
         self.script = script
         self.bend = np.zeros(3)  # a rotation vector in the world that other controllers ask of the trunk

@@ -7,7 +7,7 @@ import numpy as np
 from ...body.ik import ARMS
 from ...body.limbs import frame
 from ...body.skeleton import JOINT
-from ...core.numeric import UP, Floats, direction, length, unit
+from ...core.numeric import UP, Floats, arctan2, direction, length, unit
 from ..dynamics import TICK, Dynamics
 from ..simulation import Reactor
 from ..solver import Contact, Task, Wish, spring
@@ -85,7 +85,7 @@ class Support:
         shoulder, ahead = state.position(arm.root), -state.orientation(chest)[:, 1]
         if (shoulder - state.position(chest)) @ self._way < -0.1 or ahead @ self._way < -0.5:
             return None
-        bearing = np.arctan2(self._way[1], self._way[0])
+        bearing = arctan2(self._way[1], self._way[0])
         rays = np.array(
             [np.cos(dip) * direction(bearing + turn) - np.sin(dip) * UP for dip in DIPS for turn in BEARINGS]
         )

@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 
 from ...body.kinematics import Pose, forward
 from ...body.skeleton import BODY_JOINTS, JOINT, Body, pair
+from ...cast.action_table import Posture
 from ...core.compiled import Floats1, Floats2, kernel
 from ...core.numeric import Bools, Floats, Ints, frames, length
 from ..types import Anchor
@@ -153,7 +154,7 @@ def standing_stop(spot: Floats, heading: float) -> Stop:
 
 def anchor_stop(anchor: Anchor, body: Body) -> Stop:
     upright = standing_stop(anchor.spot, anchor.heading)
-    if anchor.action == "stand" and not anchor.routine:
+    if anchor.posture is Posture.STANDING and not anchor.routine:
         return upright
     held = anchor.routine.held if anchor.routine else None
     if held is None:

@@ -2,17 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
-from ...body.skeleton import Body
 from ...cast.types import Cast
 from ...core.errors import StepError
-from ...scene.types import Site
 from ..types import Anchor, PlanOptions
 from .blocking import TRAPPED, walled_off
 from .fitting import Fitter
 from .occupation import Claim, Occupation
 from .offers import Offers
+from .placeable import Placeable
 from .placer import Placer
 from .step_links import Group, Wishes
 
@@ -24,21 +24,15 @@ MENDS = 3  # times
 PATIENCE = 3  # failures after which a party starts from its next region
 
 
-def place_anchors(
-    site: Site, cast: Cast, bodies: Sequence[Body], options: PlanOptions
-) -> tuple[tuple[Anchor, ...], ...]:
-    """For each person and each of their steps. Raises StepError for a step that has no place.
+def place_anchors(cast: Cast, people: Sequence[Sequence[Placeable]], options: PlanOptions) -> dict[Placeable, Anchor]:
+    """`people` has the steps of each who need a place. Raises StepError for one that has none.
 
     Groups are placed one after another, the most constrained first. One that fails or comes out flawed moves to the
     front for the next attempt. A crowd that has found places is only mended.
     """
-    wishes = Wishes(cast)
-    offers = Offers(site, wishes, bodies, options.seeds.random("regions"))
-    fitters = [
-        Fitter(site, body, options.seeds.random("poses", person.name), person.steps)
-        for person, body in zip(cast.people, bodies, strict=True)
-    ]
-    placer = Placer(offers, fitters, options)
+    wishes, site, random = Wishes(people), people[0][0].site, options.seeds.random
+    fitters = [Fitter(site, first.body, random("poses", first.person.name)) for first, *_ in people]
+    placer = Placer(cast, Offers(site, wishes, random("regions")), fitters, options)
     order = sorted(set(wishes.group.values()), key=wishes.urgency)
     finished: list[tuple[float, Occupation]] = []
     errors: list[StepError] = []
@@ -105,12 +99,12 @@ def _attempt(
     return occupation
 
 
-def _finish(occupation: Occupation, fitters: Sequence[Fitter]) -> tuple[tuple[Anchor, ...], ...]:
-    anchors: dict[Claim, Anchor] = {}
-    people: list[list[Anchor]] = [[] for _ in fitters]
-    for key in occupation.wishes.keys:
-        claim = occupation.claims[key]
-        if claim not in anchors:
-            anchors[claim] = fitters[key[0]].finish(claim.anchor, occupation.neighbours(key))
-        people[key[0]].append(anchors[claim])
-    return tuple(map(tuple, people))
+def _finish(occupation: Occupation, fitters: Sequence[Fitter]) -> dict[Placeable, Anchor]:
+    """Steps share an Anchor object only where the person stays in the pose."""
+    wishes, anchors = occupation.wishes, dict[Claim, Anchor]()
+    for key in wishes.keys:
+        if (claim := occupation.claims[key]) not in anchors:
+            anchors[claim] = replace(
+                wishes.action(key).finish(fitters[key[0]], claim.anchor, occupation.neighbours(key))
+            )
+    return {wishes.action(key): anchors[occupation.claims[key]] for key in wishes.keys}

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from ...cast.action_table import Posture
 from ...core.compiled import Bools1, Floats1, Floats2, Ints1, kernel
 from ...core.numeric import Bools, Floats, Ints, length
 from ...core.remembering import remembered
@@ -111,14 +112,14 @@ def _leading_on(part: Ints, rim: Bools) -> Bools:
 def plugging_cost(ways: Walkways, occupation: Occupation, keys: Sequence[Key], places: Places) -> float:
     """Of these steps in these places, one row for each. Who stays for good is held against the others who do."""
     wishes = occupation.wishes
-    steps = [wishes.step(key) for key in keys]
-    if all(step.at is not None or step.offstage for step in steps):
+    actions = [wishes.action(key) for key in keys]
+    if all(action.pin is not None for action in actions):
         return 0.0
     stayer = next(filter(wishes.is_last, keys), None)
     rivals = occupation.rivals(stayer or keys[0])
     blockers = rivals[wishes.last[rivals] if stayer else wishes.rivals(keys[0], leeway=0.0)[rivals]]
     people = np.column_stack([occupation.bodies, occupation.blocks + EASE])
-    new = np.column_stack([body_spots(places), [BLOCKS[step.action] + EASE for step in steps]])
+    new = np.column_stack([body_spots(places), [BLOCKS[action.posture] + EASE for action in actions]])
     return (PLUG_FOR_GOOD_COST if stayer else PLUG_COST) * plugs(ways, new, people[blockers], people[rivals])
 
 
@@ -152,7 +153,7 @@ def _cut_walks(ways: Walkways, occupation: Occupation, still: list[Key], walks: 
 
     def exits(key: Key) -> set[int]:
         spot, node = occupation.spots[row[key]], nearest[row[key]]
-        if occupation.wishes.step(key).action != "stand":
+        if occupation.wishes.action(key).posture is not Posture.STANDING:
             node = ways.gateway(spot)
         around = [node] if part[node] else _around(ways, np.array([node]), spot, occupation.blocks[row[key]] + DOORSTEP)
         return set(part[around].tolist()) - {0}

@@ -12,28 +12,28 @@ from scipy.spatial import KDTree
 from ...body.skeleton import Body
 from ...core.numeric import UP, Bools, Floats, Ints, direction, ease, length
 from ...core.remembering import remembered
-from ...scene.floor.walkable import nearest_cell, walkable
-from ...scene.types import Bed, Floor, Seat, Site
+from ...scene.floor.walkable import walkable
+from ...scene.types import Floor, Site
 from ..floor.doorways import distance_to, narrows, no_waiting
-from ..types import Anchor
+from ..types import Anchor, Misfit
 
 DISCS = 6  # in a footprint
 EYE_HEIGHT = 1.55  # metres, standing
 FOOT_ROOM = 0.25  # metres of clearance that a chosen standing place has at least
 HAND_ROOM = 0.36  # and above 0.65 m
 OUTDOORS_COST = 8.0  # so that an open door draws nobody on to the ground outside
-ANKLES_AHEAD = np.arange(0.14, 0.42, 0.02)  # metres from a seat's edge at which the feet are tried
+BEFORE_SEAT = 0.16  # metres from its edge to the feet
 ROW_SPACING = 0.1  # metres between the seats of a sofa
 OFF_CELL = 0.05  # metres that a spot may lie from a walkable cell
-HIPS_BEHIND = 0.45  # metres from a sitter's spot, before fitting
-LIES_IN = 0.4  # and from a bed's side to the spine
+PIN_ABOVE, PIN_BELOW = 1.15, 0.15  # metres that a pin may float over the surface meant, and lie under it
+SIT_NEAR_PIN = 0.4  # metres, level
+PIN_COST = 60.0  # for each metre from the pin, which outweighs every preference
 
 
 class Access(Protocol):
-    """A way on to a seat that takes a routine. After a failed fit, its `refusal` may hold the problem and the cure."""
+    """A way into a place that takes a routine."""
 
-    def fit(self, site: Site, body: Body, rng: np.random.Generator) -> Anchor | None:
-        """The anchor for one body, or None if it does not fit."""
+    def fit(self, site: Site, body: Body, rng: np.random.Generator) -> Anchor | Misfit: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +61,15 @@ class Places:
     def near(self, head: Floats, radius: float) -> "Places":
         """Those with their head within `radius` metres of a point."""
         return self[np.sort(np.array(self._tree.query_ball_point(head, radius), int))]
+
+    @cached_property
+    def by_region(self) -> dict[int, "Places"]:
+        """Regions without any are left out."""
+        return {region: self[self.region == region] for region in np.unique(self.region).tolist()}
+
+    def near_pin(self, away: Floats, near: Bools) -> "Places":
+        """Those that are `near`, at a cost for the metres that each is `away`."""
+        return replace(self, cost=self.cost / 4 + PIN_COST * away)[near]
 
     @cached_property
     def _tree(self) -> KDTree:
@@ -100,7 +109,20 @@ def footprint_of(spot: Floats, ahead: Floats, hips: Floats, lying: tuple[Floats,
     return points
 
 
-def standing_places(site: Site, seat_spots: Floats) -> Places:
+def under_pin(pin: Floats, surface: Floats) -> Bools:
+    return (pin[2] - surface <= PIN_ABOVE) & (pin[2] - surface >= -PIN_BELOW)
+
+
+@remembered
+def before_seats(site: Site) -> Floats:
+    """(N, 3) the floor in front of every seat and every side of a bed."""
+    seats = [*site.seats, *(side for bed in site.beds for side in bed.sides)]
+    edges = np.reshape([(*seat.edge[:2], seat.floor) for seat in seats], (-1, 3))
+    return edges + BEFORE_SEAT * direction(np.array([seat.heading for seat in seats]))
+
+
+@remembered
+def standing_places(site: Site) -> Places:
     """Every other cell with room to stand. Those that are cramped or in people's way cost more.
 
     Cells by doorways and stairs are left out, unless their region has no others.
@@ -117,59 +139,9 @@ def standing_places(site: Site, seat_spots: Floats) -> Places:
     cost += 4 * ease(distance_to(narrow, spots, 1.0), 1.0, 0.1)
     cost += 3 * np.isin(cells, found.cells[found.midway])
     cost += 1.5 * ease(distance_to(openings, spots, 1.0), 1.0, 0.3)
-    cost += 2 * ease(distance_to(seat_spots, spots, 1.2), 1.2, 0.4)
+    cost += 2 * ease(distance_to(before_seats(site), spots, 1.2), 1.2, 0.4)
     cost += OUTDOORS_COST * floor.outdoors[cells]
     return standing_at(floor, cells, spots, cost)
-
-
-def widened(seats: Sequence[Seat]) -> list[Seat]:
-    """With each row of seats carried a little past its ends, which lets two slim people share a short sofa."""
-    edges = np.array([seat.edge for seat in seats]).reshape(-1, 3)
-    more = []
-    for seat in seats:
-        for side in (-1, 1):
-            step = side * ROW_SPACING * direction(seat.heading + np.pi / 2)
-            before, after = (length(edges - (seat.edge + way * step)).min() < ROW_SPACING / 2 for way in (-1, 1))
-            if before and not after:
-                more.append(replace(seat, edge=seat.edge + step / 2))
-    return [*seats, *more]
-
-
-def sitting_places(site: Site, seats: Sequence[Seat], bed: Bed | None = None) -> Places:
-    """Those of the seats that one can stand in front of and lean forward from. With a bed, they are its sides."""
-    edge = np.array([seat.edge for seat in seats]).reshape(-1, 3)
-    heading, depth, level = (
-        np.array([getattr(seat, name) for seat in seats], float) for name in ("heading", "depth", "floor")
-    )
-    ahead, rows = direction(heading), np.arange(len(seats))
-    tried = np.column_stack([edge[:, :2], level])[:, None] + ANKLES_AHEAD[:, None] * ahead[:, None]
-    cells, distances = nearest_cell(site.floor, tried, walkable(site.floor))
-    first = (distances < OFF_CELL).argmax(1)
-    spot, cell = tried[rows, first], cells[rows, first]
-    spot[:, 2] = site.floor.positions[cell, 2]
-    usable = distances[rows, first] < OFF_CELL
-    usable &= site.field.distance(spot + 0.3 * ahead + UP) > 0.13
-
-    hips = spot - np.minimum(HIPS_BEHIND, ANKLES_AHEAD[first] + depth - 0.13)[:, None] * ahead
-    hips[:, 2] = edge[:, 2] + 0.08
-    leg_room = np.minimum(site.field.cast(spot + 0.3 * UP, spot + 0.3 * UP + ahead), 1.0)
-    cost = 1.5 * ease(leg_room, 0.6, 0.2) + 8 * np.maximum(ANKLES_AHEAD[first] - 0.22, 0)
-    seat, beds = np.array(seats, object), np.full(len(seats), bed)
-    if bed is None:
-        cost += 2.5 * np.array([not each.backrest for each in seats]) + 2 * ease(edge[:, 2] - level, 0.5, 0.7)
-        # People take the ends of a sofa first, which also leaves room for more.
-        beside = edge + np.array([-0.25, 0.25])[:, None, None] * direction(heading + np.pi / 2)
-        cost += 1.2 * (distance_to(edge[usable], beside, 1.0) < ROW_SPACING).all(0)
-        head, gaze, footprint = hips + 0.65 * UP, heading, footprint_of(spot, ahead, hips)
-    else:
-        cost += 12 * bed.sofa
-        along = direction(bed.heading)
-        across = ((edge - bed.centre) * ahead).sum(-1) - min(LIES_IN, bed.width / 2)
-        head = bed.centre + across[:, None] * ahead + (bed.length / 2 - 0.3) * along + 0.15 * UP
-        gaze = np.full(len(seats), bed.heading + np.pi)
-        footprint = footprint_of(spot, ahead, hips, (head, head - 1.4 * along))
-    region, direct = site.floor.region[cell], np.full(len(seats), None)
-    return Places(spot, head, gaze, footprint, cost, cell, region, seat, beds, direct)[usable]
 
 
 def joined(tables: Sequence[Places]) -> Places:

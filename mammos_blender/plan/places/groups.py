@@ -9,11 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...cast.types import Action
-from ...core.numeric import UP, Floats, ease, length, wrap
+from ...cast.action_table import Posture
+from ...core.numeric import UP, Floats, bearing, ease, length, wrap
 from ...scene.types import Field
 from .candidates import Places, joined
 from .offers import HEADS_APART
+from .placeable import Placeable
 from .spacing import BODY_GAP, gaps
 from .walk_costs import WALK
 
@@ -32,11 +33,10 @@ KNEES = 1.2
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    action: Action
+    action: Placeable
     places: Places
     cost: Callable[[Places], Floats]  # of some of those places, for this step
     tether: Floats | None = None  # (3,) a spot that the step should not be far from
-    pinned: bool = False
 
 
 def ring_chord(count: int, steps: int) -> float:
@@ -47,7 +47,7 @@ def ring_chord(count: int, steps: int) -> float:
 def _turn(places: Places, towards: Floats) -> Floats:
     """How far each must look aside; nothing for those who may turn freely."""
     offset = towards - places.head
-    return np.nan_to_num(np.abs(wrap(np.arctan2(offset[:, 1], offset[:, 0]) - places.gaze)))
+    return np.nan_to_num(np.abs(wrap(bearing(offset) - places.gaze)))
 
 
 def _misses(error: Floats, tolerance: float) -> Floats:
@@ -55,18 +55,18 @@ def _misses(error: Floats, tolerance: float) -> Floats:
     return 2 * (np.hypot(1, error / tolerance) - 1)
 
 
-def _pair_cost(places: Places, other: Places, actions: tuple[Action, Action], count: int, steps: int) -> Floats:
+def _pair_cost(places: Places, other: Places, actions: tuple[Placeable, Placeable], count: int, steps: int) -> Floats:
     apart, gap = length(places.head - other.head), gaps(places, other)
     level = length((places.head - other.head)[:, :2])
     allowed = (apart > HEADS_APART[0]) & (apart < HEADS_APART[1]) & (gap >= BODY_GAP)
     turns = _turn(places, other.head), _turn(other, places.head)
     cost = np.zeros(len(places))
     for action, turn in zip(actions, turns, strict=True):
-        allowed &= turn < (STANDING_TURN if action == "stand" and count == 2 else MOST_TURN)
+        allowed &= turn < (STANDING_TURN if action.faces_partner and count == 2 else MOST_TURN)
         cost += (turn / np.radians(55)) ** 2
-    if actions == ("stand", "stand"):
+    if all(standing := [action.posture is Posture.STANDING for action in actions]):
         cost += _misses(level - ring_chord(count, steps), 0.1)
-    elif "stand" in actions:
+    elif any(standing):
         cost += _misses(level - 1.5, 0.3) + 4 * ease(gap, 0.9, BODY_GAP)
     else:
         side_by_side = ease(np.minimum(*turns), np.pi / 4, np.pi / 2)
@@ -74,11 +74,11 @@ def _pair_cost(places: Places, other: Places, actions: tuple[Action, Action], co
     return np.where(allowed, cost / (count - 1), np.inf)
 
 
-def _in_sight(field: Field, places: Places, others: Places, action: Action) -> Floats:
+def _in_sight(field: Field, places: Places, others: Places, posture: Posture) -> Floats:
     """For each place: infinite if a partner is hidden, and a cost if two stand with furniture between them."""
     lower = np.array([0.0, CHEST, KNEES])[:, None, None, None] * UP
     heads, chests, knees = np.isfinite(field.cast(places.head[:, None] - lower, others.head - lower))
-    standing = np.array([action == "stand" and seat is None for seat in others.seat])
+    standing = np.array([posture is Posture.STANDING and seat is None for seat in others.seat])
     return np.where(heads | standing & chests, np.inf, 2.0 * (standing & knees)).max(1)
 
 
@@ -96,7 +96,7 @@ def _complete(field: Field, members: Sequence[Member], lead: Places) -> Iterator
         places = places[best]
         cost = cost[best] + member.cost(places)
         best = np.argsort(cost)[: min(8, np.isfinite(cost).sum())]
-        cost = cost[best] + _in_sight(field, places[best], joined(chosen), member.action)
+        cost = cost[best] + _in_sight(field, places[best], joined(chosen), member.action.posture)
         if not np.isfinite(cost).any():
             yield np.inf, chosen
             return
@@ -129,13 +129,13 @@ def arrange(
     if not np.isfinite(cost).any():
         places = leader.places
         cost = leader.cost(places)
-    if len(members) > 1 or not leader.pinned:
+    if len(members) > 1 or leader.action.pin is None:
         cost = cost - CHANCE * _luck(places, rng)
 
     best: list[Places] = []
     least, hindered, compared, asked = np.inf, 0.0, 0, 0
     for row in np.argsort(cost)[:MOST_LEADS]:
-        enough = LEADS if leader.action == "stand" and not hindered else 3 * LEADS
+        enough = LEADS if leader.action.posture is Posture.STANDING and not hindered else 3 * LEADS
         if cost[row] >= least or compared >= enough or asked >= MOST_HINDRANCES:
             break
         for ending, (rest, chosen) in enumerate(_complete(field, members, places[[row]])):

@@ -1,13 +1,17 @@
 """The anchors placed so far, and what they make every other place cost."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
-from ...core.numeric import Bools, Floats, Ints, ease, length
+from ...body.kinematics import forward
+from ...body.skeleton import BODY_JOINTS, JOINT, Body, pair
+from ...cast.action_table import Posture
+from ...core.numeric import Bools, Floats, Ints, direction, ease, length
 from ..types import Anchor
-from .candidates import DISCS, Places
+from .candidates import DISCS, Places, footprint_of
 from .spacing import BODY_GAP, FAR, SLACK, gaps_between
 from .step_links import Group, Key, Wishes
 
@@ -15,13 +19,37 @@ SHORT_WALK = 1.5  # metres; below this it is worth another attempt
 SHARING_COST = 14.0
 MOST_SHARERS = 24  # among more, a stander takes free floor without asking whose place could be had in turn
 # Metres from a still person's spot within which nobody passes.
-BLOCKS = {"stand": 0.6, "sit": 0.5, "lie": 0.0}
+BLOCKS = {Posture.STANDING: 0.6, Posture.SEATED: 0.5, Posture.LYING: 0.0}
 
 
 @dataclass(frozen=True, eq=False)
 class Claim:
     anchor: Anchor
     place: Places  # one row, measured from the fitted pose
+
+
+def claim_of(anchor: Anchor, place: Places, body: Body) -> Claim:
+    joints = forward(body.rest[:BODY_JOINTS], anchor.pose).positions
+    head, lying = joints[JOINT["head"]], anchor.posture is Posture.LYING
+    place = replace(place, spot=anchor.spot[None], head=head[None])
+    if place.access[0] and anchor.routine:  # which has the gaze and the footprint already
+        return Claim(anchor, place)
+    if anchor.routine and anchor.routine.held is not None:
+        place = replace(place, footprint=_outermost(anchor.routine.held)[None])
+    elif anchor.posture is not Posture.STANDING:
+        ends = (head, joints[pair("ankle")].mean(0)) if lying else None
+        place = replace(
+            place, footprint=footprint_of(anchor.spot, direction(anchor.heading), anchor.grounded.pelvis, ends)[None]
+        )
+    return Claim(anchor, place if lying else replace(place, gaze=np.array([anchor.heading])))
+
+
+def _outermost(points: Floats) -> Floats:
+    """(DISCS, 3) the point nearest to the middle, and then each that is furthest from those before."""
+    chosen = [length(points - points.mean(0)).argmin()]
+    while len(chosen) < DISCS:
+        chosen.append(cdist(points, points[chosen]).min(1).argmax())
+    return points[chosen]
 
 
 def body_spots(places: Places) -> Floats:
@@ -52,7 +80,7 @@ class Occupation:
         self.claims |= dict.fromkeys(stay, claim)
         rows = slice(wishes.row[stay[0]], wishes.row[stay[-1]] + 1)
         self.placed[rows], self.spots[rows], self.bodies[rows] = True, anchor.spot, body_spots(claim.place)
-        self.blocks[rows] = 0.0 if wishes.step(key).offstage else BLOCKS[anchor.action]
+        self.blocks[rows] = 0.0 if wishes.step(key).offstage else BLOCKS[anchor.posture]
         self._footprints[rows], self._pelvises[rows] = claim.place.footprint, anchor.grounded.pelvis
         self._rivals.clear()
         self._shareable.clear()
@@ -75,7 +103,7 @@ class Occupation:
 
     def cost(self, key: Key, places: Places, least_gap: float = BODY_GAP) -> tuple[Floats, Bools]:
         """(N,) infinite where the step cannot go, and (N,) where it would share. Its partners are not counted."""
-        wishes, step, rivals = self.wishes, self.wishes.step(key), self.rivals(key)
+        wishes, action, rivals = self.wishes, self.wishes.action(key), self.rivals(key)
         cost, taken = np.zeros(len(places)), np.zeros(len(places), bool)
         if not len(places) or not len(rivals):
             return cost, taken
@@ -87,19 +115,27 @@ class Occupation:
         if (overlap := gap < least_gap).any():
             taken[row[overlap]] = True
             sharers, which = np.unique(other[overlap], return_inverse=True)
-            if len(sharers) > MOST_SHARERS and step.action == "stand" and step.at is None and not taken.all():
+            if (
+                len(sharers) > MOST_SHARERS
+                and action.posture is Posture.STANDING
+                and action.pin is None
+                and not taken.all()
+            ):
                 each[overlap] = np.inf
             else:
                 in_turn = np.array([self._may_share(key, wishes.keys[sharer]) for sharer in sharers.tolist()])
-                each[overlap] += np.where(in_turn[which], SHARING_COST * (step.at is None), np.inf)
+                each[overlap] += np.where(in_turn[which], SHARING_COST * (action.pin is None), np.inf)
         return cost + np.bincount(row, each, len(places)), taken
 
     def kept_seat(self, key: Key, place: Places) -> Claim | None:
         """The claim of the step before or after, if `place` means staying in it."""
         for other in self.wishes.beside(key):
             claim = self.claims.get(other)
-            same_action = claim is not None and claim.anchor.action == self.wishes.step(key).action != "stand"
-            if claim and same_action and claim.place.seat[0] is place.seat[0]:
+            if (
+                claim
+                and claim.anchor.posture is self.wishes.action(key).posture
+                and claim.place.seat[0] is place.seat[0] is not None
+            ):
                 return claim
         return None
 
@@ -115,7 +151,7 @@ class Occupation:
         """1 for a shared place or a metre of missing walk, in a finished arrangement. Flawless steps are left out."""
         flaws = {}
         for key, claim in self.claims.items():
-            if self.wishes.step(key).at is None:
+            if self.wishes.action(key).pin is None:
                 walks = [
                     length(self.claims[other].anchor.spot - claim.anchor.spot) for other in self.wishes.beside(key)
                 ]
@@ -136,7 +172,7 @@ class Occupation:
         """Two pinned steps are refused only if the story itself needs both at once: the timeline may find a way."""
         if (key, other) not in self._shareable:
             wishes, a, b = self.wishes, self.wishes.stay(key), self._stay(other)
-            if wishes.step(key).at is None or wishes.step(other).at is None:
+            if wishes.action(key).pin is None or wishes.action(other).pin is None:
                 self._shareable[key, other] = self._turns(a, b) is not None
             else:
                 self._shareable[key, other] = self._may_follow(a[-1], b[0], {}) or self._may_follow(b[-1], a[0], {})

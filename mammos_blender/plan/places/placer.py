@@ -8,19 +8,19 @@ from functools import partial
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ...cast.types import Action
+from ...cast.action_table import Posture
+from ...cast.types import Cast
 from ...core.errors import StepError
 from ...core.numeric import Bools, Floats, ease, length
 from ...scene.types import Seat
 from ..floor.walkways import lay_walkways
-from ..poses.seated import highest_seat
-from ..types import PlanOptions
+from ..types import NO_REASON, Anchor, Misfit, PlanOptions
 from .blocking import plugging_cost
-from .candidates import Places
+from .candidates import SIT_NEAR_PIN, Places
 from .fitting import Fitter
 from .groups import SAMPLE, Member, arrange
-from .occupation import Claim, Occupation
-from .offers import SIT_NEAR_PIN, Offers
+from .occupation import Claim, Occupation, claim_of
+from .offers import Offers
 from .preferences import Preferences
 from .spacing import BODY_GAP, SLACK, gaps
 from .step_links import Group, Key
@@ -28,23 +28,22 @@ from .walk_costs import WalkCosts, easy_walk, shuffles
 
 MOST_MISFITS = 25  # for one group in one attempt
 # Metres around a place that failed within which that person tries no more.
-MISFIT_RADIUS: dict[Action, float] = {"stand": 0.06, "sit": 0.04, "lie": 0.12}
+MISFIT_RADIUS = {Posture.STANDING: 0.06, Posture.SEATED: 0.04, Posture.LYING: 0.12}
 SHUN_RADIUS = 1.2  # metres
 SHUN_COST = 8.0
 DOUBT_COST, MOST_DOUBTS = 2.5, 6
 FITTED_HEADS_APART = (0.55, 2.92)  # metres
-_THINGS: dict[Action, str] = {"stand": "places to stand", "sit": "seats", "lie": "beds"}
 
 
 class Placer:
-    def __init__(self, offers: Offers, fitters: Sequence[Fitter], options: PlanOptions) -> None:
+    def __init__(self, cast: Cast, offers: Offers, fitters: Sequence[Fitter], options: PlanOptions) -> None:
         self.offers, self._fitters, self._seeds = offers, fitters, options.seeds
         self.ways = lay_walkways(offers.site.floor)
-        self.preferences = Preferences(offers.site, offers.wishes.cast, options.constraints)
-        self._misfits: dict[tuple[int, Action], list[Floats]] = defaultdict(list)  # spots at furniture, by person
+        self.preferences = Preferences(offers.site, offers.wishes, cast, options.constraints)
+        self._misfits: dict[tuple[int, Posture], list[Floats]] = defaultdict(list)  # spots at furniture, by person
         self._shunned: dict[Key, list[Floats]] = defaultdict(list)
         self._doubts: Counter[tuple[int, int]] = Counter()  # failures, for each make of seat
-        self._refusals: dict[int, list[tuple[Floats, tuple[str, str]]]] = defaultdict(list)  # with spots, by person
+        self._refusals: dict[int, list[tuple[Floats, Misfit]]] = defaultdict(list)  # with spots, by person
 
     def place(self, group: Group, occupation: Occupation, region: int, attempt: int) -> StepError | None:
         """Add the group's anchors to the occupation, or say why not."""
@@ -61,13 +60,14 @@ class Placer:
             claims: list[Claim] = []
             for key, place in zip(keys, places, strict=True):
                 partners = np.array([other.head[0] for other in places if other is not place]).reshape(-1, 3)
-                claim = occupation.claims.get(key) or occupation.kept_seat(key, place)
-                claim = claim or self._fitters[key[0]].fit(key[1], place, partners, wishes.step(key).at)
+                claim = (
+                    occupation.claims.get(key) or occupation.kept_seat(key, place) or self._fit(key, place, partners)
+                )
                 if claim is None or not self._agrees(key, claim, claims, occupation):
                     lasting = claim is None and place.seat[0] is not None
-                    (self._misfits[key[0], wishes.step(key).action] if lasting else clashes[key]).append(place.spot[0])
-                    if claim is None and place.access[0]:
-                        self._turned_down(key, place)
+                    (self._misfits[key[0], wishes.action(key).posture] if lasting else clashes[key]).append(
+                        place.spot[0]
+                    )
                     break
                 claims.append(claim)
             else:
@@ -81,32 +81,31 @@ class Placer:
         for key in group:
             self._shunned[key].append(occupation.claims[key].anchor.spot)
 
-    def _turned_down(self, key: Key, place: Places) -> None:
-        """Fitting a routine is slow, and a seat that fails says something of every seat like it."""
-        if place.seat[0] is not None:
+    def _fit(self, key: Key, place: Places, partners: Floats) -> Claim | None:
+        action = self.offers.wishes.action(key)
+        facing = np.array([face]) if isinstance(face := action.step.face, tuple) else partners
+        if isinstance(fit := action.fit(self._fitters[key[0]], place, facing), Anchor):
+            return claim_of(fit, place, action.body)
+        if place.access[0] and place.seat[0]:  # fitting a routine is slow, and a seat says something of all like it
             self._doubts[_make(place.seat[0])] += 1
-        if refusal := self._fitters[key[0]].refusals.get(place.access[0]):
-            self._refusals[key[0]].append((place.spot[0], refusal))
+        if fit is not NO_REASON:
+            self._refusals[key[0]].append((place.spot[0], fit))
+        return None
 
     def _member(self, key: Key, occupation: Occupation, region: int, clashes: list[Floats]) -> Member:
-        action = (step := self.offers.wishes.step(key)).action
+        action = self.offers.wishes.action(key)
         if key in occupation.claims:
             return Member(action, occupation.claims[key].place, lambda places: np.zeros(len(places)))
         places = self.offers.places(key, region)
-        if action != "stand":
-            heights = np.array([seat.edge[2] - seat.floor for seat in places.seat])
-            highest = highest_seat(self._fitters[key[0]].body, perch=action == "lie")
-            places = places[(heights <= highest) | places.access.astype(bool)]
-        failed = np.reshape(clashes + self._misfits[key[0], action], (-1, 3))
+        failed = np.reshape(clashes + self._misfits[key[0], action.posture], (-1, 3))
 
         def untried(some: Places) -> Bools:
-            return cdist(some.spot, failed).min(1, initial=np.inf) >= MISFIT_RADIUS[action]
+            return cdist(some.spot, failed).min(1, initial=np.inf) >= MISFIT_RADIUS[action.posture]
 
-        if len(failed) and (
-            action != "stand" or len(places) <= SAMPLE
-        ):  # a whole floor is too much to copy, and never runs out
+        # A whole floor is too much to copy, and never runs out.
+        if len(failed) and (action.posture is not Posture.STANDING or len(places) <= SAMPLE):
             places = places[untried(places)]
-        if action == "sit" and self._doubts and step.at is None:
+        if action.posture is Posture.SEATED and self._doubts and action.pin is None:
             doubts = np.array([self._doubts[_make(seat)] for seat in places.seat]) * places.access.astype(bool)
             places = replace(places, cost=places.cost + DOUBT_COST * np.minimum(doubts, MOST_DOUBTS))
 
@@ -120,18 +119,19 @@ class Placer:
             total = some.cost + crowding + errand.cost(some, taken) + preferred + SHUN_COST * shunned
             return np.where(untried(some), total, np.inf)
 
-        return Member(action, places, cost, errand.tether, step.at is not None)
+        return Member(action, places, cost, errand.tether)
 
     def _agrees(self, key: Key, claim: Claim, partners: list[Claim], occupation: Occupation) -> bool:
         """Whether the fitted pose still keeps the rules by which its place was chosen."""
-        step, place = self.offers.wishes.step(key), claim.place
+        action, place = self.offers.wishes.action(key), claim.place
         for partner in partners:
             apart = length(place.head[0] - partner.place.head[0])
             if not FITTED_HEADS_APART[0] < apart < FITTED_HEADS_APART[1]:
                 return False
             if gaps(place, partner.place)[0] < BODY_GAP - SLACK:
                 return False
-        if step.action == "sit" and step.at and length((claim.anchor.pose.pelvis - step.at)[:2]) > SIT_NEAR_PIN:
+        pin = action.pin if action.posture is Posture.SEATED else None
+        if pin and length((claim.anchor.pose.pelvis - pin)[:2]) > SIT_NEAR_PIN:
             return False
         if key in occupation.claims:
             return True
@@ -139,42 +139,32 @@ class Placer:
         return bool(np.isfinite(crowding[0])) and not shuffles(occupation, key, place, taken)[0]
 
     def _why_not(self, key: Key, member: Member, occupation: Occupation, region: int) -> StepError:
-        wishes, step = self.offers.wishes, self.offers.wishes.step(key)
-        things = _THINGS[step.action]
+        wishes, action = self.offers.wishes, member.action
+        step, things = action.step, action.things
         if not len(member.places):
             return self._misfit(key, region)
         if np.isfinite(member.cost(member.places)).any():
             problem = f"too few {things} are free, within 3 m and in view of the rest of interaction {step.interaction}"
             cure = f"Provide more {things} there, move the pins, or change the action"
-        elif step.at is not None:
+        elif action.pin is not None:
             problem = f"{wishes.name(_nearest(key, member.places, occupation))} needs the place at its pin"
-            return wishes.error(key, problem, "Move the pins at least 0.7 m apart, or remove one")
+            return action.error(problem, "Move the pins at least 0.7 m apart, or remove one")
         else:
             problem = f"there are too few {things} within reach for all who may need one at the same time"
             cure = f"Provide more {things} with free floor beside them, or change the action"
         if refusal := self._refusal(key, region):
-            problem, cure = f"{problem}; {refusal[0]}", refusal[1]
-        return wishes.error(key, problem, cure)
+            problem, cure = f"{problem}; {refusal.problem}", refusal.cure
+        return action.error(problem, cure)
 
-    def _refusal(self, key: Key, region: int) -> tuple[str, str] | None:
-        """The problem and the cure that one of the step's places gave when it turned this person down."""
+    def _refusal(self, key: Key, region: int) -> Misfit | None:
+        """What one of the step's places said when it turned this person down."""
         spots = self.offers.places(key, region).spot
         return next((why for spot, why in self._refusals[key[0]] if (spots == spot).all(1).any()), None)
 
     def _misfit(self, key: Key, region: int) -> StepError:
-        wishes, step = self.offers.wishes, self.offers.wishes.step(key)
-        if refusal := self._refusal(key, region):
-            return wishes.error(key, *refusal)
-        where = "at its pin" if step.at is not None else "within reach"
-        if step.action == "stand":
-            problem, cure = f"the floor {where} is too cramped or uneven", "Clear it, or pin the step elsewhere"
-        elif step.action == "sit":
-            problem = f"no seat {where} lets this person sit with both feet on the floor and stand up again"
-            cure = "Provide a seat 0.35 to 0.6 m high with half a metre of floor in front"
-        else:
-            problem = f"no bed {where} lets this person sit on its side and lie back"
-            cure = "Provide a clear bed at most 0.65 m high with half a metre of floor beside it"
-        return wishes.error(key, problem, cure)
+        action = self.offers.wishes.action(key)
+        misfit = self._refusal(key, region) or action.misfit
+        return action.error(misfit.problem, misfit.cure)
 
 
 def _make(seat: Seat) -> tuple[int, int]:

@@ -1,23 +1,24 @@
 """What the shot makes an unpinned place cost: being run into, out of view, the wrong way round, or too far to go."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
 from scipy.spatial import cKDTree
 
 from ...cast.types import Cast
-from ...core.numeric import FPS, Bools, Floats, ease, frames, length, wrap
+from ...core.numeric import FPS, Bools, Floats, bearing, ease, frames, length, wrap
 from ...job.shot_constraints import Lens, ShotConstraints
 from ...scene.types import Field, Site
 from ..floor.obstacles import find_obstacles
 from ..floor.traffic import UPRIGHT, Discs
 from ..timeline.ordering import START_AND_STOP
-from ..timeline.stop_lists import times_of
+from ..timeline.stop_lists import Times, times_of
 from ..types import LEAVING, SETTLING
 from .candidates import Places
 from .occupation import Claim
-from .step_links import Key
+from .placeable import Placeable
+from .step_links import Key, Wishes
 
 CROSSED = 12.0  # the cost of a place that something passes through
 CROWDED = 3.0  # and of one right beside that
@@ -46,11 +47,12 @@ def in_view(field: Field, lens: Lens, points: Floats, frame: float = 1.0) -> Boo
 
 
 class Preferences:
-    def __init__(self, site: Site, cast: Cast, constraints: ShotConstraints) -> None:
-        self._field, self._cast, self._lens = site.field, cast, constraints.lens
+    def __init__(self, site: Site, wishes: Wishes, cast: Cast, constraints: ShotConstraints) -> None:
+        self._field, self._wishes, self._lens = site.field, wishes, constraints.lens
         self._obstacles = find_obstacles(site.floor, constraints).discs
+        times = times_of(cast, constraints, [[action.timed_step for action in own] for own in wishes.people])
         self._reach = {
-            key: metres for who in range(len(cast.people)) for key, metres in _reaches(cast, who, constraints)
+            key: metres for who, own in enumerate(wishes.people) for key, metres in _reaches(who, own, times[who])
         }
         self._seen: dict[bytes, bool] = {}
 
@@ -65,12 +67,12 @@ class Preferences:
 
     def cost(self, key: Key, places: Places, claims: Mapping[Key, Claim]) -> Floats:
         """(N,) infinite where the step cannot be held."""
-        step, cost = self._cast.people[key[0]].steps[key[1]], np.zeros(len(places))
-        if step.at is not None or not len(places):
+        step, cost = self._wishes.step(key), np.zeros(len(places))
+        if self._wishes.action(key).pin is not None or not len(places):
             return cost
         if isinstance(target := step.face or step.look_at, tuple):
             offset = np.array(target) - places.head
-            cost += TURNED_AWAY * np.nan_to_num(np.abs(wrap(np.arctan2(offset[:, 1], offset[:, 0]) - places.gaze)))
+            cost += TURNED_AWAY * np.nan_to_num(np.abs(wrap(bearing(offset) - places.gaze)))
             cost += UNSEEN * ease(length(offset[:, :2]), 0.9, 0.4) + 0.5 * length(offset)
         for other, walk in (((key[0], key[1] - 1), key), ((key[0], key[1] + 1),) * 2):
             if other in claims and walk in self._reach:
@@ -81,10 +83,10 @@ class Preferences:
         all_ = self._obstacles
         if not len(all_.radii):
             return 0.0
-        steps, gap = self._cast.people[key[0]].steps, _gaps(all_, places)
+        steps, gap = self._wishes.people[key[0]], _gaps(all_, places)
         cost = CROSSED * (gap < 0) + CROWDED * ease(gap, 0.7, 0)
         cost += TAKEN * (_gaps(all_[all_.last - all_.first > A_WHILE], places) < 0)
-        early = (key[1] == 0) & (all_.first < frames(steps[0].least_seconds) + SETTING_OFF)
+        early = (key[1] == 0) & (all_.first < frames(steps[0].seconds) + SETTING_OFF)
         late = (key[1] == len(steps) - 1) & np.isinf(all_.last)
         return np.where(_gaps(all_[early | late], places) < 0, np.inf, cost)
 
@@ -110,14 +112,13 @@ def _gaps(obstacles: Discs, places: Places) -> Floats:
     return (distance - np.append(obstacles.radii, 0)[nearest] - UPRIGHT).min(-1)
 
 
-def _reaches(cast: Cast, who: int, constraints: ShotConstraints) -> list[tuple[Key, float]]:
+def _reaches(who: int, actions: Sequence[Placeable], times: list[Times]) -> list[tuple[Key, float]]:
     """For the walk to each step that comes before a deadline, the metres that there is time for."""
-    person, reaches = cast.people[who], []
-    times = times_of(cast, who, constraints)
+    person, reaches = actions[0].person, []
     since, walks = 0.0, []
-    for number, (before, step) in enumerate(pairwise(person.steps), 1):
+    for number, (before, step) in enumerate(pairwise(actions), 1):
         since = max(since + times[number - 1].hold, times[number - 1].until) + START_AND_STOP
-        since += LEAVING.get(before.action, 0) + SETTLING.get(step.action, 0)
+        since += LEAVING[before.posture] + SETTLING[step.posture]
         walks.append((who, number))
         if np.isfinite(due := times[number].due):
             reaches += [(key, BEELINE * person.pace * (due - since) / FPS / len(walks)) for key in walks]

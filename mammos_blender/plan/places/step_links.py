@@ -5,26 +5,32 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from ...cast.types import Cast, Step
-from ...core.errors import StepError
+from ...cast.action_table import Posture
+from ...cast.types import Step
 from ...core.numeric import Bools
+from .placeable import Placeable
 
-Key = tuple[int, int]  # a person's index and a step's
+Key = tuple[int, int]  # a person's index and that of one of their steps that need a place
 Group = tuple[Key, ...]  # steps that are held together, or one that is held alone
 
 SAME_PIN = 0.3  # metres within which two pins mean one place
 BETWEEN_STEPS = 10.0  # seconds that rising, walking and settling are guessed to take
 LEEWAY = 45.0  # seconds by which such guesses may add up wrongly
+SCARCEST_FIRST = (Posture.LYING, Posture.SEATED, Posture.STANDING)
 
 
 class Wishes:
-    def __init__(self, cast: Cast) -> None:
-        self.cast = cast
-        self.keys = [(who, number) for who, person in enumerate(cast.people) for number in range(len(person.steps))]
+    def __init__(self, people: Sequence[Sequence[Placeable]]) -> None:
+        self.people = people
+        self.keys = [(who, index) for who, own in enumerate(people) for index in range(len(own))]
+        self.meetings: dict[int, list[Key]] = {}
+        for key in self.keys:
+            if interaction := self.step(key).interaction:
+                self.meetings.setdefault(interaction, []).append(key)
         self.group: dict[Key, Group] = {key: (key,) for key in self.keys}
-        for members in cast.interactions().values():
+        for members in self.meetings.values():
             self.group |= dict.fromkeys(members, tuple(members))
-        links = np.zeros((len(cast.people), len(cast.people)), bool)
+        links = np.zeros((len(people), len(people)), bool)
         for (who, _), group in self.group.items():
             links[who, group[0][0]] = True
         # For each person, a number shared by all who meet them, directly or through others.
@@ -51,7 +57,7 @@ class Wishes:
             if group[0] not in done and all(key in reached for key in group):
                 done.add(group[0])
                 held = max(reached[key] for key in group)
-                end = held + max(self.step(key).least_seconds for key in group)
+                end = held + max(self.action(key).seconds for key in group)
                 times |= {key: (reached[key], held, end) for key in group}
                 onward = [(who, number + 1) for who, number in group if (who, number + 1) in self.group]
                 reached |= dict.fromkeys(onward, end + BETWEEN_STEPS)
@@ -69,28 +75,28 @@ class Wishes:
         rivals[[self.row[partner] for partner in self.group[key]]] = False
         return rivals & ~self._offstage & (not self.step(key).offstage)
 
+    def action(self, key: Key) -> Placeable:
+        return self.people[key[0]][key[1]]
+
     def step(self, key: Key) -> Step:
-        return self.cast.people[key[0]].steps[key[1]]
+        return self.action(key).step
 
     def name(self, key: Key) -> str:
-        return f"{self.cast.people[key[0]].name}'s step {key[1] + 1}"
-
-    def error(self, key: Key, problem: str, cure: str) -> StepError:
-        return StepError(self.cast.people[key[0]].name, key[1], self.step(key).action, problem, cure)
+        return f"{self.action(key).person.name}'s step {self.action(key).number + 1}"
 
     def party_of(self, group: Group) -> int:
         return self.party[group[0][0]]
 
     def pinned(self, group: Group) -> bool:
-        return any(self.step(key).at is not None for key in group)
+        return any(self.action(key).pin is not None for key in group)
 
     def urgency(self, group: Group) -> tuple[bool, bool, bool, int, int, Group]:
         """Sorts pins first, then furniture, then floor; and within each, interactions first and beds before seats."""
-        scarcity = min(("lie", "sit", "stand").index(self.step(key).action) for key in group)
+        scarcity = min(SCARCEST_FIRST.index(self.action(key).posture) for key in group)
         return not self.pinned(group), scarcity == 2, len(group) == 1, scarcity, -len(group), group
 
     def is_last(self, key: Key) -> bool:
-        return key[1] == len(self.cast.people[key[0]].steps) - 1
+        return key[1] == len(self.people[key[0]]) - 1
 
     def beside(self, key: Key) -> list[Key]:
         """The same person's steps just before and after."""
@@ -109,10 +115,10 @@ class Wishes:
     def _continues(self, earlier: Key, later: Key) -> bool:
         if earlier not in self.group or later not in self.group:
             return False
-        a, b = self.step(earlier), self.step(later)
-        if a.action != b.action or a.at is None or b.at is None:
+        a, b = self.action(earlier), self.action(later)
+        if a.pin is None or b.pin is None or not b.can_stay_on_from(a):
             return False
-        return bool(np.hypot(*np.subtract(a.at, b.at)[:2]) < SAME_PIN and abs(a.at[2] - b.at[2]) < 1.2)
+        return bool(np.hypot(*np.subtract(a.pin, b.pin)[:2]) < SAME_PIN and abs(a.pin[2] - b.pin[2]) < 1.2)
 
     def precedes(self, earlier: Key, later: Key, waits: Mapping[Key, Sequence[Key]]) -> bool:
         """Whether `later` cannot be held before `earlier` is. `waits` has for some steps others that wait for them.

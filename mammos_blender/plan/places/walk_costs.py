@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...cast.action_table import Posture
 from ...core.numeric import Bools, Floats, ease, length
 from ...scene.types import Floor
 from .candidates import Places
@@ -39,7 +40,7 @@ def _tethers(occupation: Occupation, key: Key) -> list[tuple[Claim, int]]:
 
 def _beside(occupation: Occupation, key: Key) -> list[Claim]:
     wishes = occupation.wishes
-    free = wishes.step(key).at is None and not wishes.step(key).offstage
+    free = wishes.action(key).pin is None
     return [occupation.claims[other] for other in wishes.beside(key) if free and other in occupation.claims]
 
 
@@ -51,7 +52,7 @@ def shuffles(occupation: Occupation, key: Key, places: Places, taken: Bools) -> 
     """(N,) where one would rise from a seat or a bed only to take it again, or one right beside it."""
     result = np.zeros(len(places), bool)
     for beside in _beside(occupation, key):
-        if beside.anchor.action == occupation.wishes.step(key).action != "stand":
+        if beside.anchor.posture is occupation.wishes.action(key).posture is not Posture.STANDING:
             result |= (length(places.spot - beside.anchor.spot) < SHUFFLE) & ~_stays(beside, places, taken)
     return result
 
@@ -61,16 +62,16 @@ class WalkCosts:
 
     def __init__(self, floor: Floor, occupation: Occupation, key: Key, easy: float) -> None:
         self._floor, self._occupation, self._key, self._easy = floor, occupation, key, easy
-        step = occupation.wishes.step(key)
-        self._tethers = _tethers(occupation, key) if step.at is None and not step.offstage else []
+        action = occupation.wishes.action(key)
+        self._tethers = _tethers(occupation, key) if action.pin is None else []
         self.tether = self._tethers[0][0].anchor.spot if self._tethers else None
-        steps = occupation.wishes.cast.people[key[0]].steps if step.action != "stand" and not step.at else ()
+        steps = occupation.wishes.people[key[0]] if action.posture is not Posture.STANDING and not action.pin else ()
         own = (occupation.claims.get((key[0], number)) for number in range(len(steps)) if abs(number - key[1]) > 1)
-        self._familiar = {claim.place.seat[0] for claim in own if claim and claim.anchor.action == step.action}
+        self._familiar = {claim.place.seat[0] for claim in own if claim and claim.anchor.posture is action.posture}
 
     def cost(self, places: Places, taken: Bools) -> Floats:
         """(N,) where `taken` tells which of the places are shared with somebody."""
-        cost, action = np.zeros(len(places)), self._occupation.wishes.step(self._key).action
+        cost, posture = np.zeros(len(places)), self._occupation.wishes.action(self._key).posture
         for claim, walks in self._tethers:
             excess = distances_on(self._floor).walks(claim.place, places) - self._easy * np.sqrt(walks)
             cost += FURTHER * (WALK[1] / self._easy) ** 2 * np.maximum(excess, 0)
@@ -79,9 +80,9 @@ class WalkCosts:
         for beside in _beside(self._occupation, self._key):
             apart = length(places.spot - beside.anchor.spot)
             short = 8 * ease(apart, WALK[0], 0.4)
-            if "stand" not in (beside.anchor.action, action):
+            if Posture.STANDING not in (beside.anchor.posture, posture):
                 short += SHARING_COST * (apart < SHUFFLE)  # rising from a bed's side only to lie down looks absurd
-                if beside.anchor.action == action:
+                if beside.anchor.posture is posture:
                     short = np.where(_stays(beside, places, taken), STAYING_COST, short)
             cost += short
         return np.where(shuffles(self._occupation, self._key, places, taken), np.inf, cost)

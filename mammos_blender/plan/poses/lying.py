@@ -10,9 +10,9 @@ from ...body.limbs import Aim, aim, frame
 from ...body.relaxed_hands import relaxed_fingers
 from ...body.rotations import about, facing, heading_of, mix
 from ...body.skeleton import BODY_JOINTS, FINGER_JOINTS, FINGERS, JOINT, JOINTS, SIDES, Body, pair
-from ...cast.types import Point
+from ...cast.schema import Point
 from ...contact.still_body import carried_by, touch
-from ...core.numeric import UP, Bools, Floats, direction, ease, length, unit
+from ...core.numeric import UP, Bools, Floats, arctan2, direction, ease, length, unit
 from ...scene.field.bed_relief import Relief, relief_of
 from ...scene.types import Bed, Seat, Site
 from .settling import SINK, Bearing, Pin, settle, sinks_of
@@ -103,7 +103,7 @@ def sides_for(bed: Bed, body: Body) -> list[Seat]:
 def _trunk(relief: Relief, body: Body, berth: Berth, hips: Floats, turn: float) -> Pose:
     """Flat on the back with the hips over `hips`, curled up as far as the pillows need."""
     rotations = np.tile(np.eye(3), (len(CURLS), len(JOINTS), 1, 1))
-    rotations[:, 0] = facing(np.arctan2(-berth.head[1], -berth.head[0])) @ about(LEFT, 0.3 * CURLS - np.pi / 2)
+    rotations[:, 0] = facing(arctan2(-berth.head[1], -berth.head[0])) @ about(LEFT, 0.3 * CURLS - np.pi / 2)
     rotations[:, SPINE] = about(LEFT, CURLS[:, None] * CURL_SHARES)
     rotations[:, JOINT["head"]] = rotations[:, JOINT["head"]] @ about(UP, turn)
     rotations[:, FINGER_JOINTS] = mix(np.eye(3), relaxed_fingers(), 0.6)

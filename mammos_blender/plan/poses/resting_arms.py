@@ -9,7 +9,7 @@ from ...body.kinematics import Joints, Pose, forward
 from ...body.limbs import Aim, aim
 from ...body.rotations import about, mix, rotate
 from ...body.skeleton import FINGER_JOINTS, SIDES, Body
-from ...contact.still_body import arm_points, carried_by, hand_spheres, some_skin, thigh_gap, touch
+from ...contact.still_body import arm_points, carried_by, depth_in, hand_spheres, some_skin, thigh_gap
 from ...core.numeric import UP, Floats, direction, length, unit
 from ...scene.types import Field
 from .lying import palm_on
@@ -82,7 +82,7 @@ def arm_strain(field: Field, body: Body, poses: Pose, side: int, others: Floats)
     bend = np.arccos((unit(elbow - shoulder) * unit(wrist - elbow)).sum(-1))
     trunk = some_skin(body, joints, carried_by(body, "spine", "pelvis"))
     cost = 30 * np.maximum(0.055 - length(trunk - elbow[:, None]).min(-1), 0)
-    sunk = touch(field, body, poses, arm_points(body) & carried_by(body, SIDES[side])).depth.max(-1)
+    sunk = depth_in(field, body, poses, arm_points(body) & carried_by(body, SIDES[side]))
     cost += 100 * np.maximum(sunk - MOST_SINK, 0) + 5 * (bend < 2 * LEAST_BEND)
     for other in others:
         for joint in (elbow, wrist):  # each keeps to their own half of the space between two pelvises

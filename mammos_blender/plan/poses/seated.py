@@ -11,8 +11,9 @@ from ...body.ik import LEGS
 from ...body.kinematics import Pose, forward
 from ...body.rotations import about, mix
 from ...body.skeleton import BODY_JOINTS, JOINT, Body, pair
+from ...cast.action_table import Posture
 from ...contact.still_body import Touch, arm_points, carried_by, touch
-from ...core.numeric import UP, Bools, Floats, direction, length, unit
+from ...core.numeric import UP, Bools, Floats, arctan2, direction, length, unit
 from ...scene.types import Field, Seat
 from .standing import AHEAD, LEFT, draw_pose, level_head, plant, set_down, with_hips
 
@@ -49,7 +50,7 @@ class Sitter:
         rotations[:, list(SLOUCH)] = rotations[:, list(SLOUCH)] @ about(LEFT, slouch)
         joints = forward(self.body.rest[:BODY_JOINTS], Pose(np.zeros((len(behind), 3)), rotations)).positions
         trunk = joints[:, JOINT["neck"]] - joints[:, pair("hip")].mean(1)
-        rotations[:, 0] = about(LEFT, np.arctan2(trunk[:, 1], trunk[:, 2]) - recline) @ rotations[:, 0]
+        rotations[:, 0] = about(LEFT, arctan2(trunk[:, 1], trunk[:, 2]) - recline) @ rotations[:, 0]
         return with_hips(self.body, rotations, height[:, None] * UP - behind[:, None] * AHEAD)
 
     def pose(self, behind: Floats, height: Floats, recline: Floats) -> Pose:
@@ -138,6 +139,6 @@ def draw_sitter(body: Body, rng: np.random.Generator) -> tuple[Pose, float]:
 
     The style is halfway to its mirror image, so that both buttocks and both shoulder blades bear alike.
     """
-    style = draw_pose(body, "sit", rng)
+    style = draw_pose(body, Posture.SEATED, rng)
     width = float(np.clip(length(np.subtract(*body.rest[pair("hip")])) + rng.uniform(0.0, 0.06), 0.19, 0.29))
     return Pose(style.pelvis, mix(style.rotations, style.mirrored().rotations, 0.5)), width

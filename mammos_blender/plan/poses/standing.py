@@ -9,10 +9,11 @@ from ...body.kinematics import Pose, forward
 from ...body.relaxed_hands import relaxed_fingers
 from ...body.rotations import about, between, facing, inverse, mix, rotate
 from ...body.skeleton import BODY_JOINTS, FINGER_JOINTS, JOINT, JOINTS, Body, pair
-from ...cast.types import Action
+from ...cast.action_table import Posture
 from ...contact.still_body import hand_spheres, thigh_gap
 from ...core.numeric import UP, Floats, length, unit
 from ...nets.pose_net import LATENT, pose_net
+from ..types import Anchor
 
 DRAWS = 24  # poses drawn for each one kept
 TEMPERATURE = 0.7  # narrower than the prior, since an anchor's pose is held for long
@@ -25,13 +26,13 @@ AHEAD = np.array([0.0, -1.0, 0.0])
 _relaxed_fingers = cache(relaxed_fingers)
 
 
-def draw_pose(body: Body, action: Action, rng: np.random.Generator) -> Pose:
+def draw_pose(body: Body, posture: Posture, rng: np.random.Generator) -> Pose:
     """The calmest of several poses from the model, facing -Y: squarest, and if standing, with the slackest arms."""
-    drawn = pose_net().decode(TEMPERATURE * rng.standard_normal((DRAWS, LATENT)), action)
+    drawn = pose_net().decode(TEMPERATURE * rng.standard_normal((DRAWS, LATENT)), posture)
     joints = forward(body.rest[:BODY_JOINTS], Pose(np.zeros((DRAWS, 3)), drawn))
     trunk = joints.orientations[:, [JOINT["pelvis"], JOINT["spine3"]]]
     unrest = length(rotate(trunk, LEFT) - LEFT).sum(-1) + 2 * np.abs(joints.positions[:, JOINT["neck"], 0])
-    if action == "stand":
+    if posture is Posture.STANDING:
         forearms = unit(joints.positions[:, pair("wrist")] - joints.positions[:, pair("elbow")])
         unrest += length(forearms - unit(0.25 * AHEAD - UP)).sum(-1)
     rotations = np.tile(np.eye(3), (len(JOINTS), 1, 1))
@@ -96,7 +97,7 @@ def _hang_arms(body: Body, pose: Pose) -> Pose:
 
 def standing_pose(body: Body, rng: np.random.Generator) -> Pose:
     """At the origin, facing -Y."""
-    pose = draw_pose(body, "stand", rng)
+    pose = draw_pose(body, Posture.STANDING, rng)
     width = float(np.clip(length(np.subtract(*body.rest[pair("hip")])) + rng.uniform(-0.02, 0.03), 0.17, 0.25))
     hips = rng.uniform(-0.015, 0.015) * LEFT + 0.02 * AHEAD
 
@@ -114,3 +115,7 @@ def standing_pose(body: Body, rng: np.random.Generator) -> Pose:
 def set_down(pose: Pose, spot: Floats, heading: float) -> Pose:
     """From the origin, facing -Y, into the scene."""
     return pose.moved(facing(heading), spot)
+
+
+def standing_anchor(upright: Pose, spot: Floats, heading: float) -> Anchor:
+    return Anchor(Posture.STANDING, set_down(upright, spot, heading), spot, heading)

@@ -7,7 +7,7 @@ from scipy.interpolate import CubicHermiteSpline, CubicSpline
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d
 
 from ...body.skeleton import JOINT, Body
-from ...core.numeric import FPS, Bools, Floats, ease, frames, length, runs, wrap
+from ...core.numeric import FPS, Bools, Floats, bearing, ease, frames, length, runs, wrap
 from ...scene.types import CELL, STEP
 from ..floor.cell_lookup import Ground
 from ..floor.walkways import NARROW
@@ -95,7 +95,7 @@ def pace_curve(curve: Floats, ground: Ground, headings: tuple[float, float], pac
     spline = CubicSpline(along, curve)
     along = np.linspace(0, along[-1], round(along[-1] / SPACING))
     forward, bend = spline(along, 1), length(spline(along, 2)[:, :2])
-    tangent = np.unwrap(np.arctan2(forward[:, 1], forward[:, 0]))
+    tangent = np.unwrap(bearing(forward))
     room = ground.room(spline(along))[0]
     pace *= float(np.interp(along[-1], [SHORT_MOVE, FULL_STRIDE], [0.5, 1.0]))
     sidling = _sidling(along, room, tangent, headings)

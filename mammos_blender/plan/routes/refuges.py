@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.numeric import Bools, Floats, length
+from ...core.numeric import Bools, Floats, arctan2, bearing, length
 from ...scene.types import Site
 from ..floor.doorways import no_waiting
 from ..floor.traffic import UPRIGHT, Discs, Stop, standing_stop
@@ -30,7 +30,7 @@ def refuges(ways: Walkways, fit: Bools, stop: Stop, traffic: Discs) -> list[Stop
     near = np.array(ways.tree.query_ball_point(stop.spot, REACH[1]), int)
     near = np.setdiff1d(near[fit[near]], nodes_near(ways, traffic, AIR))
     offsets = ways.points[near] - stop.spot
-    headings, found = np.arctan2(offsets[:, 1], offsets[:, 0]), dict[int, Stop]()
+    headings, found = bearing(offsets), dict[int, Stop]()
     for row in np.argsort(length(offsets)):
         if length(offsets[row]) > REACH[0] and len(found) < MOST:
             sector = round(headings[row] / (2 * np.pi) * SECTORS) % SECTORS
@@ -66,4 +66,4 @@ def waiting_place(
         return None
     node = near[costs.argmin()]
     x, y, _ = ways.points[aim] - ways.points[node]
-    return standing_stop(ways.points[node], float(np.arctan2(y, x)))
+    return standing_stop(ways.points[node], float(arctan2(y, x)))

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...core.numeric import FPS, Floats, Ints, frames, length, wrap
+from ...core.numeric import FPS, Floats, Ints, bearing, frames, length, wrap
 from ..floor.graph_search import weave
 from ..floor.traffic import UPRIGHT, Discs, Stop, discs, first_free
 from ..floor.walkways import UNSTEERED, Flood, Walkways, follow
@@ -71,7 +71,7 @@ def search(ways: Walkways, errand: WalkRequest) -> Route:
     """The cheapest route and departure. On a route that the artist has given, only waiting avoids passers-by."""
     direct, near = errand.course.direct, np.append(errand.course.flood.reached, errand.course.direct)
     ahead = ways.points[direct[:5][-1]] - errand.start.spot
-    turn = float(wrap(np.arctan2(ahead[1], ahead[0]) - errand.start.heading))
+    turn = float(wrap(bearing(ahead) - errand.start.heading))
     lag = frames(lead_seconds(turn) + 0.8)  # lost to turning and gathering speed
     slowness = np.empty(len(ways.points))  # frames a metre
     slowness[near] = FPS / speed_in(ways.room[near], errand.pace, ways.stairs[near])

@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.optimize import minimize
 
 from ...core.compiled import Floats1, Floats2, Ints1, inline, kernel
-from ...core.numeric import Floats, Ints, direction, ease, frames, length, wrap
+from ...core.numeric import Floats, Ints, bearing, direction, ease, frames, length, wrap
 from ..floor.cell_lookup import Ground
 from ..floor.graph_search import PERSONAL_SPACE
 from ..floor.traffic import HAIR, UPRIGHT, join
@@ -93,7 +93,7 @@ def _relax(guide: Floats, along: Floats, errand: WalkRequest, ground: Ground, pa
     hessian = step * (BENDING * bend.T @ bend + TAUTNESS * slope.T @ slope + value.T @ (tether * value))
     pull = step * value.T @ (tether * flat)
     for end, stop, way in ((0, errand.start, flat[7] - flat[0]), (-1, errand.goal, flat[-1] - flat[-8])):
-        turn = abs(wrap(stop.heading - np.arctan2(way[1], way[0])))
+        turn = abs(wrap(stop.heading - bearing(way)))
         weight = ALIGNMENT * ease(turn, 2.2, 1.5) * ease(total, 0.8, 2.0) * (end == 0 or not stop.settling)
         hessian += weight * np.outer(slope[end], slope[end])
         pull += weight * np.outer(slope[end], direction(stop.heading)[:2])

@@ -10,7 +10,7 @@ from ...cast.types import Cast
 from ...core.numeric import frames
 from ..floor.traffic import UPRIGHT, Discs, discs
 from ..timeline.stop_lists import Call, Progress, Rounds
-from ..types import Anchor, Itinerary, Meeting, Plan, Visit
+from ..types import Itinerary, Meeting, Plan, Stay, Visit
 from .pacing import Track
 
 CLOSING = frames(0.5)  # after the last hold
@@ -58,7 +58,7 @@ def last_frame(progress: Progress, wished: int | None) -> int:
 
 
 def assemble(
-    cast: Cast, rounds: Rounds, walks: list[Walk], anchors: Sequence[Sequence[Anchor]], wished: int | None
+    cast: Cast, rounds: Rounds, walks: list[Walk], stays: Sequence[Sequence[Stay]], wished: int | None
 ) -> Plan:
     progress = Progress(rounds)
     progress.starts |= {walk.call: walk.start for walk in walks}
@@ -69,10 +69,10 @@ def assemble(
         own[walk.call.who].append(walk)
     for who, person in enumerate(cast.people):
         calls = [call for call in rounds[who] if not call.waypoint]
-        for call, anchor, step in zip(calls, anchors[who], person.steps, strict=True):
+        for call, stay in zip(calls, stays[who], strict=True):
             coming = (into[call].arrive, into[call].start) if call in into else (0, 0)
             going = (out_of[call].end, out_of[call].leave) if call in out_of else (last, last)
-            visits[call] = Visit(anchor, *coming, *going, step=step)
+            visits[call] = Visit(stay.anchor, *coming, *going, stay.step, stay.number, stay.shown)
         position, heading = np.tile(calls[0].stop.spot, (last + 1, 1)), np.full(last + 1, calls[0].stop.heading, float)
         for walk in own[who]:
             if walk.track:

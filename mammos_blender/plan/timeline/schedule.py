@@ -20,12 +20,12 @@ from ..routes.pacing import cruising_pace
 from ..routes.refuges import fit_for_waiting
 from ..routes.walks import Walk, assemble
 from ..routes.waypoints import for_walks, with_waypoints
-from ..types import Anchor, Plan, PlanOptions
+from ..types import Plan, PlanOptions, Stay
 from .attempts import SharedGround
 from .hurrying import in_time, lateness
 from .ordering import Company, find_order
 from .rehearsal import Jam
-from .stop_lists import Cues, Rounds, list_rounds, wished_end
+from .stop_lists import Rounds, list_rounds, wished_end
 from .walker import play
 
 STUMBLE = 3  # frames either side of each place in a reaction
@@ -33,17 +33,12 @@ LENS_ROOM = 0.7  # metres round the camera that walks keep out of if they can
 
 
 def schedule(
-    site: Site,
-    cast: Cast,
-    bodies: Sequence[Body],
-    anchors: Sequence[Sequence[Anchor]],
-    options: PlanOptions,
-    cues: Cues | None = None,
+    site: Site, cast: Cast, bodies: Sequence[Body], stays: Sequence[Sequence[Stay]], options: PlanOptions
 ) -> Plan:
-    """Join each person's anchors by timed walks on which nobody meets anybody, or raise StepError."""
+    """Join each person's stays by timed walks on which nobody meets anybody, or raise StepError."""
     ways, constraints = lay_walkways(site.floor), options.constraints
-    anchors = [for_walks(ways, person, own) for person, own in zip(cast.people, anchors, strict=True)]
-    rounds = with_waypoints(ways, cast, list_rounds(cast, bodies, anchors, constraints, cues or {}))
+    stays = [for_walks(ways, own) for own in stays]
+    rounds = with_waypoints(ways, cast, stays, list_rounds(cast, bodies, stays, constraints))
     obstacles = find_obstacles(site.floor, constraints)
     for call in (call for calls in rounds for call in calls if call.times.until):
         obstacles = obstacles.beside(call.stop.swept)
@@ -61,7 +56,7 @@ def schedule(
         atlas, fit, names, paces, stumbles, obstacles, _before_lens(site, constraints), wished, options
     )
     if options.avoidance and (crowded := _crowded_start(rounds)):
-        raise _explain(crowded, cast, constraints)
+        raise _explain(crowded, cast, stays, constraints)
     played: list[list[Walk]] = []
     for squeeze in range(len(SLACKS) if options.avoidance else 1):
         order = find_order(Company(atlas, rounds, paces, fit, options.avoidance, squeeze))
@@ -73,8 +68,8 @@ def schedule(
         if not any(walk.late for walk in walks if walk.call.times.until):  # an appointment may have needed slack before
             break
     if not played:
-        raise _explain(jam, cast, constraints)
-    return assemble(cast, rounds, min(played, key=lateness), anchors, wished)
+        raise _explain(jam, cast, stays, constraints)
+    return assemble(cast, rounds, min(played, key=lateness), stays, wished)
 
 
 def _before_lens(site: Site, constraints: ShotConstraints) -> Discs:
@@ -98,11 +93,12 @@ def _crowded_start(rounds: Rounds) -> Jam | None:
     return Jam(second, second, (first,))
 
 
-def _explain(jam: Jam, cast: Cast, constraints: ShotConstraints) -> StepError:
+def _explain(jam: Jam, cast: Cast, stays: Sequence[Sequence[Stay]], constraints: ShotConstraints) -> StepError:
     person = cast.people[jam.call.who]
-    step = (jam.origin.step or 0) + 1 if jam.call.step is None else jam.call.step
+    step = stays[jam.call.who][(jam.origin.step or 0) + 1 if jam.call.step is None else jam.call.step].number
     others = " and ".join(
-        cast.people[other.who].name + ("" if other.step is None else f" (step {other.step + 1})")
+        cast.people[other.who].name
+        + ("" if other.step is None else f" (step {stays[other.who][other.step].number + 1})")
         for other in jam.blockers
     )
     if jam.frame is not None:

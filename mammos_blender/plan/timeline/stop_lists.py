@@ -1,6 +1,7 @@
 """The cast as the timeline sees it: each person's stops in order, and how far everybody has got."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
@@ -8,27 +9,14 @@ from itertools import groupby
 import numpy as np
 
 from ...body.skeleton import Body
-from ...cast.types import Cast
+from ...cast.types import Cast, Step
 from ...core.numeric import FPS, Floats, frames
 from ...job.shot_constraints import ShotConstraints
 from ..floor.traffic import Stop, anchor_stop, discs, join
-from ..types import Anchor
+from ..types import Cue, Stay
 
 TARDY = frames(0.5)  # at a conversation with somebody locked, if that leaves it long enough
 OCCUPIED = 0.1  # metres round each point that a cue occupies
-
-
-@dataclass(frozen=True, eq=False)
-class Cue:
-    """What a step asks of the timeline because of the things that it uses."""
-
-    after: tuple[tuple[int, int, int], ...] = ()  # (who, step, frames): one sets off so long after that hold began
-    barred: Floats = field(default_factory=lambda: np.zeros((0, 3)))  # floor points that the walk to it keeps from
-    occupies: Floats = field(default_factory=lambda: np.zeros((0, 3)))  # that others keep off while it is held
-    brisk: bool = False  # one moves on as soon as the hold is over
-
-
-Cues = Mapping[tuple[int, int], Cue]  # by person and step
 
 
 @dataclass(frozen=True)
@@ -46,7 +34,7 @@ class Call:
     """One stay at a stop. Steps in a row that share an anchor share their Stop object."""
 
     who: int
-    step: int | None  # None for standing aside
+    step: int | None  # an index among their stays; None for standing aside
     stop: Stop
     times: Times = Times(0)
     interaction: int | None = None
@@ -58,21 +46,30 @@ class Call:
 Rounds = tuple[tuple[Call, ...], ...]
 
 
-def times_of(cast: Cast, who: int, constraints: ShotConstraints) -> list[Times]:
-    """For each step. The shot's length, or else that of the locked people's keys, is the last one's deadline."""
-    person, groups, times = cast.people[who], cast.interactions(), []
-    for step in person.steps:
-        party = [cast.people[other].steps[number] for other, number in groups.get(step.interaction or 0, ())]
-        hold = math.ceil(max(each.least_seconds for each in party or [step]) * FPS)
+def times_of(cast: Cast, constraints: ShotConstraints, steps: Sequence[Sequence[Step]]) -> list[list[Times]]:
+    """For steps of each of the cast. The shot's length, or else that of the locked people's keys, is a deadline."""
+    shared: dict[int | None, float] = defaultdict(float)
+    for step in (step for own in steps for step in own if step.interaction):
+        shared[step.interaction] = max(shared[step.interaction], step.least_seconds)
+    last = wished_end(cast, constraints)
+    return [_times(person.name, own, shared, last, constraints) for person, own in zip(cast.people, steps, strict=True)]
+
+
+def _times(
+    name: str, steps: Sequence[Step], shared: Mapping[int | None, float], last: int | None, constraints: ShotConstraints
+) -> list[Times]:
+    times = []
+    for step in steps:
+        hold = math.ceil(shared.get(step.interaction, step.least_seconds) * FPS)
         due = math.inf if step.arrive_by is None else math.floor(constraints.frame(step.arrive_by))
-        kept = constraints.appointments.get((person.name, step.interaction or 0))
+        kept = constraints.appointments.get((name, step.interaction or 0))
         if kept:
             parting = min(stay.end for trace in constraints.kept if (stay := trace.stay_in(kept.interaction or 0)))
             grace = min(TARDY, min(parting, kept.end) - hold - kept.start, due - kept.start)
             times.append(Times(0, min(due, kept.start), kept.end, int(max(grace, 0))))
         else:
             times.append(Times(hold, due))
-    if (last := wished_end(cast, constraints)) is not None:
+    if last is not None:
         times[-1] = replace(times[-1], due=min(times[-1].due, last - times[-1].hold))
     return times
 
@@ -84,21 +81,19 @@ def wished_end(cast: Cast, constraints: ShotConstraints) -> int | None:
 
 
 def list_rounds(
-    cast: Cast, bodies: Sequence[Body], anchors: Sequence[Sequence[Anchor]], constraints: ShotConstraints, cues: Cues
+    cast: Cast, bodies: Sequence[Body], people: Sequence[Sequence[Stay]], constraints: ShotConstraints
 ) -> Rounds:
-    rounds = []
-    for who, person in enumerate(cast.people):
-        own, times = (
-            [cues.get((who, number), Cue()) for number in range(len(person.steps))],
-            times_of(cast, who, constraints),
-        )
+    rounds, times = [], times_of(cast, constraints, [[stay.step for stay in stays] for stays in people])
+    for who, stays in enumerate(people):
         calls = []
-        for anchor, same in groupby(range(len(person.steps)), anchors[who].__getitem__):
-            numbers, stop = list(same), anchor_stop(anchor, bodies[who])
-            more = discs(np.concatenate([own[number].occupies for number in numbers]), OCCUPIED)
-            held = [] if person.steps[numbers[0]].offstage else [stop.held, more]
+        for anchor, same in groupby(enumerate(stays), lambda each: each[1].anchor):
+            here, stop = dict(same), anchor_stop(anchor, bodies[who])
+            more = discs(np.concatenate([stay.cue.occupies for stay in here.values()]), OCCUPIED)
+            held = [] if here[min(here)].step.offstage else [stop.held, more]
             stop = replace(stop, held=join(held), swept=join([stop.swept, more]))
-            calls += [Call(who, n, stop, times[n], person.steps[n].interaction or None, own[n]) for n in numbers]
+            calls += [
+                Call(who, n, stop, times[who][n], stay.step.interaction or None, stay.cue) for n, stay in here.items()
+            ]
         rounds.append(tuple(calls))
     return tuple(rounds)
 

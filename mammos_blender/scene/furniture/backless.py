@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...core.numeric import UP, Floats, direction, length
+from ...core.numeric import UP, Floats, arctan2, direction, length
 from ..types import CELL, Field, Seat
 from .pads import Pad
 from .probes import Probe
@@ -42,7 +42,7 @@ def towards_table(pad: Pad, tables: Sequence[Pad]) -> float | None:
     if (least := length(offsets).min(initial=np.inf)) > TABLE_REACH:
         return None
     x, y = offsets[length(offsets) < least + 0.3].mean(0)
-    return float(np.arctan2(y, x))
+    return float(arctan2(y, x))
 
 
 def leg_room(field: Field, pad: Pad, headings: Floats) -> Floats:

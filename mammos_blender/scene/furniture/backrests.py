@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...core.numeric import UP, Bools, Floats, direction
+from ...core.numeric import UP, Bools, Floats, arctan2, direction
 from ..types import Field
 from .probes import Probe, middle_of
 
@@ -28,7 +28,7 @@ def back_skew(field: Field, probe: Probe) -> Floats:
     """The turn that would square each frame to its backrest; NaN without one."""
     depths = back_depths(field, probe, BACK_ASIDE[[0, 1, -2, -1]])
     skew = middle_of(np.minimum(depths[..., :2], 9) - np.minimum(depths[..., :1:-1], 18), limit=0.25)
-    return np.where(np.isfinite(skew), -np.arctan2(skew, BACK_ASIDE[-1] - BACK_ASIDE[1]), np.nan)
+    return np.where(np.isfinite(skew), -arctan2(skew, BACK_ASIDE[-1] - BACK_ASIDE[1]), np.nan)
 
 
 def _is_backrest(field: Field, probe: Probe, felt: Bools, depth: Floats) -> Bools:

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from scipy import ndimage
 from scipy.spatial import cKDTree
 
-from ...core.numeric import UP, Bools, Floats, Ints, direction, length, wrap
+from ...core.numeric import UP, Bools, Floats, Ints, arctan2, direction, length, wrap
 from ..floor.storeys import Storey
 from ..triangles import groups
 from ..types import CELL, Field, Seat
@@ -26,7 +26,7 @@ def _front_edges(storey: Storey, surface: Floats, lowest: float, highest: float)
     raised = (surface > lowest - 0.04).reshape(grid.shape)
     cells = np.flatnonzero((raised & ~ndimage.binary_erosion(raised)).ravel() & (surface < highest + 0.1))
     slope_x, slope_y = (ndimage.gaussian_filter(raised * 1.0, 1.4, order).flat[cells] for order in ((1, 0), (0, 1)))
-    probe = Probe(np.column_stack([grid.centres(cells), storey.ground[cells]]), np.arctan2(-slope_y, -slope_x))
+    probe = Probe(np.column_stack([grid.centres(cells), storey.ground[cells]]), arctan2(-slope_y, -slope_x))
 
     def read(heights: Floats, ahead: ArrayLike) -> Floats:
         return heights[grid.cells(probe.points(ahead, (-0.06, 0, 0.06)))]
@@ -105,7 +105,7 @@ def _centred(field: Field, probe: Probe) -> tuple[Probe, Bools]:
 def _skews(field: Field, probe: Probe) -> tuple[Floats, Floats]:
     """The turn that would square each frame to its front edge, and that to its backrest."""
     right, left = probe.edges(field, (-0.13, 0.13)).T
-    by_edge, by_back = np.arctan2(right - left, 0.26), back_skew(field, probe)
+    by_edge, by_back = arctan2(right - left, 0.26), back_skew(field, probe)
     return by_edge, np.where(np.isnan(by_back), by_edge, by_back)
 
 

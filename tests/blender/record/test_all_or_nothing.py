@@ -14,9 +14,9 @@ from mammos_blender.blender import blend_files, fill_scene
 from mammos_blender.blender.bake import baking
 from mammos_blender.blender.data import stored_traces
 from mammos_blender.blender.record import journal, result
+from mammos_blender.body.figure.dressing import cast_figures
 from mammos_blender.body.kinematics import Pose
 from mammos_blender.crowd.terms import Filled
-from mammos_blender.job.figures import cast_figures
 from mammos_blender.job.performance import Change, Movement, Performance, Role
 from tests.blender import released
 from tests.support.file_state import differences, file_state
@@ -76,7 +76,7 @@ def made_up_fill(swapped):
     cast, settings = filling.reading.cast, filling.reading.settings
     motion = Pose(np.linspace((0, 0, 1), (1, 0, 1), FRAMES), np.tile(np.eye(3), (FRAMES, 55, 1, 1)))
     roles = []
-    for person, figure in zip(cast.people, cast_figures(cast, settings), strict=True):
+    for person, figure in zip(cast.people, cast_figures(cast.people, settings.casting, settings.seeds), strict=True):
         if figure.mesh:
             few = {key: getattr(figure.mesh, key)[::200] for key in ("light_faces", "light_stuff")}
             figure = replace(figure, mesh=replace(figure.mesh, **few).light())

@@ -19,8 +19,8 @@ from mammos_blender.blender.rigs.rig_reading import recognise, world_space
 from mammos_blender.body.figure.dressing import cast_figures
 from mammos_blender.body.kinematics import Joints, Pose, skin_points
 from mammos_blender.core.numeric import length
+from mammos_blender.core.seeds import Seeds
 from mammos_blender.job.performance import Performance, Role
-from mammos_blender.job.settings import Settings
 from tests.support import rooms
 from tests.support.puppets import flesh, heads, puppet, rigify_human
 from tests.support.stage import add_mesh, add_object, inventory
@@ -34,7 +34,7 @@ def cast_of(**rigs):
 
 
 def figures(scene, cast):
-    return cast_figures(cast, Settings(casting=pickle.loads(pickle.dumps(read_casting(scene, cast)))))
+    return cast_figures(cast.people, pickle.loads(pickle.dumps(read_casting(scene, cast))), Seeds())
 
 
 def glide(scene, **rigs):

@@ -18,7 +18,7 @@ from mammos_blender.cast.appearance import Appearance
 from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.core.errors import PopulateError
 from mammos_blender.core.numeric import length
-from mammos_blender.job.settings import Settings
+from mammos_blender.core.seeds import Seeds
 from tests.support.puppets import heads, puppet
 from tests.support.stage import inventory, joint_positions
 from training.reference import REST
@@ -75,7 +75,7 @@ def model(tmp_path_factory):
 
 def figure(model, **wishes):
     cast = Cast((Person("Ada", (Step("stand"),), appearance=Appearance(**wishes)),))
-    return cast_figures(cast, Settings(casting=Casting(smplx=model and str(model))))[0]
+    return cast_figures(cast.people, Casting(smplx=model and str(model)), Seeds())[0]
 
 
 def dance():

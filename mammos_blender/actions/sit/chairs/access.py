@@ -6,9 +6,9 @@ import numpy as np
 
 from ....body.rotations import rotate
 from ....body.skeleton import Body
-from ....core.numeric import UP, Floats, direction
+from ....core.numeric import UP, Floats, arctan2, direction
 from ....plan.places.candidates import DISCS, Places
-from ....plan.types import Anchor
+from ....plan.types import Anchor, Misfit
 from ....scene.field.patches import coarse, field_of
 from ....scene.floor.walkable import nearest_cell, walkable
 from ....scene.furniture.probes import middle_of
@@ -34,7 +34,7 @@ def _table(field: Field, seat: Seat, home: Floats, height: float, behind: float)
     aside = np.array([-0.12, 0, 0.12])
     starts = point_of(home, np.column_stack([np.full(3, -behind), aside, np.full(3, height - 0.01)]))
     reach = np.minimum(field.cast(starts, starts + 2 * direction(home[3])), behind + seat.depth / 2 + 0.6)
-    skew = np.arctan2(reach[0] - reach[2], np.ptp(aside))
+    skew = arctan2(reach[0] - reach[2], np.ptp(aside))
     edge = shifted(home, reach.min() - behind) if abs(skew) > MOST_SKEW else shifted(home, reach[1] - behind, 0, skew)
     edge[2] += height
     return Table(edge)
@@ -45,9 +45,8 @@ class TuckedChair:
 
     def __init__(self, site: Site, seat: Seat, home: Floats, table_height: float, region: int) -> None:
         self._site, self._seat, self._home, self._height, self._region = site, seat, home, table_height, region
-        self.refusal: tuple[str, str] | None = None
 
-    def fit(self, site: Site, body: Body, rng: np.random.Generator) -> Anchor | None:
+    def fit(self, site: Site, body: Body, rng: np.random.Generator) -> Anchor | Misfit:
         seat, home = self._seat, self._home
         try:
             if isinstance(self._pulling, NoRoom):
@@ -57,15 +56,13 @@ class TuckedChair:
         except NoRoom as why:
             chair = describe(site.geometry, seat, home)
             if isinstance(self._pulling, NoRoom):
-                self.refusal = (
+                return Misfit(
                     f"{chair} cannot be pulled out from its table, because {self._pulling}; "
                     f"and one cannot slide in from the side, because {why}",
                     "Make the chair a free object of its own (Separate, By Loose Parts) with 0.6 m of floor behind it "
                     "and 0.4 m beside it, or move it 0.45 m away from the table",
                 )
-            else:
-                self.refusal = f"{chair} does not suit, because {why}", "Provide a chair 0.35 to 0.5 m high"
-            return None
+            return Misfit(f"{chair} does not suit, because {why}", "Provide a chair 0.35 to 0.5 m high")
 
     @cached_property
     def _pulling(self) -> tuple[Surroundings, WayIn, tuple[Field, Field, Field]] | NoRoom:

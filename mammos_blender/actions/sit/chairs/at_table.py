@@ -8,7 +8,8 @@ from ....body.ik import LEGS
 from ....body.kinematics import Pose, forward
 from ....body.rotations import about, rotate
 from ....body.skeleton import BODY_JOINTS, JOINT, Body, pair
-from ....contact.still_body import arm_points, touch
+from ....cast.action_table import Posture
+from ....contact.still_body import above_soles, arm_points, depth_in
 from ....core.numeric import Bools, Floats, ease, frames, length
 from ....plan.poses.seated import seated_pose
 from ....plan.poses.standing import turned
@@ -25,7 +26,6 @@ STEP_PACE = 0.62  # m/s round a chair
 EFFORTS = (1.0, 1.6, 0.4)  # of a metre ahead, a metre aside and a radian
 GATHERING = 0.5  # seconds to reach that pace, or to stop
 SHOE_TOP, SHOE_ASIDE = 0.04, (-0.055, -0.02, 0.02, 0.055)  # metres, of the points that sweep a shoe's way
-SOLE = 0.025  # metres
 AT_EASE = 0.29  # metres from the pelvis to the table, beyond which the trunk leans to make up
 LEANS = (0.05, 0.3)  # radians: the least and the most
 NOBODY = np.zeros((0, 3))
@@ -40,12 +40,8 @@ def upright_sitter(field: Field, body: Body, seat: Seat, home: Floats, rng: np.r
     raise NoRoom("this person does not fit on it with both feet on the floor")
 
 
-def depth_in(field: Field, body: Body, poses: Pose, which: Bools | None = None) -> Floats:
-    """(...,) metres that all but the arms and the soles are in the scenery."""
-    which = ~arm_points(body) if which is None else which
-    found = touch(field, body, poses, which)
-    soles = found.points[..., 2] < found.points[..., 2].min() + SOLE
-    return np.where(soles, -1.0, found.depth).max(-1)
+def sitter_depth(field: Field, body: Body, poses: Pose) -> Floats:
+    return depth_in(field, body, poses, ~arm_points(body) & above_soles(body))
 
 
 def shoes_pass(field: Field, body: Body, poses: Pose) -> Bools:
@@ -95,4 +91,4 @@ def anchor_of(seating: Seating, pose: Pose, hips: Floats, also_swept: Floats) ->
     swept = np.vstack([track[:: frames(0.25), :3], landed, also_swept])
     held = shifted(hips, np.array([-0.08, 0.15]))[:, :3]
     seating = replace(seating, settling=settling, leaving=settling - SIT_DOWN + STAND_UP, swept=swept, held=held)
-    return Anchor("sit", pose, track[0, :3], float(track[0, 3]), routine=seating)
+    return Anchor(Posture.SEATED, pose, track[0, :3], float(track[0, 3]), routine=seating)

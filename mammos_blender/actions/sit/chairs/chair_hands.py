@@ -7,19 +7,19 @@ from numpy.typing import ArrayLike
 
 from ....body.ik import ARMS
 from ....body.kinematics import Pose, forward
-from ....body.limbs import Aim, aim, aim_of
+from ....body.limbs import Aim, aim, aim_of, between_aims
 from ....body.relaxed_hands import relaxed_fingers
 from ....body.rotations import about, inverse, mix, rotate
 from ....body.skeleton import BODY_JOINTS, FINGER_JOINTS, JOINT, Body
-from ....core.numeric import UP, Floats, ease, frames, length, unit
-from ....motion.curves import smooth, soft_positive, turned
+from ....core.numeric import UP, Floats, arctan2, ease, frames, length, unit
+from ....motion.curves import smooth, turned
 from ....motion.gait.foot_lock import Feet, plant
 from ....plan.poses.lying import palm_on
 from ....plan.types import SIT_DOWN
 from .level_frames import axes, displacement, point_of, within
 from .types import HANDS_UP, REACH, Pull, Seating, Table
 
-EASY_REACH, FULL_REACH = 0.94, 0.98  # of an arm's length: where the trunk starts to help, and the most
+EASY_REACH = 0.94  # of an arm's length, where the trunk starts to help
 LETTING_GO = frames(0.7)
 OVER_RAIL = 0.16  # metres above its hold from which a hand comes down
 CLOSED = 2.3  # times the curl of a slack finger
@@ -40,24 +40,13 @@ def _carried(hold: Aim, start: Floats, ends: Floats) -> Aim:
     return Aim(rotate(turn, hold.target) + shift, rotate(turn, hold.pole), turn @ hold.orientation)
 
 
-def _between(one: Aim, other: Aim, share: Floats) -> Aim:
-    target, pole = (a + share[:, None] * (b - a) for a, b in ((one.target, other.target), (one.pole, other.pole)))
-    return Aim(target, pole, mix(one.orientation, other.orientation, share))
-
-
 def _raised(hold: Aim, metres: ArrayLike) -> Aim:
     return replace(hold, target=hold.target + np.outer(np.asarray(metres, float), UP))
 
 
 def _take(body: Body, motion: Pose, side: int, hold: Aim, share: Floats, closed: Floats) -> Pose:
     """One arm `share` of the way from its own movement to a hold. It points at what it cannot yet reach."""
-    arm = ARMS[side]
-    shoulder = forward(body.rest[:BODY_JOINTS], motion).positions[:, arm.root]
-    offset = hold.target - shoulder
-    short = soft_positive(length(offset) - FULL_REACH * sum(arm.lengths(body.rest)), 0.02)
-    aimed = aim(body.rest, motion, arm, replace(hold, target=hold.target - short[:, None] * unit(offset)))
-    rotations, bones = motion.rotations.copy(), [arm.root, arm.middle, arm.end]
-    rotations[:, bones] = mix(rotations[:, bones], aimed.rotations[:, bones], share[:, None])
+    rotations = aim(body.rest, motion, ARMS[side], hold, share, slack=1.0).rotations
     fingers = 15 * side + np.arange(12)  # all but the thumb
     curled, fingers = mix(np.eye(3), relaxed_fingers()[fingers], CLOSED), FINGER_JOINTS.start + fingers
     rotations[:, fingers] = mix(rotations[:, fingers], curled, closed[:, None])
@@ -68,7 +57,7 @@ def _attend(motion: Pose, target: Floats, share: Floats) -> Pose:
     """Turn the shoulders a little, and the head further, towards what a hand holds."""
     left, back, _ = rotate(inverse(motion.rotations[:, 0]), target - motion.pelvis).T
     vectors = np.zeros((len(motion), len(ATTENTION), 3))
-    vectors[..., 2] = np.outer(share * np.tanh(smooth(np.arctan2(left, -back), 0.1)), list(ATTENTION.values()))
+    vectors[..., 2] = np.outer(share * np.tanh(smooth(arctan2(left, -back), 0.1)), list(ATTENTION.values()))
     vectors[:, -2:, 0] = LOOK_DOWN / 2 * share[:, None]
     return turned(motion, [JOINT[name] for name in ATTENTION], vectors)
 
@@ -117,9 +106,9 @@ def _to_rest(seating: Seating, side: int, held: Pose, hold: Aim, lying: Aim, bea
     lying = _carried(lying, final, bearer)
     if seating.table is None:
         share = ease(progress)
-        return _between(hold, _raised(lying, ONTO_LAP * (1 - share) * bool(seating.pull)), share)
-    hold = _between(hold, _coming_up(seating.table, held.pelvis, side, bearer, final), ease(progress, -0.05, 0.6))
-    return _between(hold, lying, ease(progress, 0.35, 1))
+        return between_aims(hold, _raised(lying, ONTO_LAP * (1 - share) * bool(seating.pull)), share)
+    hold = between_aims(hold, _coming_up(seating.table, held.pelvis, side, bearer, final), ease(progress, -0.05, 0.6))
+    return between_aims(hold, lying, ease(progress, 0.35, 1))
 
 
 def hold_seat(body: Body, motion: Pose, seating: Seating, held: Pose, bearer: Floats, clock: Floats) -> Pose:

@@ -5,7 +5,8 @@ import numpy as np
 from ....body.ik import LEGS, reach
 from ....body.kinematics import Pose, forward, skin_points
 from ....body.skeleton import BODY_JOINTS, Body, pair
-from ....contact.still_body import arm_points, carried_by
+from ....cast.action_table import Posture
+from ....contact.still_body import above_soles, arm_points, carried_by, depth_in
 from ....core.numeric import Floats, ease, frames, length
 from ....plan.poses.resting_arms import rest_arms
 from ....plan.poses.standing import set_down, standing_pose
@@ -15,10 +16,10 @@ from .at_table import (
     NOBODY,
     anchor_of,
     at_table,
-    depth_in,
     hitches_between,
     paced,
     shoes_pass,
+    sitter_depth,
     under_hips,
     upright_sitter,
 )
@@ -38,7 +39,7 @@ def _tucked(field: Field, body: Body, pose: Pose, ahead: Floats) -> tuple[Pose, 
     ankles, poses = forward(body.rest[:BODY_JOINTS], pose).positions[pair("ankle")], pose.repeated(len(TUCKS))
     for leg, ankle in zip(LEGS, ankles, strict=True):
         poses = reach(body.rest, poses, leg, ankle - np.outer(TUCKS, ahead))
-    clear = depth_in(field, body, poses, carried_by(body, "knee", "ankle", "foot")) < 0.005
+    clear = depth_in(field, body, poses, carried_by(body, "knee", "ankle", "foot") & above_soles(body)) < 0.005
     best = int(clear.argmax()) if clear.any() else -1
     return poses[best], TUCKS[best]
 
@@ -53,7 +54,7 @@ def _drawn_in(around: Surroundings, fixed: Field, body: Body, pose: Pose, out: F
     stands = shifted(square, np.linspace(furthest, max(nearest, furthest), 12))
     free = around.lets_pass(np.vstack([out, stands]))[1:]
     poses = carried(pose, home, np.vstack([out, stands]))
-    free &= (depth_in(fixed, body, poses[1:]) < GRAZE) & shoes_pass(fixed, body, poses)
+    free &= (sitter_depth(fixed, body, poses[1:]) < GRAZE) & shoes_pass(fixed, body, poses)
     reached = int(np.logical_and.accumulate(free).sum())
     return stands[reached - 1] if reached > 2 else out
 
@@ -81,7 +82,7 @@ def pull_out(
         on_rim(points, home, seat.edge[2] - seat.floor, sitter.pelvis, around.table, hand) for hand in (0, 1)
     )
     pull = Pull(around.chair.things, drawn_out(home, way.out, share), *on_back(points, home, way.side), (left, right))
-    landing = Anchor("sit", carried(sitter, home, way.out), curve[2, :3], float(curve[2, 3]))
+    landing = Anchor(Posture.SEATED, carried(sitter, home, way.out), curve[2, :3], float(curve[2, 3]))
     upright = set_down(standing_pose(body, rng), way.start[:3], way.start[3])
     seating = Seating(upright, 0, 0, NOBODY, track, landing, hips, feet, ground, table, pull)
     back = point_of(way.out, np.array([points[:, 0].min() + 0.15, 0, 0]))

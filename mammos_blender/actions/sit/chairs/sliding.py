@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 
 from ....body.skeleton import Body
+from ....cast.action_table import Posture
 from ....core.numeric import Floats, direction, frames
 from ....plan.poses.resting_arms import rest_arms
 from ....plan.poses.standing import set_down, standing_pose
@@ -16,10 +17,10 @@ from .at_table import (
     NOBODY,
     anchor_of,
     at_table,
-    depth_in,
     hitches_between,
     paced,
     shoes_pass,
+    sitter_depth,
     under_hips,
     upright_sitter,
 )
@@ -50,15 +51,15 @@ def slide_in(
             continue
         start = np.append(floor.positions[cell], home[3] + side * swivel / 3)
         curve = np.linspace(start, spot, 3)
-        if depth_in(field, body, carried(set_down(upright, spot[:3], spot[3]), spot, curve[1:])).max() > -0.01:
+        if sitter_depth(field, body, carried(set_down(upright, spot[:3], spot[3]), spot, curve[1:])).max() > -0.01:
             continue
         swinging = carried(sitter, hips, np.linspace(hips, landed, 7))
-        if not shoes_pass(field, body, swinging).all() or depth_in(field, body, swinging).max() > SQUEEZE:
+        if not shoes_pass(field, body, swinging).all() or sitter_depth(field, body, swinging).max() > SQUEEZE:
             continue
         on_lap = rest_arms(field_of(np.zeros((0, 3, 3))), body, sitter, seat.heading, NOBODY, rng)  # on no armrest
         pose = at_table(field, body, sitter, table, rng)
         stands = hitches_between(landed, hips)
-        landing = Anchor("sit", carried(on_lap, hips, landed), spot[:3], float(spot[3]))
+        landing = Anchor(Posture.SEATED, carried(on_lap, hips, landed), spot[:3], float(spot[3]))
         track = np.vstack([np.tile(start, (frames(0.3), 1)), paced(curve)])
         upright, laid = set_down(upright, start[:3], start[3]), None if pose is None else table
         seating = Seating(upright, 0, 0, NOBODY, track, landing, stands, stands, field, laid, None)

@@ -10,21 +10,20 @@ from itertools import pairwise
 import numpy as np
 
 from ....body.kinematics import Pose, forward
+from ....body.passage import Passage
 from ....body.rotations import mix, rotate
 from ....body.skeleton import BODY_JOINTS, JOINT, Body, pair
-from ....core.numeric import UP, Floats, ease, frames, length
+from ....cast.action_table import Posture
+from ....core.numeric import UP, Floats, arctan2, ease, frames, length
 from ....motion.curves import SPINE, soft_positive, turned
 from ....motion.gait.foot_lock import Feet, plant
 from ....motion.gait.stepping import Stepping, step_through
-from ....motion.routines import Passage, play
 from ....plan.types import SIT_DOWN, STAND_UP, Anchor, Itinerary, Visit
-from ....scene.types import Site
-from ..bracing import brace
+from ..bracing import BRACING, brace
 from .chair_hands import hold_back, hold_seat
 from .level_frames import carried, displacement, within
 from .types import HANDS_UP, HITCH, Seating
 
-JOINING = frames(0.6)  # over which the routine takes over from the walk
 # Shares of a hitch between which each foot and the hips move.
 FIRST_FOOT, SECOND_FOOT, HIPS = (-0.1, 0.24), (0.2, 0.54), (0.46, 1.0)
 FOOT_LIFT = 0.028  # metres
@@ -33,7 +32,6 @@ HITCH_LEAN = np.radians([3, 7, 5])  # of the pelvis and the two lower joints of 
 SHORT_STEPS = 0.8  # of the usual time and length, between chairs
 FREE_BOW = np.radians(18)
 LESS_BOW = (0.2, 0.25, 0.15)  # of any more, the shares that pelvis, spine and neck take back
-BRACING = (-0.6, -0.1)  # depths of sitting between which the hands come to the thighs
 _TRUNK = [*SPINE, JOINT["neck"], JOINT["head"]]
 
 
@@ -51,7 +49,7 @@ def _at(track: Floats, clock: Floats) -> Floats:
 def _on_foot(seating: Seating, body: Body, clock: Floats) -> Stepping:
     """To the chair, down, up and back, with nothing done in between."""
     there, total, track = len(seating.track) - 1, len(clock) - 1, _at(seating.track, clock)
-    stand = Anchor("stand", seating.upright, track[0, :3], float(track[0, 3]))
+    stand = Anchor(Posture.STANDING, seating.upright, track[0, :3], float(track[0, 3]))
     still = int((length(seating.track - seating.track[0]) > 1e-6).argmax()) - 1
     visits = (
         Visit(stand, 0, 0, still, still),
@@ -66,7 +64,7 @@ def _bow_less(body: Body, stepping: Stepping) -> Pose:
     """The capture sits down with nothing in front, and would dip its face among the cups."""
     motion = stepping.motion
     trunk = forward(body.rest[:BODY_JOINTS], motion).positions[:, JOINT["neck"]] - motion.pelvis
-    bow = soft_positive(np.arctan2(length(trunk[:, :2]), trunk[:, 2]) - FREE_BOW, 0.15)
+    bow = soft_positive(arctan2(length(trunk[:, :2]), trunk[:, 2]) - FREE_BOW, 0.15)
     motion = turned(motion, [0, JOINT["spine1"], JOINT["neck"]], np.outer(bow, LESS_BOW)[..., None] * [-1.0, 0, 0])
     return plant(body.rest, motion, stepping.feet)
 
@@ -103,8 +101,7 @@ def _hitch(seating: Seating, body: Body, progress: Floats) -> tuple[Pose, Floats
     )
 
 
-@play.register
-def _(routine: Seating, site: Site, body: Body, visit: Visit, standing: Pose) -> Passage:
+def take_seat(routine: Seating, body: Body, visit: Visit) -> Passage:
     clock, landed, pull = _clock(routine), len(routine.track) - 1 + SIT_DOWN, routine.pull
     stepping = _on_foot(routine, body, clock)
     motion, planted = _bow_less(body, stepping), stepping.planted
@@ -133,5 +130,5 @@ def _(routine: Seating, site: Site, body: Body, visit: Visit, standing: Pose) ->
         offsets = np.tile(np.eye(4), (len(now), 1, 1))
         offsets[:, :3, :3], offsets[:, :3, 3] = displacement(pull.stands[0], (chair + bearer - routine.hips[0])[frame])
         moved = dict.fromkeys(pull.things, offsets)
-    joined = motion[frame].towards(standing, ease(clock[frame], JOINING, 0))
-    return Passage(joined, planted[frame], ease(stepping.depth, -0.5, 0.2)[frame], moved)
+    resting = ease(stepping.depth, -0.5, 0.2)[frame]
+    return Passage(visit.arrive, motion[frame], planted=planted[frame], resting=resting, moved=moved)

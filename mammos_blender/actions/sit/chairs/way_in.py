@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from ....core.numeric import Bools, Floats, Ints, ease, length
+from ....core.numeric import Bools, Floats, Ints, bearing, ease, length
 from ....plan.places.candidates import OFF_CELL
 from ....scene.floor.walkable import nearest_cell
 from ....scene.types import Seat, Site
@@ -117,7 +117,7 @@ class Surroundings:
         standers = starts[:, None] + share[:, None] * (ends - starts)[:, None]
         hand = within(standers, point_of(chairs, grip)[:, None])
         reach = length(hand[..., :2] + (0, side * SHOULDER))
-        reach = (reach * np.interp(np.abs(np.arctan2(hand[..., 1], hand[..., 0])), *SIDEWAYS)).max(-1)
+        reach = (reach * np.interp(np.abs(bearing(hand)), *SIDEWAYS)).max(-1)
         tried = np.nonzero((reach < REACHES[1]) & (off < OFF_CELL) & (np.abs(starts[:, 2] - self.home[2]) < 0.03))
         room = np.zeros_like(reach)
         room[tried] = self.room(chairs[tried[0]], standers[tried[1]]).min(-1, initial=1.0)

@@ -8,26 +8,28 @@ import numpy as np
 
 from ....body.ik import LEGS
 from ....body.kinematics import Pose
-from ....body.limbs import Aim
+from ....body.limbs import Aim, aim, between_aims
+from ....body.passage import Passage
 from ....body.rotations import about, heading_of
 from ....body.skeleton import JOINT, Body, pair
 from ....contact.still_body import carried_by, touch
-from ....core.numeric import FPS, UP, Floats, ease, length
+from ....core.numeric import FPS, UP, Floats, ease, frames, length
 from ....motion.curves import SPINE, noise, smooth, soft_positive, turned, window
 from ....motion.gait.foot_lock import HEEL_LEVER, ankle_over_print
-from ....motion.routines import Passage, play
 from ....plan.poses.seated import SINK
 from ....plan.types import Visit
-from ....scene.types import Site
+from ....scene.types import Field
 from .mounting import HITCH, Hitch, swivelled
-from .phases import HEEL, LAST_FOOT, LEAN_BACK, SLIDE, WayUp, between_aims, reached
+from .phases import HEEL, LAST_FOOT, LEAN_BACK, SLIDE, WayUp
 from .stool_hands import with_arms
 
+JOINING = frames(0.3)
 ON_EDGE = 0.06  # metres that the hip joints are short of the edge when the buttocks rest on it
 LEAST_SINK = 0.01  # metres that the seat bears the body by, once the feet have left the floor
 TIPTOE = 0.055  # metres that the hips can rise over the floor
 PUSH = 0.6  # radians that the last foot's heel lifts
 STOOP = np.radians(17)  # of the trunk, which keeps the weight over the feet and then the hands
+NEARLY_STRAIGHT = (0.96, 0.985)  # of its length, for a leg
 TAUT = 0.98  # of a leg's length, past which its heel lifts
 ROUND_LEGS = np.array([0.16, 0.035])  # metres out and up that the feet go in a swivel
 DANGLE = 0.05  # radians by which hanging shins sway
@@ -70,7 +72,7 @@ def _legs(climb: WayUp, poses: Pose) -> Pose:
         share = ease(time, lift, land)
         wish = between_aims(start, end, share, 0.04 * UP + 0.04 * climb.ahead)
         wish = Aim(wish.target + share[:, None] * round_legs, wish.pole, wish.orientation)
-        poses = reached(climb, poses, leg, wish, ease(time, lift - 0.3, lift))
+        poses = aim(body.rest, poses, leg, wish, None, ease(time, lift - 0.3, lift), NEARLY_STRAIGHT)
         poses.rotations[:, pair("foot")[side]] = about((-1, 0, 0), pitch * ease(share, 0.3, 0.0))
     return poses
 
@@ -87,7 +89,6 @@ def _way_up(climb: WayUp) -> Pose:
         push -= gap[:, None] * UP + (push @ climb.out(0))[:, None] * climb.out(0)
         trunk = Pose(trunk.pelvis + smooth(push, 0.12) * free[:, None], trunk.rotations)
     poses = swivelled(with_arms(climb, _legs(climb, trunk)), hitch.pivot, hitch.swivel * climb.turning)
-    poses = poses.towards(climb.standing, ease(time, 0.25, 0.0))
     return poses.towards(hitch.settled.pose, ease(time, time[-1] - 0.25, time[-1]))
 
 
@@ -107,8 +108,7 @@ def _dangling(pose: Pose, count: int, rng: np.random.Generator) -> Pose:
     return turned(pose.repeated(count), pair("knee"), sway[..., None] * (1, 0, 0))
 
 
-@play.register
-def _hitch(routine: Hitch, site: Site, body: Body, visit: Visit, standing: Pose) -> Passage:
+def hitch_up(routine: Hitch, field: Field, body: Body, visit: Visit, standing: Pose) -> Passage:
     count, held = len(standing), routine.settled
     motion, planted, resting = held.pose.repeated(count), np.full((count, 2), float(held.on_rung)), np.ones(count)
     start, end = visit.start - visit.arrive, visit.end - visit.arrive
@@ -117,10 +117,8 @@ def _hitch(routine: Hitch, site: Site, body: Body, visit: Visit, standing: Pose)
         motion.rotations[start:end] = swaying.rotations
     for order in (np.arange(start + 1), np.arange(count - 1, end - 1, -1)):
         if len(order) > 1:
-            climb = WayUp(
-                site.field, body, routine, standing[order], np.linspace(0, routine.settling / FPS, len(order))
-            )
+            climb = WayUp(field, body, routine, standing[order], np.linspace(0, routine.settling / FPS, len(order)))
             way = _way_up(climb)
             motion.pelvis[order], motion.rotations[order] = way.pelvis, way.rotations
             planted[order], resting[order] = _planted(climb), ease(climb.time, 0.3, 0.7)
-    return Passage(motion, planted, resting, {})
+    return Passage(visit.arrive, motion, joins=(JOINING, JOINING), planted=planted, resting=resting)

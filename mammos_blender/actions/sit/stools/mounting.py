@@ -12,15 +12,15 @@ from ....body.ik import LEGS
 from ....body.kinematics import Pose
 from ....body.rotations import about
 from ....body.skeleton import Body
-from ....contact.still_body import carried_by, touch
+from ....cast.action_table import Posture
+from ....contact.still_body import carried_by, depth_in, stands_clear
 from ....core.numeric import UP, Bools, Floats, direction, ease, frames, length, wrap
 from ....plan.places.candidates import DISCS, OFF_CELL, ROW_SPACING, Places
-from ....plan.places.fitting import stands_clear
 from ....plan.poses.high_seated import Perch, high_pose
 from ....plan.poses.resting_arms import rest_arms
 from ....plan.poses.seated import draw_sitter, highest_seat, seated_pose
 from ....plan.poses.standing import set_down, standing_pose
-from ....plan.types import Anchor, Routine
+from ....plan.types import Anchor, Misfit, Routine
 from ....scene.floor.walkable import nearest_cell, walkable
 from ....scene.furniture.pads import GAP
 from ....scene.furniture.probes import Probe, middles_of
@@ -44,6 +44,10 @@ BRUSH = 0.035  # metres that a body may press into something while it swivels
 COST = 3.0  # beside 0 for an easy chair
 PAST_BACK_COST = 3.0  # more, for getting on past a backrest
 ASIDE_COST = 2.5  # more, for not facing the table
+NO_WAY_UP = Misfit(
+    "the high seats leave this person no room to get on, or are higher than their hips",
+    "Move a stool out from its table, or lower it",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,26 +76,22 @@ class _Mount:
     facing: Seat
     pivot: Floats
     spot: Floats
-    refusal: tuple[str, str] = (
-        "the high seats leave this person no room to get on, or are higher than their hips",
-        "Move a stool out from its table, or lower it",
-    )
 
-    def fit(self, site: Site, body: Body, rng: np.random.Generator) -> Anchor | None:
+    def fit(self, site: Site, body: Body, rng: np.random.Generator) -> Anchor | Misfit:
         field, side, height = site.field, self.side, self.side.edge[2] - self.side.floor
         upright = set_down(standing_pose(body, rng), self.spot, side.heading)
-        if height > body.rest[LEGS[0].root, 2] + OVER_HIPS or not stands_clear(field, body, upright, 0.0):
-            return None
+        if height > body.rest[LEGS[0].root, 2] + OVER_HIPS or not stands_clear(field, body, upright):
+            return NO_WAY_UP
         long_legs = side is self.facing and height < highest_seat(body, perch=False) - 0.07
         if long_legs and (pose := seated_pose(field, body, side, self.spot, side.heading, rng)) is not None:
-            return Anchor("sit", pose, self.spot, side.heading)
+            return Anchor(Posture.SEATED, pose, self.spot, side.heading)
 
         style, swivel = draw_sitter(body, rng), float(wrap(self.facing.heading - side.heading))
         if (held := high_pose(field, body, self.facing, *style)) is None:
-            return None
+            return NO_WAY_UP
         mounted = held if side is self.facing else high_pose(field, body, side, *style, held.on_rung)
         if mounted is None or not self._has_a_clear_way(field, body, mounted.pose, held.pose, swivel):
-            return None
+            return NO_WAY_UP
         mounted = replace(mounted, pose=rest_arms(field, body, mounted.pose, side.heading, np.zeros((0, 3)), rng))
         if side is self.facing:
             held = mounted
@@ -101,7 +101,7 @@ class _Mount:
         swept = _footprints(self.spot, self.pivot, side.heading, self.facing.heading)
         times = frames(seconds), frames(GETTING_DOWN * seconds)
         hitch = Hitch(upright, *times, swept, side, mounted, held, self.pivot, swivel)
-        return Anchor("sit", held.pose, self.spot, side.heading, routine=hitch)
+        return Anchor(Posture.SEATED, held.pose, self.spot, side.heading, routine=hitch)
 
     def _has_a_clear_way(self, field: Field, body: Body, mounted: Pose, held: Pose, swivel: float) -> bool:
         """In sliding on and in swivelling. The feet are left out, since they are lifted round the stool's legs."""
@@ -110,10 +110,8 @@ class _Mount:
         sliding = Pose(
             mounted.pelvis + 0.2 * np.outer(shares, direction(self.side.heading)), mounted.repeated(5).rotations
         )
-        turning = touch(field, body, poses, carried_by(body, "pelvis", "spine", "hip"))
-        return bool(
-            max(turning.depth.max(), touch(field, body, sliding, carried_by(body, "spine")).depth.max()) < BRUSH
-        )
+        turning = depth_in(field, body, poses, carried_by(body, "pelvis", "spine", "hip")).max()
+        return bool(max(turning, depth_in(field, body, sliding, carried_by(body, "spine")).max()) < BRUSH)
 
 
 def _at_table(field: Field, body: Body, pose: Pose, seat: Seat, rng: np.random.Generator) -> Pose:

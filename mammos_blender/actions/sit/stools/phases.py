@@ -6,11 +6,9 @@ import numpy as np
 
 from ....body.ik import Limb
 from ....body.kinematics import Joints, Pose, forward
-from ....body.limbs import Aim, aim, aim_of
-from ....body.rotations import mix
+from ....body.limbs import Aim, aim_of
 from ....body.skeleton import BODY_JOINTS, Body, pair
-from ....core.numeric import Floats, direction, ease, length, unit
-from ....motion.curves import soft_positive
+from ....core.numeric import Floats, direction, ease
 from ....scene.types import Field
 from .mounting import HITCH, Hitch, swivelled
 
@@ -18,7 +16,6 @@ from .mounting import HITCH, Hitch, swivelled
 LEAN_BACK, SLIDE = (0.05, 0.85), (0.95, 1.9)
 HANDS_DOWN, HANDS_UP = (0.0, 0.75), (1.5, 2.2)
 RUNG_FOOT, HANGING_FOOT, HEEL, LAST_FOOT = (0.5, 1.1), (0.7, 1.6), (0.7, 1.3), (1.25, 1.85)
-STRAIGHTEST = 0.985  # of a limb's length
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,18 +59,3 @@ class WayUp:
         """The foot on the side of the turn goes up first."""
         first = side == int(self.hitch.swivel <= 0)
         return (RUNG_FOOT if self.hitch.mounted.on_rung else HANGING_FOOT) if first else LAST_FOOT
-
-
-def between_aims(start: Aim, end: Aim, share: Floats, bulge: Floats | float = 0.0) -> Aim:
-    """`bulge` is how far the way is bowed at its middle."""
-    part = share[:, None]
-    target = start.target + part * (end.target - start.target) + 4 * part * (1 - part) * bulge
-    pole = unit(start.pole) + part * (unit(end.pole) - unit(start.pole))
-    return Aim(target, pole, mix(start.orientation, end.orientation, share))
-
-
-def reached(climb: WayUp, poses: Pose, limb: Limb, wish: Aim, slack: Floats) -> Pose:
-    """With `slack` at 1, a limb that would straighten fully, and snap, draws its end in."""
-    span, most = wish.target - climb.joints(poses).positions[:, limb.root], sum(limb.lengths(climb.body.rest))
-    target = wish.target - unit(span) * (slack * soft_positive(length(span) - STRAIGHTEST * most, 0.02))[:, None]
-    return aim(climb.body.rest, poses, limb, Aim(target, wish.pole, wish.orientation))

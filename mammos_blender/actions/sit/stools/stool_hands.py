@@ -6,13 +6,13 @@ import numpy as np
 
 from ....body.ik import ARMS, Limb
 from ....body.kinematics import Pose
-from ....body.limbs import Aim
+from ....body.limbs import Aim, aim, between_aims
 from ....body.rotations import mix
 from ....body.skeleton import FINGER_JOINTS
 from ....core.numeric import UP, Floats, direction, ease, unit
 from ....plan.poses.lying import palm_on
 from .mounting import TABLE_TOP, swivelled
-from .phases import HANDS_DOWN, HANDS_UP, SLIDE, WayUp, between_aims, reached
+from .phases import HANDS_DOWN, HANDS_UP, SLIDE, WayUp
 
 HANDS_ASIDE = 0.25  # metres from the hips
 PALM = 0.035  # metres from a wrist to the rim that the hand holds
@@ -91,7 +91,7 @@ def with_arms(climb: WayUp, poses: Pose) -> Pose:
             hold = between_aims(start, _hold(climb, side), down, 0.02 * out)
             hold = replace(hold, target=hold.target + 0.08 * ease(time - HANDS_UP[0], -0.1, 0.3)[:, None] * UP)
         wish = between_aims(hold, end, up, 0.02 * UP)
-        poses = reached(climb, poses, arm, wish, down * (1 - up))
+        poses = aim(climb.body.rest, poses, arm, wish, slack=down * (1 - up))
     fingers = poses.rotations[:, FINGER_JOINTS]
     poses.rotations[:, FINGER_JOINTS] = mix(fingers, np.eye(3), UNCURL * (down * (1 - up))[:, None])
     return poses

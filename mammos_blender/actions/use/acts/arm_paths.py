@@ -9,7 +9,7 @@ from scipy.ndimage import maximum_filter1d
 
 from ....body.ik import ARMS
 from ....body.kinematics import Joints, Pose, forward
-from ....body.limbs import Aim, aim
+from ....body.limbs import Aim, aim, short_of_straight
 from ....body.rotations import between, from_vector, inverse, mix, rotate, to_vector
 from ....body.skeleton import BODY_JOINTS, JOINT, PARENTS, Body
 from ....core.numeric import UP, Floats, ease, frames, least_jerk, length, unit
@@ -147,10 +147,9 @@ def _reach(body: Body, motion: Pose, side: int, wrist: Floats, orientation: Floa
     rotations[:, collar] = inverse(chest) @ from_vector(swing) @ joints.orientations[:, collar]
     shoulder = joints.positions[:, collar] + rotate(from_vector(swing), bone)
 
-    # An elbow that came fully straight would snap, so a far wrist is approached and never quite reached.
-    line, (easy, most) = wrist - shoulder, full * np.array(STRAIGHTENING)
-    span = np.minimum(length(line), easy) + (most - easy) * np.tanh(np.maximum(length(line) - easy, 0) / (most - easy))
-    span += loose * ease(span, 0.75 * full, 0.9 * full) * np.minimum(smooth(span, 0.1) - span, 0)
+    line = wrist - shoulder
+    span = short_of_straight(length(line), full, STRAIGHTENING)
+    span = span + loose * ease(span, 0.75 * full, 0.9 * full) * np.minimum(smooth(span, 0.1) - span, 0)
     # The elbow hangs under the line of the arm, a little outwards, behind the hand and away from the thumb.
     outward, thumb = (1 - 2 * side) * chest[..., 0], -orientation[..., 1]
     hanging = np.cross(chest[..., 0], unit(line)) - 0.3 * chest[..., 2]

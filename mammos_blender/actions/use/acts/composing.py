@@ -8,9 +8,9 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from ....body.rotations import about, facing
-from ....core.numeric import FPS, UP, Floats, ease, frames, length, unit
+from ....core.numeric import FPS, UP, Floats, bearing, ease, frames, length, unit
 from ..behaviors.props import Prop
-from ..behaviors.rigid import bearing, level, moved, other_hand, point, rigid, transformed, turning
+from ..behaviors.rigid import level, moved, other_hand, point, rigid, transformed, turning
 from ..behaviors.types import Behavior, Key
 from .grips import LEFT, RIGHT, other_side, pointing, shape_of, wrist_at
 from .holding import Hold, from_the_other_side, swivels, take_hold
@@ -51,7 +51,7 @@ class _Beat:
 _AT_EASE = _Beat(RIGHT, None, None, UPRIGHT)
 
 
-def compose(doer: Doer, task: Chore) -> Act | None:
+def act_for(doer: Doer, task: Chore) -> Act | None:
     """None if a target is out of reach from there."""
     composer = _Composer(doer, task)
     beats: dict[Key, _Beat] = {}

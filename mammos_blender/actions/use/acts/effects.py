@@ -13,7 +13,7 @@ from ....motion.curves import smooth
 from ..behaviors.props import Prop
 from ..behaviors.rigid import level, moved, rigid, turning
 from ..story import Story, spun_by, switched_by
-from .enacting import Timed
+from .cueing import Timed
 from .grips import RIGHT
 from .types import CLOSING, Happening
 
@@ -35,11 +35,14 @@ def _happenings(acts: Sequence[Sequence[Timed]], *events: str) -> list[tuple[int
     return sorted(found, key=lambda each: (each[0], each[2].event == "take"))
 
 
-def movements_of(
-    story: Story, acts: Sequence[Sequence[Timed]], bodies: Sequence[Body], motions: Sequence[Pose]
-) -> Iterator[Movement]:
+def swings_of(acts: Sequence[Sequence[Timed]]) -> Iterator[Movement]:
     for who, own in enumerate(acts):
         yield from (Movement(act.thing, who, start, act.motion) for start, act in own if act.motion is not None)
+
+
+def carryings_of(
+    story: Story, acts: Sequence[Sequence[Timed]], bodies: Sequence[Body], motions: Sequence[Pose]
+) -> Iterator[Movement]:
     happenings = _happenings(acts, "take", "release", "drop", "give")
     offsets = {happening.thing: np.eye(4) for _, _, happening in happenings}
     for index, (frame, who, happening) in enumerate(happenings):

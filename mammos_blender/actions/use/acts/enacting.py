@@ -1,4 +1,4 @@
-"""One person's acts, layered on their finished motion from the trunk outwards: posture, gaze, then the arms."""
+"""One person's acts, layered on their motion from the trunk outwards: posture, gaze, then the arms."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,23 +7,25 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import maximum_filter1d
 
-from ....body.ik import ARMS, LEGS, reach
+from ....body.ik import ARMS, LEGS
 from ....body.kinematics import Joints, Pose, forward
+from ....body.limbs import AS_IT_IS, Aim, aim
+from ....body.passage import Passage
 from ....body.rotations import facing, heading_of, rotate
 from ....body.skeleton import BODY_JOINTS, JOINT, Body, pair
+from ....cast.action_table import Posture
 from ....core.numeric import UP, Floats, ease, frames, length, runs, unit
 from ....motion.curves import smooth
-from ....motion.rests import blend_arm
+from ....motion.take import Take
 from ....plan.types import Itinerary
 from ....scene.types import Field
 from ..behaviors.rigid import level, moved, rigid
 from .arm_paths import follow, trace
+from .cueing import Timed
 from .grips import FINGERS_OF, RIGHT, wrist_at
 from .stooping import UPRIGHT, stoop
 from .types import Act, Mark, MarkSpace
 from .watching import watch
-
-Timed = tuple[int, Act]  # with the frame at which it begins
 
 TRUNK = 0.45  # metres from the hips to the shoulders
 MOST_HELP = 0.2  # metres that the trunk adds for a hand that falls short
@@ -37,22 +39,19 @@ TURNING_AWAY = frames(1.2)  # for which it stays so, after a door
 BRACING = (0.1, 0.26)  # metres of squat over which the free hand comes to its thigh
 
 
-def enact(body: Body, motion: Pose, way: Itinerary, acts: Sequence[Timed], field: Field) -> Pose:
-    """Only the frames from the first act to the last are touched, or to the end if a thing is still held."""
-    first = acts[0][0]
-    last = len(motion) if acts[-1][1].hold else min(len(motion), max(start + act.length for start, act in acts) + 1)
-    standing = np.ones(len(motion))
+def enact(take: Take, way: Itinerary, acts: Sequence[Timed], field: Field) -> Passage:
+    """From the first act to the last, or to the end if a thing is still held."""
+    first, count = acts[0][0], len(take.motion)
+    last = count if acts[-1][1].hold else min(count, max(start + act.length for start, act in acts) + 1)
+    standing = np.ones(count)
     for visit in way.visits:
-        standing[visit.arrive : visit.leave + 1] = visit.anchor.action == "stand"
-    base, standing, acts = motion[first:last], standing[first:last], [(start - first, act) for start, act in acts]
-
+        standing[visit.arrive : visit.leave + 1] = visit.anchor.posture is Posture.STANDING
+    base, standing, acts = take.motion[first:last], standing[first:last], [(start - first, act) for start, act in acts]
     postures = _postures(acts, len(base))
-    acted, shorts = _layered(body, base, postures, standing, acts, field)
+    acted, shorts, gripping = _layered(take.body, base, postures, standing, acts, field)
     if (length(shorts) > 0.003).any():  # the plan knew the anchor's pose, but not how the person would sway in it
-        acted = _layered(body, base, postures + _help(shorts), standing, acts, field)[0]
-    result = Pose(motion.pelvis.copy(), motion.rotations.copy())
-    result.pelvis[first:last], result.rotations[first:last] = acted.pelvis, acted.rotations
-    return result
+        acted = _layered(take.body, base, postures + _help(shorts), standing, acts, field)[0]
+    return Passage(first, acted, joins=(0, 0), gripping=np.maximum(gripping, take.gripping[first:last]))
 
 
 def _postures(acts: Sequence[Timed], count: int) -> Floats:
@@ -76,13 +75,13 @@ def _help(shorts: Floats) -> Floats:
 
 def _layered(
     body: Body, base: Pose, postures: Floats, standing: Floats, acts: Sequence[Timed], field: Field
-) -> tuple[Pose, Floats]:
-    motion = Pose(base.pelvis.copy(), base.rotations.copy())
+) -> tuple[Pose, Floats, Floats]:
+    """Also gives (T, 3) by how much a wrist falls short, and (T, 2) when each hand grips."""
+    motion, gripping = base.opened(), np.zeros((len(base), 2))
     amount = ease(length(postures), 0, 0.02)
     for start, end in runs(amount > 1e-6):
         span = slice(start, end)
-        bent = base[span].towards(stoop(body, base[span], postures[span], standing[span]), amount[span])
-        motion.pelvis[span], motion.rotations[span] = bent.pelvis, bent.rotations
+        motion.paste(span, base[span].towards(stoop(body, base[span], postures[span], standing[span]), amount[span]))
 
     spaces = _Spaces(body, motion, acts, field)
     looks = [
@@ -97,13 +96,17 @@ def _layered(
         path = trace(
             marks, side, motion.rotations[:, FINGERS_OF[side]], spaces.joints.positions[:, ARMS[side].root], field
         )
+        for (mark, _), (following, _) in zip(marks, [*marks[1:], marks[-1]], strict=True):
+            gripping[mark.frame : (mark if following.space == "rest" else following).frame + 1, side] = (
+                mark.space != "rest"
+            )
         if path.weight.any():
             motion, short = follow(body, motion, side, path)
             short *= path.firm[:, None]
             shorts = np.where((length(short) > length(shorts))[:, None], short, shorts)
         idle = 1 - smooth(maximum_filter1d(path.weight, frames(0.8)), 0.15)
-        motion = _brace(body, motion, side, idle * standing * ease(-postures[:, 5], *BRACING))
-    return motion, shorts
+        _brace(body, motion, side, idle * standing * ease(-postures[:, 5], *BRACING))
+    return motion, shorts, gripping
 
 
 def _marks(acts: Sequence[Timed], side: int, spaces: "_Spaces", count: int) -> list[tuple[Mark, Floats]]:
@@ -174,7 +177,7 @@ def _carrying(frames_: Floats, joints: Joints, acts: Sequence[Timed], field: Fie
     return rigid(axes, origin + rotate(axes, smooth(maximum_filter1d(moves, frames(0.9), axis=0), 0.22)))
 
 
-def _brace(body: Body, motion: Pose, side: int, share: Floats) -> Pose:
+def _brace(body: Body, motion: Pose, side: int, share: Floats) -> None:
     """A squatting person rests the free hand above its knee."""
     for start, end in runs(share > 1e-4):
         span = slice(start, end)
@@ -183,6 +186,6 @@ def _brace(body: Body, motion: Pose, side: int, share: Floats) -> Pose:
         inward = 2 * side - 1
         hand = wrist_at(side, np.array([0.45 * inward, 0, -1]), np.array([0, 1.0, 0]), np.zeros(3), np.zeros(3))
         wrist = knee + thigh @ np.array([-0.045 * inward, -0.105, 0.17])
-        braced = reach(body.rest, motion[span], ARMS[side], wrist, thigh @ hand[:3, :3])
-        motion = blend_arm(motion, ARMS[side], span, braced, share[span])
-    return motion
+        motion.paste(
+            span, aim(body.rest, motion[span], ARMS[side], Aim(wrist, AS_IT_IS, thigh @ hand[:3, :3]), share[span])
+        )

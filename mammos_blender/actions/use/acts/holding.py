@@ -7,7 +7,7 @@ import numpy as np
 from ....body.limbs import frame
 from ....body.rotations import about, rotate
 from ....body.skeleton import Body
-from ....core.numeric import UP, Floats, length, unit
+from ....core.numeric import UP, Floats, arctan2, bearing, length, unit
 from ..behaviors.props import Prop, nearest_on
 from ..behaviors.rigid import moved, rigid, turning
 from ..behaviors.types import CARRY, Behavior, Key
@@ -47,7 +47,7 @@ class Hold:
             rotation = heading @ self.placed(carry, tip, heading)[:3, :3]
         else:
             ahead = self.grip[:3, 0] if abs(self.grip[2, 0]) < 0.9 else -self.grip[:3, 1]
-            rotation = heading @ about(UP, np.radians(-70) - np.arctan2(ahead[1], ahead[0]))
+            rotation = heading @ about(UP, np.radians(-70) - bearing(ahead))
         return rigid(rotation, np.array(key.hand) - rotation @ tip)
 
     @property
@@ -85,7 +85,7 @@ def take_hold(body: Body, prop: Prop, key: Key, swivel: Floats, shoulder: Floats
 
     wanted = unit(centre - shoulder + 0.2 * UP)  # the elbow hangs below the line from the shoulder
     most = np.interp((centre - shoulder)[2], (0.25, 0.55), MOST_SLANT)
-    slant = np.clip(np.arctan2(-wanted @ aside, wanted @ along), -most, most)
+    slant = np.clip(arctan2(-wanted @ aside, wanted @ along), -most, most)
     slant = min(slant, UPRIGHT_SLANT) if aside[2] > 0.9 else slant
     turn = about(palm, slant) @ about(aside, PINCH_PITCH * (key.grip == "pinch"))
     target = centre + (depth + HANDLE * (key.grip == "wrap")) * palm

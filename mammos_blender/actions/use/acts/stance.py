@@ -8,14 +8,13 @@ from scipy.spatial.distance import cdist
 
 from ....body.kinematics import Pose
 from ....body.skeleton import JOINT, Body
-from ....contact.still_body import carried_by, touch
-from ....core.numeric import UP, Floats, length, unit
-from ....plan.places.fitting import SOLE_GIVE
-from ....plan.poses.standing import set_down
+from ....contact.still_body import SOLE_GIVE, carried_by, depth_in
+from ....core.numeric import UP, Floats, arctan2, bearing, length, unit
+from ....plan.poses.standing import standing_anchor
 from ....plan.types import Anchor
 from ....scene.floor.walkable import walkable
 from ....scene.types import Site
-from ..behaviors.rigid import bearing, level
+from ..behaviors.rigid import level
 from .stooping import arm_length
 from .types import Act
 
@@ -57,6 +56,7 @@ def find_stance(
 ) -> tuple[Anchor, Act] | None:
     """The spot of least effort. `upright` stands at the origin, and `attempt` gives None where it cannot be done."""
     spots, costs = candidates(site, body, approach, coming, region)
+    give = np.where(carried_by(body, "ankle", "foot"), SOLE_GIVE, -0.01)
     tried: list[Floats] = []
     found: list[tuple[float, Anchor, Act]] = []
     for index in np.argsort(costs):
@@ -66,20 +66,11 @@ def find_stance(
             continue
         tried.append(spot := spots[index])
         way = level(approach.target - spot)
-        aside = 0 if approach.side is None else (2 * approach.side - 1) * np.arctan2(ARM_SIDE, length(way))
-        anchor = standing_at(upright, spot, float(bearing(way) + aside))
-        if _fits(site, body, anchor.pose) and (act := attempt(anchor)):
+        aside = 0 if approach.side is None else (2 * approach.side - 1) * arctan2(ARM_SIDE, length(way))
+        anchor = standing_anchor(upright, spot, float(bearing(way) + aside))
+        if depth_in(site.field, body, anchor.pose, give=give) <= 0 and (act := attempt(anchor)):
             found.append((costs[index] + 0.5 * act.effort, anchor, act))
     return min(found, key=lambda each: each[0])[1:] if found else None
-
-
-def standing_at(upright: Pose, spot: Floats, heading: float) -> Anchor:
-    return Anchor("stand", set_down(upright, spot, heading), spot, heading)
-
-
-def _fits(site: Site, body: Body, pose: Pose) -> bool:
-    allowed = np.where(carried_by(body, "ankle", "foot"), SOLE_GIVE, -0.01)
-    return bool((touch(site.field, body, pose, np.ones(len(allowed), bool)).depth <= allowed).all())
 
 
 def candidates(

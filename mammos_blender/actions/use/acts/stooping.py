@@ -5,14 +5,14 @@ A posture is six numbers in the world's axes: the trunk's turn as axis times ang
 
 import numpy as np
 
-from ....body.ik import ARMS, LEGS, reach
+from ....body.ik import ARMS, LEGS
 from ....body.kinematics import Joints, Pose, forward
-from ....body.limbs import Aim, aim, aim_of
+from ....body.limbs import Aim, aim, aim_of, hands_kept
 from ....body.rotations import about, from_vector, heading_of, inverse, rotate
 from ....body.skeleton import BODY_JOINTS, JOINT, PARENTS, Body, pair
-from ....core.numeric import UP, Floats, direction, ease, length, unit, wrap
+from ....core.numeric import UP, Floats, bearing, direction, ease, length, unit, wrap
 from ....scene.types import Field
-from ..behaviors.rigid import bearing, level
+from ..behaviors.rigid import level
 
 UPRIGHT = np.zeros(6)
 REACH = 0.955  # of an arm's length, beyond which the body has to help; the collar gives a little more
@@ -82,12 +82,7 @@ def stoop(body: Body, motion: Pose, postures: Floats, standing: Floats) -> Pose:
         pole = own.pole + (1 - 2 * side) * KNEES_APART * np.maximum(-rise, 0)[:, None] * across
         pose = aim(rest, pose, leg, Aim(ball + rotate(heel, own.target - ball), pole, heel @ own.orientation))
         pose.rotations[:, toe] = pose.rotations[:, toe] @ about((-1, 0, 0), pitch)
-    if (standing < 1).any():
-        resting = pose
-        for arm in ARMS:
-            resting = reach(rest, resting, arm, before.positions[:, arm.end], before.orientations[:, arm.end])
-        pose = pose.towards(resting, 1 - standing)
-    return pose
+    return hands_kept(rest, motion, pose, np.outer(1 - standing, (1, 1)))
 
 
 def posture_for(

@@ -9,6 +9,7 @@ import numpy as np
 from ....body.ik import ARMS
 from ....body.kinematics import forward
 from ....body.skeleton import BODY_JOINTS, Body
+from ....cast.action_table import Posture
 from ....core.numeric import Floats, frames, length, unit
 from ....plan.types import Anchor
 from ....scene.types import Field
@@ -102,7 +103,9 @@ class Doer:
         touch = moved(wrist, mark.point)
         eased = unit(pointing(side, wrist) + 2.5 * unit(touch - self.shoulder(side)))
         goal = wrist[:3, 3] + mark.give * (touch - length(mark.point) * eased - wrist[:3, 3])
-        return posture_for(self.field, self.body, self.anchor.pose, self.anchor.action != "stand", side, goal, lean)
+        return posture_for(
+            self.field, self.body, self.anchor.pose, self.anchor.posture is not Posture.STANDING, side, goal, lean
+        )
 
 
 def in_body(body: Body, key: Key) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from ....body.kinematics import Pose, forward
 from ....body.rotations import about, inverse, mix, rotate
 from ....body.skeleton import BODY_JOINTS, JOINT, Body, pair
-from ....core.numeric import Floats, ease, frames, length
+from ....core.numeric import Floats, arctan2, ease, frames, length
 from ....motion.curves import smooth
 from ....motion.gaze import EYE_LIMITS, NECK_SHARE, NECK_UP, NECK_YAW
 
@@ -49,7 +49,7 @@ def watch(body: Body, motion: Pose, spells: Sequence[Sequence[tuple[int, Floats]
 def _angles(axes: Floats, sight: Floats) -> Floats:
     """(N, 2) yaw and pitch. What is straight overhead or underfoot has no yaw to speak of."""
     x, y, z = rotate(inverse(axes), sight).T
-    return np.column_stack([np.arctan2(x, np.maximum(-y, 0) + 0.15 * length(sight)), np.arctan2(z, np.hypot(x, y))])
+    return np.column_stack([arctan2(x, np.maximum(-y, 0) + 0.15 * length(sight)), arctan2(z, np.hypot(x, y))])
 
 
 def _pointing(angles: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ....cast.types import Point
+from ....cast.schema import Point
 
 KINDS = (
     ("switch", "Switch, Lamp or TV", "press: lights it, its children and the other selected objects", 1),

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ....core.numeric import UP, Floats, direction, length, unit
+from ....core.numeric import UP, Floats, bearing, direction, length, unit
 from ....scene.field.box_tree import BoxTree
 from .props import nearest_on
-from .rigid import bearing, level
+from .rigid import level
 
 SQUARE = 0.03  # the share by which a turned box must be tighter, before the object's own axes are given up
 FRONT_ROOM = 1.2  # metres; more room in front is no better

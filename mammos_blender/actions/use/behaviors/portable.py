@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....cast.types import Point
+from ....cast.schema import Point
 from ....core.errors import PopulateError
 from ....core.numeric import Floats
 from .outline import Outline

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ....body.rotations import from_vector, rotate
-from ....cast.types import Point
+from ....cast.schema import Point
 from ....core.numeric import UP, Floats, length, unit
 from .types import Behavior, Key
 
@@ -29,10 +29,6 @@ def turning(pivot: ArrayLike, turn: Floats, shift: ArrayLike = 0.0) -> Floats:
 
 def level(vectors: Floats) -> Floats:
     return vectors * [1, 1, 0]
-
-
-def bearing(vectors: Floats) -> Floats:
-    return np.arctan2(vectors[..., 1], vectors[..., 0])
 
 
 def point(vector: ArrayLike) -> Point:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ....cast.types import Point
+from ....cast.schema import Point
 
 Relation = Literal["independent", "active", "passive"]
 Grip = Literal["point", "flat", "wrap", "pinch", "type", "wrist"]

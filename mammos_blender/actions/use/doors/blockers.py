@@ -1,12 +1,15 @@
 """Naming the shut door that stands between a person and their step. It is known by its shape and its place alone."""
 
 from collections import deque
+from collections.abc import Sequence
 
 import numpy as np
 
+from ....cast.action_table import Posture
 from ....cast.types import Cast
 from ....core.errors import StepError
-from ....core.numeric import Floats, direction
+from ....core.numeric import Floats
+from ....plan.places.placeable import Placeable
 from ....scene.floor.walkable import nearest_cell, walkable
 from ....scene.triangles import bounds
 from ....scene.types import Site
@@ -17,17 +20,17 @@ OFF_LEAF = 0.4  # metres from each face at which the floor is looked for
 NEAR = 0.25  # metres
 
 
-def name_shut_doors(error: StepError, site: Site, cast: Cast) -> StepError:
+def name_shut_doors(error: StepError, cast: Cast, actions: Sequence[Sequence[Placeable]]) -> StepError:
     """The error as it is, unless its step lies in another region than the pins before it, with doors between."""
-    who = [person.name for person in cast.people].index(error.person)
-    steps, floor = cast.people[who].steps, site.floor
-    step = steps[error.step]
-    partners = [cast.people[other].steps for other, _ in cast.interactions().get(step.interaction or 0, [])]
-    pins = [other.at for own in (steps[: error.step], *partners, steps) for other in own if other.at and other != step]
-    seats = site.seats if step.action == "sit" else [side for bed in site.beds for side in bed.sides]
-    goals = [seat.edge + 0.3 * direction(seat.heading) for seat in seats if step.action in ("sit", "lie")]
-    if not pins or not (goals := [np.array(step.at)] if step.at else goals):
+    own = actions[[person.name for person in cast.people].index(error.person)]
+    action, site, floor = own[error.step], own[0].site, own[0].site.floor
+    partners = [actions[other] for other, _ in cast.interactions().get(action.step.interaction or 0, [])]
+    pins = [
+        other.pin for each in (own[: error.step], *partners, own) for other in each if other.pin and other is not action
+    ]
+    if not pins or (action.pin is None and action.posture is Posture.STANDING):
         return error
+    goals = [action.pin] if action.pin else action.places().spot
     start, *ends = floor.region[nearest_cell(floor, np.array([pins[0], *goals]), walkable(floor))[0]].tolist()
     links, ways, todo = _doors(site), {start: list[str]()}, deque([start])
     while todo and (region := todo.popleft()) not in ends:

@@ -7,14 +7,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....core.numeric import UP, Floats, direction, ease, frames, length, unit
+from ....core.numeric import UP, Floats, bearing, direction, ease, frames, length, unit
 from ....motion.curves import later, smooth
 from ....plan.types import Itinerary
 from ..acts.grips import LEFT, RIGHT, shape_of, wrist_at
 from ..acts.stance import Approach
 from ..acts.stooping import arm_length
 from ..acts.types import CLOSING, REACHING, RETURNING, Act, Doer, Look, Mark, idle_mark
-from ..behaviors.rigid import bearing, level, moved, rigid, turning
+from ..behaviors.rigid import level, moved, rigid, turning
 from .door import Door
 
 SWINGING = frames(1.9)

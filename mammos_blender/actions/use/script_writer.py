@@ -2,42 +2,47 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from ...body.skeleton import Body
-from ...cast.types import Point, Step
+from ...cast.schema import Point
+from ...cast.types import Step
 from ...core.errors import StepError
 from ...core.numeric import FPS, Floats, frames, length
-from ...plan.floor.walkways import Walkways, lay_walkways
-from ...plan.poses.standing import standing_pose
-from ...plan.timeline.stop_lists import Cue
-from ...plan.types import Anchor, Plan, PlanOptions
+from ...core.seeds import Seeds
+from ...plan.floor.walkways import lay_walkways
+from ...plan.poses.standing import standing_anchor, standing_pose
+from ...plan.types import Anchor, Cue, Plan, Stay
 from ...scene.floor.walkable import nearest_cell, walkable
 from ...scene.types import Site
+from .acts.cueing import EARLY, OVERRUN, Player, Wait, on_arrival
 from .acts.holding import Hold
-from .acts.stance import Approach, Attempt, find_stance, standing_at
+from .acts.stance import Approach, Attempt, find_stance
 from .acts.types import Act, Doer
 from .behaviors.relations import StepKey, refusal
 from .doors import swinging
 from .doors.door import Door, doors_on, route
-from .script import EARLY, OVERRUN, Script, Stay, Wait, on_arrival
 from .story import FREEING, Story
 
+PAUSE = Step("stand", seconds=0)
 NO_POINTS = np.zeros((0, 3))
 BARRED_ROOM = 0.3  # metres round both ends of a walk in which nothing is barred
 PASSED = frames(2.0)  # from taking a handle until one is through
 
 
-class Stage:
+class ScriptWriter:
     """The script so far, and the state that it leaves people and things in. Steps come in the story's order."""
 
-    def __init__(self, story: Story, site: Site, bodies: Sequence[Body], options: PlanOptions) -> None:
-        self.story, self.site, self.bodies, self.options = story, site, bodies, options
+    def __init__(self, story: Story, site: Site, bodies: Sequence[Body], seeds: Seeds) -> None:
+        self.story, self.site, self.bodies, self.seeds = story, site, bodies, seeds
         people = story.cast.people
-        self.script = Script(story.cast, [[] for _ in people], [[] for _ in people])
+        self.stays: list[list[Stay]] = [[] for _ in people]
+        self.players: list[list[tuple[int, Player]]] = [[] for _ in people]  # with the step that each belongs to, or -1
+        self.offsets = {name: np.eye(4) for name in story.props}
+        self.beyond: dict[int, tuple[StepKey, Anchor]] = {}  # where to stop, if the way does not lead on from a door
         self.holds: list[Hold | None] = [None] * len(people)
         self.users: dict[str, Wait] = {}  # when each thing was last free again
         self.passers: dict[Door, list[Wait]] = {door: [] for door in story.doors}
@@ -45,12 +50,8 @@ class Stage:
         self.obstacles: dict[str, Floats] = {}  # the floor under each open drawer
         self.passing: dict[int, Door] = {}  # for people who have opened a door and have yet to walk through it
 
-    @cached_property
-    def ways(self) -> Walkways:
-        return lay_walkways(self.site.floor)
-
     def anchor_of(self, who: int) -> Anchor:
-        return self.script.stays[who][-1].anchor
+        return self.stays[who][-1].anchor
 
     def doer(self, who: int, anchor: Anchor) -> Doer:
         return Doer(self.bodies[who], anchor, self.holds[who], self.site.field)
@@ -59,8 +60,8 @@ class Stage:
         return refusal(self.story.cast, key, problem, cure)
 
     def standing(self, key: StepKey, spot: Floats, heading: float) -> Anchor:
-        rng = self.options.seeds.random("using", self.story.cast.people[key[0]].name, key[1])
-        return standing_at(standing_pose(self.bodies[key[0]], rng), spot, heading)
+        rng = self.seeds.random("using", self.story.cast.people[key[0]].name, key[1])
+        return standing_anchor(standing_pose(self.bodies[key[0]], rng), spot, heading)
 
     def stance(self, key: StepKey, approach: Approach, attempt: Attempt, near: Floats) -> tuple[Anchor, Act] | None:
         """Among the spots that can be walked to from `near`."""
@@ -70,7 +71,7 @@ class Stage:
 
     def add(self, key: StepKey, step: Step, anchor: Anchor, cue: Cue, shown: bool, through: Sequence[Door] = ()) -> int:
         """One stay. The walk to it goes through no door but those given. Gives its index."""
-        who, stays = key[0], self.script.stays[key[0]]
+        who, stays = key[0], self.stays[key[0]]
         through = [*through, *([self.passing.pop(who)] if who in self.passing else [])]
         waits = [*cue.after, *(self.users[door.prop.name] for door in through if door.prop.name in self.users)]
         for door in through:
@@ -80,14 +81,22 @@ class Stage:
         for end in [anchor, *(stay.anchor for stay in stays[-1:])]:
             points = points[length(points - end.spot) > BARRED_ROOM]
         cue = replace(cue, after=tuple(wait for wait in waits if wait[0] != who and stays), barred=points)
-        plain = replace(step, action=anchor.action, object=None, behavior=None)
-        stays.append(Stay(key[1], plain, anchor, cue, shown))
+        stays.append(Stay(key[1], step, anchor, cue, shown))
         return len(stays) - 1
 
     def go(self, key: StepKey, step: Step, anchor: Anchor, cue: Cue, shown: bool = True) -> int:
         """The stay, after those that it takes to get through the doors on the way."""
+        if (door := self.passing.get(who := key[0])) and doors_on(self.way_to(who, anchor.spot)[0], [door]):
+            self.stop_beyond(who)
+        self.beyond.pop(who, None)
         through, via = self.approach(key, anchor.spot, step.via)
         return self.add(key, replace(step, via=via), anchor, cue, shown, through)
+
+    def stop_beyond(self, who: int) -> None:
+        """Finish passing a door, where the way does not lead on from it."""
+        if who in self.beyond:
+            key, anchor = self.beyond.pop(who)
+            self.add(key, replace(PAUSE, seconds=0.3), anchor, Cue(), shown=True)
 
     def way_to(self, who: int, goal: Floats, via: Sequence[Point] = ()) -> list[Floats]:
         """A path for each leg. Somebody who has just opened a door is as good as through it."""
@@ -95,21 +104,23 @@ class Stage:
         if door := self.passing.get(who):
             start = door.middle - 0.3 * np.sign(door.depth(start)) * door.normal
         shut = [door for door in self.story.doors if door not in self.opened]
-        return [route(self.ways, *ends, shut) for ends in pairwise([start, *map(np.array, via), goal])]
+        return [
+            route(lay_walkways(self.site.floor), *ends, shut) for ends in pairwise([start, *map(np.array, via), goal])
+        ]
 
     def approach(
         self, key: StepKey, goal: Floats, via: Sequence[Point], but: Door | None = None
     ) -> tuple[list[Door], tuple[Point, ...]]:
         """Deal with each door before a goal. Gives the open doors and the waypoints that are left for the last walk."""
         who, through, done = key[0], list[Door](), 0
-        if not self.story.doors or not self.script.stays[who]:
+        if not self.story.doors or not self.stays[who]:
             return [], tuple(via)
         for leg, path in enumerate(self.way_to(who, goal, via)):
             for door, face in doors_on(path, [door for door in self.story.doors if door is not but]):
                 if door in self.opened:
                     through.append(door)
                     continue
-                self.pass_through(key, door, face, Step("stand", via=tuple(via[done:leg])), through, False)
+                self.pass_through(key, door, face, replace(PAUSE, via=tuple(via[done:leg])), through, False)
                 through, done = [], leg
         return through, tuple(via[done:])
 
@@ -122,7 +133,7 @@ class Stage:
             self.swing(key, door, True, face, step, through, shown)
         self.passing[key[0]] = door
         if door.opening.closes:
-            self.swing(key, door, False, -face, Step("stand"), [], shown)
+            self.swing(key, door, False, -face, PAUSE, [], shown)
 
     def before(self, door: Door, face: int, metres: float, aside: float = 0.0) -> Floats:
         """A spot on the floor about that far from the doorway."""
@@ -142,7 +153,7 @@ class Stage:
             spots[:, 2] = self.before(door, face, 0.3)[2]
             self._swing_walking(key, door, False, replace(step, seconds=None), spots[0], [*through, door], shown)
             anchor = self.standing(key, spots[1], swinging.facing_handle(door, spots[1], 0))
-            index = self.add(key, Step("stand", seconds=0.6), anchor, Cue(), shown, [door])
+            index = self.add(key, replace(PAUSE, seconds=0.6), anchor, Cue(), shown, [door])
             self.users[name] = who, index, frames(1.0)
             return
 
@@ -154,10 +165,10 @@ class Stage:
             problem = f'there is no room to stand clear of "{name}" and reach its handle'
             raise self.error(key, problem, "Clear the floor beside it, or let it swing the other way")
         anchor, act = found
-        early = EARLY * bool(self.script.stays[who])
+        early = EARLY * bool(self.stays[who])
         hold = max(act.length - early - OVERRUN, frames(step.seconds or 0))
         index = self._at_door(key, door, opening, replace(step, seconds=hold / FPS), anchor, through, shown)
-        self.script.players[who].append((key[1] if shown else -1, on_arrival(who, index, act, early)))
+        self.players[who].append((key[1] if shown else -1, on_arrival(who, index, act, early)))
         self.users[name] = who, index, act.length
 
     def _swing_walking(
@@ -167,7 +178,7 @@ class Stage:
         hold = max(swinging.GRASPING, frames(step.seconds or 0))
         index = self._at_door(key, door, opening, replace(step, seconds=hold / FPS), anchor, through, shown)
         play = partial(_walking, self.doer(who, anchor), door, opening, who, index)
-        self.script.players[who].append((key[1] if shown else -1, play))
+        self.players[who].append((key[1] if shown else -1, play))
         self.users[door.prop.name] = who, index, hold + PASSED
 
     def _at_door(

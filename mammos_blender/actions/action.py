@@ -1,0 +1,64 @@
+"""What an action has to say for itself: where it can be done, how a body fits there, and how it moves."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..body.passage import Part, Passage
+from ..body.skeleton import Body
+from ..cast.types import Step
+from ..core.numeric import Floats, frames
+from ..job.clips import ArtistClip
+from ..job.shot_constraints import ShotConstraints
+from ..motion.take import Take
+from ..plan.places.placeable import Placeable
+from ..plan.types import Anchor, Cue, Visit
+from ..scene.types import Site
+from .use.script_writer import ScriptWriter
+from .use.story import Story
+
+NEARLY_SETTLED = frames(1.1)  # before a hold and after it, in which one can already, or still, look round
+
+
+@dataclass(frozen=True, eq=False)
+class Production:
+    """What all the actions of one story are given."""
+
+    site: Site
+    story: Story
+    bodies: Sequence[Body]
+    constraints: ShotConstraints = field(default_factory=ShotConstraints)
+    clips: Mapping[str, ArtistClip] = field(default_factory=dict)
+
+
+class Action(Placeable):
+    """One step of one person. A subclass gives `places`, `fit` and `misfit`, and overrides what else it needs."""
+
+    doing: str | None = None  # such as "climbing", where they cannot react to a push meanwhile
+
+    def __init__(self, production: Production, who: int, number: int, step: Step) -> None:
+        super().__init__(production.site, production.bodies[who], production.story.cast.people[who], number, step)
+        self.production, self.key = production, (who, number)
+
+    def to_place(self) -> list["Action"]:
+        return [self]
+
+    def write(self, writer: ScriptWriter, anchors: Mapping[Placeable, Anchor]) -> None:
+        """Add the stays that the step takes."""
+        writer.go(self.key, self.timed_step, anchors[self], Cue())
+
+    def settle(self, halt: Visit, take: Take) -> Sequence[Passage]:
+        """From standing on the anchor's spot into its pose, and out again. Steps in a row at one anchor share this."""
+        return ()
+
+    def play(self, visit: Visit, take: Take) -> Sequence[Passage]:
+        """While the pose is held."""
+        return ()
+
+
+def busy_in_and_out(halt: Visit) -> Floats:
+    """(N, parts) from arriving to leaving. A look over the shoulder would pull a hand off its hold."""
+    now = np.arange(halt.arrive, halt.leave + 1)[:, None]
+    margin = NEARLY_SETTLED * (np.arange(len(Part)) == Part.HEAD)
+    return ((now < halt.start - margin) | (now > halt.end + margin)).astype(float)

@@ -1,0 +1,64 @@
+"""Lying on a bed or a long sofa, by way of sitting on its side."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...body.passage import Passage
+from ...core.numeric import Floats, direction, length
+from ...motion.take import Take
+from ...plan.places.candidates import Places, joined, under_pin
+from ...plan.places.fitting import Fitter
+from ...plan.poses.lying import lying_pose, sides_for
+from ...plan.poses.resting_arms import rest_arms
+from ...plan.types import NO_REASON, RECLINE, RISE, Anchor, Misfit, Visit
+from ...scene.types import Bed
+from ..sit.bracing import braced
+from ..sit.seats import sitting_places
+from ..sit.sitting import Sit, sat_down
+from .lying_down import recline, rise
+
+ON_BED = 0.1  # metres by which a pin may lie beside the mattress
+
+
+class Lie(Sit):
+    thing, things = "bed or long sofa", "beds"
+    recognised = "a bed with a pillow or headboard"
+
+    def places(self) -> Places:
+        beds = [bed for bed in self.site.beds if self.pin is None or _lies_on(np.array(self.pin), bed)]
+        sides = [sitting_places(self.site, sides_for(bed, self.body), bed) for bed in beds]
+        if not any(map(len, sides)):
+            raise self.nowhere(bool(beds))
+        places = self.low_enough(joined(sides))
+        if self.pin is None:
+            return places
+        return places.near_pin(length((places.footprint[:, -2] - self.pin)[:, :2]), np.ones(len(places), bool))
+
+    def fit(self, fitter: Fitter, place: Places, facing: Floats) -> Anchor | Misfit:
+        def lying_back(rng: np.random.Generator) -> Anchor | Misfit:
+            if not isinstance(seated := sat_down(fitter, place, float(place.seat[0].heading), rng), Anchor):
+                return seated
+            perch = rest_arms(self.site.field, self.body, seated.pose, seated.heading, np.zeros((0, 3)), rng)
+            pose = lying_pose(self.site, self.body, place.bed[0], perch, self.pin)
+            return NO_REASON if pose is None else replace(seated, posture=self.posture, pose=pose, perch=perch)
+
+        return fitter.habit(place.seat[0], place, (self.posture, self.pin), lying_back)
+
+    @property
+    def misfit(self) -> Misfit:
+        problem = f"no bed {self.where} lets this person sit on its side and lie back"
+        return Misfit(problem, "Provide a clear bed at most 0.65 m high with half a metre of floor beside it")
+
+    def settle(self, halt: Visit, take: Take) -> Sequence[Passage]:
+        ends = self.site, self.body, halt.anchor.grounded, halt.anchor.pose
+        moves = [(halt.start, halt.anchor.pose.repeated(halt.end - halt.start + 1))]
+        moves += [(halt.start - RECLINE, recline(*ends, RECLINE + 1))] if halt.arrive < halt.start else []
+        moves += [(halt.end, rise(*ends, RISE + 1))] if halt.end < halt.leave else []
+        return [*braced(halt, take), *(Passage(*move, joins=(0, 0), planted=0, on_foot=False) for move in moves)]
+
+
+def _lies_on(pin: Floats, bed: Bed) -> bool:
+    offsets = np.abs(direction(bed.heading + np.array([0, np.pi / 2])) @ (pin - bed.centre))
+    return bool((offsets < np.array([bed.length, bed.width]) / 2 + ON_BED).all() and under_pin(pin, bed.centre[2]))
