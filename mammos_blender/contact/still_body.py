@@ -63,9 +63,9 @@ def _onto(point: Vector, start: Vector, end: Vector) -> Vector:
 
 
 @kernel
-def _under_skin(points: Floats3, joints: Floats3, bones: Ints2) -> tuple[Floats, Floats, Floats]:
-    """For the points (T, P, 3) of T poses: the nearest point of any bone, the way from there, and the metres."""
-    cores, outward, metres = np.empty(points.shape), np.empty(points.shape), np.empty(points.shape[:2])
+def _under_skin(points: Floats3, joints: Floats3, bones: Ints2) -> tuple[Floats, Floats]:
+    """For the points (T, P, 3) of T poses: the way from the nearest point of any bone, and the metres."""
+    outward, metres = np.empty(points.shape), np.empty(points.shape[:2])
     for pose in range(len(points)):
         for row in range(points.shape[1]):
             point = vector(points[pose, row])
@@ -75,20 +75,27 @@ def _under_skin(points: Floats3, joints: Floats3, bones: Ints2) -> tuple[Floats,
                 off = minus(point, _onto(point, start, end))
                 if dot(off, off) < least:
                     ray, least = off, dot(off, off)
-            put(cores[pose, row], minus(point, ray))
             put(outward[pose, row], normed(ray))
             metres[pose, row] = np.sqrt(least)
-    return cores, outward, metres
+    return outward, metres
+
+
+def skin_rays(body: Body, pose: Pose, which: Bools) -> tuple[Floats, Floats, Floats]:
+    """Some of the skin's points (..., P, 3), the way out to each from the bone beneath, and its metres from that."""
+    joints = forward(body.rest, pose)
+    points, positions = some_skin(body, joints, which), joints.positions.reshape(-1, len(JOINTS), 3)
+    outward, metres = _under_skin(points.reshape(len(positions), int(which.sum()), 3), positions, _BONES)
+    return points, outward.reshape(points.shape), metres.reshape(points.shape[:-1])
+
+
+def touch_along(field: Field, points: Floats, outward: Floats, metres: Floats) -> Touch:
+    """Rays from the bones tell inside from outside, which distances to open shells cannot."""
+    depth = metres - field.cast(points - metres[..., None] * outward, points + FEEL * outward)
+    return Touch(points, outward, np.maximum(depth, -FEEL))
 
 
 def touch(field: Field, body: Body, pose: Pose, which: Bools) -> Touch:
-    """Rays from the bones tell inside from outside, which distances to open shells cannot."""
-    joints = forward(body.rest, pose)
-    points, positions = some_skin(body, joints, which), joints.positions.reshape(-1, len(JOINTS), 3)
-    cores, outward, metres = _under_skin(points.reshape(len(positions), int(which.sum()), 3), positions, _BONES)
-    outward = outward.reshape(points.shape)
-    depth = metres.reshape(points.shape[:-1]) - field.cast(cores.reshape(points.shape), points + FEEL * outward)
-    return Touch(points, outward, np.maximum(depth, -FEEL))
+    return touch_along(field, *skin_rays(body, pose, which))
 
 
 def depth_in(field: Field, body: Body, poses: Pose, which: Bools | None = None, give: Floats | float = 0.0) -> Floats:

@@ -43,11 +43,12 @@ def _lay(take: Take, passage: Passage) -> None:
     for way, join, needed in zip((slice(None), slice(None, None, -1)), passage.joins, inside, strict=True):
         if join and needed and len(under) > 2:
             stepping[way] += inertialise(rest, motion[way], under[way][:2], join)
-    take.motion.paste(span, motion)
+    take.motion.rotations[span, joints] = motion.rotations[:, joints]
     for name in _TRACKS:
         if (track := getattr(passage, name)) is not None:
             getattr(take, name)[span] = track
     if legs:
+        take.motion.pelvis[span] = motion.pelvis
         take.planted[span] *= 1 - np.minimum(stepping, 1)
         for name, track in vars(feet_of(rest, motion)).items():
             getattr(take.feet, name)[span] = track
@@ -68,7 +69,8 @@ def inertialise(rest: Floats, motion: Pose, before: Pose, join: int) -> Floats:
     feet, wished = feet_of(rest, own), feet_of(rest, before)
     gaps = wished.ankles - feet.ankles[:2]
     sizes, time = length(gaps[0]), np.linspace(0, 1, len(own))[:, None]
-    swing = ease(time, *STEPS[:: 1 if sizes[0] > sizes[1] else -1].T)
+    urgency = sizes + 10 * gaps[0, :, 2]  # a foot that is to end in the air waits until the other is down
+    swing = ease(time, *STEPS[:: 1 if urgency[0] > urgency[1] else -1].T)
     lift = np.minimum(STEP_LIFT * sizes, MOST_LIFT) * 4 * swing * (1 - swing)
     ankles = (
         feet.ankles + fading(gaps - gaps[0], len(own), join) + (1 - swing[..., None]) * gaps[0] + lift[..., None] * UP

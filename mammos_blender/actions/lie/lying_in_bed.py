@@ -24,6 +24,7 @@ ON_BED = 0.1  # metres by which a pin may lie beside the mattress
 
 class Lie(Sit):
     thing, things = "bed or long sofa", "beds"
+    scarcity = 2
     recognised = "a bed with a pillow or headboard"
 
     def places(self) -> Places:

@@ -34,6 +34,7 @@ FEET_FURTHER = np.array([0.0, 0.08])  # metres; from further out, short legs can
 
 class Sit(Action):
     thing, things = "seat", "seats"
+    scarcity = 1
     recognised = "a chair, a sofa, a stool or a bench"
 
     def places(self) -> Places:

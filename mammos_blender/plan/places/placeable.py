@@ -17,6 +17,7 @@ from .fitting import Fitter
 
 class Placeable(ABC):
     thing, things = "place to stand", "places to stand"  # for messages
+    scarcity = 0  # of its places, beside open floor; the scarcest are chosen first
     faces_partner = False  # whether a pair has to be turned fully to each other
 
     def __init__(self, site: Site, body: Body, person: Person, number: int, step: Step) -> None:

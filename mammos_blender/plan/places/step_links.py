@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from ...cast.action_table import Posture
 from ...cast.types import Step
 from ...core.numeric import Bools
 from .placeable import Placeable
@@ -16,7 +15,6 @@ Group = tuple[Key, ...]  # steps that are held together, or one that is held alo
 SAME_PIN = 0.3  # metres within which two pins mean one place
 BETWEEN_STEPS = 10.0  # seconds that rising, walking and settling are guessed to take
 LEEWAY = 45.0  # seconds by which such guesses may add up wrongly
-SCARCEST_FIRST = (Posture.LYING, Posture.SEATED, Posture.STANDING)
 
 
 class Wishes:
@@ -92,8 +90,8 @@ class Wishes:
 
     def urgency(self, group: Group) -> tuple[bool, bool, bool, int, int, Group]:
         """Sorts pins first, then furniture, then floor; and within each, interactions first and beds before seats."""
-        scarcity = min(SCARCEST_FIRST.index(self.action(key).posture) for key in group)
-        return not self.pinned(group), scarcity == 2, len(group) == 1, scarcity, -len(group), group
+        scarcity = max(self.action(key).scarcity for key in group)
+        return not self.pinned(group), not scarcity, len(group) == 1, -scarcity, -len(group), group
 
     def is_last(self, key: Key) -> bool:
         return key[1] == len(self.people[key[0]]) - 1

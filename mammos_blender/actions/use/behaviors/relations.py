@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
 
+from ....cast.action_table import ACTIONS
 from ....cast.types import Cast, Step
 from ....core.errors import StepError
 from .types import SHUT, Behavior, Repertoire
@@ -93,7 +94,7 @@ class Situation:
         receiver = self.cast.people[partner[0]]
         if partner[0] in self.hands:
             return f'{receiver.name} already holds "{self.hands[partner[0]]}"', "Have them put it down first"
-        if receiver.steps[partner[1]].action == "use":
+        if _uses(receiver.steps[partner[1]]):
             return f"{receiver.name} is busy with a use step of their own", "Let them stand or sit to receive it"
         return None
 
@@ -102,6 +103,10 @@ class Situation:
             return any((behavior.name, behavior.relation) == (name, relation) for behavior in repertoire.behaviors)
 
         return [thing for thing, repertoire in self.things.items() if offers(repertoire)]
+
+
+def _uses(step: Step) -> bool:
+    return "behavior" in ACTIONS[step.action].keys
 
 
 def _listed(names: list[str], most: int = 6) -> str:
@@ -130,7 +135,7 @@ def unfold(situation: Situation) -> Iterator[tuple[StepKey, Behavior | Objection
             return
         if reached[who] and not gathered(who, reached[who] - 1):
             waiting.add(who)
-        elif steps[reached[who]].action == "use":
+        elif _uses(steps[reached[who]]):
             using.add(who)
         else:
             heappush(plain, (clocks[who], who))
@@ -141,8 +146,8 @@ def unfold(situation: Situation) -> Iterator[tuple[StepKey, Behavior | Objection
         choices = []
         for who in going:
             step = cast.people[who].steps[reached[who]]
-            choice = situation.choose(who, step) if step.action == "use" else None
-            giving = step.action == "use" and step.interaction and not gathered(who, reached[who])
+            choice = situation.choose(who, step) if _uses(step) else None
+            giving = _uses(step) and step.interaction and not gathered(who, reached[who])
             choices.append((isinstance(choice, tuple), bool(giving), clocks[who], who, step, choice))
         *_, who, step, choice = min(choices, key=lambda each: each[:4])
         yield (who, reached[who]), choice
