@@ -6,7 +6,7 @@ from importlib import import_module
 
 import numpy as np
 
-from ..cast.action_table import ACTIONS
+from ..cast.action_table import ACTIONS, Posture
 from ..cast.types import Step
 from ..core.errors import StepError
 from ..core.numeric import FPS, frames
@@ -14,6 +14,7 @@ from ..plan.places.placeable import Placeable
 from ..plan.planner import make_plan
 from ..plan.types import Anchor, Itinerary, Plan, PlanOptions
 from .action import Action, Production
+from .clip import SeatedClip, StandingClip
 from .use.acts.cueing import Timed
 from .use.doors.blockers import name_shut_doors
 from .use.script_writer import ScriptWriter
@@ -43,6 +44,8 @@ def actions_of(production: Production) -> list[list[Action]]:
 
 
 def _kind_of(step: Step) -> type[Action]:
+    if step.clip:
+        return SeatedClip if step.posture is Posture.SEATED else StandingClip
     module, _, name = ACTIONS[step.action].solver.rpartition(".")
     return getattr(import_module(f".{module}", __package__), name)
 

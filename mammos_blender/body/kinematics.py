@@ -1,5 +1,6 @@
 """Poses, and where they put the joints and the skin."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,6 +59,10 @@ class Pose:
         """Part of the way to another pose. `share` broadcasts against the leading axes."""
         share = np.asarray(share)[..., None]
         return Pose(self.pelvis + share * (other.pelvis - self.pelvis), mix(self.rotations, other.rotations, share))
+
+
+def concatenated(motions: Sequence[Pose]) -> Pose:
+    return Pose(np.concatenate([each.pelvis for each in motions]), np.concatenate([each.rotations for each in motions]))
 
 
 @dataclass(frozen=True, eq=False)
