@@ -112,7 +112,7 @@ def test_people_vary():
 
 def test_a_seed_gives_the_same_person_in_another_process_without_heavy_imports():
     script = (
-        "import sys, numpy; from mammos_blender.body.figure import make_figure;"
+        "import sys, numpy; from mammos_blender.body.figure.clothed import make_figure;"
         "print(make_figure(numpy.random.default_rng(1)).mesh.points.sum(), *{'anny', 'bpy', 'torch'} & {*sys.modules})"
     )
     here = make_figure(np.random.default_rng(1)).mesh.points.sum()
