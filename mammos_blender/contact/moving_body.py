@@ -9,7 +9,7 @@ from ..body.kinematics import Joints, Pose, forward, skin_points
 from ..body.skeleton import BODY_JOINTS, JOINT, JOINTS, PARENTS, Body, pair
 from ..core.numeric import Bools, Floats, Ints, length, unit
 from ..core.remembering import remembered
-from ..scene.field.surface import ROUGH
+from ..scene.field.box_tree import ROUGH
 from ..scene.types import Field
 from .skin_loops import sunk_into, thickness
 

@@ -11,7 +11,7 @@ from ..core.numeric import Floats
 from ..core.threads import side_by_side
 from .extent import Extent, find_extent
 from .field.box_tree import build_tree
-from .field.surface import SurfaceField
+from .field.patches import LONGEST_EDGE
 from .floor.columns import Grid, grid_over, rasterise
 from .floor.keep_out import kept_out
 from .floor.stairs import find_terrain
@@ -21,9 +21,8 @@ from .furniture.inventory import find_furniture
 from .points import meshed
 from .scale import check_scale
 from .triangles import bounds, split
-from .types import FIELD_RANGE, HEADROOM, Geometry, Site
+from .types import FIELD_RANGE, HEADROOM, Field, Geometry, Site
 
-LONGEST_EDGE = 0.8  # metres; longer triangles are cut, so that their boxes stay tight
 TALLEST = 300.0  # metres; a taller triangle is a backdrop, and is left out of the field
 NO_FACES = "The scene has no faces to stand on. Add a floor mesh and make it visible."
 NO_FLOOR = (
@@ -41,11 +40,11 @@ def _both(one: Callable[[], One], other: Callable[[], Other]) -> tuple[One, Othe
     return tuple(side_by_side(call, (one, other)))  # type: ignore[return-value]
 
 
-def _field(corners: Floats, extent: Extent) -> SurfaceField:
+def _field(corners: Floats, extent: Extent) -> Field:
     low, high = bounds(corners)
     near = extent.bounds[0] - FIELD_RANGE, extent.bounds[1] + FIELD_RANGE
     tall = high[:, 2] - low[:, 2] > TALLEST
-    return SurfaceField(build_tree(split(corners.compress(~tall, 0), LONGEST_EDGE, *near, extent.meets)))
+    return build_tree(split(corners.compress(~tall, 0), LONGEST_EDGE, *near, extent.meets))
 
 
 def _grid(corners: Floats, extent: Extent) -> Grid:

@@ -59,7 +59,7 @@ def test_the_tree_finds_what_trying_every_triangle_finds():
     corners[:40, 2], corners[40:60] = corners[:40, 1], corners[60]  # slivers, and a heap of twins
     points = rng.uniform(-1.3, 1.3, (200, 3))
     true = length(closest(points[:, None], corners) - points[:, None]).min(1)
-    assert build_tree(corners).nearest(points, np.full(200, 9.0))[0] == pytest.approx(true)
+    assert build_tree(corners).nearest(points, 9.0, tolerance=0.0)[0] == pytest.approx(true)
 
 
 def test_an_empty_field_and_points_that_are_no_numbers_meet_nothing(field):

@@ -26,7 +26,7 @@ from ...motion.style.transfer import Styling
 from ...motion.style.variation import Amounts, Theme, vary
 from ...motion.style.yielding import Room, distances
 from ...scene.field.box_tree import build_tree
-from ...scene.field.surface import SurfaceField
+from ...scene.field.patches import LONGEST_EDGE
 from ...scene.points import meshed
 from ...scene.triangles import split
 from ..bake import tweak_layer
@@ -35,7 +35,6 @@ from ..rigs.action_clips import LONGEST, Clip, read_clip, read_stance, write_cli
 
 Example: TypeAlias = str | Path | bpy.types.Object | bpy.types.Action
 REACH = 2.0  # metres round the pelvis's path within which scenery is read
-LONGEST_EDGE = 0.8  # metres, of a triangle in the distance field
 
 
 @repeatable()
@@ -152,7 +151,7 @@ def _room(clip: Clip) -> Room | None:
     near = split(solid, LONGEST_EDGE, path.min(0) - REACH * size, path.max(0) + REACH * size)
     if not len(near):
         return None
-    field = SurfaceField(build_tree(near))
+    field = build_tree(near)
 
     def room(points: Floats, _: Ints) -> Floats:
         return distances(field, points * size - space.origin) / size

@@ -3,35 +3,45 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...core import tuple_math as t
 from ...core.compiled import Floats2, Floats3, Ints2, Singles2, inline, kernel
 from ...core.numeric import Floats, Ints
 from ...core.tuple_math import Vector
+from ..types import FIELD_RANGE
 
 LEAF = 4  # triangles at most
 EVEN_FROM = 40  # levels, after which nodes are halved by count, so that no tree is deeper than a search's stack
 STACK = EVEN_FROM + 40
 SLACK = 2e-4  # metres added to each box, for single precision's sake
 SEAM = 1e-7  # of a triangle's size; a ray must not slip between two that share an edge
+ROUGH, CLOSE = 0.02, 0.0005  # metres by which `distance` and `nearest` may say too much
 
 
 @dataclass(frozen=True, eq=False)
 class BoxTree:
+    """The `Field` of some triangles."""
+
     corners: Floats  # (F, 3, 3) leaf by leaf
     boxes: Floats  # (N, 6) each node's low corner and its high one; the root is first
     links: Ints  # (N, 2) a leaf's first triangle and their count, or the first of two children and -1
 
     def cast(self, starts: Floats, ends: Floats) -> Floats:
-        """(N,) metres from each start to the first triangle on the way to its end, or infinity."""
-        return _cast(self.corners, self.boxes, self.links, starts, np.broadcast_to(ends, np.shape(starts)))
+        starts, ends = np.broadcast_arrays(starts, ends)
+        hits = _cast(self.corners, self.boxes, self.links, starts.reshape(-1, 3), ends.reshape(-1, 3))
+        return hits.reshape(starts.shape[:-1])
 
-    def nearest(self, points: Floats, within: Floats, tolerance: float = 0.0) -> tuple[Floats, Floats]:
-        """Distances (N,) and points (N, 3), or infinity and the query where nothing is `within` (N,) metres.
+    def distance(self, points: Floats, within: ArrayLike = FIELD_RANGE) -> Floats:
+        return np.minimum(self.nearest(points, within, ROUGH)[0], within)
 
-        A triangle that is nearer by less than the `tolerance` may be passed over, which is much quicker on fine meshes.
-        """
-        return _nearest(self.corners, self.boxes, self.links, np.column_stack([points, within]), tolerance)
+    def nearest(self, points: Floats, within: ArrayLike, tolerance: float = CLOSE) -> tuple[Floats, Floats]:
+        """A triangle that is nearer by less than `tolerance` may be passed over: much quicker on fine meshes."""
+        shape = np.shape(points)[:-1]
+        reaches = np.broadcast_to(np.asarray(within, float), shape).ravel()
+        asked = np.column_stack([np.reshape(points, (-1, 3)), reaches])
+        distances, surface = _nearest(self.corners, self.boxes, self.links, asked, tolerance)
+        return distances.reshape(shape), surface.reshape(*shape, 3)
 
 
 def build_tree(corners: Floats) -> BoxTree:

@@ -6,9 +6,8 @@ from ...core.numeric import Bools, Floats
 from ..triangles import bounds, split
 from ..types import Field, Geometry
 from .box_tree import build_tree
-from .surface import SurfaceField
 
-LONGEST_EDGE = 0.8  # metres
+LONGEST_EDGE = 0.8  # metres; longer triangles are cut, so that their boxes stay tight
 
 
 def coarse(geometry: Geometry, chosen: Bools, grain: float) -> Floats:
@@ -25,8 +24,7 @@ def coarse(geometry: Geometry, chosen: Bools, grain: float) -> Floats:
 
 def field_of(corners: Floats) -> Field:
     """Of the triangles (F, 3, 3), none of which is vast."""
-    corners = split(corners, LONGEST_EDGE, np.full(3, -np.inf), np.full(3, np.inf))
-    return SurfaceField(build_tree(corners))
+    return build_tree(split(corners, LONGEST_EDGE, np.full(3, -np.inf), np.full(3, np.inf)))
 
 
 def around(corners: Floats, centres: Floats, reaches: Floats) -> Field:

@@ -29,8 +29,8 @@ def _lie_on(geometry: Geometry, mark: Mark, points: Floats) -> Bools:
     corners = geometry.corners(geometry.owned_by(geometry.marked(mark)))
     if not len(corners) or not len(points):
         return np.zeros(len(points), bool)
-    around = (points[:, None] + LATTICE).reshape(-1, 3)
-    return np.isfinite(build_tree(corners).cast(around + 0.04 * UP, around - 0.12 * UP)).reshape(len(points), -1).any(1)
+    around = points[:, None] + LATTICE
+    return np.isfinite(build_tree(corners).cast(around + 0.04 * UP, around - 0.12 * UP)).any(1)
 
 
 def _clusters(points: Floats, reach: float) -> list[Ints]:
