@@ -2,30 +2,16 @@
 
 import numpy as np
 
+from ..core import tuple_math as t
 from ..core.compiled import Floats1, Floats2, Floats3, kernel
 from ..core.numeric import Floats
-from ..core.tuple_math import (
-    cross,
-    matrix,
-    normed,
-    product,
-    put,
-    put_matrix,
-    quaternion,
-    shortest_turn,
-    times,
-    transposed,
-    turn_by,
-    turn_of,
-    vector,
-)
 
 
 @kernel
 def from_vector(vectors: Floats2) -> Floats:
     rotations = np.empty((len(vectors), 3, 3))
     for i in range(len(vectors)):
-        put_matrix(rotations[i], turn_by(vector(vectors[i])))
+        t.put_matrix(rotations[i], t.turn_by(t.vector(vectors[i])))
     return rotations
 
 
@@ -33,7 +19,9 @@ def from_vector(vectors: Floats2) -> Floats:
 def to_quaternion(rotations: Floats3) -> Floats:
     quaternions = np.empty((len(rotations), 4))
     for i in range(len(rotations)):
-        quaternions[i, 0], (quaternions[i, 1], quaternions[i, 2], quaternions[i, 3]) = quaternion(matrix(rotations[i]))
+        quaternions[i, 0], (quaternions[i, 1], quaternions[i, 2], quaternions[i, 3]) = t.quaternion(
+            t.matrix(rotations[i])
+        )
     return quaternions
 
 
@@ -41,7 +29,7 @@ def to_quaternion(rotations: Floats3) -> Floats:
 def to_vector(rotations: Floats3) -> Floats:
     vectors = np.empty((len(rotations), 3))
     for i in range(len(rotations)):
-        put(vectors[i], turn_of(matrix(rotations[i])))
+        t.put(vectors[i], t.turn_of(t.matrix(rotations[i])))
     return vectors
 
 
@@ -49,9 +37,9 @@ def to_vector(rotations: Floats3) -> Floats:
 def from_six(six: Floats2) -> Floats:
     rotations = np.empty((len(six), 3, 3))
     for i in range(len(six)):
-        x = normed(vector(six[i]))
-        z = normed(cross(x, (six[i, 3], six[i, 4], six[i, 5])))
-        put_matrix(rotations[i], transposed((x, cross(z, x), z)))
+        x = t.normed(t.vector(six[i]))
+        z = t.normed(t.cross(x, (six[i, 3], six[i, 4], six[i, 5])))
+        t.put_matrix(rotations[i], t.transposed((x, t.cross(z, x), z)))
     return rotations
 
 
@@ -59,7 +47,7 @@ def from_six(six: Floats2) -> Floats:
 def between(starts: Floats2, ends: Floats2) -> Floats:
     rotations = np.empty((len(starts), 3, 3))
     for i in range(len(starts)):
-        put_matrix(rotations[i], shortest_turn(vector(starts[i]), vector(ends[i])))
+        t.put_matrix(rotations[i], t.shortest_turn(t.vector(starts[i]), t.vector(ends[i])))
     return rotations
 
 
@@ -67,7 +55,7 @@ def between(starts: Floats2, ends: Floats2) -> Floats:
 def compose(firsts: Floats3, seconds: Floats3) -> Floats:
     rotations = np.empty((len(firsts), 3, 3))
     for i in range(len(firsts)):
-        put_matrix(rotations[i], product(matrix(firsts[i]), matrix(seconds[i])))
+        t.put_matrix(rotations[i], t.product(t.matrix(firsts[i]), t.matrix(seconds[i])))
     return rotations
 
 
@@ -75,10 +63,10 @@ def compose(firsts: Floats3, seconds: Floats3) -> Floats:
 def mix(starts: Floats3, ends: Floats3, shares: Floats1) -> Floats:
     rotations = np.empty((len(starts), 3, 3))
     for i in range(len(starts)):
-        start, end = matrix(starts[i]), matrix(ends[i])
+        start, end = t.matrix(starts[i]), t.matrix(ends[i])
         if shares[i] == 0:
             end = start
         elif shares[i] != 1:
-            end = product(start, turn_by(times(turn_of(product(transposed(start), end)), shares[i])))
-        put_matrix(rotations[i], end)
+            end = t.product(start, t.turn_by(t.times(t.turn_of(t.product(t.transposed(start), end)), shares[i])))
+        t.put_matrix(rotations[i], end)
     return rotations
