@@ -7,11 +7,12 @@ import bpy
 
 from .data import behavior_drafts, body_settings, marks, properties, stored_events
 from .film import filming
-from .ui import floor_overlay
-from .ui.operators import authoring, behavior_operators, character_operators, solving
+from .ui import floor_overlay, story_overlay
+from .ui.operators import authoring, behavior_operators, cast_files, character_operators, solving, step_operators
 from .ui.panels import (
     behavior_panels,
     body_panels,
+    character_panels,
     event_panel,
     fill_panel,
     main_panels,
@@ -19,13 +20,23 @@ from .ui.panels import (
     smplx_panel,
 )
 
-# Each has CLASSES, and may have `register` and `unregister` for what it adds to Blender besides.
+
+def _classes(module: object) -> list[type]:
+    """Those named as Blender asks, in the order of the source."""
+    return [cls for name, cls in vars(module).items() if name.startswith("MAMMOS_")]
+
+
+# Besides classes, each may have STORED, its properties on Blender's own types, and `register` and `unregister`.
 _MODULES = (
     properties,
     stored_events,
     solving,
     character_operators,
+    step_operators,
+    cast_files,
     main_panels,
+    character_panels,
+    story_overlay,
     fill_panel,
     body_settings,
     body_panels,
@@ -44,8 +55,10 @@ _MODULES = (
 
 def register() -> None:
     for module in _MODULES:
-        for cls in module.CLASSES:
+        for cls in _classes(module):
             bpy.utils.register_class(cls)
+        for (owner, name), declaration in getattr(module, "STORED", {}).items():
+            setattr(owner, name, declaration)
         if hasattr(module, "register"):
             module.register()
 
@@ -54,7 +67,9 @@ def unregister() -> None:
     for module in reversed(_MODULES):
         if hasattr(module, "unregister"):
             module.unregister()
-        for cls in reversed(module.CLASSES):
+        for owner, name in getattr(module, "STORED", {}):
+            delattr(owner, name)
+        for cls in reversed(_classes(module)):
             bpy.utils.unregister_class(cls)
 
 

@@ -222,12 +222,4 @@ def with_motion(key: Key, before: Matrix, now: Matrix, space: Matrix) -> Key:
     return replace(key, shift=(into @ (now.translation - before.translation)).to_tuple(), turn=turn.to_tuple())
 
 
-CLASSES = (MAMMOS_PG_target,)
-
-
-def register() -> None:
-    bpy.types.Object.mammos_target = PointerProperty(type=MAMMOS_PG_target)
-
-
-def unregister() -> None:
-    del bpy.types.Object.mammos_target
+STORED = {(bpy.types.Object, "mammos_target"): PointerProperty(type=MAMMOS_PG_target)}

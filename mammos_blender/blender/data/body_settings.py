@@ -3,14 +3,14 @@
 # Blender declares properties as annotations that hold calls.
 # mypy: disable-error-code="valid-type"
 
-from typing import ClassVar
-
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
 from ..bake import tweak_layer
 from ..bake.previews import show_previews
 from ..record import result
+from ..ui.buttons import Edit, needs
+from ..ui.sidebar import ClosedPanel
 from . import stored_traces
 from .properties import RELATIVE
 from .stored_cast import is_character
@@ -90,47 +90,40 @@ def armature_of(context: bpy.types.Context) -> bpy.types.Object | None:
     return obj.find_armature()
 
 
-class ClosedPanel(bpy.types.Panel):
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
-    bl_category = "MAMMOS"
-    bl_options: ClassVar = {"DEFAULT_CLOSED"}
+def editable_armature(context: bpy.types.Context) -> bpy.types.Object | None:
+    rig = armature_of(context)
+    return rig if rig and rig.is_editable else None
 
 
-class MAMMOS_OT_tweaks_add(bpy.types.Operator):
+class MAMMOS_OT_tweaks_add(Edit):
     """Let the keys that you set on this person add to the baked motion, and survive the next populate"""
 
     bl_idname = "mammos.tweaks_add"
     bl_label = "Add Tweak Layer"
-    bl_options: ClassVar = {"REGISTER", "UNDO"}
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         cls.poll_message_set("Select a baked person who has no tweak layer")
-        rig = armature_of(context)
-        return bool(rig and rig.is_editable and tweak_layer.motion_of(rig) and not tweak_layer.has_tweaks(rig))
+        rig = editable_armature(context)
+        return bool(rig and tweak_layer.motion_of(rig) and not tweak_layer.has_tweaks(rig))
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         tweak_layer.add_tweaks(armature_of(context))
-        return {"FINISHED"}
 
 
-class MAMMOS_OT_tweaks_remove(bpy.types.Operator):
+class MAMMOS_OT_tweaks_remove(Edit):
     """Play the baked motion alone. The tweaks stay in the file, and return with the layer"""
 
     bl_idname = "mammos.tweaks_remove"
     bl_label = "Remove Tweak Layer"
-    bl_options: ClassVar = {"REGISTER", "UNDO"}
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Select a person who has a tweak layer")
-        rig = armature_of(context)
-        return bool(rig and rig.is_editable and tweak_layer.has_tweaks(rig))
+    poll = needs(
+        "Select a person who has a tweak layer",
+        lambda context: (rig := editable_armature(context)) and tweak_layer.has_tweaks(rig),
+    )
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         tweak_layer.remove_tweaks(armature_of(context))
-        return {"FINISHED"}
 
 
 class MAMMOS_PT_keys(ClosedPanel):
@@ -160,12 +153,4 @@ class MAMMOS_PT_playback(ClosedPanel):
         self.layout.prop(context.scene.mammos_bodies, "light_bodies")
 
 
-CLASSES = (MAMMOS_PG_bodies, MAMMOS_OT_tweaks_add, MAMMOS_OT_tweaks_remove, MAMMOS_PT_keys, MAMMOS_PT_playback)
-
-
-def register() -> None:
-    bpy.types.Scene.mammos_bodies = PointerProperty(type=MAMMOS_PG_bodies)
-
-
-def unregister() -> None:
-    del bpy.types.Scene.mammos_bodies
+STORED = {(bpy.types.Scene, "mammos_bodies"): PointerProperty(type=MAMMOS_PG_bodies)}

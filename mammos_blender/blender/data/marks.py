@@ -6,6 +6,7 @@ This is a file format: `Object.mammos_mark` and `Collection.mammos_mark` are sto
 from collections.abc import Iterator
 
 import bpy
+from bpy.props import EnumProperty
 
 from ..ui.sidebar import Sidebar
 from .stored_cast import is_character
@@ -61,16 +62,5 @@ class MAMMOS_PT_scenery(Sidebar):
                 row.prop(block, "mammos_mark", text="")
 
 
-CLASSES = (MAMMOS_PT_scenery,)
-
-
-def register() -> None:
-    for kind in (bpy.types.Object, bpy.types.Collection):
-        kind.mammos_mark = bpy.props.EnumProperty(
-            name="Mark", description="What people take it for", items=_MARKS, default=AUTOMATIC, options=set()
-        )
-
-
-def unregister() -> None:
-    del bpy.types.Collection.mammos_mark
-    del bpy.types.Object.mammos_mark
+_MARK = EnumProperty(name="Mark", description="What people take it for", items=_MARKS, default=AUTOMATIC, options=set())
+STORED = {(bpy.types.Object, "mammos_mark"): _MARK, (bpy.types.Collection, "mammos_mark"): _MARK}

@@ -139,12 +139,7 @@ class MAMMOS_PG_scene(bpy.types.PropertyGroup):
 
 CLASSES = (MAMMOS_PG_appearance, MAMMOS_PG_via, MAMMOS_PG_step, MAMMOS_PG_character, MAMMOS_PG_scene)
 
-
-def register() -> None:
-    bpy.types.Object.mammos = PointerProperty(type=MAMMOS_PG_character)
-    bpy.types.Scene.mammos = PointerProperty(type=MAMMOS_PG_scene)
-
-
-def unregister() -> None:
-    del bpy.types.Scene.mammos
-    del bpy.types.Object.mammos
+STORED = {
+    (bpy.types.Object, "mammos"): PointerProperty(type=MAMMOS_PG_character),
+    (bpy.types.Scene, "mammos"): PointerProperty(type=MAMMOS_PG_scene),
+}

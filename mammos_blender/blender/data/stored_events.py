@@ -102,14 +102,7 @@ def add_push(context: bpy.types.Context, push: Push, pointers: Pointers) -> bpy.
     return empty
 
 
-CLASSES = (MAMMOS_PG_event,)
-
-
-def register() -> None:
-    bpy.types.Object.mammos_event = PointerProperty(type=MAMMOS_PG_event)
-    bpy.types.Scene.mammos_friction = FloatProperty(name="Friction", default=0.8, **declared(Events, "friction"))
-
-
-def unregister() -> None:
-    del bpy.types.Scene.mammos_friction
-    del bpy.types.Object.mammos_event
+STORED = {
+    (bpy.types.Object, "mammos_event"): PointerProperty(type=MAMMOS_PG_event),
+    (bpy.types.Scene, "mammos_friction"): FloatProperty(name="Friction", default=0.8, **declared(Events, "friction")),
+}

@@ -8,6 +8,7 @@ import bpy
 
 from ...core.errors import PopulateError
 from ..record import result
+from ..ui.buttons import Button, needs
 from ..ui.sidebar import Sidebar
 from . import output
 from .camera import add_camera
@@ -45,28 +46,20 @@ def render(
     return [path]
 
 
-class MAMMOS_OT_shot_set_up(bpy.types.Operator):
+class MAMMOS_OT_shot_set_up(Button):
     """Add a camera that follows the people and look through it, and add lamps if the scene has no light"""
 
     bl_idname = "mammos.shot_set_up"
     bl_label = "Add Camera and Light"
     bl_options: ClassVar = {"UNDO"}
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Populate the scene first")
-        return result.exists(context.scene)
+    poll = needs("Populate the scene first", lambda context: result.exists(context.scene))
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        try:
-            added = set_up_shot(context.scene, new_camera=True)
-        except PopulateError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+    def act(self, context: bpy.types.Context) -> None:
+        added = set_up_shot(context.scene, new_camera=True)
         if context.area and context.area.type == "VIEW_3D":
             context.area.spaces.active.region_3d.view_perspective = "CAMERA"
         self.report({"INFO"}, f"Added {' and '.join(added)}")
-        return {"FINISHED"}
 
 
 class MAMMOS_PT_film(Sidebar):
@@ -80,6 +73,3 @@ class MAMMOS_PT_film(Sidebar):
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.operator("mammos.shot_set_up", icon="CAMERA_DATA")
-
-
-CLASSES = (MAMMOS_OT_shot_set_up, MAMMOS_PT_film)

@@ -13,6 +13,7 @@ from ...worker import jobs
 from ..read.scene_geometry import read_geometry
 from ..record import borrowed_keys, result
 from ..space import Space
+from .buttons import Button, needs
 from .sidebar import Sidebar, paragraph
 
 SKETCH = "scene.sketch.sketch"
@@ -38,56 +39,41 @@ def shapes() -> dict[str, Floats]:
     return _shown.shapes if _shown and _shown.scene == bpy.context.scene.session_uid else {}
 
 
-class MAMMOS_OT_overlay_show(bpy.types.Operator):
+class MAMMOS_OT_overlay_show(Button):
     """Draw the walkable floor in green, seats in orange and beds in blue. Press again after changing the scene"""
 
     bl_idname = "mammos.overlay_show"
     bl_label = "Show Floor and Seats"
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Switch to Object Mode, and wait for the solver")
-        return context.mode == "OBJECT" and not jobs.running()
+    poll = needs(
+        "Switch to Object Mode, and wait for the solver",
+        lambda context: context.mode == "OBJECT" and not jobs.running(),
+    )
 
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        return self._show(context, wait=False)
-
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        return self._show(context, wait=True)
-
-    def _show(self, context: bpy.types.Context, wait: bool) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         global _shown
         shown = _Shown(context.scene.session_uid)
-        try:
-            with borrowed_keys.at_rest(context.scene):
-                geometry, space = read_geometry(context.evaluated_depsgraph_get(), result.objects(context.scene))
-            if wait:
-                _receive(shown, space, jobs.call(SKETCH, geometry))
-            else:
-                bpy.app.timers.register(partial(_look, shown, space, jobs.Job(SKETCH, geometry)), persistent=True)
-        except PopulateError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+        with borrowed_keys.at_rest(context.scene):
+            geometry, space = read_geometry(context.evaluated_depsgraph_get(), result.objects(context.scene))
+        if self.options.is_invoke:  # a click does not wait, and a script does
+            bpy.app.timers.register(partial(_look, shown, space, jobs.Job(SKETCH, geometry)), persistent=True)
+        else:
+            _receive(shown, space, jobs.call(SKETCH, geometry))
         _shown = shown
-        return {"FINISHED"}
 
 
-class MAMMOS_OT_overlay_hide(bpy.types.Operator):
+class MAMMOS_OT_overlay_hide(Button):
     """Stop drawing the floor, the seats and the beds"""
 
     bl_idname = "mammos.overlay_hide"
     bl_label = "Hide"
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Show the floor and the seats first")
-        return _shown is not None
+    poll = needs("Show the floor and the seats first", lambda _: _shown)
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         global _shown
         _shown = None
         _redraw()
-        return {"FINISHED"}
 
 
 class MAMMOS_PT_overlay(Sidebar):
@@ -151,9 +137,6 @@ def _draw() -> None:
         batch.draw(shader)
     gpu.state.depth_test_set("NONE")
     gpu.state.blend_set("NONE")
-
-
-CLASSES = (MAMMOS_OT_overlay_show, MAMMOS_OT_overlay_hide, MAMMOS_PT_overlay)
 
 
 def register() -> None:

@@ -1,6 +1,7 @@
 """What the sidebar's panels share."""
 
 import textwrap
+from typing import ClassVar
 
 import bpy
 
@@ -12,6 +13,10 @@ class Sidebar(bpy.types.Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "MAMMOS"
+
+
+class ClosedPanel(Sidebar):
+    bl_options: ClassVar = {"DEFAULT_CLOSED"}
 
 
 def paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str, icon: str) -> None:

@@ -35,7 +35,7 @@ class MAMMOS_OT_behavior_new(BehaviorEdit):
     bl_idname = "mammos.behavior_new"
     bl_label = "New from Empties"
 
-    def edit(self, context: bpy.types.Context) -> None:
+    def act(self, context: bpy.types.Context) -> None:
         if (obj := behavior_drafts.subject_of(context.object)) is None or behavior_drafts.targets_of(obj):
             raise PopulateError("This object has target empties already. Store or discard them first.")
         for role in ("stand", "hand", "gaze"):
@@ -50,7 +50,7 @@ class MAMMOS_OT_behavior_target(_DraftEdit):
 
     role: EnumProperty(name="Role", description="What the empty marks", items=behavior_drafts.ROLES)
 
-    def edit(self, context: bpy.types.Context) -> None:
+    def act(self, context: bpy.types.Context) -> None:
         if self.role in behavior_drafts.targets_of(obj := behavior_drafts.subject_of(context.object)):
             raise PopulateError("This object has that target already. Move it, or key it.")
         behavior_drafts.add_target(obj, self.role, context.scene.unit_settings.scale_length)
@@ -62,7 +62,7 @@ class MAMMOS_OT_behavior_store(_DraftEdit):
     bl_idname = "mammos.behavior_store"
     bl_label = "Store on Object"
 
-    def edit(self, context: bpy.types.Context) -> None:
+    def act(self, context: bpy.types.Context) -> None:
         _keep(obj := behavior_drafts.subject_of(context.object), behavior_drafts.read_draft(context.scene, obj))
 
 
@@ -72,7 +72,7 @@ class MAMMOS_OT_behavior_discard(_DraftEdit):
     bl_idname = "mammos.behavior_discard"
     bl_label = "Delete Empties"
 
-    def edit(self, context: bpy.types.Context) -> None:
+    def act(self, context: bpy.types.Context) -> None:
         obj = context.view_layer.objects.active = behavior_drafts.subject_of(context.object)
         behavior_drafts.remove_targets(obj)
 
@@ -92,18 +92,9 @@ class MAMMOS_OT_behavior_from_action(BehaviorEdit):
         self.first, self.last = context.scene.frame_current, context.scene.frame_current + 3 * context.scene.render.fps
         return context.window_manager.invoke_props_dialog(self)
 
-    def edit(self, context: bpy.types.Context) -> None:
+    def act(self, context: bpy.types.Context) -> None:
         rigs = [obj for obj in context.selected_objects if obj.type == "ARMATURE" and obj != context.object]
         if len(rigs) != 1:
             raise PopulateError("Select one armature, and then the object, so that the object is active.")
         arguments = self.name, self.first, self.last, self.lights
         _keep(context.object, read_demonstration(context.scene, context.object, rigs[0], *arguments))
-
-
-CLASSES = (
-    MAMMOS_OT_behavior_new,
-    MAMMOS_OT_behavior_target,
-    MAMMOS_OT_behavior_store,
-    MAMMOS_OT_behavior_discard,
-    MAMMOS_OT_behavior_from_action,
-)

@@ -18,28 +18,17 @@ from ...data import stored_behaviors
 from ...read.scene_geometry import read_geometry
 from ...record import borrowed_keys, result
 from ...tools.door_splitting import separate_casing
+from ..buttons import Edit, needs
 
 _FRONTS = {"AUTO": None, "-Y": (0.0, -1.0, 0.0), "+Y": (0.0, 1.0, 0.0), "-X": (-1.0, 0.0, 0.0), "+X": (1.0, 0.0, 0.0)}
 _SWITCHES, _DOORS = ("switch", "fan"), ("hinged", "sliding")
 
 
-class BehaviorEdit(bpy.types.Operator):
-    """Subclasses have `edit`, which may raise PopulateError before it changes anything."""
-
-    bl_options: ClassVar = {"REGISTER", "UNDO"}
-
+class BehaviorEdit(Edit):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         cls.poll_message_set("In Object Mode, select an object of this file")
         return context.mode == "OBJECT" and context.object is not None and context.object.is_editable
-
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        try:
-            self.edit(context)
-        except PopulateError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        return {"FINISHED"}
 
 
 class MAMMOS_OT_behavior_add(BehaviorEdit):
@@ -65,7 +54,7 @@ class MAMMOS_OT_behavior_add(BehaviorEdit):
         for name in ("kind", "front", *own.get(self.kind, ()), *["starts_on"] * (self.kind in _SWITCHES)):
             self.layout.prop(self, name)
 
-    def edit(self, context: bpy.types.Context) -> None:
+    def act(self, context: bpy.types.Context) -> None:
         others = [obj for obj in context.selected_objects if obj != context.object]
         wired = others if self.kind in _SWITCHES else None
         chosen = [context.object, *(obj for obj in others if not wired and obj.is_editable)]
@@ -97,7 +86,7 @@ class MAMMOS_OT_behavior_remove(BehaviorEdit):
 
     name: StringProperty(name="Name", description="Which one. Left blank, all of them", options={"SKIP_SAVE"})
 
-    def edit(self, context: bpy.types.Context) -> None:
+    def act(self, context: bpy.types.Context) -> None:
         known = stored_behaviors.repertoire_of(context.object).behaviors if self.name else ()
         stored_behaviors.store(context.object, [behavior for behavior in known if behavior.name != self.name])
 
@@ -110,7 +99,7 @@ class MAMMOS_OT_behavior_first(BehaviorEdit):
 
     name: StringProperty(name="Name", description="Which one")
 
-    def edit(self, context: bpy.types.Context) -> None:
+    def act(self, context: bpy.types.Context) -> None:
         known = stored_behaviors.repertoire_of(context.object).behaviors
         stored_behaviors.store(context.object, sorted(known, key=lambda behavior: behavior.name != self.name))
 
@@ -134,12 +123,9 @@ class MAMMOS_OT_behavior_export(_FileEdit):
 
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Select an object that has behaviours")
-        return stored_behaviors.carries_any(context.object)
+    poll = needs("Select an object that has behaviours", lambda context: stored_behaviors.carries_any(context.object))
 
-    def edit(self, context: bpy.types.Context) -> None:
+    def act(self, context: bpy.types.Context) -> None:
         text = write_repertoire(Repertoire(stored_behaviors.repertoire_of(context.object).behaviors), indent=1)
         with written_whole([path := Path(bpy.path.abspath(self.filepath))]) as drafts:
             drafts[path].write_text(text + "\n", "utf-8")
@@ -151,19 +137,10 @@ class MAMMOS_OT_behavior_import(_FileEdit):
     bl_idname = "mammos.behavior_import"
     bl_label = "Load Behaviours"
 
-    def edit(self, context: bpy.types.Context) -> None:
+    def act(self, context: bpy.types.Context) -> None:
         path = Path(bpy.path.abspath(self.filepath))
         try:
             text = path.read_bytes()
         except OSError as error:
             raise PopulateError(f"Cannot read {path}: {error}. Choose a file of behaviours.") from error
         stored_behaviors.add(context.object, read_repertoire(text, str(path)).behaviors)
-
-
-CLASSES = (
-    MAMMOS_OT_behavior_add,
-    MAMMOS_OT_behavior_remove,
-    MAMMOS_OT_behavior_first,
-    MAMMOS_OT_behavior_export,
-    MAMMOS_OT_behavior_import,
-)

@@ -34,15 +34,10 @@ class MAMMOS_OT_cast_import(Edit, ImportHelper):
         cls.poll_message_set("Switch to Object Mode")
         return context.mode == "OBJECT"
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        try:
-            notes = store_cast(context, read_cast(bpy.path.abspath(self.filepath)))
-        except PopulateError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+    def act(self, context: bpy.types.Context) -> None:
+        notes = store_cast(context, read_cast(bpy.path.abspath(self.filepath)))
         for note in notes:
             self.report({"WARNING"}, note)
-        return {"FINISHED"}
 
 
 class MAMMOS_OT_cast_export(bpy.types.Operator, ExportHelper):
@@ -135,6 +130,3 @@ def store_person(context: bpy.types.Context, person: Person, empties: dict[str, 
         store_record(step, stored, pointers, "at")
         if step.clip and not stored.clip:
             stored.clip_file = step.clip
-
-
-CLASSES = (MAMMOS_OT_cast_import, MAMMOS_OT_cast_export)

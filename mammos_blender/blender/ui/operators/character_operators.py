@@ -8,12 +8,13 @@ from itertools import count
 import bpy
 
 from ....cast.rules import MAX_GROUP
+from ....core.errors import PopulateError
 from ...data import stored_traces
 from ...data.stored_cast import characters, is_character
 from ...populate import Snapshot, leave_edit_modes, object_mode, read_scene
 from ...record import result
-from . import cast_files, step_operators
-from .editing import Edit, add_character, select, tag
+from ..buttons import IN_OBJECT_MODE, Edit, needs
+from .editing import add_character, insert_step, select, tag
 from .solving import Solving
 
 
@@ -27,16 +28,12 @@ class MAMMOS_OT_character_add(Edit):
         name="Name", description="What to call the person. Left blank, they are numbered", options={"SKIP_SAVE"}
     )
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Switch to Object Mode")
-        return context.mode == "OBJECT"
+    poll = IN_OBJECT_MODE
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         numbered = (f"Person {number}" for number in count(1))
         name = self.name or next(name for name in numbered if name not in bpy.data.objects)
         select(context, add_character(context, name))
-        return {"FINISHED"}
 
 
 class MAMMOS_OT_character_tag(Edit):
@@ -51,9 +48,8 @@ class MAMMOS_OT_character_tag(Edit):
         obj = context.object
         return obj is not None and obj.type == "EMPTY" and obj.is_editable and not is_character(obj)
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         tag(context.object)
-        return {"FINISHED"}
 
 
 class MAMMOS_OT_character_select(Edit):
@@ -69,17 +65,15 @@ class MAMMOS_OT_character_select(Edit):
         self.extend = event.shift
         return self.execute(context)
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         empty = context.view_layer.objects.get(self.name)
         if not is_character(empty):
-            self.report({"ERROR"}, f'There is no character named "{self.name}"')
-            return {"CANCELLED"}
+            raise PopulateError(f'There is no character named "{self.name}"')
         leave_edit_modes()
         others = list(context.selected_objects) if self.extend else []
         select(context, empty)
         for other in others:
             other.select_set(True)
-        return {"FINISHED"}
 
 
 _found: list[tuple[str, str, str]] = []  # Blender keeps no copy of the strings that an enum's callback gives
@@ -119,21 +113,17 @@ class MAMMOS_OT_converse(Edit):
         items=(("stand", "Standing", "They stand together"), ("sit", "Seated", "They sit near each other")),
     )
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set(f"Select 2 to {MAX_GROUP} characters, with Shift")
-        return 2 <= len(_selected(context)) <= MAX_GROUP
+    poll = needs(
+        f"Select 2 to {MAX_GROUP} characters, with Shift", lambda context: 2 <= len(_selected(context)) <= MAX_GROUP
+    )
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         used = {step.interaction for empty in characters(context.view_layer) for step in empty.mammos.steps}
         interaction = next(number for number in count(1) if number not in used)
         for character in (empty.mammos for empty in _selected(context)):
-            last = len(character.steps)
-            character.active_step = last - (last > 1 and character.steps[-1].offstage)  # before they leave
-            step = character.steps.add()
+            leaves = len(character.steps) > 1 and character.steps[-1].offstage
+            step = insert_step(character, len(character.steps) - leaves)  # before they leave
             step.action, step.interaction = self.action, interaction
-            character.steps.move(last, character.active_step)
-        return {"FINISHED"}
 
 
 class MAMMOS_OT_reroll(Solving, bpy.types.Operator):
@@ -163,31 +153,14 @@ class MAMMOS_OT_clear(Edit):
     bl_idname = "mammos.clear"
     bl_label = "Clear"
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Populate the scene first")
-        return result.exists(context.scene)
+    poll = needs("Populate the scene first", lambda context: result.exists(context.scene))
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         with object_mode():
             notes = result.clear(context.scene)
         for note in notes:
             self.report({"WARNING"}, note)
-        return {"FINISHED"}
 
 
 def _selected(context: bpy.types.Context) -> list[bpy.types.Object]:
     return [obj for obj in context.view_layer.objects.selected if is_character(obj) and obj.is_editable]
-
-
-CLASSES = (
-    MAMMOS_OT_character_add,
-    MAMMOS_OT_character_tag,
-    MAMMOS_OT_character_select,
-    MAMMOS_OT_character_find,
-    MAMMOS_OT_converse,
-    MAMMOS_OT_reroll,
-    MAMMOS_OT_clear,
-    *step_operators.CLASSES,
-    *cast_files.CLASSES,
-)

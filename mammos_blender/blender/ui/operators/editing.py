@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from itertools import count
-from typing import ClassVar
+from typing import Any
 
 import bpy
 from mathutils import Vector
@@ -12,21 +12,32 @@ from ....worker import jobs
 from ...data.copying import POINT
 from ...data.properties import FORMAT
 from ...data.stored_cast import characters, is_character
+from ..buttons import Edit, needs
 
 CHARACTER_SIZE = 1.7  # metres: the empty's arrow is as tall as a person
 PIN_SIZE = 0.15  # metres
 ELBOW_ROOM = 0.9  # metres between a new character and those already there
 
 
-class Edit(bpy.types.Operator):
-    bl_options: ClassVar = {"REGISTER", "UNDO"}
-
-
 class CharacterEdit(Edit):
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Select a character of this file")
-        return is_character(context.object) and context.object.is_editable
+    poll = needs(
+        "Select a character of this file", lambda context: is_character(context.object) and context.object.is_editable
+    )
+
+
+def active_step(context: bpy.types.Context) -> Any:
+    """The step that is being edited, or None."""
+    if is_character(obj := context.object) and obj.mammos.active_step < len(obj.mammos.steps):
+        return obj.mammos.steps[obj.mammos.active_step]
+    return None
+
+
+def insert_step(character: bpy.types.PropertyGroup, index: int) -> bpy.types.PropertyGroup:
+    """It becomes the active one."""
+    character.steps.add()
+    character.steps.move(len(character.steps) - 1, index)
+    character.active_step = index
+    return character.steps[index]
 
 
 def add_character(context: bpy.types.Context, name: str, place: Vector | None = None) -> bpy.types.Object:

@@ -164,9 +164,6 @@ def _show(context: bpy.types.Context, status: tuple[str, float] | None) -> None:
                 region.tag_redraw()
 
 
-CLASSES = (MAMMOS_OT_populate, MAMMOS_OT_cancel)
-
-
 def unregister() -> None:
     """Blender drops a running modal operator without a word when its class goes."""
     global _status

@@ -9,7 +9,7 @@ from mathutils import Vector
 
 from ....job.shot_constraints import ShotConstraints
 from ...data import stored_traces
-from .editing import CharacterEdit, add_pin, select
+from .editing import CharacterEdit, active_step, add_pin, insert_step, select
 
 
 class _StepEdit(CharacterEdit):
@@ -18,7 +18,7 @@ class _StepEdit(CharacterEdit):
         if not super().poll(context):
             return False
         cls.poll_message_set("Add a step, and select it")
-        return context.object.mammos.active_step < len(context.object.mammos.steps)
+        return active_step(context) is not None
 
 
 class MAMMOS_OT_step_add(CharacterEdit):
@@ -27,13 +27,9 @@ class MAMMOS_OT_step_add(CharacterEdit):
     bl_idname = "mammos.step_add"
     bl_label = "Add Step"
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         character = context.object.mammos
-        last = len(character.steps)
-        character.steps.add()
-        character.active_step = min(character.active_step + 1, last)
-        character.steps.move(last, character.active_step)
-        return {"FINISHED"}
+        insert_step(character, min(character.active_step + 1, len(character.steps)))
 
 
 class MAMMOS_OT_step_remove(_StepEdit):
@@ -42,11 +38,10 @@ class MAMMOS_OT_step_remove(_StepEdit):
     bl_idname = "mammos.step_remove"
     bl_label = "Remove Step"
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         character = context.object.mammos
         character.steps.remove(character.active_step)
         character.active_step = min(character.active_step, len(character.steps) - 1)
-        return {"FINISHED"}
 
 
 class MAMMOS_OT_step_move(_StepEdit):
@@ -77,17 +72,15 @@ class MAMMOS_OT_step_duplicate(_StepEdit):
     bl_idname = "mammos.step_duplicate"
     bl_label = "Duplicate Step"
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         character = context.object.mammos
-        copy, step = character.steps.add(), character.steps[character.active_step]
+        copy = insert_step(character, character.active_step + 1)
+        step = character.steps[character.active_step - 1]
         for key in type(step).__annotations__.keys() - {"interaction", "pin", "via", "arrive_by", "offstage"}:
             setattr(copy, key, getattr(step, key))
         for pinned, original in ((copy, step), *((copy.via.add(), via) for via in step.via)):
             if pin := original.pin:
                 pinned.pin = add_pin(context, f"{context.object.name}.pin", pin.matrix_world.translation)
-        character.active_step += 1
-        character.steps.move(len(character.steps) - 1, character.active_step)
-        return {"FINISHED"}
 
 
 class MAMMOS_OT_pin_add(_StepEdit):
@@ -96,9 +89,8 @@ class MAMMOS_OT_pin_add(_StepEdit):
     bl_idname = "mammos.pin_add"
     bl_label = "Pin at Cursor"
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        _active(context).pin = _new_pin(context, "pin", context.scene.cursor.location)
-        return {"FINISHED"}
+    def act(self, context: bpy.types.Context) -> None:
+        active_step(context).pin = _new_pin(context, "pin", context.scene.cursor.location)
 
 
 class MAMMOS_OT_pin_baked(_StepEdit):
@@ -115,13 +107,12 @@ class MAMMOS_OT_pin_baked(_StepEdit):
         baked, steps = stored_traces.recall(context.scene).get(context.object.name), context.object.mammos.steps
         return baked is not None and [step.action for step in baked.report.steps] == [step.action for step in steps]
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         baked = stored_traces.recall(context.scene)[context.object.name]
         held = baked.report.steps[context.object.mammos.active_step]
         frame = ShotConstraints(baked.facts["start"], baked.facts["fps"]).frame(held.start)
-        stay = baked.trace(np.zeros(3)).stay_at(frame)
-        _active(context).pin = _new_pin(context, "pin", np.array(stay.pin) / context.scene.unit_settings.scale_length)
-        return {"FINISHED"}
+        place = np.array(baked.trace(np.zeros(3)).stay_at(frame).pin) / context.scene.unit_settings.scale_length
+        active_step(context).pin = _new_pin(context, "pin", place)
 
 
 class MAMMOS_OT_via_add(_StepEdit):
@@ -130,9 +121,8 @@ class MAMMOS_OT_via_add(_StepEdit):
     bl_idname = "mammos.via_add"
     bl_label = "Add Via Point"
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        _active(context).via.add().pin = _new_pin(context, "via", context.scene.cursor.location)
-        return {"FINISHED"}
+    def act(self, context: bpy.types.Context) -> None:
+        active_step(context).via.add().pin = _new_pin(context, "via", context.scene.cursor.location)
 
 
 class MAMMOS_OT_via_remove(_StepEdit):
@@ -144,14 +134,10 @@ class MAMMOS_OT_via_remove(_StepEdit):
     index: bpy.props.IntProperty(name="Index", description="Which point, from 0", min=0)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        if self.index >= len(_active(context).via):
+        if self.index >= len(active_step(context).via):
             return {"CANCELLED"}
-        _active(context).via.remove(self.index)
+        active_step(context).via.remove(self.index)
         return {"FINISHED"}
-
-
-def _active(context: bpy.types.Context) -> bpy.types.PropertyGroup:
-    return context.object.mammos.steps[context.object.mammos.active_step]
 
 
 def _new_pin(context: bpy.types.Context, kind: str, place: Vector) -> bpy.types.Object:
@@ -159,15 +145,3 @@ def _new_pin(context: bpy.types.Context, kind: str, place: Vector) -> bpy.types.
     pin = add_pin(context, f"{context.object.name}.{kind}", place)
     select(context, pin, activate=False)
     return pin
-
-
-CLASSES = (
-    MAMMOS_OT_step_add,
-    MAMMOS_OT_step_remove,
-    MAMMOS_OT_step_move,
-    MAMMOS_OT_step_duplicate,
-    MAMMOS_OT_pin_add,
-    MAMMOS_OT_pin_baked,
-    MAMMOS_OT_via_add,
-    MAMMOS_OT_via_remove,
-)

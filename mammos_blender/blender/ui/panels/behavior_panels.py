@@ -13,6 +13,8 @@ from ....cast.action_table import ACTIONS
 from ....core.errors import PopulateError
 from ...data import behavior_drafts, stored_behaviors
 from ...data.stored_cast import cast_of, is_character
+from ..buttons import Button, needs
+from ..operators.editing import active_step
 from ..sidebar import Sidebar, paragraph
 
 _ICONS = {"independent": "DOT", "active": "EXPORT", "passive": "IMPORT"}
@@ -35,13 +37,11 @@ def offered(context: bpy.types.Context) -> tuple[list[Behavior], Behavior | Obje
 
 
 def _using(context: bpy.types.Context) -> bpy.types.PropertyGroup | None:
-    if is_character(obj := context.object) and obj.mammos.active_step < len(obj.mammos.steps):
-        step = obj.mammos.steps[obj.mammos.active_step]
-        return step if "behavior" in ACTIONS[step.action].keys and step.object else None
-    return None
+    step = active_step(context)
+    return step if step and "behavior" in ACTIONS[step.action].keys and step.object else None
 
 
-class MAMMOS_OT_behavior_choose(bpy.types.Operator):
+class MAMMOS_OT_behavior_choose(Button):
     """Do this with the step's object"""
 
     bl_idname = "mammos.behavior_choose"
@@ -50,14 +50,12 @@ class MAMMOS_OT_behavior_choose(bpy.types.Operator):
 
     name: bpy.props.StringProperty(name="Name", description="Left blank, the first that is valid")
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Select a use step of a character of this file")
-        return _using(context) is not None and context.object.is_editable
+    poll = needs(
+        "Select a use step of a character of this file", lambda context: _using(context) and context.object.is_editable
+    )
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        context.object.mammos.steps[context.object.mammos.active_step].behavior = self.name
-        return {"FINISHED"}
+    def act(self, context: bpy.types.Context) -> None:
+        active_step(context).behavior = self.name
 
 
 class MAMMOS_PT_use(Sidebar):
@@ -69,7 +67,7 @@ class MAMMOS_PT_use(Sidebar):
         return _using(context) is not None
 
     def draw(self, context: bpy.types.Context) -> None:
-        asked = context.object.mammos.steps[context.object.mammos.active_step].behavior
+        asked = active_step(context).behavior
         try:
             offers, choice = offered(context)
         except PopulateError as error:
@@ -132,6 +130,3 @@ def _draw_draft(layout: bpy.types.UILayout, targets: dict[str, bpy.types.Object]
     row = layout.row(align=True)
     row.operator("mammos.behavior_store", icon="CHECKMARK")
     row.operator("mammos.behavior_discard", text="", icon="TRASH")
-
-
-CLASSES = (MAMMOS_OT_behavior_choose, MAMMOS_PT_use, MAMMOS_PT_behaviors)

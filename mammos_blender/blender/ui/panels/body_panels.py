@@ -3,9 +3,6 @@
 # Blender declares properties as annotations that hold calls.
 # mypy: disable-error-code="valid-type"
 
-import textwrap
-from typing import ClassVar
-
 import bpy
 from bpy.props import CollectionProperty, StringProperty
 
@@ -15,10 +12,11 @@ from ....body.skeleton import BODY_JOINTS, JOINTS, SIDES
 from ....cast.appearance import Appearance
 from ....cast.schema import keys_of
 from ....core.errors import PopulateError
-from ...data.body_settings import ClosedPanel, armature_of
+from ...data.body_settings import armature_of, editable_armature
 from ...rigs.armatures import bones_of, stored_map
+from ..buttons import Edit, needs
+from ..sidebar import ClosedPanel, paragraph
 
-_LINE = 34  # characters that fit across the sidebar
 _LISTED = sorted(JOINTS[:BODY_JOINTS], key=lambda joint: [*map(joint.startswith, SIDES[::-1])])  # trunk, left, right
 
 
@@ -28,14 +26,8 @@ class MAMMOS_PG_bone(bpy.types.PropertyGroup):
     bone: StringProperty(name="Bone", description="The bone whose head lies at this joint", options=set())
 
 
-class _MapEdit(bpy.types.Operator):
-    bl_options: ClassVar = {"REGISTER", "UNDO"}
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Select an armature of this file")
-        rig = armature_of(context)
-        return bool(rig and rig.is_editable)
+class _MapEdit(Edit):
+    poll = needs("Select an armature of this file", editable_armature)
 
 
 class MAMMOS_OT_bone_map_edit(_MapEdit):
@@ -44,7 +36,7 @@ class MAMMOS_OT_bone_map_edit(_MapEdit):
     bl_idname = "mammos.bone_map_edit"
     bl_label = "Edit Bone Map"
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         rig = armature_of(context)
         assert rig
         known = stored_map(rig) or guess_map(bones_of(rig))
@@ -52,7 +44,6 @@ class MAMMOS_OT_bone_map_edit(_MapEdit):
         for joint in JOINTS:
             entry = rig.mammos_bones.add()
             entry.name, entry.bone = joint, known.get(joint, "")
-        return {"FINISHED"}
 
 
 class MAMMOS_OT_bone_map_clear(_MapEdit):
@@ -61,11 +52,10 @@ class MAMMOS_OT_bone_map_clear(_MapEdit):
     bl_idname = "mammos.bone_map_clear"
     bl_label = "Clear Bone Map"
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         rig = armature_of(context)
         assert rig
         rig.mammos_bones.clear()
-        return {"FINISHED"}
 
 
 class MAMMOS_PT_body(ClosedPanel):
@@ -109,9 +99,7 @@ class MAMMOS_PT_bone_map(ClosedPanel):
             check_map(bones, bone_map := stored_map(rig) or guess_map(bones))
             layout.label(text=f"{len(bone_map)} of {len(JOINTS)} joints have a bone", icon="CHECKMARK")
         except PopulateError as error:
-            column = layout.column(align=True)
-            for number, line in enumerate(textwrap.wrap(f"It {error}.", _LINE)):
-                column.label(text=line, translate=False, icon="BLANK1" if number else "ERROR")
+            paragraph(layout, context, f"It {error}.", "ERROR")
         if not _has_map(rig):
             layout.operator("mammos.bone_map_edit", icon="BONE_DATA")
             return
@@ -136,13 +124,5 @@ def _draw_joints(layout: bpy.types.UILayout, rig: bpy.types.Object, joints: list
         row.prop_search(entry, "bone", rig.data, "bones", text=label)
 
 
-CLASSES = (MAMMOS_PG_bone, MAMMOS_OT_bone_map_edit, MAMMOS_OT_bone_map_clear, MAMMOS_PT_body, MAMMOS_PT_bone_map)
-
-
-def register() -> None:
-    overridable = {"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
-    bpy.types.Object.mammos_bones = CollectionProperty(name="Bone Map", type=MAMMOS_PG_bone, override=overridable)
-
-
-def unregister() -> None:
-    del bpy.types.Object.mammos_bones
+_BONES = CollectionProperty(name="Bone Map", type=MAMMOS_PG_bone, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"})
+STORED = {(bpy.types.Object, "mammos_bones"): _BONES}

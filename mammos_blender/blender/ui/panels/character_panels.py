@@ -10,7 +10,8 @@ from ....cast.action_table import ACTIONS
 from ....cast.types import Step
 from ...data.stored_cast import characters, is_character, pin_of
 from ...record import result
-from ..sidebar import Sidebar, paragraph
+from ..operators.editing import active_step
+from ..sidebar import ClosedPanel, Sidebar, paragraph
 
 _CLIP = ("clip", "clip_file")  # the one that is set hides the other
 
@@ -66,14 +67,13 @@ def _draw_step(layout: bpy.types.UILayout, character: bpy.types.PropertyGroup) -
         layout.prop(character, "start_here")
 
 
-class MAMMOS_PT_wishes(Sidebar):
+class MAMMOS_PT_wishes(ClosedPanel):
     bl_label = "Direct This Step"
     bl_parent_id = "MAMMOS_PT_character"
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return is_character(obj := context.object) and obj.mammos.active_step < len(obj.mammos.steps)
+        return active_step(context) is not None
 
     def draw(self, context: bpy.types.Context) -> None:
         """A wish that no longer suits the step's place in the list stays in sight, so that it can be taken back."""
@@ -96,10 +96,9 @@ class MAMMOS_PT_wishes(Sidebar):
             layout.prop(step, "offstage", text="Leave Here" if number else "Enter Here")
 
 
-class MAMMOS_PT_manner(Sidebar):
+class MAMMOS_PT_manner(ClosedPanel):
     bl_label = "Manner"
     bl_parent_id = "MAMMOS_PT_character"
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, character = self.layout, context.object.mammos
@@ -156,6 +155,3 @@ class MAMMOS_UL_steps(bpy.types.UIList):
         layout.label(text="Clip" if playing and not stored.seconds else f"{step.least_seconds:g} s")
         layout.label(text=str(step.interaction or ""), icon="COMMUNITY" if step.interaction else "BLANK1")
         layout.label(text="", icon="PINNED" if pin_of(character.id_data, index) else "BLANK1")
-
-
-CLASSES = (MAMMOS_UL_steps, MAMMOS_PT_character, MAMMOS_PT_wishes, MAMMOS_PT_manner, MAMMOS_PT_pin)

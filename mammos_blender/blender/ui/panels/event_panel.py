@@ -9,8 +9,9 @@ from ....cast.events import Push
 from ...data.copying import Pointers
 from ...data.stored_cast import is_character
 from ...data.stored_events import add_push, role_of
-from ..operators.editing import Edit, select
-from ..sidebar import Sidebar
+from ..buttons import IN_OBJECT_MODE, Edit
+from ..operators.editing import select
+from ..sidebar import ClosedPanel
 
 _FIELDS = {"push": ("frame", "force", "seconds", "person"), "hazard": ("protect", "warning"), "platform": ()}
 
@@ -21,16 +22,12 @@ class MAMMOS_OT_push_add(Edit):
     bl_idname = "mammos.push_add"
     bl_label = "Add Push"
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Switch to Object Mode")
-        return context.mode == "OBJECT"
+    poll = IN_OBJECT_MODE
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         person = context.object.name if is_character(context.object) else None
         push = Push(context.scene.frame_current, (1, 0, 0), person=person, at=context.scene.cursor.location.to_tuple())
         select(context, add_push(context, push, Pointers(context.scene, {})))
-        return {"FINISHED"}
 
 
 class MAMMOS_OT_event_role(Edit):
@@ -50,14 +47,12 @@ class MAMMOS_OT_event_role(Edit):
         cls.poll_message_set("Select an animated object of this file")
         return bool(context.object and context.object.is_editable and not is_character(context.object))
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         context.object.mammos_event.role = self.role
-        return {"FINISHED"}
 
 
-class MAMMOS_PT_events(Sidebar):
+class MAMMOS_PT_events(ClosedPanel):
     bl_label = "Reactions"
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, obj = self.layout, context.object
@@ -72,6 +67,3 @@ class MAMMOS_PT_events(Sidebar):
             for role in ("hazard", "platform"):
                 row.operator("mammos.event_role", text=f"Make {role.capitalize()}").role = role
         layout.prop(context.scene, "mammos_friction")
-
-
-CLASSES = (MAMMOS_OT_push_add, MAMMOS_OT_event_role, MAMMOS_PT_events)

@@ -109,12 +109,4 @@ class MAMMOS_PT_fill(Sidebar):
         row.operator("mammos.fill", icon="COMMUNITY")
 
 
-CLASSES = (MAMMOS_PG_fill, MAMMOS_OT_fill, MAMMOS_PT_fill)
-
-
-def register() -> None:
-    bpy.types.Scene.mammos_fill = PointerProperty(type=MAMMOS_PG_fill)
-
-
-def unregister() -> None:
-    del bpy.types.Scene.mammos_fill
+STORED = {(bpy.types.Scene, "mammos_fill"): PointerProperty(type=MAMMOS_PG_fill)}

@@ -11,10 +11,8 @@ from ...data.extras import EXTRA
 from ...data.stored_cast import cast_of, characters
 from ...read.direction import check_locks, clock_of
 from ...record import result
-from .. import story_overlay
 from ..operators import solving
-from ..sidebar import Sidebar, paragraph
-from . import character_panels
+from ..sidebar import ClosedPanel, Sidebar, paragraph
 
 MOST_WARNINGS = 4  # that are shown; the report and the Info editor have all
 MOST_BUTTONS = 24  # in the Cast panel; a larger cast is searched
@@ -72,10 +70,9 @@ class MAMMOS_PT_populate(Sidebar):
             layout.label(text=f"And {len(warnings) - MOST_WARNINGS} more, in the Info editor")
 
 
-class MAMMOS_PT_shot(Sidebar):
+class MAMMOS_PT_shot(ClosedPanel):
     bl_label = "Shot"
     bl_parent_id = "MAMMOS_PT_populate"
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.scene.mammos
@@ -129,7 +126,3 @@ class MAMMOS_PT_cast(Sidebar):
         row = layout.row(align=True)
         row.operator("mammos.converse", text="Talk Standing", icon="COMMUNITY").action = "stand"
         row.operator("mammos.converse", text="Seated").action = "sit"
-
-
-CLASSES = (MAMMOS_PT_populate, MAMMOS_PT_shot, MAMMOS_PT_cast, *character_panels.CLASSES)
-register, unregister = story_overlay.register, story_overlay.unregister

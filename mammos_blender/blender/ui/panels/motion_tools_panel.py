@@ -3,14 +3,15 @@
 # Blender declares properties as annotations that hold calls.
 # mypy: disable-error-code="valid-type"
 
-from typing import Any, ClassVar
+from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 
 from ....cast.style_names import MAX_AMOUNT, MAX_STRENGTH, MAX_VARIED_SECONDS, PARTS, STYLES
 from ....core.errors import PopulateError
-from ..sidebar import Sidebar
+from ..buttons import Edit
+from ..sidebar import ClosedPanel
 
 _STYLES = [(name, name.capitalize(), hint) for name, hint in STYLES.items()]
 _OWN = [
@@ -28,8 +29,8 @@ def _factor(name: str, description: str, default: float, most: float) -> Any:
     return FloatProperty(name=name, description=description, default=default, min=0, max=most, subtype="FACTOR")
 
 
-class _Tool(bpy.types.Operator):
-    bl_options: ClassVar = {"REGISTER", "UNDO"}
+class _Tool(Edit):
+    """Subclasses have `write`, which gives an armature a new action."""
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -39,18 +40,10 @@ class _Tool(bpy.types.Operator):
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         return context.window_manager.invoke_props_dialog(self, width=380)
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        try:
-            action = self.write(context.object)
-        except PopulateError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+    def act(self, context: bpy.types.Context) -> None:
+        action = self.write(context.object)
         first, last = action.frame_range
         self.report({"INFO"}, f'Wrote "{action.name}", frames {first:.0f} to {last:.0f}')
-        return {"FINISHED"}
-
-    def write(self, rig: bpy.types.Object) -> bpy.types.Action:
-        raise NotImplementedError
 
 
 def _found(blocks: Any, name: str, what: str) -> Any:
@@ -225,14 +218,10 @@ for _part in PARTS:
     MAMMOS_OT_vary_motion.__annotations__[_part] = _factor(_label(_part), "This part's share", 1, MAX_AMOUNT)
 
 
-class MAMMOS_PT_motion_tools(Sidebar):
+class MAMMOS_PT_motion_tools(ClosedPanel):
     bl_label = "Motion Tools"
-    bl_options: ClassVar = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
         column = self.layout.column(align=True)
         column.operator("mammos.transfer_style", text="Transfer Style...", icon="POSE_HLT")
         column.operator("mammos.vary_motion", text="Vary Motion...", icon="RNDCURVE")
-
-
-CLASSES = (MAMMOS_OT_transfer_style, MAMMOS_OT_vary_motion, MAMMOS_PT_motion_tools)

@@ -11,8 +11,9 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ....core.errors import PopulateError
-from ...data.body_settings import ClosedPanel, armature_of
+from ...data.body_settings import armature_of
 from ...populate import object_mode
+from ..sidebar import ClosedPanel
 
 
 class MAMMOS_OT_amass_export(bpy.types.Operator, ExportHelper):
@@ -88,6 +89,3 @@ class MAMMOS_PT_smplx(ClosedPanel):
         column = self.layout.column(align=True)
         column.operator("mammos.amass_import", icon="IMPORT")
         column.operator("mammos.amass_export", icon="EXPORT")
-
-
-CLASSES = (MAMMOS_OT_amass_export, MAMMOS_OT_amass_import, MAMMOS_PT_smplx)
