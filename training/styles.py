@@ -6,7 +6,7 @@ posture touched up as an animator would, so that it reads from across a room.
 
 import argparse
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,7 @@ from mammos_blender.body.limbs import Aim, aim, frame
 from mammos_blender.body.rotations import from_vector, to_quaternion
 from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, pair
 from mammos_blender.core.numeric import Floats
-from mammos_blender.motion.style.example import FILE, Style, save, style_of
+from mammos_blender.motion.style.example import FILE, Style, style_of
 from mammos_blender.motion.style.part_channels import HIPS_GAIN, PART, decode
 from mammos_blender.motion.style.people import gait_of
 
@@ -122,6 +122,17 @@ def touched_up(style: Style, recipe: Recipe) -> Style:
 def derive(clips: Sequence[style_clips.StyledClip]) -> dict[str, Style]:
     examples = {clip.number: clip.example for clip in clips}
     return {name: touched_up(style_of(REST, examples[recipe.clip]), recipe) for name, recipe in RECIPES.items()}
+
+
+def save(styles: Mapping[str, Style], path: Path) -> None:
+    """As `example.shipped` reads them."""
+    arrays = {}
+    for name, style in styles.items():
+        arrays[f"{name}.timing"] = np.array(astuple(style.timing) if style.timing else ())
+        for part, stats in style.parts.items():
+            for kind, values in vars(stats).items():
+                arrays[f"{name}.{part}.{kind}"] = values.astype("f2" if kind == "gram" else "f4")
+    np.savez_compressed(path, **arrays)
 
 
 def main() -> None:

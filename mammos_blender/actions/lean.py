@@ -8,7 +8,7 @@ import numpy as np
 
 from ..body.ik import ARMS, LEGS
 from ..body.kinematics import Pose, forward
-from ..body.limbs import Aim, aim, aim_of, between_aims
+from ..body.limbs import Aim, aim, aim_of, between_aims, palm_on
 from ..body.passage import ARM_PARTS, Part, Passage
 from ..body.rotations import about, from_vector, mix, rotate
 from ..body.skeleton import FINGER_JOINTS, JOINT, SIDES, Body, pair
@@ -22,7 +22,6 @@ from ..plan.floor.doorways import distance_to, narrows, no_waiting
 from ..plan.places.candidates import OUTDOORS_COST, Places, before_seats, joined, standing_at, under_pin
 from ..plan.places.fitting import Fitter
 from ..plan.places.preferences import TURNED_AWAY
-from ..plan.poses.lying import palm_on
 from ..plan.poses.standing import AHEAD, LEFT, level_head, set_down, standing_pose, turned
 from ..plan.types import NO_REASON, Anchor, Misfit, Routine, Visit
 from ..scene.furniture.probes import middles_of

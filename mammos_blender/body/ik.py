@@ -30,6 +30,14 @@ class Limb:
         upper, lower = length(np.diff(rest[self.joints], axis=0))
         return float(upper), float(lower)
 
+    def length(self, rest: Floats) -> float:
+        return sum(self.lengths(rest))
+
+    def span(self, rest: Floats, bend: Floats | float) -> Floats:
+        """From its root to its end, with the middle joint bent by that much."""
+        upper, lower = self.lengths(rest)
+        return np.sqrt(upper**2 + lower**2 + 2 * upper * lower * np.cos(bend))
+
 
 LEGS = (
     Limb(JOINT["left_hip"], JOINT["left_knee"], JOINT["left_ankle"], (1, 0, 0)),
@@ -46,9 +54,7 @@ def reach(rest: Floats, pose: Pose, limb: Limb, target: Floats, orientation: Flo
 
     The hand or foot takes the world `orientation`, or keeps the one that it has. The middle joint keeps its twist.
     """
-    rotations = pose.rotations.copy()
-    rotations[..., limb.joints, :, :] = reaching(rest, pose, limb, target, orientation)
-    return Pose(pose.pelvis, rotations)
+    return pose.with_rotations(limb.joints, reaching(rest, pose, limb, target, orientation))
 
 
 def reaching(rest: Floats, pose: Pose, limb: Limb, target: Floats, orientation: Floats | None = None) -> Floats:

@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.compiled import Floats2, Floats3, Floats4, Ints1, Ints2, kernel
-from ..core.numeric import Floats, Ints
+from ..core.numeric import Bools, Floats, Ints
 from ..core.tuple_math import applied, matrix, minus, plus, product, put, put_matrix, times, transposed, vector
 from .rotations import mix, rotate
 from .skeleton import OTHER_SIDE, PARENTS, Skin
+
+Which = int | slice | Sequence[int]  # of the joints
 
 _PARENTS = np.array(PARENTS)
 _MIRROR = np.array([-1.0, 1.0, 1.0])
@@ -45,6 +47,16 @@ class Pose:
         """One pose, held for `count` frames."""
         return Pose(np.tile(self.pelvis, (count, 1)), np.tile(self.rotations, (count, 1, 1, 1)))
 
+    def with_rotations(self, joints: Which, rotations: Floats) -> "Pose":
+        """With those joints turned so instead."""
+        changed = self.rotations.copy()
+        changed[..., joints, :, :] = rotations
+        return Pose(self.pelvis, changed)
+
+    def blended(self, joints: Which, rotations: Floats, share: ArrayLike) -> "Pose":
+        """With those joints part of the way to other rotations."""
+        return self.with_rotations(joints, mix(self.rotations[..., joints, :, :], rotations, share))
+
     def moved(self, turn: Floats, shift: Floats) -> "Pose":
         """Turned about the world's origin, then shifted."""
         rotations = self.rotations.copy()
@@ -71,6 +83,9 @@ class Joints:
 
     positions: Floats  # (..., J, 3) metres
     orientations: Floats  # (..., J, 3, 3)
+
+    def __getitem__(self, index: int | Ints | Bools) -> "Joints":
+        return Joints(self.positions[index], self.orientations[index])
 
 
 def forward(rest: Floats, pose: Pose) -> Joints:

@@ -9,7 +9,7 @@ from ..core.numeric import Floats, length, runs, unit
 from .ik import ARMS, Limb, reach
 from .kinematics import Joints, Pose, forward
 from .rotations import between, from_six, inverse, mix, rotate
-from .skeleton import BODY_JOINTS, PARENTS
+from .skeleton import BODY_JOINTS, PARENTS, Body, pair
 
 AS_IT_IS = np.zeros(3)
 STRAIGHTENING = (0.94, 0.98)  # of a limb's length: where it begins to fall short, and its limit
@@ -24,9 +24,35 @@ class Aim:
     orientation: Floats  # (..., 3, 3) of the hand or foot
 
 
+@dataclass(frozen=True, eq=False)
+class KeyedMove:
+    """A move that is built from poses of one body, by reading where they have its hips and its limbs."""
+
+    body: Body
+
+    def joints(self, pose: Pose) -> Joints:
+        return forward(self.body.rest[:BODY_JOINTS], pose)
+
+    def hips(self, pose: Pose) -> Floats:
+        return self.joints(pose).positions[..., pair("hip"), :].mean(-2)
+
+    def aim(self, pose: Pose, limb: Limb) -> Aim:
+        return aim_of(self.body.rest, self.joints(pose), limb)
+
+
 def frame(along: Floats, towards: Floats) -> Floats:
     """Axes as columns: the first along one vector, and the second as near to another as it can be."""
     return from_six(np.concatenate(np.broadcast_arrays(along, towards), -1))
+
+
+def palm_on(side: int, fingers: Floats, normal: Floats) -> Floats:
+    """A hand's world orientation, with its palm on a surface."""
+    return frame(fingers * (1, -1)[side], np.cross(normal, fingers) * (1, -1)[side])
+
+
+def sole_on(toes: Floats, normal: Floats) -> Floats:
+    """A foot's world orientation, with its sole on a surface."""
+    return frame(np.cross(normal, toes), -toes)
 
 
 def _own_axes(rest: Floats, limb: Limb) -> tuple[Floats, Floats]:
@@ -68,7 +94,7 @@ def aim(
     """With the limb `share` of the way from its own pose to the wish. With `slack` at 1, it stays short of straight."""
     if np.any(slack):
         line = wish.target - forward(rest[: limb.root + 1], pose).positions[..., limb.root, :]
-        short = length(line) - short_of_straight(length(line), sum(limb.lengths(rest)), straightening)
+        short = length(line) - short_of_straight(length(line), limb.length(rest), straightening)
         wish = replace(wish, target=wish.target - unit(line) * (slack * short)[..., None])
     posed = (
         reach(rest, pose, limb, wish.target, wish.orientation)

@@ -51,6 +51,7 @@ JOINT = {name: index for index, name in enumerate(JOINTS)}
 PARENTS = tuple(JOINT[parent] if parent else -1 for parent in _TREE.values())
 BODY_JOINTS = len(_BODY)  # the first joints: all but the face and the fingers
 FINGER_JOINTS = slice(len(_BODY) + len(_FACE), len(JOINTS))
+FINGERS_OF = tuple([JOINT[name] for name in _HANDS if name.startswith(side)] for side in SIDES)
 OTHER_SIDE = tuple(
     JOINT[name.replace("left", "right") if name.startswith("left") else name.replace("right", "left")]
     for name in JOINTS

@@ -4,13 +4,13 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from ..body.ik import ARMS, LEGS
 from ..body.kinematics import Joints, Pose, forward, skin_points
-from ..body.skeleton import BODY_JOINTS, JOINT, JOINTS, PARENTS, Body, pair
+from ..body.skeleton import BODY_JOINTS, JOINTS, PARENTS, Body, pair
 from ..core.numeric import Bools, Floats, Ints, length, unit
 from ..core.remembering import remembered
 from ..scene.field.box_tree import ROUGH
 from ..scene.types import Field
+from .bones import BONES, LIMB_BONES
 from .skin_loops import sunk_into, thickness
 
 FEEL = 0.03  # metres; nearer than this, a surface is noted before it is touched
@@ -19,10 +19,6 @@ LIMB_RADIUS = 0.035  # metres
 DEEP_CUT, DRAWING_IN = 0.13, (0.03, 0.06, 0.1)  # metres of a bone beyond a surface, and of the ways in that are tried
 SOLE = -0.8  # the height of a unit ray from a foot's bone, under which it leads to the sole
 
-_LIMBS = (*LEGS, *ARMS)
-_LIMB_BONES = np.array([bone for limb in _LIMBS for bone in ((limb.root, limb.middle), (limb.middle, limb.end))])
-_OTHER_BONES = [(JOINT["pelvis"], JOINT["neck"]), (JOINT["neck"], JOINT["head"])]
-_BONES = np.array([*_LIMB_BONES, *_OTHER_BONES, *zip(pair("ankle"), pair("foot"), strict=True)])
 _ARM_BONES = pair("shoulder") + pair("elbow")
 FOREARMS = pair("elbow") + pair("wrist")
 FEET = pair("ankle") + pair("foot")
@@ -64,8 +60,7 @@ class Surface:
     carrier: Ints  # (P,) body joints
 
     def __getitem__(self, frames: Ints | Bools) -> "Surface":
-        joints = Joints(self.joints.positions[frames], self.joints.orientations[frames])
-        return replace(self, joints=joints, points=self.points[frames], cores=self.cores[frames])
+        return replace(self, joints=self.joints[frames], points=self.points[frames], cores=self.cores[frames])
 
     def displaced(self, offsets: Floats) -> "Surface":
         """By a rigid (F, 4, 4)."""
@@ -85,8 +80,8 @@ def _cores(positions: Floats, bones: Ints, shares: Floats) -> Floats:
 @remembered
 def _layout(body: Body) -> tuple[Ints, Floats, Ints]:
     """Each core's bone and its share of the way along that, and each skin point's core."""
-    counts = np.ceil(length(np.diff(body.rest[_BONES], axis=1))[:, 0] / CORE_SPACING).astype(int) + 1
-    bones = np.repeat(_BONES, counts, 0)
+    counts = np.ceil(length(np.diff(body.rest[BONES], axis=1))[:, 0] / CORE_SPACING).astype(int) + 1
+    bones = np.repeat(BONES, counts, 0)
     shares = np.concatenate([np.linspace(0, 1, count) for count in counts])[:, None]
     at_rest = skin_points(body.skin, Joints(body.rest, np.tile(np.eye(3), (len(JOINTS), 1, 1))))
     return bones, shares, length(at_rest[:, None] - _cores(body.rest, bones, shares)).argmin(1)
@@ -132,8 +127,8 @@ def against_scenery(surface: Surface, field: Field) -> Touches:
     room = field.distance(surface.cores, np.maximum(thickest, LIMB_RADIUS) + FEEL + ROUGH)
     # A bone that is cut has a core beside the cut, and that core feels it.
     feeling = room < CORE_SPACING / 2 + FEEL
-    frame, bone = np.nonzero(feeling @ (surface.bone[:, None] == _LIMB_BONES[:, 0]))
-    start, end = _LIMB_BONES[bone].T
+    frame, bone = np.nonzero(feeling @ (surface.bone[:, None] == LIMB_BONES[:, 0]))
+    start, end = LIMB_BONES[bone].T
     cuts = _rays(field, frame, start, positions[frame, start], positions[frame, end], 0)
     # Past a cut bone, rays would meet the surface from behind and pull the limb further through.
     beyond = np.zeros((len(positions), BODY_JOINTS), bool)

@@ -8,23 +8,18 @@ import numpy as np
 from ..body.ik import ARMS, LEGS
 from ..body.kinematics import Joints, Pose, forward, skin_points
 from ..body.rotations import rotate
-from ..body.skeleton import BODY_JOINTS, FINGER_JOINTS, JOINT, JOINTS, SIDES, Body, Skin, pair
+from ..body.skeleton import BODY_JOINTS, FINGER_JOINTS, FINGERS_OF, JOINTS, SIDES, Body, Skin, pair
 from ..core.compiled import Floats1, Floats2, Floats3, Ints2, inline, kernel
 from ..core.numeric import UP, Bools, Floats
 from ..core.tuple_math import Vector, dot, minus, norm, normed, plus, put, times, vector
 from ..scene.types import Field
+from .bones import BONES
 
 FEEL = 0.08  # metres beyond the skin within which a gap is measured
 SOLE, SOLE_GIVE = 0.025, 0.012  # metres: its thickness, and how far it may sink into a rug
 TUBE = 0.08  # metres; the radius at which directions round a thigh are compared
 FINGER_RADIUS = 0.007
 PALM_RADII = (0.022, 0.016)  # at its heel and behind the knuckles
-
-_BONES = np.array(
-    [(JOINT["pelvis"], JOINT["neck"]), (JOINT["neck"], JOINT["head"])]
-    + [bone for limb in (*LEGS, *ARMS) for bone in ((limb.root, limb.middle), (limb.middle, limb.end))]
-    + list(zip(pair("ankle"), pair("foot"), strict=True))
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +79,7 @@ def skin_rays(body: Body, pose: Pose, which: Bools) -> tuple[Floats, Floats, Flo
     """Some of the skin's points (..., P, 3), the way out to each from the bone beneath, and its metres from that."""
     joints = forward(body.rest, pose)
     points, positions = some_skin(body, joints, which), joints.positions.reshape(-1, len(JOINTS), 3)
-    outward, metres = _under_skin(points.reshape(len(positions), int(which.sum()), 3), positions, _BONES)
+    outward, metres = _under_skin(points.reshape(len(positions), int(which.sum()), 3), positions, BONES)
     return points, outward.reshape(points.shape), metres.reshape(points.shape[:-1])
 
 
@@ -119,7 +114,7 @@ def above_soles(body: Body) -> Bools:
 
 def hand_spheres(body: Body, joints: Joints, side: int) -> tuple[Floats, Floats]:
     """One hand as centres (..., 12, 3) and radii (12,): two for the palm, then each finger's last joint and tip."""
-    fingers = np.arange(FINGER_JOINTS.start, FINGER_JOINTS.stop).reshape(2, 5, 3)[side]
+    fingers = np.reshape(FINGERS_OF[side], (5, 3))
     wrist, knuckle = joints.positions[..., ARMS[side].end, :], joints.positions[..., fingers[1, 0], :]
     palm = np.stack([0.8 * wrist + 0.2 * knuckle, 0.2 * wrist + 0.8 * knuckle], -2)
     last = joints.positions[..., fingers[:, 2], :]

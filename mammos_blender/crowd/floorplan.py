@@ -45,7 +45,7 @@ class Floorplan:
     def __init__(self, ways: Walkways) -> None:
         self._ways = ways
         self.shut, self.hemmed = np.zeros((2, len(ways.points)), np.int16)  # by how many plots, for each node
-        self._edges = ways.first_edge.astype(np.int64), ways.heads.astype(np.int64)
+        self._edges = ways.first_edge, ways.heads
         self._plots: list[Plot] = []
         self._spots, self._free_at = np.zeros((0, 3)), np.zeros(0)  # for each; infinite while it is held
 
@@ -58,9 +58,8 @@ class Floorplan:
         around[near] = apart < PORCH
         porch = flood(*self._edges, around, near[apart.argmin()], len(near)) if len(near) else near
         shuts = near[stop.held.gap(ways.points[near]) < PASSING]
-        return Plot(
-            stop, stop.spot[None] if footprint is None else footprint, footprint is not None, shuts, near, porch
-        )
+        seated = footprint is not None
+        return Plot(stop, stop.spot[None] if footprint is None else footprint, seated, shuts, near, porch)
 
     def take(self, plot: Plot) -> None:
         self._plots.append(plot)
@@ -95,10 +94,10 @@ class Floorplan:
         apart = np.where(self._free_at[near] > arrivals[:, None], cdist(points, self._spots[near]), np.inf)
         return apart.min(1, initial=np.inf), ease(apart, NEIGHBOURHOOD, 0).sum(1)
 
-    def is_clear(self, footprint: Floats, seated: bool, arrival: float) -> bool:
-        """What can be said of `admits` before there is a plot."""
+    def is_clear(self, footprint: Floats, arrival: float) -> bool:
+        """What can be said of `admits` before a sitter has a plot."""
         others = self._near(footprint[0], arrival)
-        return all(cdist(footprint, other.footprint).min() >= APART[seated and other.seated] for other in others)
+        return all(cdist(footprint, other.footprint).min() >= APART[other.seated] for other in others)
 
     def admits(self, plots: Sequence[Plot], arrival: float) -> bool:
         """Whether people who belong together can be there from that time on."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..actions.sit.sitting import seated_on
 from ..body.skeleton import Body
-from ..core.numeric import FPS, Floats, arctan2, length, wrap
+from ..core.numeric import FPS, Floats, bearing, length, wrap
 from ..plan.floor.traffic import anchor_stop
 from ..plan.places.candidates import Access, Places, joined
 from ..plan.places.fitting import Fitter
@@ -73,11 +73,8 @@ class SeatFinder:
         rows = rows[floorplan.elbow_room(self.seats.spot[rows], arrivals[rows])[0] > 0.5] if len(rows) else rows
         for row in rows[np.argsort(costs[rows])][:LOOKS].tolist():
             arrival, typical = arrivals[row], self._typical.get(row)
-            free = (
-                floorplan.admits([typical], arrival)
-                if typical
-                else floorplan.is_clear(self.seats.footprint[row], True, arrival)
-            )
+            footprint = self.seats.footprint[row]
+            free = floorplan.admits([typical], arrival) if typical else floorplan.is_clear(footprint, arrival)
             if free and row not in tried:  # fitting is slow, so it comes last
                 if not fits:
                     break
@@ -101,16 +98,15 @@ class SeatFinder:
     def _fit(self, body: Body, row: int) -> TakenSeat | None:
         if not self.seats.access[row] and self._heights[row] > highest_seat(body, False):
             return None
-        anchor = seated_on(
-            Fitter(self._venue.site, body, np.random.default_rng(0)), self.seats[[row]], np.zeros((0, 3))
-        )
+        place = self.seats[[row]]
+        anchor = seated_on(Fitter(self._venue.site, body, np.random.default_rng(0)), place, np.zeros((0, 3)))
         if not isinstance(anchor, Anchor) or length((anchor.pose.pelvis - self.pins[row])[:2]) > OFF_PIN:
             self._outcomes[0, row] += 1
             return None
         self._outcomes[1, row] += 1
-        claim = claim_of(anchor, self.seats[[row]], body)
+        claim = claim_of(anchor, place, body)
         plot = self._typical[row] = self._floorplan.plot(anchor_stop(anchor, body), claim.place.footprint[0])
-        both, swivels = joined([self.seats[[row]], claim.place]), is_climbed(self.seats.access[row])
+        both, swivels = joined([place, claim.place]), is_climbed(self.seats.access[row])
         return TakenSeat(self.pins[row], both, plot, anchor.settling / FPS, anchor.leaving / FPS, swivels)
 
     def can_talk(self, one: TakenSeat, other: TakenSeat) -> bool:
@@ -119,7 +115,6 @@ class SeatFinder:
         way = theirs.head - mine.head
         if not ((length(way) > HEADS_APART[0]) & (length(way) < HEADS_APART[1])).all():
             return False
-        bearing = arctan2(way[:, 1], way[:, 0])
-        if np.abs(wrap([bearing - mine.gaze, bearing + np.pi - theirs.gaze])).max() > MOST_TURN:
+        if np.abs(wrap([bearing(way) - mine.gaze, bearing(way) + np.pi - theirs.gaze])).max() > MOST_TURN:
             return False
         return bool(np.isinf(self._venue.site.field.cast(mine.head, theirs.head)).all())

@@ -41,10 +41,8 @@ def aim_head(
     amount: so a walker's head keeps its own bob, and an idler's stays on its target while the trunk sways.
     """
     wish = view.head + HEAD_SHARE * (attention.look - view.head)
-    help_needed = np.sign(wish[:, 0]) * np.minimum(
-        TRUNK_SHARE * soft_positive(np.abs(wish[:, 0]) - EASY_YAW, 0.1), MOST_TWIST
-    )
-    twist = later(smooth(help_needed, TRUNK_SECONDS), TRUNK_DELAY) * (1 - view.lying) * free
+    help_needed = np.minimum(TRUNK_SHARE * soft_positive(np.abs(wish[:, 0]) - EASY_YAW, 0.1), MOST_TWIST)
+    twist = later(smooth(np.sign(wish[:, 0]) * help_needed, TRUNK_SECONDS), TRUNK_DELAY) * (1 - view.lying) * free
     lean = LEAN_PER_TWIST * smooth(np.abs(twist), HEAD_SECONDS) * seated
     bends = [np.outer(lean, LEAN_SHARES), np.zeros((len(lean), 3)), np.outer(twist, TWIST_SHARES)]
     motion = turned(motion, SPINE, np.stack(bends, -1))
@@ -57,7 +55,7 @@ def aim_head(
     widest = NECK_YAW + PILLOW_YAW * view.lying
     allowed = np.stack([np.clip(yaw, twist - widest, twist + widest), np.clip(pitch, lowest, highest)], -1)
     aimed = view.head + later(smooth(allowed - view.head, HEAD_SECONDS), HEAD_DELAY)
-    change = view.frame @ _pointing(aimed) @ inverse(view.frame @ _pointing(view.head))
+    change = view.frame @ aiming(aimed) @ inverse(view.frame @ aiming(view.head))
     return _orient_head(body, motion, change @ unlayered)
 
 
@@ -66,14 +64,12 @@ def aim_eyes(body: Body, motion: Pose, view: View, attention: Attention, rng: np
     wander = np.zeros_like(attention.look)
     for spell in spells(0, len(wander), FIXATION_SECONDS, rng):
         wander[spell] = rng.standard_normal(2) * EYE_WANDER
-    sight = -(view.frame @ _pointing(smooth(attention.look + attention.glance + wander, EYE_SECONDS)))[..., 1]
+    sight = -(view.frame @ aiming(smooth(attention.look + attention.glance + wander, EYE_SECONDS)))[..., 1]
     head = forward(body.rest[:_UP_TO_HEAD], motion).orientations[:, JOINT["head"]]
-    rotations = motion.rotations.copy()
-    rotations[:, pair("eye_smplhf")] = _pointing(np.clip(angles_in(head, sight), *EYE_LIMITS))[:, None]
-    return Pose(motion.pelvis, rotations)
+    return motion.with_rotations(pair("eye_smplhf"), aiming(np.clip(angles_in(head, sight), *EYE_LIMITS))[:, None])
 
 
-def _pointing(angles: Floats) -> Floats:
+def aiming(angles: Floats) -> Floats:
     """The turn, without roll, that points the forward axis along (T, 2) yaw and pitch."""
     return about((0, 0, 1), angles[:, 0]) @ about((-1, 0, 0), angles[:, 1])
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..body.kinematics import Pose, forward, skin_points
 from ..body.skeleton import BODY_JOINTS, JOINT, JOINTS, PARENTS, Body
+from ..contact.still_body import carried_by
 from ..core.numeric import Floats, Ints, length
 
 DENSITY = 880.0  # kg/m³; less than flesh, since the skin points lie on clothes and hair
@@ -74,7 +75,7 @@ def _segment(body: Body, joint: int, skin: Floats, carriers: Ints) -> tuple[floa
         axis = 0 if part in ("collar", "shoulder", "elbow") else 2
         ends = (-SEAT_DEPTH / 2 if part == "pelvis" else 0.0, bone[axis])
     if part == "pelvis" or part.startswith("spine"):  # few points belong to one vertebra, so take a slice of the trunk
-        trunk = np.isin(carriers, [JOINT[each] for each in JOINTS[:BODY_JOINTS] if _in_trunk(each)])
+        trunk = carried_by(body, "pelvis", "spine", "collar", "hip")
         own = skin[trunk & (np.abs(skin[:, 2] - origin[2] - np.mean(ends)) < 0.09)] - origin
     centre, size = np.zeros(3), np.full(3, 0.04)
     if len(own) >= 4 and part != "collar":
@@ -83,10 +84,6 @@ def _segment(body: Body, joint: int, skin: Floats, carriers: Ints) -> tuple[floa
     mass = DENSITY * 2 * np.pi * size.prod()
     spread = size**2 / np.where(np.arange(3) == axis, 3, 4)
     return mass, centre, mass * (spread.sum() - spread), size
-
-
-def _in_trunk(name: str) -> bool:
-    return name.split("_")[-1].rstrip("123") in ("pelvis", "spine", "collar", "hip")
 
 
 def _limits(name: str) -> Floats:

@@ -69,7 +69,7 @@ class PlannedMotion:
         return velocity, (onward - velocity) / TICK
 
     def joints(self, time: float) -> Joints:
-        return Joints(self._joints.positions[self._row(time)], self._joints.orientations[self._row(time)])
+        return self._joints[self._row(time)]
 
     def centre_of_mass(self, time: float) -> Floats:
         return self._centres[self._row(time)]

@@ -9,14 +9,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.interpolate import interp1d
 
-from ..body.ik import LEAST_BEND
 from ..body.kinematics import Pose, forward
 from ..body.rotations import about, from_vector, inverse, to_vector
 from ..body.skeleton import BODY_JOINTS, pair
 from ..core.numeric import FPS, Floats, Ints, ease, frames, length
 from ..motion.compose import fading
 from ..motion.gait.contacts import Footprints, strides_of
-from ..motion.gait.foot_lock import Feet, plant
+from ..motion.gait.foot_lock import feet_of, plant
 from .planned_motion import HALT, Setting
 from .simulation import Reaction
 from .steps.stepper import REGAINED
@@ -53,18 +52,13 @@ def rejoined(setting: Setting, reaction: Reaction) -> Setting:
     ankles = joints.positions[:, pair("ankle")] + feet[..., :3]
     ankles += fading(real.positions[:, pair("ankle")] - ankles[:2], count, FADED)
     turns = about((0, 0, 1), feet[..., 3]) @ joints.orientations[:, pair("ankle")]
-    turns = (
-        from_vector(fading(to_vector(real.orientations[:, pair("ankle")] @ inverse(turns[:2])), count, FADED)) @ turns
-    )
+    off_level = to_vector(real.orientations[:, pair("ankle")] @ inverse(turns[:2]))
+    turns = from_vector(fading(off_level, count, FADED)) @ turns
     pelvis = base.pelvis + root
     pelvis += fading(ends.pelvis - pelvis[:2], count, FADED)
-    rotations = base.rotations @ from_vector(
-        fading(to_vector(inverse(base.rotations[:2]) @ ends.rotations), count, FADED)
-    )
-    toes = -to_vector(rotations[:, pair("foot")])[..., 0]
-    onward = plant(
-        setting.body.rest, Pose(pelvis, rotations), Feet(ankles, turns, toes, np.full((count, 2), LEAST_BEND))
-    )
+    off_pose = to_vector(inverse(base.rotations[:2]) @ ends.rotations)
+    onward = Pose(pelvis, base.rotations @ from_vector(fading(off_pose, count, FADED)))
+    onward = plant(rest, onward, replace(feet_of(rest, onward), ankles=ankles, orientations=turns))
     result.paste(slice(last + 1, last - 1 + count), onward[2:])
     return replace(setting, motion=result, prints=prints)
 

@@ -64,7 +64,6 @@ _Kind = TypeVar("_Kind")
 @dataclass(frozen=True, eq=False)
 class Solution:
     acceleration: Floats  # (V,)
-    forces: Floats  # (C, 3) newtons, for each contact
     effort: float  # the largest share of a torque limit that is used
 
 
@@ -158,6 +157,4 @@ def solve(state: Dynamics, wishes: Iterable[Wish]) -> Solution | None:
     answer, _, flag, _ = daqp.solve(cost, linear, constraints, upper, lower, senses)
     if flag < 1 or not np.isfinite(answer).all():
         return None
-    shares = np.split(answer[count : count + forces], np.cumsum([len(each) for each in edges], dtype=int))
-    found = np.array([weight * share @ each for share, each in zip(shares, edges, strict=False)]).reshape(-1, 3)
-    return Solution(answer[:count], found, float(np.abs((torques @ answer + needed)[6:] / limits[6:]).max()))
+    return Solution(answer[:count], float(np.abs((torques @ answer + needed)[6:] / limits[6:]).max()))

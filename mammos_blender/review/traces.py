@@ -9,6 +9,7 @@ from scipy.ndimage import binary_dilation
 from ..body.kinematics import forward
 from ..body.skeleton import BODY_JOINTS, JOINT, Body
 from ..cast.action_table import Posture
+from ..contact.bones import crossings_of
 from ..core.numeric import UP, Bools, Floats, length, unit
 from ..job.performance import Role
 from ..job.shot_constraints import STRIDE, TRACED, PersonTrace, PlayedStep, ShotConstraints
@@ -18,7 +19,6 @@ from ..plan.floor.traffic import anchor_stop, join
 from ..plan.types import Itinerary, Plan, Visit
 from ..scene.types import Field, Geometry, Site
 
-BONES = np.array([(0, 1), (1, 2), (0, 3), (0, 4), (3, 5), (4, 6)])  # among TRACED
 SEAT_DEPTH = 0.35  # metres under a sitter's pelvis within which there is a seat
 GIVE = 0.12  # metres off a person's discs, which leaves their trunk
 NAMING = 0.03  # metres round a triangle's box within which a crossing is put down to it
@@ -35,7 +35,7 @@ def remember(
     scripts = {_stay(talk.visits[who]).interaction or 0: script_of(talk, names) for talk in talks if who in talk.visits}
     joints = forward(role.figure.body.rest[:BODY_JOINTS], role.motion[::STRIDE]).positions
     joints = joints[:, [JOINT[joint] for joint in TRACED]]
-    amiss = np.isfinite(_crossings(site.field, joints)).all(1) | _unseated(site.field, joints, stays)
+    amiss = np.isfinite(crossings_of(site.field, joints)).all(1) | _unseated(site.field, joints, stays)
     ground, furniture = way.position[::STRIDE], _furniture(way, role.figure.body)
     return PersonTrace(name, tuple(stays), scripts, way.shown, len(role.motion) - 1, ground, joints, amiss, furniture)
 
@@ -65,7 +65,7 @@ def locked_faults(site: Site, constraints: ShotConstraints) -> Iterator[str]:
     for number, trace in enumerate(kept):
         clock = STRIDE * np.arange(len(trace.joints))
         new = ~binary_dilation(trace.amiss) & (clock >= trace.shown[0]) & (clock <= trace.shown[1])
-        crossings, faults = _crossings(site.field, trace.joints), []
+        crossings, faults = crossings_of(site.field, trace.joints), []
         if len(crossed := np.flatnonzero(np.isfinite(crossings).all(1) & new)):
             faults.append((clock[crossed[0]], f"collides with {_thing_at(site.geometry, crossings[crossed[0]])}"))
         if len(floating := np.flatnonzero(_unseated(site.field, trace.joints, trace.stays) & new)):
@@ -77,22 +77,6 @@ def locked_faults(site: Site, constraints: ShotConstraints) -> Iterator[str]:
         for frame, fault in faults:
             when = constraints.scene_frame(frame)
             yield f"{trace.name} is locked, and now {fault} at frame {when}. Unlock them to replan."
-
-
-def _crossings(field: Field, joints: Floats) -> Floats:
-    """(S, 3) where a bone passes through scenery at each sample, or the trunk does on its way to the next; or NaN."""
-    onward = np.concatenate([joints[1:], joints[-1:]])
-    starts = np.concatenate([joints[:, BONES[:, 0]], joints[:, :3]], 1)
-    ends = np.concatenate([joints[:, BONES[:, 1]], onward[:, :3]], 1)
-    metres = np.full(starts.shape[:2], np.inf)
-    spans = length(ends - starts)
-    near = (field.distance((starts + ends) / 2) < spans / 2 + 0.05) & (spans > 1e-3)
-    if near.any():
-        metres[near] = field.cast(starts[near], ends[near])
-    first = np.arange(len(joints)), metres.argmin(1)
-    return (
-        starts[first] + unit(ends - starts)[first] * np.where(np.isinf(metres[first]), np.nan, metres[first])[:, None]
-    )
 
 
 def _unseated(field: Field, joints: Floats, stays: Sequence[PlayedStep]) -> Bools:

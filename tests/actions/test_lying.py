@@ -7,12 +7,12 @@ from mammos_blender.actions.lie.lying_down import recline, rise
 from mammos_blender.body.figure.clothed import make_figure
 from mammos_blender.body.ik import ARMS, LEGS
 from mammos_blender.body.kinematics import Pose, forward, skin_points
-from mammos_blender.body.limbs import Aim, aim, aim_of
+from mammos_blender.body.limbs import Aim, aim, aim_of, palm_on
 from mammos_blender.body.rotations import facing
 from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, JOINTS, Body, pair
 from mammos_blender.contact.still_body import touch
 from mammos_blender.core.numeric import FPS, UP, direction, length, onto_segment, unit
-from mammos_blender.plan.poses.lying import lying_pose, palm_on, sides_for, underside
+from mammos_blender.plan.poses.lying import lying_pose, sides_for, underside
 from mammos_blender.plan.types import RECLINE
 from mammos_blender.scene.survey import survey
 from mammos_blender.scene.types import Bed, Site

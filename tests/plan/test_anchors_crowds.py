@@ -13,7 +13,7 @@ from mammos_blender.actions.sit import sitting
 from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.core.numeric import direction, length
 from mammos_blender.core.seeds import Seeds
-from mammos_blender.plan.floor.doorways import doorways, no_waiting
+from mammos_blender.plan.floor.doorways import narrows, no_waiting
 from mammos_blender.plan.places.candidates import standing_places
 from mammos_blender.plan.types import PlanOptions
 from mammos_blender.scene.survey import survey
@@ -23,6 +23,12 @@ from tests.support.rooms import box, chair, join, lounge, placed, room, table, w
 from tests.support.talkers import figure
 
 STAND, SIT = Step("stand"), Step("sit")
+
+
+def doorways(site):
+    """(D, 3) points on the floor, 10 cm apart, that lie in doorways."""
+    found = narrows(site)
+    return site.floor.positions[found.cells[found.doorway]]
 
 
 def place(scene, people, seed=0):

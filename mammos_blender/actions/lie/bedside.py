@@ -8,14 +8,15 @@ import numpy as np
 from scipy.interpolate import BSpline, PchipInterpolator
 
 from ...body.ik import ARMS, Limb
-from ...body.kinematics import Joints, Pose, forward, skin_points
-from ...body.limbs import Aim, aim, aim_of
-from ...body.rotations import about, between, facing, from_six, heading_of, mix, to_six
-from ...body.skeleton import BODY_JOINTS, FINGER_JOINTS, JOINT, SIDES, Body, pair
+from ...body.kinematics import Pose, forward, skin_points
+from ...body.limbs import Aim, KeyedMove, aim
+from ...body.rotations import about, between, facing, from_six, heading_of, to_six
+from ...body.skeleton import BODY_JOINTS, FINGERS_OF, JOINT, SIDES, Body
 from ...core.numeric import UP, Floats, direction, ease, length, unit, wrap
 from ...motion.curves import smooth
-from ...plan.poses.lying import CURL_SHARES, LEFT, SPINE, Berth, berth_of, underside
+from ...plan.poses.lying import CURL_SHARES, SPINE, Berth, berth_of, underside
 from ...plan.poses.settling import SINK, Bearing, Pin, settle, sinks_of
+from ...plan.poses.standing import LEFT
 from ...scene.field.bed_relief import Relief, relief_of
 from ...scene.types import Bed, Site
 
@@ -41,25 +42,15 @@ Keys = list[tuple[float, Aim]]
 
 
 @dataclass(frozen=True, eq=False)
-class BedMove:
+class BedMove(KeyedMove):
     """What stays the same throughout one move."""
 
-    body: Body
     bed: Bed
     relief: Relief
     berth: Berth
     perch: Pose
     lying: Pose
     time: Floats  # (T,) 0 to 1
-
-    def joints(self, pose: Pose) -> Joints:
-        return forward(self.body.rest[:BODY_JOINTS], pose)
-
-    def hips(self, pose: Pose) -> Floats:
-        return self.joints(pose).positions[..., pair("hip"), :].mean(-2)
-
-    def aim(self, pose: Pose, limb: Limb) -> Aim:
-        return aim_of(self.body.rest, self.joints(pose), limb)
 
     def frame(self, time: float) -> int:
         return round(time * (len(self.time) - 1))
@@ -146,8 +137,7 @@ def finish(
     parts = underside(stage.body)
     supports = [Bearing(parts["buttocks"], np.ones(len(stage.time)))]
     for side, planted in hands.items():
-        fingers = np.arange(FINGER_JOINTS.start, FINGER_JOINTS.stop).reshape(2, -1)[side]
-        poses.rotations[:, fingers] = mix(poses.rotations[:, fingers], np.eye(3), 0.75 * planted[:, None])
+        poses = poses.blended(FINGERS_OF[side], np.eye(3), 0.75 * planted[:, None])
         supports.append(Bearing(parts[f"{SIDES[side]}_hand"], 0.7 * planted))
     poses = poses.towards(ends[0], ease(stage.time, 0.12, 0.0)).towards(ends[1], ease(stage.time, 0.9, 1.0))
 

@@ -8,11 +8,10 @@ import numpy as np
 
 from ...body.ik import ARMS, LEGS, Limb
 from ...body.kinematics import Pose
-from ...body.limbs import Aim
+from ...body.limbs import Aim, palm_on, sole_on
 from ...body.rotations import inverse, mix
 from ...body.skeleton import JOINT, Body
 from ...core.numeric import UP, Floats, length, unit
-from ...plan.poses.lying import palm_on, sole_on
 from ...scene.types import Site
 from .bedside import BedMove, Keys, Lean, finish, move_trunk, set_stage, with_limbs
 
@@ -42,7 +41,7 @@ def _leg_in_air(
     """The ankle `reach` leg lengths out from the hip, `swing` degrees round towards the foot end, over the mattress."""
     berth, hip = stage.berth, stage.joints(trunk[stage.frame(time)]).positions[LEGS[side].root]
     ahead = np.cos(np.radians(swing)) * berth.out - np.sin(np.radians(swing)) * berth.head
-    ankle = hip + reach * sum(LEGS[side].lengths(stage.body.rest)) * ahead
+    ankle = hip + reach * LEGS[side].length(stage.body.rest) * ahead
     ankle[2] = stage.bed.centre[2] + above
     return time, Aim(ankle, UP + 0.5 * ahead, sole_on(unit(ahead + (0.25 + above) * UP), UP))
 
@@ -51,7 +50,7 @@ def _leg_drawn_up(stage: BedMove, side: int, reach: float) -> Aim:
     """The sole flat on the mattress, below the lying hip."""
     berth, limb = stage.berth, LEGS[side]
     hip, heel = stage.joints(stage.lying).positions[[limb.root, limb.end]]
-    away = min(reach * sum(limb.lengths(stage.body.rest)), (hip - heel) @ berth.head)
+    away = min(reach * limb.length(stage.body.rest), (hip - heel) @ berth.head)
     ankle = stage.on_bed(hip - away * berth.head + 0.015 * berth.sideways(side), stage.body.rest[limb.end, 2])
     toes = unit(0.15 * berth.sideways(side) - berth.head + 0.12 * UP)
     return Aim(ankle, UP + 0.12 * berth.sideways(side), sole_on(toes, UP))
@@ -79,7 +78,7 @@ def _hand_on_thigh(stage: BedMove, poses: Pose, side: int, time: float) -> tuple
     left, back, _ = joints.orientations[leg.root].T
     normal = unit(left * (1, -1)[side] - back)
     places = hip + np.linspace(0.25, 0.6, 8)[:, None] * (knee - hip) + 0.11 * normal
-    wrist = places[np.abs(length(places - shoulder) - 0.88 * sum(arm.lengths(stage.body.rest))).argmin()]
+    wrist = places[np.abs(length(places - shoulder) - 0.88 * arm.length(stage.body.rest)).argmin()]
     forearm = unit(wrist - shoulder)
     fingers = unit(unit(knee - hip) + forearm - normal * (forearm @ normal + 0.15))
     chest = joints.orientations[JOINT["spine3"]]

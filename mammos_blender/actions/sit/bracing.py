@@ -58,16 +58,15 @@ def brace(rest: Floats, motion: Pose, seated: Pose, share: Floats) -> Pose:
 
         # A straight arm's elbow snaps at the least change of reach, so it is bent first and then kept bent.
         own, final = (length(each.positions[:, arm.end] - each.positions[:, arm.root]) for each in (now, held))
-        bent = smooth(np.minimum(length(offset), np.maximum(final, STRAIGHTEST * sum(arm.lengths(rest)))), 0.08)
+        bent = smooth(np.minimum(length(offset), np.maximum(final, STRAIGHTEST * arm.length(rest))), 0.08)
         target = now.positions[:, arm.root] + unit(offset) * (own + share * (bent - own))[:, None]
 
         rotations, bones = motion.rotations.copy(), [arm.root, arm.middle]
         rotations[:, bones] = mix(rotations[:, bones], seated.rotations[:, bones], share[:, None])
         line = rotate(inverse(now.orientations[:, PARENTS[arm.root]]), unit(offset))
         rotations[:, arm.root] = about(-outward * line, ELBOW_OUT * lean * share) @ rotations[:, arm.root]
-        motion = aim(
-            rest, Pose(motion.pelvis, rotations), arm, Aim(target, AS_IT_IS, thigh @ mix(free_turn, goal_turn, share))
-        )
+        wish = Aim(target, AS_IT_IS, thigh @ mix(free_turn, goal_turn, share))
+        motion = aim(rest, Pose(motion.pelvis, rotations), arm, wish)
     return motion
 
 

@@ -19,6 +19,7 @@ from ...plan.poses.resting_arms import rest_arms
 from ...plan.poses.seated import highest_seat, seated_pose
 from ...plan.poses.standing import set_down
 from ...plan.types import NO_REASON, Anchor, Misfit, Visit
+from ...scene.furniture.probes import middles_of
 from ...scene.types import Seat
 from ..action import Action, busy_in_and_out
 from .bracing import braced
@@ -91,7 +92,7 @@ class Sit(Action):
         return self.error(problem, f"Clear half a metre of floor beside it, or pin another {thing}")
 
     def _is_meant(self, seat: Seat) -> bool:
-        middle = seat.edge - seat.depth / 2 * direction(seat.heading)
+        middle = middles_of([seat])[0]
         pin = middle if self.pin is None else np.array(self.pin)
         return bool(length((middle - pin)[:2]) <= SIT_NEAR_PIN and under_pin(pin, middle[2]))
 

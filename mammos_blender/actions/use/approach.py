@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...body.ik import ARMS
 from ...body.skeleton import Body
 from ...cast.schema import Point
 from ...core.numeric import Floats, direction, length, unit
@@ -11,7 +12,6 @@ from ...scene.floor.walkable import nearest_cell, walkable
 from ...scene.types import Site
 from .acts.holding import swivels
 from .acts.stance import Approach, candidates
-from .acts.stooping import arm_length
 from .behaviors.rigid import level, moved, point
 from .behaviors.types import Behavior
 
@@ -47,7 +47,7 @@ def place_near(
     """Whether it is a seat, and a pin on it; in the region of the person's own pins, or else in the largest."""
     spots, costs = candidates(site, body, approach, None, None)
     nearest = length(level(spots - approach.target)).min(initial=np.inf) - approach.further
-    hemmed_in = nearest > STANDING_REACH * arm_length(body) and not (behavior.moves or behavior.passage)
+    hemmed_in = nearest > STANDING_REACH * ARMS[0].length(body.rest) and not (behavior.moves or behavior.passage)
     if (behavior.seated or hemmed_in) and (seat := _seat(site, approach.target)) is not None:
         return True, point(seat)
     if not len(spots):

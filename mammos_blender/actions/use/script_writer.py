@@ -15,7 +15,7 @@ from ...core.numeric import FPS, Floats, frames, length
 from ...core.seeds import Seeds
 from ...plan.floor.walkways import lay_walkways
 from ...plan.poses.standing import standing_anchor, standing_pose
-from ...plan.types import Anchor, Cue, Plan, Stay
+from ...plan.types import Anchor, Cue, Stay
 from ...scene.floor.walkable import nearest_cell, walkable
 from ...scene.types import Site
 from .acts.cueing import EARLY, OVERRUN, Player, Wait, on_arrival
@@ -177,7 +177,7 @@ class ScriptWriter:
         who, anchor = key[0], self.standing(key, spot, swinging.facing_handle(door, spot, float(not opening)))
         hold = max(swinging.GRASPING, frames(step.seconds or 0))
         index = self._at_door(key, door, opening, replace(step, seconds=hold / FPS), anchor, through, shown)
-        play = partial(_walking, self.doer(who, anchor), door, opening, who, index)
+        play = partial(swinging.swing_walking, self.doer(who, anchor), door, opening, who, index)
         self.players[who].append((key[1] if shown else -1, play))
         self.users[door.prop.name] = who, index, hold + PASSED
 
@@ -192,7 +192,3 @@ class ScriptWriter:
         cue = Cue(after=waits, occupies=door.sweep, brisk=True)
         self.opened = self.opened | {door} if opening else self.opened - {door}
         return self.add(key, step, anchor, cue, shown, through)
-
-
-def _walking(doer: Doer, door: Door, opening: bool, who: int, index: int, plan: Plan) -> tuple[int, Act]:
-    return swinging.swing_walking(doer, door, opening, plan.itineraries[who], index)

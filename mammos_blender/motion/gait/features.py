@@ -26,7 +26,7 @@ CONDITION_SIZE = CONTACT_SIZE + len(SOURCES) + 1 + 1 + POSE_SIZE + len(FIELD_POI
 
 
 def leg_scale(rest: Floats) -> float:
-    return sum(LEGS[0].lengths(rest)) / LEG
+    return LEGS[0].length(rest) / LEG
 
 
 @dataclass(frozen=True, eq=False)

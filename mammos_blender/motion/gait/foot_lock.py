@@ -45,9 +45,8 @@ class Feet:
 def feet_of(rest: Floats, motion: Pose) -> Feet:
     """Where a motion has them."""
     joints, toes = forward(rest[:BODY_JOINTS], motion), -to_vector(motion.rotations[:, pair("foot")])[..., 0]
-    return Feet(
-        joints.positions[:, pair("ankle")], joints.orientations[:, pair("ankle")], toes, np.full_like(toes, LEAST_BEND)
-    )
+    ankles = pair("ankle")
+    return Feet(joints.positions[:, ankles], joints.orientations[:, ankles], toes, np.full_like(toes, LEAST_BEND))
 
 
 def ankle_over_print(rest: Floats, heel: float, heading: Floats, pitch: Floats) -> Floats:
@@ -68,12 +67,6 @@ def pitch_of(orientations: Floats) -> Floats:
     return arctan2(level[..., 2, 1], level[..., 1, 1])
 
 
-def _span(rest: Floats, bend: Floats | float) -> Floats:
-    """From hip to ankle, with the knee bent by that much."""
-    upper, lower = LEGS[0].lengths(rest)
-    return np.sqrt(upper**2 + lower**2 + 2 * upper * lower * np.cos(bend))
-
-
 def _pass_wide(flat: Floats, heading: Floats, freedom: Floats) -> Floats:
     """Swing each foot round the other instead of through it."""
     ahead, left = direction(heading.mean(1)), direction(heading.mean(1) + np.pi / 2)
@@ -86,7 +79,7 @@ def _pass_wide(flat: Floats, heading: Floats, freedom: Floats) -> Floats:
 def stand_tall(rest: Floats, pose: Pose, strides: Strides) -> Pose:
     """Raise a walker until the bearing knee comes nearly straight in each step. An average of many walks crouches."""
     hips = forward(rest[:3], pose).positions[:, pair("hip")]
-    slack = _span(rest, BEARING_BEND) - length(hips - strides.position - rest[pair("ankle"), 2:] * UP)
+    slack = LEGS[0].span(rest, BEARING_BEND) - length(hips - strides.position - rest[pair("ankle"), 2:] * UP)
     slack = np.where(np.abs(strides.swing[:, ::-1] - 0.5) < 0.3, slack, np.inf).min(1)  # while the other foot passes
     slack = minimum_filter1d(slack, frames(0.6))
     rise = smooth(np.clip(slack, 0, MOST_RISE) * (slack < 3 * MOST_RISE) * (1 - strides.climbing.max(1)), 0.25)
@@ -113,7 +106,7 @@ def roll_feet(rest: Floats, heel: float, toe: float, pose: Pose, strides: Stride
     allowed = np.where(pitch > 0, ease(strides.until_lift, ROLL_OFF, 0.15), ease(strides.since_plant, ROLL_ON, 0.05))
     pitch = level * pitch * allowed * ease(np.abs(pitch), 0, 2 * FLAT) + strides.pitch
     hips = joints.positions[:, pair("hip")]
-    own_span = level * length(hips - ankles) + strides.climbing * _span(rest, PUSHING_BEND)
+    own_span = level * length(hips - ankles) + strides.climbing * LEGS[0].span(rest, PUSHING_BEND)
     legs = hips - flat - ankle_over_print(rest, heel, heading, pitch)
     trailing = ease((legs * direction(heading)).sum(-1), 0.05, 0.2)  # such a leg keeps its bend by lifting the heel
     trailing = np.maximum(trailing, strides.climbing)
@@ -137,7 +130,7 @@ def plant(rest: Floats, pose: Pose, feet: Feet) -> Pose:
     """Bend the legs to the feet, lowering the pelvis rather than over-stretching a knee."""
     pose = pose.opened()
     legs = forward(rest[:3], pose).positions[:, pair("hip")] - feet.ankles
-    highest = np.sqrt(np.maximum(_span(rest, feet.least_bend) ** 2 - length(legs[..., :2]) ** 2, 0.01))
+    highest = np.sqrt(np.maximum(LEGS[0].span(rest, feet.least_bend) ** 2 - length(legs[..., :2]) ** 2, 0.01))
     drop = np.maximum(legs[..., 2] - highest, 0).max(1)
     drop = gaussian_filter1d(maximum_filter1d(drop, 2 * DROP_FRAMES + 1), 0.8 * DROP_FRAMES, mode="nearest")
     pose = Pose(pose.pelvis - drop[:, None] * UP, pose.rotations)

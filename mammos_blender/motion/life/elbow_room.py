@@ -9,6 +9,7 @@ from ...body.kinematics import Pose, forward
 from ...body.limbs import AS_IT_IS, Aim, aim
 from ...body.rotations import mix
 from ...body.skeleton import BODY_JOINTS, JOINT, Body
+from ...contact.still_body import carried_by
 from ...core.numeric import UP, Floats, ease, length, unit
 from ..curves import smooth, soft_positive
 
@@ -31,18 +32,15 @@ LYING_SHARE = 0.4  # of a gesture's size
 
 def trunk_front(body: Body) -> float:
     """How far the clothed chest or belly stands out ahead of the chest joint."""
-    carriers = body.skin.joints[:, 0]
-    points = body.rest[carriers] + body.skin.offsets[:, 0]
-    trunk = np.isin(carriers, [JOINT[name] for name in ("pelvis", "spine1", "spine2", "spine3")])
-    return float(body.rest[JOINT["spine3"], 1] - points[trunk, 1].min())
+    points = body.rest[body.skin.joints[:, 0]] + body.skin.offsets[:, 0]
+    return float(body.rest[JOINT["spine3"], 1] - points[carried_by(body, "pelvis", "spine"), 1].min())
 
 
 def keep_clear(body: Body, held: Pose, played: Pose, side: int, seated: bool, others: Sequence[Floats]) -> Pose:
     """Move one hand of `played` into the free space in front of the person. `others` are (T, 3) partners' chests."""
     arm, outward = ARMS[side], 1.0 - 2 * side
-    rotations = played.rotations.copy()
-    rotations[:, arm.root] = mix(held.rotations[:, arm.root], rotations[:, arm.root], UPPER_ARM_SHARE)
-    played = Pose(played.pelvis, rotations)
+    upper_arm = mix(held.rotations[:, arm.root], played.rotations[:, arm.root], UPPER_ARM_SHARE)
+    played = played.with_rotations(arm.root, upper_arm)
     joints = forward(body.rest[:BODY_JOINTS], played)
     chest, axes = joints.positions[:, JOINT["spine3"]], joints.orientations[:, JOINT["spine3"]]
     wrist = joints.positions[:, arm.end]
@@ -78,6 +76,5 @@ def hover(body: Body, held: Pose, played: Pose, side: int) -> Pose:
     resting, wished = (forward(body.rest[:BODY_JOINTS], pose).positions[:, arm.end] for pose in (held, played))
     offset = LYING_SHARE * (wished - wished.mean(0))
     offset[:, 2] = LAP_GAP + soft_positive(offset[:, 2] + HOVER - LAP_GAP, SOFTNESS)
-    rotations = played.rotations.copy()
-    rotations[:, joints] = aim(body.rest, held, arm, Aim(resting + offset, AS_IT_IS, np.eye(3))).rotations[:, joints]
-    return Pose(played.pelvis, rotations)
+    hovering = aim(body.rest, held, arm, Aim(resting + offset, AS_IT_IS, np.eye(3)))
+    return played.with_rotations(joints, hovering.rotations[:, joints])

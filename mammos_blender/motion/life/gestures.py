@@ -6,8 +6,8 @@ import numpy as np
 
 from ...body.ik import ARMS
 from ...body.kinematics import Pose
-from ...body.rotations import about, from_vector, mix
-from ...body.skeleton import JOINT, JOINTS, SIDES, Body
+from ...body.rotations import about, from_vector
+from ...body.skeleton import FINGERS_OF, JOINT, Body
 from ...body.splines import spline_at
 from ...cast.action_table import Posture
 from ...core.numeric import FPS, Floats, ease
@@ -37,10 +37,7 @@ TRUNK_SHARES = np.array([0.4, 0.4, 0.4, 0.6, 0.7, 0.6, 0.6])[:, None]
 TRUNK_LIMITS = np.radians([2.0, 2.0, 2.0, 3.5, 5.0, 5.0, 5.0])[:, None]
 POSTURE_SECONDS = 0.9  # slower change than this is posture, which the anchor and the gaze decide
 
-_HANDS = [
-    [JOINT[f"{side}_wrist"], *(joint for joint in range(JOINT["left_index1"], len(JOINTS)) if side in JOINTS[joint])]
-    for side in SIDES
-]
+_HANDS = [[arm.end, *fingers] for arm, fingers in zip(ARMS, FINGERS_OF, strict=True)]
 
 
 def gesture(
@@ -120,12 +117,11 @@ def _play(
         wished[:, joints] = from_vector(take[:, joints])
         wished[:, [arm.middle, arm.end]] = wished[:, [arm.middle, arm.end]] @ about((-1, 0, 0), PALM_TURN)
     played = Pose(held.pelvis, wished)
-    rotations = swayed.rotations.copy()
     for side in sides:
         arm = ARMS[side]
         played = hover(body, held, played, side) if lying else keep_clear(body, held, played, side, borne, others)
         delay, early = (0.0, 0.0) if side == leading else rng.uniform(*FOLLOWER_LAG, 2)
         for joints, lag in (([arm.root, arm.middle], 0.0), (_HANDS[side], HAND_LAG)):
             share = _envelope(len(held), delay + lag, early + lag)
-            rotations[:, joints] = mix(rotations[:, joints], played.rotations[:, joints], share[:, None])
-    return Pose(held.pelvis, rotations)
+            swayed = swayed.blended(joints, played.rotations[:, joints], share[:, None])
+    return swayed

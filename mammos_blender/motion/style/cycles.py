@@ -41,7 +41,7 @@ class Cycle:
 
 def _gaps(rest: Floats, pose: Pose) -> tuple[Floats, bool]:
     """How far each frame's pose is from the first, in leg lengths; and whether the motion travels."""
-    points, leg = forward(rest[:BODY_JOINTS], pose).positions[:, ENDS], sum(LEGS[0].lengths(rest))
+    points, leg = forward(rest[:BODY_JOINTS], pose).positions[:, ENDS], LEGS[0].length(rest)
     travels = bool(length(points[-1, :2, :2] - points[0, :2, :2]).min() > TRAVELS * leg)
     travels &= bool(length(pose.pelvis[-1, :2] - pose.pelvis[0, :2]) > TRAVELS * leg)
     local = (points - pose.pelvis[:, None]) @ pose.rotations[:, 0] / leg
@@ -65,7 +65,7 @@ def cycle_of(rest: Floats, pose: Pose, back: int = RETURN, slack: float = SLACK)
     turn = float(wrap(heading_of(pose.rotations[-1, 0]) - heading_of(pose.rotations[0, 0])))
     turn *= travels and abs(turn) > TURNS
     travel = (pose.pelvis[-1] - pose.pelvis[0]) * travels
-    travel[2] *= abs(travel[2]) > TRAVELS * sum(LEGS[0].lengths(rest))  # stairs
+    travel[2] *= abs(travel[2]) > TRAVELS * LEGS[0].length(rest)  # stairs
     again = Pose(pose.pelvis[0] + travel, pose[0].moved(about(UP, turn), 0 * UP).rotations)
     missing, short = to_vector(inverse(pose.rotations[-1]) @ again.rotations), again.pelvis - pose.pelvis[-1]
     ranges = length(to_vector(inverse(pose.rotations[0]) @ pose.rotations)).max(0).sum() + np.ptp(pose.pelvis[:, 2])

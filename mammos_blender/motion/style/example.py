@@ -1,9 +1,8 @@
 """A style: the statistics of an example. They hold no frames, so none of the example can be played back from them."""
 
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass, fields
+from dataclasses import dataclass, fields
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -92,18 +91,6 @@ def _part_style(channels: Floats, shares: Floats) -> PartStyle:
     _, sizes, directions = np.linalg.svd(SLOW_SHARE * slow * np.sqrt(shares)[:, None], full_matrices=False)
     wander = (sizes[:, None] * directions)[:WANDERS]
     return PartStyle(posture, np.array(spread), gram(features(signal / spread), shares), np.zeros(0), wander)
-
-
-def save(styles: Mapping[str, Style], path: Path) -> None:
-    arrays = {}
-    for name, style in styles.items():
-        arrays[f"{name}.timing"] = np.array(astuple(style.timing) if style.timing else ())
-        for part, stats in style.parts.items():
-            for field in fields(stats):
-                arrays[f"{name}.{part}.{field.name}"] = getattr(stats, field.name).astype(
-                    "f2" if field.name == "gram" else "f4"
-                )
-    np.savez_compressed(path, **arrays)
 
 
 @cache

@@ -6,7 +6,7 @@ from scipy.ndimage import binary_opening, distance_transform_edt
 from ...body.ik import ARMS, LEGS, reach
 from ...body.kinematics import Pose, forward
 from ...body.limbs import AS_IT_IS, Aim, aim
-from ...body.rotations import about, from_vector, inverse, mix, rotate, to_vector
+from ...body.rotations import about, from_vector, inverse, rotate, to_vector
 from ...body.skeleton import BODY_JOINTS, JOINT, pair
 from ...core.numeric import FPS, UP, Floats, arctan2, ease, frames, length, unit, wrap
 from ..curves import gradual, smooth
@@ -68,13 +68,10 @@ def seated_hands(motion: Reading) -> Floats:
 def keep_hand(motion: Reading, styled: Pose, side: int, share: Floats) -> Pose:
     """Put a hand back where it was. Its elbow still points part of the way that the style has it."""
     arm, before = ARMS[side], motion.joints
-    joints, rotations = [arm.root, arm.middle, arm.end], styled.rotations.copy()
-    rotations[:, joints] = motion.pose.rotations[:, joints]
-    rotations[:, arm.root] = mix(rotations[:, arm.root], styled.rotations[:, arm.root], ELBOW_SHARE)
-    held = Pose(styled.pelvis, rotations)
+    held = styled.with_rotations(arm.joints, motion.pose.rotations[:, arm.joints])
+    held = held.blended(arm.root, styled.rotations[:, arm.root], ELBOW_SHARE)
     held = aim(motion.rest, held, arm, Aim(before.positions[:, arm.end], AS_IT_IS, before.orientations[:, arm.end]))
-    rotations[:, joints] = mix(styled.rotations[:, joints], held.rotations[:, joints], share[:, None])
-    return Pose(styled.pelvis, rotations)
+    return styled.blended(arm.joints, held.rotations[:, arm.joints], share[:, None])
 
 
 def keep_gaze(motion: Reading, styled: Pose, share: Floats | float) -> Pose:

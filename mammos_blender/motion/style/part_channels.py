@@ -6,7 +6,6 @@ import numpy as np
 
 from ...body.rotations import from_quaternion, inverse, to_quaternion, unflipped
 from ...body.skeleton import BODY_JOINTS, JOINT, SIDES, pair
-from ...cast.style_names import PARTS
 from ...core.numeric import Floats, unit
 from .reading import Reading
 
@@ -23,18 +22,12 @@ def _part(side: str, names: str, hips: tuple[int, ...] = ()) -> BodyPart:
     return BodyPart(tuple(JOINT[side + name] for name in names.split()), hips)
 
 
-PART = dict(
-    zip(
-        PARTS,
-        [
-            _part("", "pelvis spine1 spine2 spine3", (0, 1)),
-            _part("", "neck head"),
-            *(_part(f"{side}_", "collar shoulder elbow wrist") for side in SIDES),
-            *(_part(f"{side}_", "hip knee ankle", (2,)) for side in SIDES),
-        ],
-        strict=True,
-    )
-)
+PART = {
+    "trunk": _part("", "pelvis spine1 spine2 spine3", (0, 1)),
+    "head": _part("", "neck head"),
+    **{f"{side}_arm": _part(f"{side}_", "collar shoulder elbow wrist") for side in SIDES},
+    **{f"{side}_leg": _part(f"{side}_", "hip knee ankle", (2,)) for side in SIDES},
+}
 # These are taken in the track's frame and not the pelvis's, so that one part's style holds whatever the others do.
 ROOTED = [0, JOINT["spine1"], *pair("hip")]
 

@@ -40,7 +40,7 @@ class Reading:
 
     @property
     def leg(self) -> float:
-        return sum(LEGS[0].lengths(self.rest))
+        return LEGS[0].length(self.rest)
 
     @property
     def turn(self) -> Floats:
@@ -58,7 +58,7 @@ class Reading:
 
 
 def read(rest: Floats, pose: Pose) -> Reading:
-    joints, leg = forward(rest[:BODY_JOINTS], pose), sum(LEGS[0].lengths(rest))
+    joints, leg = forward(rest[:BODY_JOINTS], pose), LEGS[0].length(rest)
     ankles, hips = joints.positions[:, pair("ankle")], joints.positions[:, pair("hip")].mean(1)
     ground = minimum_filter1d(ankles[..., 2].min(1), frames(0.6), mode="nearest")
     origin = _trend(ankles.mean(1) * (1 - UP) + ground[:, None] * UP)

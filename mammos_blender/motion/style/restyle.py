@@ -105,6 +105,5 @@ def _posed(motion: Reading, change: StyleOffset, stylings: Mapping[str, Styling]
 
 def _plain_arm(motion: Reading, styled: Pose, side: int, held: Floats) -> Pose:
     """One arm as it is in the source, but with its hand kept in place by as much as `held` (T, 2) says."""
-    joints, rotations = PART[f"{SIDES[side]}_arm"].joints, styled.rotations.copy()
-    rotations[:, joints] = motion.pose.rotations[:, joints]
-    return keeping.keep_hand(motion, Pose(styled.pelvis, rotations), side, held[:, side])
+    arm = PART[f"{SIDES[side]}_arm"].joints
+    return keeping.keep_hand(motion, styled.with_rotations(arm, motion.pose.rotations[:, arm]), side, held[:, side])

@@ -61,12 +61,9 @@ def hand_off_body(motion: Reading, styled: Pose, side: int) -> Pose:
         push += outward * np.maximum(np.minimum(length(was), gap) - length(now), 0)[:, None]
     lever = after.positions[:, arm.end] - after.positions[:, arm.root]
     turn = np.cross(lever, 1.5 * smooth(push, 0.08)) / (lever**2).sum(-1, keepdims=True)
-    collar, rotations = (
-        after.orientations[:, arm.root] @ inverse(styled.rotations[:, arm.root]),
-        styled.rotations.copy(),
-    )
-    rotations[:, arm.root] = from_vector(rotate(inverse(collar), turn)) @ rotations[:, arm.root]
-    return Pose(styled.pelvis, rotations)
+    shoulder = styled.rotations[:, arm.root]
+    collar = after.orientations[:, arm.root] @ inverse(shoulder)
+    return styled.with_rotations(arm.root, from_vector(rotate(inverse(collar), turn)) @ shoulder)
 
 
 def _probed(joints: Joints, probes: Probes) -> Floats:

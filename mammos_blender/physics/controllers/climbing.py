@@ -1,6 +1,6 @@
 """The climb controller: three limbs hold while the fourth moves, and the body hangs where all four can reach."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -10,7 +10,7 @@ from ...body.kinematics import Pose
 from ...body.limbs import frame
 from ...body.rotations import about, facing, mix
 from ...body.skeleton import FINGER_JOINTS, JOINT, pair
-from ...core.numeric import FPS, UP, Floats, arctan2, ease, frames, least_jerk, length
+from ...core.numeric import FPS, UP, Floats, bearing, ease, frames, least_jerk, length
 from ..anatomy import leg_length
 from ..dynamics import GRAVITY, SUBSTEPS, TICK, Dynamics
 from ..holds import OFF, Stance, Wall
@@ -53,7 +53,7 @@ class Climbing:
             (state.point(j, o).value, state.orientation(j)) for j, o in zip(LIMBS, self._offsets, strict=True)
         ]
         self._start = state.position(0)
-        self._square = facing(arctan2(-wall.normal[1], -wall.normal[0]))
+        self._square = facing(bearing(-wall.normal))
         self._hangs = [self._hang(stance) for stance in route]
         self.miss = 0.0  # metres, of the worst limb that should be on its hold
 
@@ -165,9 +165,7 @@ def ascend(setting: Setting, wall: Wall, route: list[Stance], first: int, pause:
     """From standing at the foot of the wall to `pause` frames after the top is reached."""
     count, state = ascent_frames(route) + pause, Dynamics(setting.body, setting.strength)
     still = setting.motion[first].repeated(first + 1)
-    script = PlannedMotion(
-        Setting(setting.body, still, setting.prints, setting.scenery, friction=setting.friction), state, first, 1
-    )
+    script = PlannedMotion(replace(setting, motion=still), state, first, 1)
     state.set_state(script.configuration(script.start), np.zeros(state.size))
     climb, posture, rows = Climbing(script, state, wall, route), PostureKeeping(script), []
     for tick in range(SUBSTEPS * count):

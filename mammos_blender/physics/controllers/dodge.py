@@ -154,15 +154,13 @@ class Dodge:
         self._due, self._gone = threat.first / FPS, (threat.last + 2) / FPS
         joints = reactor.script.joints((self._due + self._gone) / 2)
         ground = min(foot.place[2] for foot in reactor.balance.feet)
-        safe = evasion.moving(ball_places(joints.positions, joints.orientations), joints.positions[0], ground)
+        safe = evasion.moving(ball_places(joints), joints.positions[0], ground)
         path = _path(threat.flight, threat.first - 3, threat.last + 3)
         clear = length(safe[:, None, None] - path) - threat.flight.radii
         when, which = np.unravel_index(clear.reshape(len(safe), -1).argmin(1), clear.shape[1:])
         # For each ball of the body: the nearest point of the path, the side to be on, and how far.
         self._points, self._berths = path[when, which], threat.flight.radii[which] + BALL_RADII + BERTH
-        self._normals = unit(
-            unit(safe - self._points) + 0.5 * unit((safe - ball_places(joints.positions, joints.orientations)).mean(0))
-        )
+        self._normals = unit(unit(safe - self._points) + 0.5 * unit((safe - ball_places(joints)).mean(0)))
         self._balls = np.flatnonzero(np.isin(PART_OF[BALL_JOINTS], threat.hazard.protect) & (clear.min((1, 2)) < 0.45))
 
     def busy(self, time: float) -> bool:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...body.kinematics import Joints
 from ...body.skeleton import JOINT, SIDES
 from ...core.numeric import UP, Floats, direction, length, unit
 from ..dynamics import TICK, Dynamics, Feature
@@ -32,9 +33,9 @@ FENCE_TICKS = 12
 _AROUND = direction(np.linspace(0, 2 * np.pi, 12, endpoint=False))
 
 
-def ball_places(positions: Floats, orientations: Floats) -> Floats:
-    """(..., B, 3) from the joints of some poses."""
-    return positions[..., BALL_JOINTS, :] + (orientations[..., BALL_JOINTS, :, :] @ BALL_CENTRES[..., None])[..., 0]
+def ball_places(joints: Joints) -> Floats:
+    """(B, 3) in one pose."""
+    return joints.positions[BALL_JOINTS] + (joints.orientations[BALL_JOINTS] @ BALL_CENTRES[..., None])[..., 0]
 
 
 def apart(feature: Feature, normal: Floats, gap: float) -> Feature:
@@ -47,8 +48,7 @@ class Clearance:
 
     def __init__(self, reactor: Reactor) -> None:
         self._reactor, self._field = reactor, reactor.setting.scenery
-        start = reactor.script.joints(reactor.script.start)
-        places = ball_places(start.positions, start.orientations)
+        places = ball_places(reactor.script.joints(reactor.script.start))
         self._radii = np.minimum(BALL_RADII, self._field.nearest(places, SIGHT)[0] - 0.005)
         self._spans = np.minimum(BALL_RADII[_APART].sum(0), length(np.subtract(*places[_APART])) - 0.01)
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...body.ik import ARMS
+from ...body.ik import ARMS, Limb
 from ...body.limbs import frame
 from ...body.skeleton import JOINT
-from ...core.numeric import UP, Floats, arctan2, direction, length, unit
+from ...core.numeric import UP, Floats, bearing, direction, length, unit
 from ..dynamics import TICK, Dynamics
 from ..simulation import Reactor
 from ..solver import Contact, Task, Wish, spring
@@ -30,7 +30,7 @@ REACH_WEIGHT, HOLD_WEIGHT, TURN_WEIGHT = 6.0, 400.0, 0.1
 
 @dataclass
 class _Hand:
-    wrist: int
+    arm: Limb
     place: Floats  # of the wrist
     normal: Floats
     orientation: Floats
@@ -67,7 +67,7 @@ class Support:
             done = not resting and (balance.outside < -BACK_ON_FEET or time > min(touched) + 3 * HOLDING)
         stretched = any(self._beyond_reach(state, hand) for hand in self._hands if hand.touched is not None)
         if done or stretched:
-            self.touches += [(hand.wrist, hand.touched, time) for hand in self._hands if hand.touched is not None]
+            self.touches += [(hand.arm.end, hand.touched, time) for hand in self._hands if hand.touched is not None]
             self._hands, support, resting = [], 0.0, False
         intent = balance.intent
         self._reactor.posture.bend = STOOP * np.cross(UP, self._way) * (table and resting)
@@ -76,8 +76,8 @@ class Support:
         return wishes
 
     def _beyond_reach(self, state: Dynamics, hand: _Hand) -> bool:
-        arm = next(arm for arm in ARMS if arm.end == hand.wrist)
-        return bool(length(hand.place - state.position(arm.root)) > 1.01 * sum(arm.lengths(state.body.rest)) + TOUCHING)
+        span = length(hand.place - state.position(hand.arm.root))
+        return bool(span > 1.01 * hand.arm.length(state.body.rest) + TOUCHING)
 
     def _look(self, state: Dynamics, side: int) -> _Hand | None:
         """Nobody reaches across the chest, or behind the back."""
@@ -85,12 +85,12 @@ class Support:
         shoulder, ahead = state.position(arm.root), -state.orientation(chest)[:, 1]
         if (shoulder - state.position(chest)) @ self._way < -0.1 or ahead @ self._way < -0.5:
             return None
-        bearing = arctan2(self._way[1], self._way[0])
+        heading = bearing(self._way)
         rays = np.array(
-            [np.cos(dip) * direction(bearing + turn) - np.sin(dip) * UP for dip in DIPS for turn in BEARINGS]
+            [np.cos(dip) * direction(heading + turn) - np.sin(dip) * UP for dip in DIPS for turn in BEARINGS]
         )
         ranges = self._field.cast(
-            shoulder, shoulder + (sum(arm.lengths(state.body.rest)) + np.interp(-rays[:, 2:], (0, 1), LEAN)) * rays
+            shoulder, shoulder + (arm.length(state.body.rest) + np.interp(-rays[:, 2:], (0, 1), LEAN)) * rays
         )
         ground = min(foot.place[2] for foot in self._reactor.balance.feet)
         for ray, metres in zip(rays, ranges, strict=True):
@@ -104,7 +104,7 @@ class Support:
                 axes = frame(normal, self._way if table else UP)
                 along = axes[:, 1] * (1 - 2 * side)
                 return _Hand(
-                    arm.end, surface + PALM * normal, normal, np.column_stack([along, np.cross(normal, along), normal])
+                    arm, surface + PALM * normal, normal, np.column_stack([along, np.cross(normal, along), normal])
                 )
         return None
 
@@ -115,7 +115,7 @@ class Support:
         return bool(np.isfinite(self._field.cast(around + 0.02 * normal, around - 0.02 * normal)).all())
 
     def _reach(self, state: Dynamics, hand: _Hand, time: float) -> list[Wish]:
-        wrist, turn = state.point(hand.wrist, np.zeros(3)), state.turn(hand.wrist)
+        wrist, turn = state.point(hand.arm.end, np.zeros(3)), state.turn(hand.arm.end)
         if (
             hand.touched is None
             and abs((wrist.value - hand.place) @ hand.normal) < TOUCHING / 2
@@ -127,8 +127,8 @@ class Support:
         if hand.touched is not None:
             contact = Contact(wrist, hand.normal, self._reactor.setting.friction)
             return [*wishes, Task(wrist, spring(wrist, hand.place, 25), HOLD_WEIGHT), contact]
-        shoulder = state.position(next(arm.root for arm in ARMS if arm.end == hand.wrist))
-        span = 0.95 * sum(ARMS[0].lengths(state.body.rest))
+        shoulder = state.position(hand.arm.root)
+        span = 0.95 * ARMS[0].length(state.body.rest)
         aim = shoulder + (hand.place - shoulder) * min(1, span / float(length(hand.place - shoulder)))
         left = max(self._began + REACHING - time, 6 * TICK)
         return [*wishes, Task(wrist, 6 * (aim - wrist.value) / left**2 - 4 * wrist.velocity / left, REACH_WEIGHT)]

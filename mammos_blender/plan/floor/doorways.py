@@ -92,12 +92,6 @@ def _within(floor: Floor, targets: Ints, metres: float) -> Bools:
     return near
 
 
-def doorways(site: Site) -> Floats:
-    """(D, 3) points on the floor, 10 cm apart, that lie in doorways."""
-    found = narrows(site)
-    return site.floor.positions[found.cells[found.doorway]]
-
-
 @remembered
 def no_waiting(site: Site) -> Bools:
     """(N,) the floor's cells in a doorway or on stairs, or so near that a stander there would bar them."""

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ...core.numeric import Bools, Floats, Ints, length
+from ...core.remembering import remembered
 from ...job.shot_constraints import STRIDE, Mover, PersonTrace, ShotConstraints
 from ...scene.types import Floor
 from .traffic import RESTING, UPRIGHT, Discs, discs, join
@@ -54,10 +55,9 @@ class Obstacles:
 
 
 def find_obstacles(floor: Floor, constraints: ShotConstraints) -> Obstacles:
-    parts = [
-        *_object_discs(floor, constraints.movers),
-        *(join([person_discs(m), _furniture(m)]) for m in constraints.kept),
-    ]
+    parts = [_patches(floor, mover) for mover in constraints.movers]
+    for trace in constraints.kept:
+        parts.append(join([person_discs(trace), discs(trace.furniture[:, :3], *trace.furniture[:, 3:].T)]))
     labels = [
         f'"{mover.name}", which a locked person moves,' if mover.lent else f'the animated "{mover.name}"'
         for mover in constraints.movers
@@ -68,30 +68,25 @@ def find_obstacles(floor: Floor, constraints: ShotConstraints) -> Obstacles:
     return Obstacles(join(parts), owners, tuple(labels), ours[owners])
 
 
-def floor_under(floor: Floor, points: Floats, tree: cKDTree | None = None) -> Floats:
+def floor_under(floor: Floor, points: Floats) -> Floats:
     """(N,) the height of the floor on which a person would meet each point; NaN where nobody could."""
-    tree = tree or _floor_tree(floor)
     middle = (points - [0, 0, np.mean(BODY_HEIGHTS)]) * [1, 1, STOREY_WEIGHT]
-    distance, cell = tree.query(middle, distance_upper_bound=OFF_FLOOR)
+    distance, cell = _floor_tree(floor).query(middle, distance_upper_bound=OFF_FLOOR)
     height = floor.positions[np.where(np.isfinite(distance), cell, 0), 2]
     above = points[:, 2] - height
     return np.where(np.isfinite(distance) & (above > BODY_HEIGHTS[0]) & (above < BODY_HEIGHTS[1]), height, np.nan)
 
 
+@remembered
 def _floor_tree(floor: Floor) -> cKDTree:
     return cKDTree(floor.positions * [1, 1, STOREY_WEIGHT], balanced_tree=False)
 
 
-def _object_discs(floor: Floor, movers: tuple[Mover, ...]) -> list[Discs]:
-    tree = _floor_tree(floor) if movers else None
-    return [_patches(floor, tree, mover) for mover in movers]
-
-
-def _patches(floor: Floor, tree: cKDTree, mover: Mover) -> Discs:
+def _patches(floor: Floor, mover: Mover) -> Discs:
     """One disc for each square of floor and each unbroken span in which the object is over it."""
     stills = np.repeat(np.arange(len(mover.stills)), [len(points) for points in mover.stills])
     cubes, cube = _distinct(np.rint(np.concatenate(mover.stills) / PATCH).astype(np.int64))
-    heights = floor_under(floor, cubes * PATCH, tree)
+    heights = floor_under(floor, cubes * PATCH)
     over = np.isfinite(heights)
     if not over.any():
         return join([])
@@ -113,10 +108,6 @@ def _distinct(cells: Ints) -> tuple[Ints, Ints]:
         keys = keys * len(values) + ranks
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
     return cells[first], inverse
-
-
-def _furniture(trace: PersonTrace) -> Discs:
-    return discs(trace.furniture[:, :3], *trace.furniture[:, 3:].T)
 
 
 def person_discs(trace: PersonTrace) -> Discs:

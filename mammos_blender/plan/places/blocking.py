@@ -13,7 +13,6 @@ from scipy.spatial.distance import cdist
 from ...cast.action_table import Posture
 from ...core.compiled import Bools1, Floats1, Floats2, Ints1, kernel
 from ...core.numeric import Bools, Floats, Ints, length
-from ...core.remembering import remembered
 from ..floor.walkways import Walkways
 from .candidates import Places
 from .occupation import BLOCKS, Occupation, body_spots
@@ -57,22 +56,17 @@ def _spread(
     return part
 
 
-@remembered
-def _graph(ways: Walkways) -> tuple[Ints, Ints, Floats]:
-    """As `_spread` takes it, so that it is not converted in each call."""
-    return ways.first_edge.astype(np.int64), ways.heads.astype(np.int64), ways.points.astype(float)
-
-
 def _around(ways: Walkways, seeds: Ints, centre: Floats, radius: float) -> Ints:
     """The nodes within `radius` metres of a centre that are reached from the seeds without going further off."""
-    return np.flatnonzero(_spread(*_graph(ways), np.ones(len(ways.points), bool), seeds, centre, radius) > 0)
+    free = np.ones(len(ways.points), bool)
+    return np.flatnonzero(_spread(ways.first_edge, ways.heads, ways.points, free, seeds, centre, radius) > 0)
 
 
 def _parts(ways: Walkways, nodes: Ints) -> Ints:
     """For each node of the walkways: which connected part of these `nodes` it is in, from 1; or 0."""
     free = np.zeros(len(ways.points), bool)
     free[nodes] = True
-    return _spread(*_graph(ways), free, nodes, np.zeros(3), np.inf)
+    return _spread(ways.first_edge, ways.heads, ways.points, free, nodes, np.zeros(3), np.inf)
 
 
 def plugs(ways: Walkways, new: Floats, blockers: Floats, others: Floats) -> bool:

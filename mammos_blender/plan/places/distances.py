@@ -23,7 +23,7 @@ class Distances:
     def __init__(self, floor: Floor) -> None:
         self._floor, self._ways = floor, (ways := lay_walkways(floor))
         count, squares = len(ways.points), np.floor(ways.points[:, :2] / PATCH).astype(np.int64) @ (1 << 31, 1)
-        tails, heads = np.repeat(np.arange(count), np.diff(ways.first_edge)), ways.heads
+        tails, heads = ways.tails, ways.heads
         inner = squares[tails] == squares[heads]
         patch = self._of_node = groups(count, tails[inner], heads[inner]).astype(np.int64)
         sizes = np.bincount(patch)

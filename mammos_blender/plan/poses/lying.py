@@ -6,16 +6,17 @@ import numpy as np
 
 from ...body.ik import ARMS, LEGS
 from ...body.kinematics import Pose, forward, skin_points
-from ...body.limbs import Aim, aim, frame
+from ...body.limbs import Aim, aim, palm_on, sole_on
 from ...body.relaxed_hands import relaxed_fingers
 from ...body.rotations import about, facing, heading_of, mix
 from ...body.skeleton import BODY_JOINTS, FINGER_JOINTS, FINGERS, JOINT, JOINTS, SIDES, Body, pair
 from ...cast.schema import Point
 from ...contact.still_body import carried_by, touch
-from ...core.numeric import UP, Bools, Floats, arctan2, direction, ease, length, unit
+from ...core.numeric import UP, Bools, Floats, bearing, direction, ease, length, unit
 from ...scene.field.bed_relief import Relief, relief_of
 from ...scene.types import Bed, Seat, Site
 from .settling import SINK, Bearing, Pin, settle, sinks_of
+from .standing import LEFT
 
 HEAD_ROOM = 0.13  # metres from the crown to the head end, where the bed is long enough
 LEAST_HEAD_ROOM = 0.05
@@ -32,7 +33,6 @@ MOST_SINK = 0.024  # metres
 STEEPEST = np.radians(27)  # a trunk propped any higher is sitting
 ATTEMPTS = 2
 CURLS = np.radians(np.arange(0, 52, 4))  # of the trunk, tried until it clears the pillows
-LEFT = (1.0, 0.0, 0.0)
 SPINE = [JOINT[name] for name in ("spine1", "spine2", "spine3", "neck", "head")]
 CURL_SHARES = np.array([0.3, 0.25, 0.15, 0.4, 0.2])  # the pelvis tips by a further 0.3
 
@@ -56,16 +56,6 @@ def berth_of(head: Floats, perch: Pose) -> Berth:
     return Berth(head, left if on_left else -left, 0 if on_left else 1)
 
 
-def palm_on(side: int, fingers: Floats, normal: Floats) -> Floats:
-    """A hand's world orientation, with its palm on a surface."""
-    return frame(fingers * (1, -1)[side], np.cross(normal, fingers) * (1, -1)[side])
-
-
-def sole_on(toes: Floats, normal: Floats) -> Floats:
-    """A foot's world orientation, with its sole on a surface."""
-    return frame(np.cross(normal, toes), -toes)
-
-
 def underside(body: Body) -> dict[str, Bools]:
     """The skin points of the parts that bear weight."""
     parts = {"buttocks": ("pelvis",), "back": ("spine3", "collar"), "head": ("head",)}
@@ -80,7 +70,7 @@ def underside(body: Body) -> dict[str, Bools]:
 
 def _hips_along(bed: Bed, body: Body) -> float | None:
     """Metres from the bed's middle towards its head at which the hips belong; None if the bed is too short."""
-    leg = sum(LEGS[0].lengths(body.rest))
+    leg = LEGS[0].length(body.rest)
     on_head = body.skin.joints[:, 0] == JOINT["head"]
     trunk = body.rest[JOINT["head"], 2] + body.skin.offsets[on_head, 0, 2].max() - body.rest[LEGS[0].root, 2]
     spare = bed.length - trunk - HEEL_ROOM
@@ -103,7 +93,7 @@ def sides_for(bed: Bed, body: Body) -> list[Seat]:
 def _trunk(relief: Relief, body: Body, berth: Berth, hips: Floats, turn: float) -> Pose:
     """Flat on the back with the hips over `hips`, curled up as far as the pillows need."""
     rotations = np.tile(np.eye(3), (len(CURLS), len(JOINTS), 1, 1))
-    rotations[:, 0] = facing(arctan2(-berth.head[1], -berth.head[0])) @ about(LEFT, 0.3 * CURLS - np.pi / 2)
+    rotations[:, 0] = facing(bearing(-berth.head)) @ about(LEFT, 0.3 * CURLS - np.pi / 2)
     rotations[:, SPINE] = about(LEFT, CURLS[:, None] * CURL_SHARES)
     rotations[:, JOINT["head"]] = rotations[:, JOINT["head"]] @ about(UP, turn)
     rotations[:, FINGER_JOINTS] = mix(np.eye(3), relaxed_fingers(), 0.6)
@@ -119,7 +109,7 @@ def _trunk(relief: Relief, body: Body, berth: Berth, hips: Floats, turn: float) 
 def _leg(relief: Relief, body: Body, berth: Berth, pose: Pose, side: int, stretch: float, spread: float) -> Pose:
     """A straight leg lets its foot fall outwards, and a bent one stands it on the mattress."""
     limb, sideways = LEGS[side], berth.sideways(side)
-    hip, leg = forward(body.rest[:BODY_JOINTS], pose).positions[limb.root], sum(limb.lengths(body.rest))
+    hip, leg = forward(body.rest[:BODY_JOINTS], pose).positions[limb.root], limb.length(body.rest)
     ankle = hip - stretch * leg * berth.head + spread * sideways
     ankle[2] = relief.height(ankle) + 0.07
     bent = float(ease(stretch, 0.97, 0.78))
@@ -149,7 +139,7 @@ def _arm_on_belly(body: Body, berth: Berth, pose: Pose, side: int, height: float
 
 def _arm_on_mattress(relief: Relief, body: Body, berth: Berth, pose: Pose, side: int) -> Pose:
     limb, sideways = ARMS[side], berth.sideways(side)
-    shoulder, arm = forward(body.rest[:BODY_JOINTS], pose).positions[limb.root], sum(limb.lengths(body.rest))
+    shoulder, arm = forward(body.rest[:BODY_JOINTS], pose).positions[limb.root], limb.length(body.rest)
     drop = shoulder[2] - relief.height(shoulder - arm * berth.head) - 0.035
     wrist = shoulder + np.sqrt(max((0.95 * arm) ** 2 - drop**2, 0.01)) * unit(0.27 * sideways - berth.head)
     wrist[2] = relief.height(wrist) + 0.04
@@ -177,14 +167,12 @@ def _lie(relief: Relief, body: Body, bed: Bed, berth: Berth, hips: Floats, sinks
     heights = habit.permutation([0.27, 0.5])
     beside = 1 - berth.outer if (0.9 < bed.width <= DOUBLE or bed.width > 1.8) and habit.random() < 0.65 else None
     parts, full = underside(body), np.ones(1)
-    bearing = ["buttocks", "back", "head", "left_foot", "right_foot"] + (
-        [] if beside is None else [f"{SIDES[beside]}_hand"]
-    )
-    supports = [Bearing(parts[name], full) for name in bearing]
+    hands = [] if beside is None else [f"{SIDES[beside]}_hand"]
+    supports = [Bearing(parts[name], full) for name in ("buttocks", "back", "head", "left_foot", "right_foot", *hands)]
 
     pose = _trunk(relief, body, berth, hips, habit.uniform(0.1, 0.3) * (1, -1)[berth.outer])
     for step in range(2):  # the limbs are laid again once the trunk has settled
-        room = (bed.length / 2 + (pose.pelvis - bed.centre) @ berth.head - HEEL_ROOM) / sum(LEGS[0].lengths(body.rest))
+        room = (bed.length / 2 + (pose.pelvis - bed.centre) @ berth.head - HEEL_ROOM) / LEGS[0].length(body.rest)
         for side in (0, 1):
             stretch = max(stretches[side] * min(room - 0.08, 0.99), FOLDED - 0.1)
             pose = _leg(relief, body, berth, pose, side, stretch, 0.0 if bed.sofa else 0.035)
@@ -193,7 +181,7 @@ def _lie(relief: Relief, body: Body, bed: Bed, berth: Berth, hips: Floats, sinks
             else:
                 pose = _arm_on_belly(body, berth, pose, side, heights[side])
         pins = [Pin(ARMS[side].end, full * step) for side in (0, 1) if side != beside]
-        pose = settle(relief, body, Pose(pose.pelvis[None], pose.rotations[None]), sinks, supports, pins, steps=5)[0]
+        pose = settle(relief, body, pose.repeated(1), sinks, supports, pins, steps=5)[0]
     return pose
 
 

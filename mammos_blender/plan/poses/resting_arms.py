@@ -6,14 +6,12 @@ import numpy as np
 
 from ...body.ik import ARMS, LEAST_BEND, LEGS
 from ...body.kinematics import Joints, Pose, forward
-from ...body.limbs import Aim, aim
+from ...body.limbs import Aim, aim, palm_on
 from ...body.rotations import about, mix, rotate
 from ...body.skeleton import FINGER_JOINTS, SIDES, Body
 from ...contact.still_body import arm_points, carried_by, depth_in, hand_spheres, some_skin, thigh_gap
 from ...core.numeric import UP, Floats, direction, length, unit
 from ...scene.types import Field
-from .lying import palm_on
-from .standing import copies
 
 ALONG_THIGH = np.linspace(0.22, 0.58, 5)  # the wrist's place, as a share of the way from hip to knee
 FLARES = (0.3, 0.9)  # how far the elbow points outwards, against backwards
@@ -40,7 +38,7 @@ def lay_hand(
         tilt = tilting * np.clip((fingers - heel) / 0.14, -0.15, 0.15)
         hand = hand @ about((0, 1, 0), (1, -1)[side] * tilt)
         wrist = wrist - (heel if tilting else gaps.min(-1))[:, None] * hand[:, :, 2]
-    return aim(body.rest, copies(pose, len(wrist)), ARMS[side], Aim(wrist, pole, hand))
+    return aim(body.rest, pose.repeated(len(wrist)), ARMS[side], Aim(wrist, pole, hand))
 
 
 def _on_thigh(body: Body, pose: Pose, joints: Joints, side: int, ahead: Floats, inwards: float) -> Pose:
@@ -93,9 +91,7 @@ def arm_strain(field: Field, body: Body, poses: Pose, side: int, others: Floats)
 
 def rest_arms(field: Field, body: Body, pose: Pose, heading: float, others: Floats, rng: np.random.Generator) -> Pose:
     """`pose` is in the scene and faces along `heading`; `others`, (M, 3), are the pelvises of those who sit near."""
-    rotations = pose.rotations.copy()
-    rotations[FINGER_JOINTS] = mix(np.eye(3), rotations[FINGER_JOINTS], FINGER_CURL)
-    pose = Pose(pose.pelvis, rotations)
+    pose = pose.with_rotations(FINGER_JOINTS, mix(np.eye(3), pose.rotations[FINGER_JOINTS], FINGER_CURL))
     joints, ahead = forward(body.rest, pose), direction(heading)
     for side in (0, 1):
         rests = _on_rest(field, body, pose, joints, side, ahead)

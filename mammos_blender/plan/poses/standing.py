@@ -40,16 +40,10 @@ def draw_pose(body: Body, posture: Posture, rng: np.random.Generator) -> Pose:
     return Pose(np.zeros(3), rotations)
 
 
-def copies(pose: Pose, count: int) -> Pose:
-    return Pose(np.tile(pose.pelvis, (count, 1)), np.tile(pose.rotations, (count, 1, 1, 1)))
-
-
 def turned(body: Body, pose: Pose, joint: int, turn: Floats) -> Pose:
     """With one joint turned by a rotation given in world axes."""
     own = forward(body.rest[:BODY_JOINTS], pose).orientations[..., joint, :, :]
-    rotations = pose.rotations.copy()
-    rotations[..., joint, :, :] = rotations[..., joint, :, :] @ inverse(own) @ turn @ own
-    return Pose(pose.pelvis, rotations)
+    return pose.with_rotations(joint, pose.rotations[..., joint, :, :] @ inverse(own) @ turn @ own)
 
 
 def level_head(body: Body, pose: Pose) -> Pose:
@@ -87,7 +81,7 @@ def _hang_arms(body: Body, pose: Pose) -> Pose:
     swings = np.radians(np.arange(-4.0, 25.0, 2.0))
     joints = forward(body.rest, pose)
     for side, (arm, sign) in enumerate(zip(ARMS, (1, -1), strict=True)):
-        trials = turned(body, copies(pose, len(swings)), arm.root, about(AHEAD, sign * swings))
+        trials = turned(body, pose.repeated(len(swings)), arm.root, about(AHEAD, sign * swings))
         centres, radii = hand_spheres(body, forward(body.rest, trials), side)
         gaps = (thigh_gap(body, joints, side, centres) - radii).min(-1)
         touching = np.flatnonzero(gaps[:-1] < HAND_ROOM)
@@ -105,10 +99,8 @@ def standing_pose(body: Body, rng: np.random.Generator) -> Pose:
     pelvis = pose.rotations[0]
     levelling = between(rotate(pelvis, LEFT), LEFT)
     pose = turned(body, turned(body, pose, 0, levelling), JOINT["spine1"], inverse(levelling))
-    upper, lower = LEGS[0].lengths(body.rest)
-    span = np.sqrt(upper**2 + lower**2 + 2 * upper * lower * np.cos(KNEE_BEND))
     slant = max(length(hips + sign * (body.rest[LEGS[0].root, 0] - width / 2) * LEFT) for sign in (1, -1))
-    height = body.rest[LEGS[0].end, 2] + np.sqrt(span**2 - slant**2)
+    height = body.rest[LEGS[0].end, 2] + np.sqrt(LEGS[0].span(body.rest, KNEE_BEND) ** 2 - slant**2)
     return level_head(body, _hang_arms(body, plant(body, with_hips(body, pose.rotations, hips + height * UP), width)))
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.numeric import Bools, Floats, arctan2, bearing, length
+from ...core.numeric import Bools, Floats, bearing, length
 from ...scene.types import Site
 from ..floor.doorways import no_waiting
 from ..floor.traffic import UPRIGHT, Discs, Stop, standing_stop
@@ -65,5 +65,4 @@ def waiting_place(
     if costs.min(initial=np.inf) == np.inf:
         return None
     node = near[costs.argmin()]
-    x, y, _ = ways.points[aim] - ways.points[node]
-    return standing_stop(ways.points[node], float(arctan2(y, x)))
+    return standing_stop(ways.points[node], float(bearing(ways.points[aim] - ways.points[node])))

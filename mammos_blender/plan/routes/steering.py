@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.numeric import Floats, Ints, arctan2, direction, ease, length
+from ...core.numeric import Floats, Ints, bearing, direction, ease, length
 from ...nets.mapper import LATENT, SIGHT, conditions, mapper, probes
 from ..floor.walkways import Walkways
 from .search import DETOUR, Course, find_course
@@ -20,9 +20,8 @@ def steered(ways: Walkways, course: Course, rng: np.random.Generator) -> Course:
     cubes = np.floor(places / SHARED).astype(np.int64) @ [1 << 40, 1 << 20, 1]
     _, first, cube = np.unique(cubes, return_index=True, return_inverse=True)
     veers = _veers(ways, places[first], aims[first], np.clip(rng.standard_normal(LATENT), -BOLDEST, BOLDEST))[cube]
-    x, y, _ = (aims - places).T
     wished = np.zeros((len(ways.points), 2))
-    wished[asked] = direction(arctan2(y, x) + veers * ease(length(aims - places), 0.3, 1.0))[:, :2]
+    wished[asked] = direction(bearing(aims - places) + veers * ease(length(aims - places), 0.3, 1.0))[:, :2]
     toll = np.full(len(ways.points), np.inf)  # the search keeps to the same nodes
     toll[flood.reached] = course.toll[flood.reached]
     return find_course(ways, [start, goal], toll, wished) or course

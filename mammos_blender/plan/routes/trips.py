@@ -10,7 +10,7 @@ import numpy as np
 from ...core.numeric import FPS, Floats, ease, frames
 from ..floor.graph_search import CROWDING, PERSONAL_SPACE, SHUT
 from ..floor.traffic import NOBODY, PASSING, UPRIGHT, Discs, clashes, discs, first_free, join
-from ..timeline.attempts import ABOUT, GETTING_CLEAR, Attempt
+from ..timeline.attempts import GETTING_CLEAR, Attempt
 from ..timeline.rehearsal import Jam
 from ..timeline.stop_lists import Call
 from .bystanders import NODE_MARGIN, nodes_near
@@ -25,6 +25,7 @@ NOTICED = 4  # of the latest walks; a crowd cannot all take turns
 RECALLED = 100  # of the latest walks, among which those are looked for
 IN_SIGHT = 8.0  # metres within which that would be seen
 FASTEST = 1.6  # m/s to which anybody hurries
+ABOUT = 1.5  # metres round a route within which others matter
 BARRED = 0.2  # metres from a walker's centre line to a cue's barred points
 INTRUSION = 12.0  # added to the cost of a metre through a conversation
 STANDSTILL = frames(3.0)  # what rests for longer is walked round, and not waited for
@@ -52,7 +53,9 @@ class Trip:
         return jam or self._blocked(errand)
 
     def passing(self, points: Floats, frame: int, metres: float = ABOUT) -> Discs:
-        return self.attempt.passing(self.call.who, points, frame, self.squeeze, metres)
+        """The rest of the cast who pass near the points from the frame on."""
+        attempt, who = self.attempt, self.call.who
+        return join([attempt.bookings.passing(who, points, metres, frame, self.squeeze), attempt.stumbles(who)])
 
     def _errands(self, end: int, shut: Discs) -> Iterator[WalkRequest]:
         """First round the obstacles that are at a standstill meanwhile; failing that, before or after them."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import takewhile
 
-from ...core.numeric import Bools, Floats, frames
+from ...core.numeric import Bools, frames
 from ..floor.obstacles import Obstacles
 from ..floor.traffic import Discs, join
 from ..routes.bookings import Bookings
@@ -17,7 +17,6 @@ from .stop_lists import Call, Progress
 
 GETTING_CLEAR = frames(2.5)  # between standing ready and being out of the way of something that comes
 GHOSTS = 10.0  # a slack with which nobody is in anybody's way
-ABOUT = 1.5  # metres round a route within which others matter
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +42,6 @@ class Attempt:
         self.progress = Progress(order.rounds)
         self.bookings = Bookings(venue.atlas.sites, self.progress, solid)
         self.walks: list[Walk] = []
-
-    def passing(self, who: int, points: Floats, frame: int, squeeze: int, metres: float = ABOUT) -> Discs:
-        """The rest of the cast who pass near the points from the frame on."""
-        return join([self.bookings.passing(who, points, metres, frame, squeeze), self.stumbles(who)])
 
     def stumbles(self, who: int) -> Discs:
         return join([each for other, each in self.venue.stumbles.items() if other != who and self.bookings.crowd.solid])

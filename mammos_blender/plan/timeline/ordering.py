@@ -7,10 +7,8 @@ walk is planned. That is settled here, in rehearsals, where trying again is chea
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ...core.numeric import FPS, Bools, frames
-from ..routes.bystanders import Bystanders
-from ..routes.open_ways import OpenWays
-from .rehearsal import Jam, Log, Rehearsal, Rule
+from ...core.numeric import FPS, frames
+from .rehearsal import Company, Jam, Log, Rehearsal, Rule
 from .stop_lists import Call, Rounds
 from .unjamming import Lessons, Unjammer, can_rule, going_first
 
@@ -31,18 +29,6 @@ class MoveOrder:
     log: Log
 
 
-@dataclass(frozen=True, eq=False)
-class Company:
-    """What all rehearsals share."""
-
-    atlas: OpenWays
-    rounds: Rounds
-    paces: list[float]
-    fit: Bools  # (N,) the nodes at which one may wait
-    solid: bool  # whether people are in each other's way
-    squeeze: int  # the least
-
-
 def find_order(company: Company) -> MoveOrder | Jam:
     """First come, first served; and where that jams, an order that does not."""
     for calls in company.rounds:
@@ -61,9 +47,8 @@ def _rehearse(company: Company, lessons: Lessons, times: int) -> Rehearsal | Jam
     """Until the story goes through without a new lesson. Where it cannot, the jam that began the trouble is given."""
     first: dict[int, Jam] = {}
     for _ in range(times):
-        crowd = Bystanders(company.atlas.sites, [calls[0].stop for calls in company.rounds], company.solid, wary=False)
-        rehearsal = Rehearsal(company.atlas, company.rounds, company.paces, crowd, lessons.rules, company.squeeze)
-        unjammer = Unjammer(rehearsal, lessons, company.fit)
+        rehearsal = Rehearsal(company, lessons.rules)
+        unjammer = Unjammer(rehearsal, lessons)
         for _ in rehearsal.play(PAUSE):
             if hopeless := unjammer.clear():
                 return first.get(hopeless.call.who, hopeless)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...core.numeric import FPS, Floats, frames
+from ...core.numeric import FPS, Bools, Floats, frames
 from ..floor.traffic import UPRIGHT, Discs, Ledger, discs, first_free
 from ..routes.bystanders import Bystanders
 from ..routes.open_ways import OpenWays, Way
@@ -27,6 +27,18 @@ RIGHT_OF_WAY = frames(6.0)  # for which a platoon keeps it
 NOTICEABLE = frames(2.0)  # a shorter wait is not worth another order
 
 Rule = tuple[Call, Call]  # the first must be reached before the second is made for
+
+
+@dataclass(frozen=True, eq=False)
+class Company:
+    """What all rehearsals share."""
+
+    atlas: OpenWays
+    rounds: Rounds
+    paces: list[float]
+    fit: Bools  # (N,) the nodes at which one may wait
+    solid: bool  # whether people are in each other's way
+    squeeze: int  # the least
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,11 +76,11 @@ class _Move:
 class Rehearsal:
     """Everybody is due to move, waiting for a call, jammed, or finished."""
 
-    def __init__(
-        self, atlas: OpenWays, rounds: Rounds, paces: list[float], crowd: Bystanders, rules: list[Rule], squeeze: int
-    ) -> None:
-        self.atlas, self.paces, self.crowd = atlas, paces, crowd
-        self.progress, self.log = Progress(rounds), Log(defaultdict(lambda: squeeze))
+    def __init__(self, company: Company, rules: list[Rule]) -> None:
+        atlas, rounds = company.atlas, company.rounds
+        self.atlas, self.paces, self.fit = atlas, company.paces, company.fit
+        self.crowd = Bystanders(atlas.sites, [calls[0].stop for calls in rounds], company.solid, wary=False)
+        self.progress, self.log = Progress(rounds), Log(defaultdict(lambda: company.squeeze))
         self.rules: dict[Call, list[Call]] = defaultdict(list)  # those to be reached before each is made for
         for sooner, later in rules:
             self.rules[later].append(sooner)

@@ -23,8 +23,8 @@ from ..routes.waypoints import for_walks, with_waypoints
 from ..types import Plan, PlanOptions, Stay
 from .attempts import SharedGround
 from .hurrying import in_time, lateness
-from .ordering import Company, find_order
-from .rehearsal import Jam
+from .ordering import find_order
+from .rehearsal import Company, Jam
 from .stop_lists import Rounds, list_rounds, wished_end
 from .walker import play
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ...core.numeric import Bools, frames
+from ...core.numeric import frames
 from ..floor.traffic import join
 from ..routes.bystanders import SLACKS
 from ..routes.refuges import AROUND, waiting_place
@@ -31,8 +31,8 @@ class Unjammer:
     A spoilt one is played to its end all the same, so that a crowd's jams are all learnt from together.
     """
 
-    def __init__(self, rehearsal: Rehearsal, lessons: Lessons, fit: Bools) -> None:
-        self.rehearsal, self.progress, self.lessons, self.fit = rehearsal, rehearsal.progress, lessons, fit
+    def __init__(self, rehearsal: Rehearsal, lessons: Lessons) -> None:
+        self.rehearsal, self.progress, self.lessons = rehearsal, rehearsal.progress, lessons
         self.spoilt: Jam | None = None  # by the first walk that was let through somebody
         self._edged: set[Jam] = set()
 
@@ -171,7 +171,7 @@ class Unjammer:
         crowd.lift(who)
         toll = crowd.toll(1, origin.stop)
         crowd.put(who, origin.stop)
-        found = waiting_place(atlas.ways, self.fit, toll, way.nodes[0], aim, barred, wished)
+        found = waiting_place(atlas.ways, self.rehearsal.fit, toll, way.nodes[0], aim, barred, wished)
         return Call(who, None, found) if found else None
 
 

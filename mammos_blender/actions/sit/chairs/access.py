@@ -14,6 +14,7 @@ from ....scene.floor.walkable import nearest_cell, walkable
 from ....scene.furniture.probes import middle_of
 from ....scene.triangles import split
 from ....scene.types import Field, Seat, Site
+from ..stools.mounting import is_high
 from .level_frames import displacement, point_of, shifted, within
 from .parts import describe, find_chair, near
 from .pulling import pull_out
@@ -21,7 +22,6 @@ from .sliding import slide_in
 from .types import NoRoom, Table
 from .way_in import SURROUNDINGS, Surroundings, WayIn
 
-HIGHEST_SEAT = 0.58  # metres
 TABLE_HEIGHTS = (0.6, 1.0)  # metres
 TABLE_AHEAD = np.arange(0.0, 0.55, 0.1)  # metres from the seat's edge at which a top is felt for
 MOST_SKEW = np.radians(40)  # of a table's edge, beyond which a corner was felt
@@ -93,7 +93,7 @@ class TuckedChair:
 
 def tucked_places(site: Site) -> Places:
     """The seats that have a table close before them and walkable floor near. Fitting tells whether they can be used."""
-    seats = [seat for seat in site.seats if seat.edge[2] - seat.floor <= HIGHEST_SEAT]
+    seats = [seat for seat in site.seats if not is_high(seat)]
     edges = np.array([(*seat.edge[:2], seat.floor, seat.heading) for seat in seats]).reshape(-1, 4)
     depth, level = np.array([seat.depth for seat in seats]), np.array([seat.edge[2] for seat in seats])
     homes = shifted(edges, -depth / 2)

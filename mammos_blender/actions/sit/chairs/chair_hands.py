@@ -7,14 +7,13 @@ from numpy.typing import ArrayLike
 
 from ....body.ik import ARMS
 from ....body.kinematics import Pose, forward
-from ....body.limbs import Aim, aim, aim_of, between_aims
+from ....body.limbs import Aim, aim, aim_of, between_aims, palm_on
 from ....body.relaxed_hands import relaxed_fingers
 from ....body.rotations import about, inverse, mix, rotate
-from ....body.skeleton import BODY_JOINTS, FINGER_JOINTS, JOINT, Body
+from ....body.skeleton import BODY_JOINTS, FINGER_JOINTS, FINGERS_OF, JOINT, Body
 from ....core.numeric import UP, Floats, arctan2, ease, frames, length, unit
 from ....motion.curves import smooth, turned
 from ....motion.gait.foot_lock import Feet, plant
-from ....plan.poses.lying import palm_on
 from ....plan.types import SIT_DOWN
 from .level_frames import axes, displacement, point_of, within
 from .types import HANDS_UP, REACH, Pull, Seating, Table
@@ -46,11 +45,9 @@ def _raised(hold: Aim, metres: ArrayLike) -> Aim:
 
 def _take(body: Body, motion: Pose, side: int, hold: Aim, share: Floats, closed: Floats) -> Pose:
     """One arm `share` of the way from its own movement to a hold. It points at what it cannot yet reach."""
-    rotations = aim(body.rest, motion, ARMS[side], hold, share, slack=1.0).rotations
-    fingers = 15 * side + np.arange(12)  # all but the thumb
-    curled, fingers = mix(np.eye(3), relaxed_fingers()[fingers], CLOSED), FINGER_JOINTS.start + fingers
-    rotations[:, fingers] = mix(rotations[:, fingers], curled, closed[:, None])
-    return Pose(motion.pelvis, rotations)
+    motion = aim(body.rest, motion, ARMS[side], hold, share, slack=1.0)
+    curled = mix(np.eye(3), relaxed_fingers()[15 * side :][:12], CLOSED)  # all but the thumb
+    return motion.blended(FINGERS_OF[side][:12], curled, closed[:, None])
 
 
 def _attend(motion: Pose, target: Floats, share: Floats) -> Pose:
@@ -77,7 +74,7 @@ def _stoop(body: Body, motion: Pose, side: int, target: Floats, share: Floats) -
     angle = np.zeros(len(motion))
     for _ in range(4):
         shoulder = forward(rest, leaning(angle)).positions[:, arm.root]
-        angle = np.clip(angle + (length(target - shoulder) - EASY_REACH * sum(arm.lengths(rest))) / 0.3, 0, MOST_STOOP)
+        angle = np.clip(angle + (length(target - shoulder) - EASY_REACH * arm.length(rest)) / 0.3, 0, MOST_STOOP)
     return leaning(smooth(angle, 0.1) * share)
 
 
@@ -135,7 +132,5 @@ def hold_seat(body: Body, motion: Pose, seating: Seating, held: Pose, bearer: Fl
             hold = _to_rest(seating, side, held, aim_of(rest, own, arm), lying, bearer, progress)
             share = ease(progress, -0.3, 0.1)
         motion = _take(body, motion, side, hold, share, closed)
-    rotations = motion.rotations.copy()
     opening = ease(clock, seating.settling - HANDS_UP / 2, seating.settling)[:, None]
-    rotations[:, FINGER_JOINTS] = mix(rotations[:, FINGER_JOINTS], held.rotations[FINGER_JOINTS], opening)
-    return Pose(motion.pelvis, rotations)
+    return motion.blended(FINGER_JOINTS, held.rotations[FINGER_JOINTS], opening)

@@ -4,11 +4,10 @@ import numpy as np
 
 from ....body.ik import ARMS
 from ....body.kinematics import Pose, forward
-from ....body.limbs import Aim
+from ....body.limbs import Aim, palm_on
 from ....body.rotations import mix
 from ....body.skeleton import FINGER_JOINTS, Body
 from ....core.numeric import UP, Floats, unit
-from ....plan.poses.lying import palm_on
 from ....plan.poses.resting_arms import FINGER_CURL, arm_strain, lay_hand
 from ....scene.types import Field
 from .level_frames import axes, point_of, within
@@ -65,9 +64,8 @@ def on_rim(points: Floats, home: Floats, height: float, pelvis: Floats, table: T
 
 def on_table(field: Field, body: Body, pose: Pose, table: Table, rng: np.random.Generator) -> Pose | None:
     """The sitter with both hands lying on the top, clear of what stands on it; None if they cannot."""
-    rotations = pose.rotations.copy()
-    rotations[FINGER_JOINTS] = mix(np.eye(3), rotations[FINGER_JOINTS], FINGER_CURL)
-    pose, (ahead, left) = Pose(pose.pelvis, rotations), axes(table.edge)
+    pose = pose.with_rotations(FINGER_JOINTS, mix(np.eye(3), pose.rotations[FINGER_JOINTS], FINGER_CURL))
+    ahead, left = axes(table.edge)
     onto, aside, flare = (grid.ravel() for grid in np.meshgrid(ONTO_TABLE, WRISTS_ASIDE, FLARES))
     middle, top = within(table.edge, pose.pelvis)[1], table.edge[2]
     for hand, side in enumerate((1, -1)):

@@ -11,7 +11,7 @@ import numpy as np
 
 from ....body.kinematics import Pose, forward
 from ....body.passage import Passage
-from ....body.rotations import mix, rotate
+from ....body.rotations import rotate
 from ....body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ....cast.action_table import Posture
 from ....core.numeric import UP, Floats, arctan2, ease, frames, length
@@ -19,6 +19,7 @@ from ....motion.curves import SPINE, soft_positive, turned
 from ....motion.gait.foot_lock import Feet, plant
 from ....motion.gait.stepping import Stepping, step_through
 from ....plan.types import SIT_DOWN, STAND_UP, Anchor, Itinerary, Visit
+from ...use.behaviors.rigid import rigid
 from ..bracing import BRACING, brace
 from .chair_hands import hold_back, hold_seat
 from .level_frames import carried, displacement, within
@@ -113,13 +114,12 @@ def take_seat(routine: Seating, body: Body, visit: Visit) -> Passage:
 
     seated = np.flatnonzero(clock >= landed - frames(0.2))
     sitter, hips, lift = _hitch(routine, body, (clock[seated] - landed) / HITCH)
-    sitter = motion[seated].towards(sitter, ease(clock[seated], landed - frames(0.2), landed))
-    motion.pelvis[seated], motion.rotations[seated] = sitter.pelvis, sitter.rotations
+    motion.paste(seated, motion[seated].towards(sitter, ease(clock[seated], landed - frames(0.2), landed)))
     planted[seated] = 1 - ease(lift, 0, 0.5)
     bearer = np.tile(routine.hips[0], (len(clock), 1))
     bearer[seated] = hips
     settled = ease(clock, routine.settling - HANDS_UP, routine.settling)[:, None]
-    motion.rotations[:, _TRUNK] = mix(motion.rotations[:, _TRUNK], visit.anchor.pose.rotations[_TRUNK], settled)
+    motion = motion.blended(_TRUNK, visit.anchor.pose.rotations[_TRUNK], settled)
     motion = hold_seat(body, motion, routine, visit.anchor.pose, bearer, clock)
     motion = motion.towards(visit.anchor.pose, ease(clock, routine.settling - HANDS_UP / 5, routine.settling))
 
@@ -127,8 +127,7 @@ def take_seat(routine: Seating, body: Body, visit: Visit) -> Passage:
     frame = routine.settling + np.minimum(now - visit.start, 0) + np.maximum(now - visit.end, 0)
     moved = {}
     if pull is not None:
-        offsets = np.tile(np.eye(4), (len(now), 1, 1))
-        offsets[:, :3, :3], offsets[:, :3, 3] = displacement(pull.stands[0], (chair + bearer - routine.hips[0])[frame])
+        offsets = rigid(*displacement(pull.stands[0], (chair + bearer - routine.hips[0])[frame]))
         moved = dict.fromkeys(pull.things, offsets)
     resting = ease(stepping.depth, -0.5, 0.2)[frame]
     return Passage(visit.arrive, motion[frame], planted=planted[frame], resting=resting, moved=moved)

@@ -66,7 +66,7 @@ def _legs(climb: WayUp, poses: Pose) -> Pose:
         start, end, (lift, land) = climb.aim(climb.standing, leg), climb.aim(climb.seated, leg), climb.stepping(side)
         pitch = PUSH * ease(time, *HEEL) if (lift, land) == LAST_FOOT else PUSH / 2 * ease(time, lift - 0.4, lift + 0.1)
         for _ in range(2):  # short legs go on tiptoe sooner
-            lack = length(_on_toes(body, start, pitch).target - hips[:, side]) - TAUT * sum(leg.lengths(body.rest))
+            lack = length(_on_toes(body, start, pitch).target - hips[:, side]) - TAUT * leg.length(body.rest)
             pitch = np.minimum(pitch + smooth(soft_positive(lack, 0.004) * ease(time, 0.2, 0.6), 0.08) / HEEL_LEVER, 1)
         start = _on_toes(body, start, pitch)
         share = ease(time, lift, land)
@@ -117,8 +117,7 @@ def hitch_up(routine: Hitch, field: Field, body: Body, visit: Visit, standing: P
         motion.rotations[start:end] = swaying.rotations
     for order in (np.arange(start + 1), np.arange(count - 1, end - 1, -1)):
         if len(order) > 1:
-            climb = WayUp(field, body, routine, standing[order], np.linspace(0, routine.settling / FPS, len(order)))
-            way = _way_up(climb)
-            motion.pelvis[order], motion.rotations[order] = way.pelvis, way.rotations
+            climb = WayUp(body, field, routine, standing[order], np.linspace(0, routine.settling / FPS, len(order)))
+            motion.paste(order, _way_up(climb))
             planted[order], resting[order] = _planted(climb), ease(climb.time, 0.3, 0.7)
     return Passage(visit.arrive, motion, joins=(JOINING, JOINING), planted=planted, resting=resting)

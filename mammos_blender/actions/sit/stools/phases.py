@@ -4,10 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....body.ik import Limb
-from ....body.kinematics import Joints, Pose, forward
-from ....body.limbs import Aim, aim_of
-from ....body.skeleton import BODY_JOINTS, Body, pair
+from ....body.kinematics import Pose
+from ....body.limbs import KeyedMove
 from ....core.numeric import Floats, direction, ease
 from ....scene.types import Field
 from .mounting import HITCH, Hitch, swivelled
@@ -19,23 +17,13 @@ RUNG_FOOT, HANGING_FOOT, HEEL, LAST_FOOT = (0.5, 1.1), (0.7, 1.6), (0.7, 1.3), (
 
 
 @dataclass(frozen=True, eq=False)
-class WayUp:
+class WayUp(KeyedMove):
     """What stays the same throughout one way up."""
 
     field: Field
-    body: Body
     hitch: Hitch
     standing: Pose  # (T,)
     time: Floats  # (T,) seconds
-
-    def joints(self, pose: Pose) -> Joints:
-        return forward(self.body.rest[:BODY_JOINTS], pose)
-
-    def hips(self, pose: Pose) -> Floats:
-        return self.joints(pose).positions[..., pair("hip"), :].mean(-2)
-
-    def aim(self, pose: Pose, limb: Limb) -> Aim:
-        return aim_of(self.body.rest, self.joints(pose), limb)
 
     @property
     def ahead(self) -> Floats:

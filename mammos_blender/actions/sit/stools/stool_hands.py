@@ -6,11 +6,9 @@ import numpy as np
 
 from ....body.ik import ARMS, Limb
 from ....body.kinematics import Pose
-from ....body.limbs import Aim, aim, between_aims
-from ....body.rotations import mix
+from ....body.limbs import Aim, aim, between_aims, palm_on
 from ....body.skeleton import FINGER_JOINTS
 from ....core.numeric import UP, Floats, direction, ease, unit
-from ....plan.poses.lying import palm_on
 from .mounting import TABLE_TOP, swivelled
 from .phases import HANDS_DOWN, HANDS_UP, SLIDE, WayUp
 
@@ -92,6 +90,4 @@ def with_arms(climb: WayUp, poses: Pose) -> Pose:
             hold = replace(hold, target=hold.target + 0.08 * ease(time - HANDS_UP[0], -0.1, 0.3)[:, None] * UP)
         wish = between_aims(hold, end, up, 0.02 * UP)
         poses = aim(climb.body.rest, poses, arm, wish, slack=down * (1 - up))
-    fingers = poses.rotations[:, FINGER_JOINTS]
-    poses.rotations[:, FINGER_JOINTS] = mix(fingers, np.eye(3), UNCURL * (down * (1 - up))[:, None])
-    return poses
+    return poses.blended(FINGER_JOINTS, np.eye(3), UNCURL * (down * (1 - up))[:, None])

@@ -11,13 +11,12 @@ from ....body.ik import ARMS
 from ....body.kinematics import Joints, Pose, forward
 from ....body.limbs import Aim, aim, short_of_straight
 from ....body.rotations import between, from_vector, inverse, mix, rotate, to_vector
-from ....body.skeleton import BODY_JOINTS, JOINT, PARENTS, Body
+from ....body.skeleton import BODY_JOINTS, FINGERS_OF, JOINT, PARENTS, Body
 from ....core.numeric import UP, Floats, ease, frames, least_jerk, length, unit
 from ....motion.curves import smooth, soft_positive
 from ....scene.types import Field
 from ..behaviors.rigid import level, moved
-from .grips import FINGERS_OF, pointing, tapping
-from .stooping import arm_length
+from .grips import pointing, tapping
 from .types import Mark
 
 PASSING = frames(0.25)  # the hand does not stop at a mark that is nearer than this to both of its neighbours
@@ -128,23 +127,22 @@ def follow(body: Body, motion: Pose, side: int, path: Path) -> tuple[Pose, Float
         wrist, orientation = wrist_goals(forward(body.rest[:BODY_JOINTS], posed), side, path)
         posed = _reach(body, motion, side, wrist, orientation, loose)
     line = wrist - forward(body.rest[:BODY_JOINTS], posed).positions[:, arm.root]
-    short = unit(line) * np.maximum(length(line) - STRAIGHTENING[0] * arm_length(body), 0)[:, None]
-    bones, rotations = [PARENTS[arm.root], arm.root, arm.middle, arm.end], motion.rotations.copy()
-    rotations[:, bones] = mix(rotations[:, bones], posed.rotations[:, bones], path.weight[:, None])
-    rotations[:, FINGERS_OF[side]] = path.fingers
-    return Pose(motion.pelvis, rotations), short
+    short = unit(line) * np.maximum(length(line) - STRAIGHTENING[0] * ARMS[0].length(body.rest), 0)[:, None]
+    bones = [PARENTS[arm.root], *arm.joints]
+    motion = motion.blended(bones, posed.rotations[:, bones], path.weight[:, None])
+    motion.rotations[:, FINGERS_OF[side]] = path.fingers
+    return motion, short
 
 
 def _reach(body: Body, motion: Pose, side: int, wrist: Floats, orientation: Floats, loose: Floats) -> Pose:
     """`loose` (T,) is 1 where the wrist may stray a little, to spare the elbow."""
-    arm, joints, full = ARMS[side], forward(body.rest[:BODY_JOINTS], motion), arm_length(body)
+    arm, joints, full = ARMS[side], forward(body.rest[:BODY_JOINTS], motion), ARMS[0].length(body.rest)
     collar, chest = PARENTS[arm.root], joints.orientations[:, JOINT["spine3"]]
     bone, line = (joints.positions[:, arm.root] - joints.positions[:, collar]), wrist - joints.positions[:, arm.root]
     raised = ease((unit(line) * chest[..., 2]).sum(-1), -0.95, -0.2)
     share = COLLAR_SHARE * raised * ease(length(line), 0.55 * full, full)
     swing = share[:, None] * np.cross(unit(bone), unit(line)) * np.pi / 2
-    rotations = motion.rotations.copy()
-    rotations[:, collar] = inverse(chest) @ from_vector(swing) @ joints.orientations[:, collar]
+    motion = motion.with_rotations(collar, inverse(chest) @ from_vector(swing) @ joints.orientations[:, collar])
     shoulder = joints.positions[:, collar] + rotate(from_vector(swing), bone)
 
     line = wrist - shoulder
@@ -157,5 +155,4 @@ def _reach(body: Body, motion: Pose, side: int, wrist: Floats, orientation: Floa
     folded = ease(length(line), 0.7 * full, 0.45 * full) * raised  # a hand at the face has more say
     pole = hanging + (0.36 + 0.9 * across[:, None]) * outward
     pole -= (0.45 + 0.4 * folded[:, None]) * pointing(side, orientation) + 0.16 * thumb
-    wish = Aim(shoulder + unit(line) * span[:, None], pole, orientation)
-    return aim(body.rest, Pose(motion.pelvis, rotations), arm, wish)
+    return aim(body.rest, motion, arm, Aim(shoulder + unit(line) * span[:, None], pole, orientation))

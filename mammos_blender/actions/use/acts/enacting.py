@@ -12,7 +12,7 @@ from ....body.kinematics import Joints, Pose, forward
 from ....body.limbs import AS_IT_IS, Aim, aim
 from ....body.passage import Passage
 from ....body.rotations import facing, heading_of, rotate
-from ....body.skeleton import BODY_JOINTS, JOINT, Body, pair
+from ....body.skeleton import BODY_JOINTS, FINGERS_OF, JOINT, Body, pair
 from ....cast.action_table import Posture
 from ....core.numeric import UP, Floats, ease, frames, length, runs, unit
 from ....motion.curves import smooth
@@ -22,7 +22,7 @@ from ....scene.types import Field
 from ..behaviors.rigid import level, moved, rigid
 from .arm_paths import follow, trace
 from .cueing import Timed
-from .grips import FINGERS_OF, RIGHT, wrist_at
+from .grips import RIGHT, wrist_at
 from .stooping import UPRIGHT, stoop
 from .types import Act, Mark, MarkSpace
 from .watching import watch

@@ -13,13 +13,12 @@ from ....body.ik import ARMS
 from ....body.limbs import frame
 from ....body.relaxed_hands import relaxed_fingers
 from ....body.rotations import about, mix
-from ....body.skeleton import FINGER_JOINTS, Body
+from ....body.skeleton import FINGERS_OF, Body
 from ....core.numeric import Floats, frames, length, unit
 from ..behaviors.rigid import rigid
 from ..behaviors.types import Grip
 
 LEFT, RIGHT = 0, 1
-FINGERS_OF = (slice(FINGER_JOINTS.start, FINGER_JOINTS.start + 15), slice(FINGER_JOINTS.start + 15, FINGER_JOINTS.stop))
 FLESH = 0.009  # metres from a finger's bone to its skin
 PALM = 0.017  # and from the knuckles to the palm's
 LAST_LINK = 0.9  # of the link before it

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from ....body.ik import ARMS
 from ....body.kinematics import Pose
 from ....body.skeleton import JOINT, Body
 from ....contact.still_body import SOLE_GIVE, carried_by, depth_in
@@ -15,7 +16,6 @@ from ....plan.types import Anchor
 from ....scene.floor.walkable import walkable
 from ....scene.types import Site
 from ..behaviors.rigid import level
-from .stooping import arm_length
 from .types import Act
 
 Attempt = Callable[[Anchor], Act | None]
@@ -92,7 +92,7 @@ def candidates(
     seen &= cdist(spots[:, :2], approach.keep_off[:, :2]).min(1, initial=np.inf) >= approach.clearance
     spots, room = spots[seen], room[seen]
 
-    arm = arm_length(body)
+    arm = ARMS[0].length(body.rest)
     best = arm * np.interp((target[2] - spots[:, 2] - shoulder) / arm, *BEST_DISTANCE)
     costs = 3 * np.abs(length(level(target - spots)) - best - approach.further) + 2 * np.maximum(0.3 - room, 0)
     if len(approach.stands):

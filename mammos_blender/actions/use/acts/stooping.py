@@ -47,10 +47,6 @@ _SHARES = {
 }
 
 
-def arm_length(body: Body) -> float:
-    return sum(ARMS[0].lengths(body.rest))
-
-
 def _bent(body: Body, pose: Pose, before: Joints, postures: Floats, standing: Floats) -> Pose:
     """The trunk alone: the feet are left to drift."""
     turns: dict[int, Floats] = {}
@@ -89,7 +85,7 @@ def posture_for(
     field: Field, body: Body, pose: Pose, seated: bool, side: int, wrist: Floats, lean: float = 0.0
 ) -> tuple[Floats, float] | None:
     """The easiest posture from which a wrist gets to a point, and its effort; None if there is none."""
-    joints, arm = forward(body.rest[:BODY_JOINTS], pose), arm_length(body)
+    joints, arm = forward(body.rest[:BODY_JOINTS], pose), ARMS[0].length(body.rest)
     heading = heading_of(joints.orientations[0])
     towards = unit(level(wrist - joints.positions[ARMS[side].root]) + 0.25 * direction(heading))
     bends, drops = (grid.ravel() for grid in np.meshgrid(BENDS, np.zeros(1) if seated else DROPS))
@@ -114,8 +110,7 @@ def posture_for(
     best = np.flatnonzero(possible)[np.argsort(effort[possible])]
     for tried in (best[:1], best[1 : 3 * TRIED : 3]):
         if len(tried):
-            trials = Joints(bent.positions[tried], bent.orientations[tried])
-            rays = _upper_rays(trials, side, wrist) + ([] if seated else _lower_rays(body, trials, joints))
+            rays = _upper_rays(bent[tried], side, wrist) + ([] if seated else _lower_rays(body, bent[tried], joints))
             clear = tried[np.isinf(field.cast(*np.array(rays).swapaxes(0, 1))).all(0)]
             if len(clear):
                 return postures[clear[0]], float(effort[clear[0]])

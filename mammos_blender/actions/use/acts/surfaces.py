@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from ....core.numeric import UP, Floats, direction, length
+from ....scene.furniture.probes import middles_of
 from ....scene.types import Site
 
 AROUND = 4.0  # metres searched round the person
@@ -35,8 +36,7 @@ def free_places(site: Site, spot: Floats, heading: float, size: Floats, taken: S
     rims = places[:, None] + radius * direction(np.linspace(0, 2 * np.pi, 6, endpoint=False))
     over = size[2] + 0.1
     places = places[(np.abs(site.field.cast(rims + over * UP, rims - UP * 0.02) - over) < FLAT).all(1)]
-    seats = [seat.edge - seat.depth / 2 * direction(seat.heading) for seat in site.seats]
-    for others, room in ((seats, 0.36), (taken, 2 * radius + 0.05)):
+    for others, room in ((middles_of(site.seats), 0.36), (taken, 2 * radius + 0.05)):
         places = places[cdist(places, np.reshape(others, (-1, 3))).min(1, initial=np.inf) > room]
     for bed in site.beds:
         offsets = np.abs((places - bed.centre) @ direction(bed.heading + np.array([0, np.pi / 2])).T)

@@ -17,7 +17,7 @@ from ..behaviors.rigid import moved
 from ..behaviors.types import Event, Key
 from .grips import LEFT, RIGHT, pointing
 from .holding import Hold
-from .stooping import arm_length, posture_for
+from .stooping import posture_for
 
 MarkSpace = Literal["rest", "carry", "world", "thing", "body", "head"]
 
@@ -109,7 +109,7 @@ class Doer:
 
 
 def in_body(body: Body, key: Key) -> Floats:
-    return np.array(key.hand) * (arm_length(body) / USUAL_ARM if key.space == "body" else 1)
+    return np.array(key.hand) * (ARMS[0].length(body.rest) / USUAL_ARM if key.space == "body" else 1)
 
 
 def idle_mark(body: Body, hold: Hold | None, side: int, frame: int) -> Mark:

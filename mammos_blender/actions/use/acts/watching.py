@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from ....body.kinematics import Pose, forward
-from ....body.rotations import about, inverse, mix, rotate
+from ....body.rotations import inverse, mix, rotate
 from ....body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ....core.numeric import Floats, arctan2, ease, frames, length
 from ....motion.curves import smooth
-from ....motion.gaze import EYE_LIMITS, NECK_SHARE, NECK_UP, NECK_YAW
+from ....motion.gaze import EYE_LIMITS, NECK_SHARE, NECK_UP, NECK_YAW, aiming
 
 AHEAD = frames(1.3)  # the eyes are on a thing before the hand is
 LINGERING = frames(0.9)
@@ -36,12 +36,12 @@ def watch(body: Body, motion: Pose, spells: Sequence[Sequence[tuple[int, Floats]
         chest = joints.orientations[:, JOINT["spine3"]]
         sight = target - joints.positions[:, head] - 0.05 * chest[..., 2]
         angles = np.clip(HEAD_SHARES * _angles(chest, sight), (-NECK_YAW, -NECK_DOWN), (NECK_YAW, NECK_UP))
-        turn = _pointing(smooth(angles, 0.12))
+        turn = aiming(smooth(angles, 0.12))
         part = mix(np.eye(3), turn, NECK_SHARE)
         rotations[span, neck] = mix(rotations[span, neck], part, weight)
         rotations[span, head] = mix(rotations[span, head], inverse(part) @ turn, weight)
         face = chest @ rotations[span, neck] @ rotations[span, head]
-        eyes = _pointing(np.clip(_angles(face, sight), *EYE_LIMITS))[:, None]
+        eyes = aiming(np.clip(_angles(face, sight), *EYE_LIMITS))[:, None]
         rotations[span, pair("eye_smplhf")] = mix(rotations[span, pair("eye_smplhf")], eyes, weight[:, None])
     return Pose(motion.pelvis, rotations)
 
@@ -50,7 +50,3 @@ def _angles(axes: Floats, sight: Floats) -> Floats:
     """(N, 2) yaw and pitch. What is straight overhead or underfoot has no yaw to speak of."""
     x, y, z = rotate(inverse(axes), sight).T
     return np.column_stack([arctan2(x, np.maximum(-y, 0) + 0.15 * length(sight)), arctan2(z, np.hypot(x, y))])
-
-
-def _pointing(angles: Floats) -> Floats:
-    return about((0, 0, 1), angles[:, 0]) @ about((-1, 0, 0), angles[:, 1])

@@ -29,7 +29,8 @@ _FITTERS: dict[str, Callable[[Outline], tuple[Behavior, ...]]] = {
     "phone": portable.phone,
     "hammer": portable.hammer,
 }
-_SLABS = ("switch", "hinged", "sliding")  # are used from a broad side
+_DOORS = {"hinged": door_leaves.hinged, "sliding": door_leaves.sliding}
+_SLABS = ("switch", *_DOORS)  # are used from a broad side
 
 
 def fit(kind: str, geometry: Geometry, index: int, fitting: Fitting) -> tuple[Behavior, ...]:
@@ -44,14 +45,9 @@ def fit(kind: str, geometry: Geometry, index: int, fitting: Fitting) -> tuple[Be
     outline = outline_of(corners, thing.matrix[:3, :3] @ (fitting.front or (0, -1, 0)))
     if fitting.front is None:
         outline = facing_edge(outline, around) if kind == "keyboard" else facing_room(outline, around, kind in _SLABS)
-    origin = thing.matrix[:3, 3]
     try:
-        if kind == "hinged":
-            behaviors = door_leaves.hinged(
-                outline, origin, around, fitting.other_edge, fitting.other_way, fitting.closes
-            )
-        elif kind == "sliding":
-            behaviors = door_leaves.sliding(outline, origin, around, fitting.other_edge, fitting.closes)
+        if kind in _DOORS:
+            behaviors = _DOORS[kind](outline, thing.matrix[:3, 3], around, fitting)
         else:
             behaviors = _FITTERS[kind](outline)
     except PopulateError as error:

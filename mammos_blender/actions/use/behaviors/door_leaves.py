@@ -7,6 +7,7 @@ import numpy as np
 from ....core.errors import PopulateError
 from ....core.numeric import UP, Floats, length
 from ....scene.field.box_tree import BoxTree
+from .kinds import Fitting
 from .outline import Outline
 from .rigid import moved, point, turning
 from .types import SHUT, Behavior, Key
@@ -97,15 +98,13 @@ def _behaviors(outline: Outline, handle: Floats, opened: Key, pivot: Floats, clo
     return (passing, opening, closing) if passage else (opening, closing)
 
 
-def hinged(
-    outline: Outline, origin: Floats, around: BoxTree, other_edge: bool, other_way: bool, closes: bool
-) -> tuple[Behavior, ...]:
+def hinged(outline: Outline, origin: Floats, around: BoxTree, fitting: Fitting) -> tuple[Behavior, ...]:
     """It swings to the side with more room. Given the same, it swings to the side that its leaf is flush with."""
-    latch = _latch(outline, origin, around) * (-1 if other_edge else 1)
+    latch = _latch(outline, origin, around) * (-1 if fitting.other_edge else 1)
     swings = {way: _swing(outline, latch, way, around) for way in (1, -1)}
     way = max(swings, key=lambda way: round(float(length(swings[way][1])), 1) + 0.01 * _flush(outline, way, around))
-    hinge, turn = swings[-way if other_way else way]
-    return _behaviors(outline, _handle(outline, latch), Key(0, turn=point(turn)), hinge, closes)
+    hinge, turn = swings[-way if fitting.other_way else way]
+    return _behaviors(outline, _handle(outline, latch), Key(0, turn=point(turn)), hinge, fitting.closes)
 
 
 def _flush(outline: Outline, way: int, around: BoxTree) -> float:
@@ -114,8 +113,8 @@ def _flush(outline: Outline, way: int, around: BoxTree) -> float:
     return float(np.isinf(around.cast(starts, starts + (outline.size[0] / 2 + 0.06) * outline.axes[0])).mean())
 
 
-def sliding(outline: Outline, origin: Floats, around: BoxTree, other_edge: bool, closes: bool) -> tuple[Behavior, ...]:
+def sliding(outline: Outline, origin: Floats, around: BoxTree, fitting: Fitting) -> tuple[Behavior, ...]:
     """It slides away from its handle, which stays in the doorway."""
-    latch = _latch(outline, origin, around) * (-1 if other_edge else 1)
+    latch = _latch(outline, origin, around) * (-1 if fitting.other_edge else 1)
     shift = -latch * (outline.size[0] - 1.6 * HANDLE_IN) * outline.axes[0]
-    return _behaviors(outline, _handle(outline, latch), Key(0, shift=point(shift)), outline.at(up=0), closes)
+    return _behaviors(outline, _handle(outline, latch), Key(0, shift=point(shift)), outline.at(up=0), fitting.closes)

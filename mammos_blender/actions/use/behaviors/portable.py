@@ -7,6 +7,7 @@ import numpy as np
 from ....cast.schema import Point
 from ....core.errors import PopulateError
 from ....core.numeric import Floats
+from .fixtures import DOWN
 from .outline import Outline
 from .rigid import point
 from .types import CARRY, Behavior, Grip, Key
@@ -15,7 +16,6 @@ LARGEST = 0.7  # metres
 WIDEST_WRAP = 0.095  # metres that fingers and thumb span
 LOWEST_UPRIGHT = 0.06  # metres of height that a hand can take from the side
 LOWEST_GRIP = 0.058  # metres from the table to the middle of a hand that comes from the side
-DOWN = (0.0, 0.0, -1.0)
 LEFTWARDS = (1.0, 0.0, 0.0)  # in the body's space, where ahead is -Y
 
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from ....body.ik import ARMS
 from ....core.numeric import UP, Floats, bearing, direction, ease, frames, length, unit
 from ....motion.curves import later, smooth
-from ....plan.types import Itinerary
+from ....plan.types import Plan
 from ..acts.grips import LEFT, RIGHT, shape_of, wrist_at
 from ..acts.stance import Approach
-from ..acts.stooping import arm_length
 from ..acts.types import CLOSING, REACHING, RETURNING, Act, Doer, Look, Mark, idle_mark
 from ..behaviors.rigid import level, moved, rigid, turning
 from .door import Door
@@ -119,9 +119,10 @@ def swing_standing(doer: Doer, door: Door, opening: bool, face: int) -> Act | No
     return replace(act, effort=max(efforts[:3]) + 0.1 * (SAMPLES - len(efforts)))
 
 
-def swing_walking(doer: Doer, door: Door, opening: bool, way: Itinerary, number: int) -> tuple[int, Act]:
+def swing_walking(doer: Doer, door: Door, opening: bool, who: int, number: int, plan: Plan) -> tuple[int, Act]:
     """Pushing a door open ahead, or drawing it shut while stepping back: the walk from that visit moves the leaf."""
-    visit, following = way.visits[number], way.visits[number + 1]
+    way = plan.itineraries[who]
+    visit, following = way.visits[number : number + 2]
     first = max(visit.leave - REACHING, 0)
     grasp = max(visit.leave - first - CLOSING // 3, CLOSING)
     clock = np.minimum(np.arange(first, following.arrive + SWINGING), following.arrive)
@@ -143,6 +144,6 @@ def swing_walking(doer: Doer, door: Door, opening: bool, way: Itinerary, number:
     done = (np.abs(shares - shares[-1]) < (0.2 if opening else 0.004)) | (time == time[-1])
     if opening:
         aside = np.cos(bearing(arms) - headings) < 0.6
-        done |= (time > grasp + frames(0.6)) & (aside | (length(arms) > 1.15 * arm_length(doer.body)))
+        done |= (time > grasp + frames(0.6)) & (aside | (length(arms) > 1.15 * ARMS[0].length(doer.body.rest)))
     release = max(int(done.argmax()), grasp + 2 * CLOSING)
     return first, _handling(doer, door, side, -1, grasp, release, shares, {})
