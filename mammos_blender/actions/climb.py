@@ -80,9 +80,8 @@ class Climb(Stand):
         blocked = np.isfinite(site.field.cast(middle + 0.3 * (spots - middle) + UP, spots + UP))
         room = np.where((distances < OFF_FLOOR) & ~blocked, site.floor.clearance[cells], 0)
         if not room.any():
-            raise self.error(
-                f'there is no floor to stand on at the foot of "{name}"', "Clear a square metre in front of it"
-            )
+            problem = f'there is no floor to stand on at the foot of "{name}"'
+            raise self.error(problem, "Clear a square metre in front of it")
         behind = site.field.cast(spots + UP, spots + UP + 4 * (spots - middle))
         side = int((np.where(room > 0, np.minimum(behind, 2), -1)).argmax())
         spot = np.append(spots[side, :2], site.floor.positions[cells[side], 2])

@@ -44,9 +44,8 @@ class Stand(Action):
         away = length((floor.positions[cells] - pin)[:, :2])
         near = (away <= NEAR_PIN) & under_pin(pin, floor.positions[cells, 2])
         if not near.any():
-            raise self.error(
-                "its pin is off the floor, or in or against a wall or furniture", "Move the pin onto open floor"
-            )
+            problem = "its pin is off the floor, or in or against a wall or furniture"
+            raise self.error(problem, "Move the pin onto open floor")
         cells, away = cells[near], away[near]
         spots, exact = floor.positions[cells].astype(float), away < 0.75 * CELL
         spots[exact, :2] = pin[:2]

@@ -113,9 +113,8 @@ def _drawn_in(field: Field, positions: Floats, cuts: Touches) -> Touches:
     inwards = unit((positions[cuts.frame, 0] - cuts.point) * [1, 1, 0])
     depth, normal = cuts.depth.copy(), cuts.normal.copy()
     for metres in DRAWING_IN[::-1]:
-        better = (cuts.depth > DEEP_CUT) & np.isinf(
-            field.cast(starts + metres * inwards, cuts.point + metres * inwards)
-        )
+        clear = np.isinf(field.cast(starts + metres * inwards, cuts.point + metres * inwards))
+        better = clear & (cuts.depth > DEEP_CUT)
         depth[better], normal[better] = metres, inwards[better]
     return replace(cuts, depth=depth, normal=normal)
 
@@ -139,11 +138,8 @@ def against_scenery(surface: Surface, field: Field) -> Touches:
     cuts = _drawn_in(field, positions, cuts[~beyond[cuts.frame, np.array(PARENTS)[cuts.joint]]])
 
     frame, point = np.nonzero(room[:, surface.core] < radii + FEEL + ROUGH / 2)
-    joint, starts, points = (
-        surface.carrier[point],
-        surface.cores[frame, surface.core[point]],
-        surface.points[frame, point],
-    )
+    joint = surface.carrier[point]
+    starts, points = surface.cores[frame, surface.core[point]], surface.points[frame, point]
     sole = np.isin(joint, FEET) & (points[:, 2] - starts[:, 2] < SOLE * radii[frame, point])
     asked = ~sole & ~beyond[frame, joint]
     skin = _rays(field, frame[asked], joint[asked], starts[asked], points[asked], FEEL)
@@ -153,9 +149,8 @@ def against_scenery(surface: Surface, field: Field) -> Touches:
     frame, core = np.nonzero((room < LIMB_RADIUS + FEEL + ROUGH) & arms & ~beyond[:, surface.bone])
     centres = surface.cores[frame, core]
     gap, nearest = field.nearest(centres, LIMB_RADIUS + FEEL)
-    spheres = Touches(
-        frame, surface.bone[core], centres, unit(centres - nearest), LIMB_RADIUS - gap, np.full(len(gap), -1)
-    )
+    normal, scenery = unit(centres - nearest), np.full(len(gap), -1)
+    spheres = Touches(frame, surface.bone[core], centres, normal, LIMB_RADIUS - gap, scenery)
     return joined([skin, spheres[np.isfinite(gap)], replace(cuts, depth=cuts.depth + LIMB_RADIUS)])
 
 

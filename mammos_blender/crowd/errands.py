@@ -37,9 +37,8 @@ class Errand:
         """One of its routines, and about how many seconds each step takes. No steps if that is more than `most`."""
         steps, seconds = [], []
         for behavior in self.routines[rng.integers(len(self.routines))]:
-            kept_up = (
-                round(float(min(rng.uniform(*ABSORBED), max(most / 2, ABSORBED[0] / 2))), 1) if behavior.loop else None
-            )
+            longest = max(most / 2, ABSORBED[0] / 2)
+            kept_up = round(float(min(rng.uniform(*ABSORBED), longest)), 1) if behavior.loop else None
             steps.append(Step("use", seconds=kept_up, object=self.name, behavior=behavior.name))
             seconds.append((kept_up or behavior.keys[-1].time) + RECOVERY)
         return (steps, seconds) if sum(seconds) < most else ([], [])
@@ -51,11 +50,9 @@ def routines_of(prop: Prop) -> Iterator[tuple[Behavior, ...]]:
     for first in (each for each in own if not (each.held or each.passage) and each.needs in (None, SHUT)):
         if first.has("take"):
             held = [each for each in own if each.held and each.name != CARRY and not each.has("give")]
-            uses: list[tuple[Behavior, ...]] = [
-                (each,) for each in held if not (each.has("release") or each.needs or each.leaves)
-            ]
+            uses = [each for each in held if not (each.has("release") or each.needs or each.leaves)]
             for last in [each for each in held if each.has("release")][:1]:
-                yield from ((first, *use, last) for use in uses or [()])
+                yield from [(first, use, last) for use in uses] or [(first, last)]
         elif first.leaves in (None, SHUT):
             yield (first,)
         else:

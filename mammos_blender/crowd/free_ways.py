@@ -64,7 +64,6 @@ class Routes:
             return
         nodes = follow(reach.back, int(sides[reach.seconds[sides].argmin()]))
         times = arrival - (reach.seconds[nodes[0]] - reach.seconds[nodes])
-        for near, time in zip(
-            self._ways.tree.query_ball_point(self._ways.points[nodes[::2]], LANE), times[::2], strict=True
-        ):
+        lanes = self._ways.tree.query_ball_point(self._ways.points[nodes[::2]], LANE)
+        for near, time in zip(lanes, times[::2], strict=True):
             self._busy[near] = np.maximum(self._busy[near], time)

@@ -116,10 +116,8 @@ class Talks:
             return False
         party, sittings = [life], [life.seat_for_talk]
         for other in lives:
-            free = (
-                other is not life and other.doing == SITTING and other.since <= now and moves.timing.steps_left(other)
-            )
-            if not (free and (theirs := other.seat_for_talk) and len(party) < max(PARTY_SIZES)):
+            at_leisure = other.doing == SITTING and other.since <= now and moves.timing.steps_left(other)
+            if other is life or not (at_leisure and (theirs := other.seat_for_talk) and len(party) < max(PARTY_SIZES)):
                 continue
             if all(moves.seating.can_talk(each, theirs) for each in sittings):
                 party.append(other)

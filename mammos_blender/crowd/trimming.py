@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from ..actions.directing import Holds
 from ..cast.types import Cast, Step
@@ -46,15 +47,8 @@ def _in_time(steps: Sequence[Step], holds: Holds, end: float) -> int:
 
 def _whole(steps: Sequence[Step], count: int) -> int:
     """So many steps or fewer, with no errand left half done. A first errand is kept whole."""
-
-    def splits(number: int) -> bool:
-        return (
-            number < len(steps)
-            and steps[number].object is not None
-            and steps[number].object == steps[number - 1].object
-        )
-
-    cuts = [number for number in range(1, len(steps) + 1) if not splits(number)]
+    things = [step.object for step in steps] + [None]
+    cuts = [number for number, (one, following) in enumerate(pairwise(things), 1) if one is None or one != following]
     return max((number for number in cuts if number <= count), default=cuts[0])
 
 

@@ -120,11 +120,8 @@ def _body_of(person: Person, settings: Settings) -> Body:
 
 def _barred(story: Story, terms: Terms) -> Discs:
     """The floor that doors swing over, and the places that have failed."""
-    failed = np.reshape(
-        [np.subtract(step.at, (0, 0, SEAT * (step.posture is Posture.SEATED))) for step in terms.failed if step.at],
-        (-1, 3),
-    )
-    return join([discs(failed, 0.2), *(discs(door.sweep, LEAF) for door in story.doors)])
+    failed = [np.subtract(step.at, (0, 0, SEAT * (step.posture is Posture.SEATED))) for step in terms.failed if step.at]
+    return join([discs(np.reshape(failed, (-1, 3)), 0.2), *(discs(door.sweep, LEAF) for door in story.doors)])
 
 
 def _under(venue: Venue, pin: Point) -> Floats:

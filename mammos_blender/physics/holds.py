@@ -61,10 +61,8 @@ def find_route(wall: Wall, body: Body, spot: Floats) -> tuple[list[Stance], bool
     across, up = places @ wall.left / size, places[..., 2] / size
 
     def strain(stance: Stance) -> float:
-        feet, hands = (
-            up[[0, 1], stance[:2]],
-            np.array([up[limb, stance[limb]] for limb in (2, 3) if stance[limb] != OFF]),
-        )
+        feet = up[[0, 1], stance[:2]]
+        hands = np.array([up[limb, stance[limb]] for limb in (2, 3) if stance[limb] != OFF])
         sides = across[range(4), stance]
         shared = any(stance.count(hold) > 1 and wall.widths[hold] <= RUNG for hold in stance if hold != OFF)
         crossed = sides[0] < sides[1] - 0.02 or (OFF not in stance[2:] and sides[2] < sides[3] - 0.02)
@@ -86,11 +84,8 @@ def find_route(wall: Wall, body: Body, spot: Floats) -> tuple[list[Stance], bool
             most = np.inf if limb > 1 and stance[limb] == OFF else (STEP, REACH)[limb // 2]
             for hold in np.flatnonzero((rise > 0.02) & (rise < most)).tolist():
                 moved: Stance = (*stance[:limb], hold, *stance[limb + 1 :])  # type: ignore[assignment]
-                if (
-                    moved not in parents
-                    and (total := cost + 1 + (rise[hold] / EASY_RISE[limb // 2]) ** 4 * (most < np.inf) + strain(moved))
-                    < np.inf
-                ):
+                stretch = (rise[hold] / EASY_RISE[limb // 2]) ** 4 * (most < np.inf)
+                if moved not in parents and (total := cost + 1 + stretch + strain(moved)) < np.inf:
                     left = 4 * up[2, count - 1] - up[range(4), moved].sum()
                     heapq.heappush(queue, (total + 7 * left, total, moved, stance))
     route = [best]

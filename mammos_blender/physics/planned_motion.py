@@ -51,9 +51,8 @@ class PlannedMotion:
         poses = Pose(CubicSpline(frames, motion.pelvis)(ticks), rotations)
         self._joints = forward(setting.body.rest[:BODY_JOINTS], poses)
         self._configurations, self._state = state.configurations(poses), state
-        centres = self._joints.positions[:, SEGMENTS] + rotate(
-            self._joints.orientations[:, SEGMENTS], state.anatomy.centres
-        )
+        positions, orientations = self._joints.positions[:, SEGMENTS], self._joints.orientations[:, SEGMENTS]
+        centres = positions + rotate(orientations, state.anatomy.centres)
         self._centres = state.anatomy.masses @ centres / state.anatomy.mass
 
     def _row(self, time: float) -> int:

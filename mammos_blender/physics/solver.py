@@ -98,9 +98,8 @@ def joint_limits(state: Dynamics, allowed: Floats) -> Barrier:
     rates = np.eye(3) + skew / 2 + skew @ skew * (1 / 12 + size**2 / 720)
     jacobian = np.zeros((len(angles), 3, state.size))
     np.put_along_axis(jacobian, np.broadcast_to(state.turns[1:, None], rates.shape), rates, -1)
-    gaps = np.array(
-        [angles - np.minimum(state.anatomy.lower, planned), np.maximum(state.anatomy.upper, planned) - angles]
-    )
+    lower, upper = np.minimum(state.anatomy.lower, planned), np.maximum(state.anatomy.upper, planned)
+    gaps = np.array([angles - lower, upper - angles])
     rows = np.array([jacobian, -jacobian]).reshape(-1, state.size)
     near = gaps.ravel() + 2 * BRAKING * np.minimum(rows @ state.velocity, 0) < 0.1
     return Barrier(Feature(gaps.ravel()[near], rows[near] @ state.velocity, rows[near], np.zeros(near.sum())), BRAKING)
@@ -138,18 +137,16 @@ def solve(state: Dynamics, wishes: Iterable[Wish]) -> Solution | None:
     rows = np.concatenate([task.feature.jacobian for task in tasks])
     wanted = np.concatenate([t.wanted - t.feature.drift + t.gives * (t.feature.jacobian @ jolt) for t in tasks])
     weighted = rows.T * np.concatenate([np.broadcast_to(task.weight, len(task.wanted)) for task in tasks])
-    cost = np.diag(
-        np.repeat([1e-4, FORCE_COST, *(each.cost for each in barriers)], [count, forces, *map(len, braking)])
-    )
+    weights = [1e-4, FORCE_COST, *(each.cost for each in barriers)]
+    cost = np.diag(np.repeat(weights, [count, forces, *map(len, braking)]))
     cost[:count, :count] += weighted @ rows
 
     torques = np.block([mass / weight, -np.concatenate(pushes).T, np.zeros((count, slacks))])
     limits, needed = np.zeros(count), (bias - outside) / weight
     limits[state.turns[1:]] = state.anatomy.torques / weight
     lower = np.concatenate([np.full(count, -_NONE), np.zeros(forces + slacks), -limits - needed, *braking])
-    upper = np.concatenate(
-        [np.full(count, _NONE), *most, np.full(slacks, _NONE), limits - needed, np.full(slacks, _NONE)]
-    )
+    unbounded = np.full(slacks, _NONE)
+    upper = np.concatenate([np.full(count, _NONE), *most, unbounded, limits - needed, unbounded])
     senses = np.zeros(len(lower), np.intc)
     senses[len(cost) : len(cost) + 6] = _EQUALITY
     constraints = np.concatenate([torques, np.block([walls, np.zeros((slacks, forces)), np.eye(slacks)])])

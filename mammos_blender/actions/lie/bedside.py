@@ -104,9 +104,8 @@ def move_trunk(stage: BedMove, keys: Sequence[Lean], rising: bool) -> Pose:
     rotations[:, 0] = facing(start + swivel * wrap(end - start))
     angle = tilt * np.arccos(spine(lying)[2])
     level = np.outer(np.cos(sideways), berth.head) + np.outer(np.sin(sideways), berth.out)
-    wanted = unit(
-        np.sin(angle)[:, None] * level + np.cos(angle)[:, None] * UP + np.outer(ease(tilt, 0.25, 0), spine(perch) - UP)
-    )
+    leaning = np.sin(angle)[:, None] * level + np.cos(angle)[:, None] * UP
+    wanted = unit(leaning + np.outer(ease(tilt, 0.25, 0), spine(perch) - UP))
     rotations[:, 0] = about(wanted, 0.6 * outwards * roll) @ between(spine(poses), wanted) @ rotations[:, 0]
 
     hips = stage.hips(perch) + slide[:, None] * (stage.hips(lying) - stage.hips(perch))

@@ -41,7 +41,7 @@ class Lie(Sit):
         def lying_back(rng: np.random.Generator) -> Anchor | Misfit:
             if not isinstance(seated := sat_down(fitter, place, float(place.seat[0].heading), rng), Anchor):
                 return seated
-            perch = rest_arms(self.site.field, self.body, seated.pose, seated.heading, np.zeros((0, 3)), rng)
+            perch = rest_arms(self.site.field, self.body, seated.pose, seated.heading, rng)
             pose = lying_pose(self.site, self.body, place.bed[0], perch, self.pin)
             return NO_REASON if pose is None else replace(seated, posture=self.posture, pose=pose, perch=perch)
 

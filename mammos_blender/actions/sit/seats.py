@@ -29,9 +29,8 @@ def seat_places(site: Site) -> Places:
     plain = sitting_places(site, widened([seat for seat in site.seats if not is_high(seat)]))
     bedsides = sitting_places(site, [side for bed in site.beds if not bed.sofa for side in bed.sides])
     bedsides = replace(bedsides, cost=bedsides.cost + BEDSIDE_COST)
-    return joined(
-        [_avoiding_closets(site, plain), tucked_places(site), _avoiding_closets(site, stool_places(site)), bedsides]
-    )
+    stools = _avoiding_closets(site, stool_places(site))
+    return joined([_avoiding_closets(site, plain), tucked_places(site), stools, bedsides])
 
 
 def _avoiding_closets(site: Site, places: Places) -> Places:
@@ -63,9 +62,7 @@ def widened(seats: Sequence[Seat]) -> list[Seat]:
 def sitting_places(site: Site, seats: Sequence[Seat], bed: Bed | None = None) -> Places:
     """Those of the seats that one can stand in front of and lean forward from. With a bed, they are its sides."""
     edge = np.array([seat.edge for seat in seats]).reshape(-1, 3)
-    heading, depth, level = (
-        np.array([getattr(seat, name) for seat in seats], float) for name in ("heading", "depth", "floor")
-    )
+    heading, depth, level = np.reshape([(seat.heading, seat.depth, seat.floor) for seat in seats], (-1, 3)).T.copy()
     ahead, rows = direction(heading), np.arange(len(seats))
     tried = np.column_stack([edge[:, :2], level])[:, None] + ANKLES_AHEAD[:, None] * ahead[:, None]
     cells, distances = nearest_cell(site.floor, tried, walkable(site.floor))

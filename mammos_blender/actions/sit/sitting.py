@@ -80,9 +80,8 @@ class Sit(Action):
         """`found` says whether there is any such furniture: at the pin, if there is one."""
         thing = self.thing
         if self.pin is None and not found:
-            return self.error(
-                f"the scene has no {thing}", f"Add {self.recognised}, mark an object as one, or change the action"
-            )
+            cure = f"Add {self.recognised}, mark an object as one, or change the action"
+            return self.error(f"the scene has no {thing}", cure)
         if self.pin is None:
             problem = f"no {thing} has room to stand in front of, and is large enough"
             return self.error(problem, f"Clear half a metre of floor beside a {thing}")
@@ -115,9 +114,8 @@ def sat_down(fitter: Fitter, place: Places, heading: float, rng: np.random.Gener
         on_floor = len(cells_around(site.floor, spot, OFF_CELL + 0.005))
         if not (on_floor and stands_clear(site.field, body, set_down(fitter.habitual_stance, spot, heading))):
             continue
-        if (
-            pose := seated_pose(site.field, body, seat, spot, heading, rng, perch=place.bed[0] is not None)
-        ) is not None:
+        pose = seated_pose(site.field, body, seat, spot, heading, rng, perch=place.bed[0] is not None)
+        if pose is not None:
             return Anchor(Posture.SEATED, pose, spot, heading)
     return NO_REASON
 
@@ -125,6 +123,5 @@ def sat_down(fitter: Fitter, place: Places, heading: float, rng: np.random.Gener
 @remembered
 def _with_arms_at_rest(fitter: Fitter, anchor: Anchor, neighbours: bytes) -> Anchor:
     others = np.frombuffer(neighbours).reshape(-1, 3)
-    return replace(
-        anchor, pose=rest_arms(fitter.site.field, fitter.body, anchor.pose, anchor.heading, others, fitter.rng)
-    )
+    pose = rest_arms(fitter.site.field, fitter.body, anchor.pose, anchor.heading, fitter.rng, others)
+    return replace(anchor, pose=pose)

@@ -104,9 +104,8 @@ class ScriptWriter:
         if door := self.passing.get(who):
             start = door.middle - 0.3 * np.sign(door.depth(start)) * door.normal
         shut = [door for door in self.story.doors if door not in self.opened]
-        return [
-            route(lay_walkways(self.site.floor), *ends, shut) for ends in pairwise([start, *map(np.array, via), goal])
-        ]
+        legs = pairwise([start, *map(np.array, via), goal])
+        return [route(lay_walkways(self.site.floor), *ends, shut) for ends in legs]
 
     def approach(
         self, key: StepKey, goal: Floats, via: Sequence[Point], but: Door | None = None

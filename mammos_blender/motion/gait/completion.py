@@ -92,11 +92,8 @@ def complete(
     if not len(asked := np.flatnonzero(maximum_filter1d(share < 1, 2 * HEARD + 1))):
         return motion
     contacts, depth = contact_features(root, strides, sitting)[asked], sitting.depth[asked]
-    root, held, share = (
-        replace(root, origin=root.origin[asked], heading=root.heading[asked]),
-        motion[asked],
-        share[asked],
-    )
+    root = replace(root, origin=root.origin[asked], heading=root.heading[asked])
+    held, share = motion[asked], share[asked]
     keys = root.encode(held) - net.mean.cpu().numpy()
     inputs = conditions(contacts, manner, keys, (share > 0.99).astype(float), _local_field(root, field), depth)
     encoded = run(net, inputs[None])[0]

@@ -81,6 +81,7 @@ def contact_features(root: RootFrame, strides: Strides, sitting: Sitting) -> Flo
     near_seat = ease(sitting.depth, -1, -0.7)
     going = np.sign(np.gradient(sitting.depth)) * (1 - np.abs(sitting.depth))
     seat = (root.hips(sitting.hips) - LEG * UP) * near_seat[:, None]
+    contact_times = strides.since_plant, strides.until_lift
     return np.column_stack(
         [
             velocity,
@@ -89,11 +90,7 @@ def contact_features(root: RootFrame, strides: Strides, sitting: Sitting) -> Flo
             2 * (strides.heading - root.heading[:, None]),
             2 * np.sin(np.pi * strides.swing),
             np.sin(2 * np.pi * strides.swing),
-            *(
-                np.exp(-((time / width) ** 2))
-                for time in (strides.since_plant, strides.until_lift)
-                for width in (0.1, 0.3)
-            ),
+            *(np.exp(-((time / width) ** 2)) for time in contact_times for width in (0.1, 0.3)),
             1 + sitting.depth,
             np.sin(np.pi * sitting.depth),
             1 + np.tanh(5 * sitting.depth),

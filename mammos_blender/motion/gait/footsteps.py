@@ -92,9 +92,8 @@ def _schedules(holds: Floats, next_tread: Bools, total: float) -> Iterator[tuple
     numbers, phases = [0.0], [0.0]
     for hold, single in zip(holds, next_tread, strict=True):
         ahead = hold - phases[-1] - (OVERHEAD if len(numbers) == 1 else 0)
-        numbers.append(
-            np.floor(numbers[-1]) + OVERHEAD + (1 if single and ahead < SLOWEST_TREAD else max(round(ahead + 0.1), 1))
-        )
+        steps = 1 if single and ahead < SLOWEST_TREAD else max(round(ahead + 0.1), 1)
+        numbers.append(np.floor(numbers[-1]) + OVERHEAD + steps)
         phases.append(hold)
     done, left = int(numbers[-1]), int(total - phases[-1] + numbers[-1] % 1)
     for count in sorted({done + max(2, left + more) for more in (0, 1)}):
@@ -123,17 +122,15 @@ def _steps(
         held = schedule[0][1:-2].astype(int) + 1
         overhead[held - 2] = holds.frame
         samples = np.column_stack([np.interp(overhead, now, column) for column in track.T])
-        width = np.interp(
-            np.interp(overhead, now, speed), (0.1, 0.9), (STANDING_WIDTH, WALKING_WIDTH * body.gait.width)
-        )
+        widths = STANDING_WIDTH, WALKING_WIDTH * body.gait.width
+        width = np.interp(np.interp(overhead, now, speed), (0.1, 0.9), widths)
         ideal = np.concatenate([before[sides[:2]], _beside(samples, sides[2:], width)])
         wished = ideal.copy()
         wished[-2:] = after[sides[-2:]]
         places = _uncross(wished, sides, body.heel)
         splay = SIDE[sides[1:]] * np.diff(places[:, 3])
-        awkward = (((places - ideal) * [1, 1, 0, 0.15]) ** 2).sum() + 0.2 * (
-            (np.clip(splay, *SPLAY) - splay) ** 2
-        ).sum()
+        awkward = (((places - ideal) * [1, 1, 0, 0.15]) ** 2).sum()
+        awkward += 0.2 * ((np.clip(splay, *SPLAY) - splay) ** 2).sum()
         swing = np.minimum(SWING * np.diff(landings), LONGEST_SWING)
         haste = np.log(schedule[1][-1] - total) ** 2
         return awkward + 0.6 * haste, _Steps(sides, places, landings[1:], landings[1:] - swing, held)
@@ -158,9 +155,8 @@ def _moves(track: Floats, leave: int, arrive: int) -> list[tuple[int, int]]:
 def _off_scenery(places: Floats, body: Body, field: Field) -> Floats:
     """Each shoe drawn back from any wall or furniture that its outline meets."""
     ahead, left = direction(places[:, 3:]), direction(places[:, 3:] + np.pi / 2)
-    along, across = np.array(
-        [(body.toe, 0), (0.8 * body.toe, 1), (0.8 * body.toe, -1), (0, 1), (0, -1), (-body.heel, 0)]
-    ).T
+    along = np.array([body.toe, 0.8 * body.toe, 0.8 * body.toe, 0, 0, -body.heel])
+    across = np.array([0, 1, -1, 1, -1, 0])
     outline = along[:, None] * ahead + SHOE_HALF_WIDTH * across[:, None] * left
     outline += SHOE_ROOM * unit(outline)
     ankle = places[:, None, :3] + SHOE_HEIGHT * UP

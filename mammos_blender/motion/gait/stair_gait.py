@@ -33,10 +33,8 @@ PELVIS_LEAN, SPINE_LEAN = np.radians([6, 7])  # forwards, going up
 LEAN_BACK = 0.15  # of those, going down
 ELBOW_BEND = np.radians(16)
 CROWN, HEAD_REACH = 0.23, 0.16  # metres over the head joint and round it that are kept from a ceiling, hair included
-STOOP, STOOP_GAIN = (
-    np.radians(28),
-    0.12,
-)  # the most that the back bends under a low one, and the metres that call for it
+STOOP = np.radians(28)  # the most that the back bends under a low one
+STOOP_GAIN = 0.12  # metres that call for it
 
 
 def _least_heights(places: Floats, pitch: Floats, treads: Floats, body: Body, field: Field) -> Floats:

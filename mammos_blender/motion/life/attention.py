@@ -127,10 +127,8 @@ def look_at_partners(
     onlooking = np.where(walking_share(way)[:, None] > 0.5, WALKER_LOSES_SIGHT, ONLOOKER_LOSES_SIGHT)
     near, far = smooth(np.where(talking[:, None], TALKER_LOSES_SIGHT, onlooking), STEADY_SECONDS).T
     share = (share * ease(np.abs(towards[:, 0]), far, near))[:, None]
-    return Attention(
-        attention.look + share * (towards - attention.look),
-        attention.glance + share * _glances(who, talk, towards[:, 0], rng),
-    )
+    look = attention.look + share * (towards - attention.look)
+    return Attention(look, attention.glance + share * _glances(who, talk, towards[:, 0], rng))
 
 
 def target_of(target: Point | str, heads: Mapping[str, Floats], constraints: ShotConstraints, count: int) -> Floats:
@@ -180,10 +178,8 @@ def _glances(who: int, talk: Conversation, partner_yaw: Floats, rng: np.random.G
     now = talk.visits[who].start + frames(rng.uniform(1.0, 4.0))
     while now < talk.end(who):
         side = -np.sign(partner_yaw[now] + rng.normal(0, 0.4))
-        glances[now : now + frames(rng.uniform(*GLANCE_SECONDS))] = (
-            side * rng.uniform(*GLANCE_YAW),
-            rng.uniform(*GLANCE_PITCH),
-        )
+        angles = side * rng.uniform(*GLANCE_YAW), rng.uniform(*GLANCE_PITCH)
+        glances[now : now + frames(rng.uniform(*GLANCE_SECONDS))] = angles
         speaking = any(turn.speaker == who and turn.start <= now + FPS < turn.end for turn in talk.turns)
         now += frames(rng.uniform(*(SPEAKER_GLANCES_EVERY if speaking else LISTENER_GLANCES_EVERY)))
     return glances

@@ -99,9 +99,8 @@ def _enliven_one(
         for number, talk in enumerate(talks):
             gesture(motion, who, talk, talks[talk], chests, take.resting, random("gestures", number))
         motion = face.nod(motion, [turn for turn in turns if who in turn.listeners], random("nods"))
-    motion = face.speak(
-        take.where_free(motion, settled), [turn for turn in turns if turn.speaker == who], random("jaw")
-    )
+    motion = take.where_free(motion, settled)
+    motion = face.speak(motion, [turn for turn in turns if turn.speaker == who], random("jaw"))
     motion = aim_eyes(body, motion, view, attention, random("eyes"))
 
     lids = face.blinks(attention, random("blinks"))

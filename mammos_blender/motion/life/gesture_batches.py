@@ -43,10 +43,8 @@ class Spell:
 
 def spells_of(body: Body, who: int, talk: Conversation, rng: np.random.Generator) -> list[Spell]:
     """Those of listening come first."""
-    posture, leading = (
-        talk.visits[who].anchor.posture,
-        int(rng.uniform() < 0.75),
-    )  # most people lead with the right hand
+    posture = talk.visits[who].anchor.posture
+    leading = int(rng.uniform() < 0.75)  # most people lead with the right hand
     heard = [turn for turn in talk.turns if who in turn.listeners and posture is not Posture.LYING]
     spans: list[tuple[Role, slice]] = [("listen", slice(turn.start, turn.end)) for turn in heard]
     spans += [("speak", span) for turn in talk.turns if turn.speaker == who for span in _runs(turn, rng)]

@@ -60,9 +60,8 @@ def gesture(
         for joint, vector in BEAT.items():
             take[:, JOINT[joint]] += np.outer(beats[span], np.radians(vector))
         others = [chests[other][span] for other in talk.visits if other != who]
-        motion.paste(
-            span, _play(spell.body, motion[span], take, lying, borne[span].max() > 0.5, spell.leading, others, rng)
-        )
+        played = _play(spell.body, motion[span], take, lying, borne[span].max() > 0.5, spell.leading, others, rng)
+        motion.paste(span, played)
 
 
 def _beats(count: int, turns: Sequence[Turn], rng: np.random.Generator) -> Floats:

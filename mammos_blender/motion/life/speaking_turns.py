@@ -120,9 +120,8 @@ def converse(plan: Plan, meeting: Meeting, rng: np.random.Generator) -> Conversa
             end = parting
         phrases = _phrases(now, end, rng)
         words = (word for phrase in phrases for word in spells(*phrase, STRESS_SECONDS, rng))
-        stresses = tuple(
-            (word.start + word.stop) // 2 for word in words if word.stop - word.start >= frames(STRESS_SECONDS[0])
-        )
+        stressed = (word for word in words if word.stop - word.start >= frames(STRESS_SECONDS[0]))
+        stresses = tuple((word.start + word.stop) // 2 for word in stressed)
         turns.append(Turn(speaker, tuple(who for who in present if who != speaker), phrases, stresses))
         now = end + pause
 

@@ -77,9 +77,8 @@ def style_of(rest: Floats, pose: Pose) -> Style:
     timing, figuring = timing_of(motion), figuring_of(motion)
     times = sample_times(len(pose), timing)
     shares = np.interp(times, np.arange(len(pose)), _in_character(motion, timing))
-    parts = {
-        name: _part_style(sampled(encode(figuring, part), times), shares / shares.sum()) for name, part in PART.items()
-    }
+    shares /= shares.sum()
+    parts = {name: _part_style(sampled(encode(figuring, part), times), shares) for name, part in PART.items()}
     return Style(parts, timing if motion.stepping.mean() >= 0.2 else None)
 
 

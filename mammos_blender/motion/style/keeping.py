@@ -8,7 +8,7 @@ from ...body.kinematics import Pose, forward
 from ...body.limbs import AS_IT_IS, Aim, aim
 from ...body.rotations import about, from_vector, inverse, rotate, to_vector
 from ...body.skeleton import BODY_JOINTS, JOINT, pair
-from ...core.numeric import FPS, UP, Floats, arctan2, ease, frames, length, unit, wrap
+from ...core.numeric import FPS, UP, Floats, bearing, ease, frames, length, unit, wrap
 from ..curves import gradual, smooth
 from .footing import PLANTED, replant
 from .reading import Reading
@@ -79,9 +79,7 @@ def keep_gaze(motion: Reading, styled: Pose, share: Floats | float) -> Pose:
     neck, head = JOINT["neck"], JOINT["head"]
     world = forward(motion.rest[:BODY_JOINTS], styled).orientations
     was, now = -motion.joints.orientations[:, head, :, 1], -world[:, head, :, 1]
-    (was_yaw, now_yaw) = (
-        arctan2(each[:, head, 1, 0], each[:, head, 0, 0]) for each in (motion.joints.orientations, world)
-    )
+    was_yaw, now_yaw = (bearing(each[:, head, :, 0]) for each in (motion.joints.orientations, world))
     astray = wrap(was_yaw - now_yaw)
     yaw = share * smooth(astray, 0.15) + (1 - share) * smooth(astray, GLANCE_SECONDS)
     yaw *= motion.standing + motion.seated

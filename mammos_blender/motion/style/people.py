@@ -76,8 +76,7 @@ def in_style(field: Field, plan: Plan, who: int, take: Take, rng: np.random.Gene
         return found
 
     keep = Keep(room, allowed=allowed, talking=1 - gradual(1 - take.talking, YIELD_SECONDS), laps=False)
-    styled = restyle(
-        body.rest, motion, dict.fromkeys(PARTS, Styling(shipped(body.style), body.style_strength)), keep, wandering
-    )
+    stylings = dict.fromkeys(PARTS, Styling(shipped(body.style), body.style_strength))
+    styled = restyle(body.rest, motion, stylings, keep, wandering)
     before, after = (forward(body.rest[:BODY_JOINTS], each).positions[:, pair("ankle")] for each in (motion, styled))
     return replace(take, motion=styled.stored(), feet=replace(take.feet, ankles=take.feet.ankles + after - before))

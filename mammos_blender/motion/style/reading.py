@@ -102,9 +102,8 @@ def bouts(motion: Reading) -> list[Bout]:
     events = sorted((frame, side) for side, found in enumerate(peaks) for frame in found)
     times, sides = np.array([event for event in events if motion.stepping[event[0]] > 0.5], int).reshape(-1, 2).T
     breaks = np.flatnonzero((np.diff(times) > LONGEST_STEP) | (np.diff(sides) == 0)) + 1
-    return [
-        Bout(*both) for both in zip(np.split(times, breaks), np.split(sides, breaks), strict=True) if len(both[0]) > 2
-    ]
+    walks = zip(np.split(times, breaks), np.split(sides, breaks), strict=True)
+    return [Bout(landings, feet) for landings, feet in walks if len(landings) > 2]
 
 
 @dataclass(frozen=True)

@@ -75,9 +75,8 @@ def _restride(motion: Reading, stride: float, limp: float) -> Pose:
         return motion.pose
 
     def replayed(values: Floats) -> Floats:
-        return np.einsum(
-            "ts,ts...->t...", np.column_stack([1 - share, share]), CubicSpline(np.arange(count), values)(sources)
-        )
+        both = CubicSpline(np.arange(count), values)(sources)
+        return np.einsum("ts,ts...->t...", np.column_stack([1 - share, share]), both)
 
     back, turn = inverse(motion.turn), motion.turn
     local = Pose(rotate(back, motion.pose.pelvis - motion.origin), motion.pose.moved(back, 0 * UP).rotations)

@@ -55,9 +55,8 @@ def transfer(motion: Reading, stylings: Mapping[str, Styling], rng: np.random.Ge
     count, figuring = len(motion.pose), figuring_of(motion)
     times = sample_times(count, timing_of(motion))
     turns, hips = np.zeros((count, BODY_JOINTS, 3)), np.zeros((count, 3))
-    for (name, part), stream in zip(
-        PART.items(), map(np.random.default_rng, rng.integers(2**63, size=len(PART))), strict=True
-    ):
+    streams = map(np.random.default_rng, rng.integers(2**63, size=len(PART)))
+    for (name, part), stream in zip(PART.items(), streams, strict=True):
         if name not in stylings:
             continue
         style, strength = stylings[name].style, stylings[name].strength
@@ -66,12 +65,10 @@ def transfer(motion: Reading, stylings: Mapping[str, Styling], rng: np.random.Ge
         wander = wander @ stats.wander
         active = motion.stepping if style.timing else motion.standing
         still = np.maximum(motion.standing - active, 0)
+        at_rest = stats.at_rest if stats.at_rest.size else stats.posture + wander
         layers = [
             (STANDING_SHARE.get(name, 1.0) * still, _standing(name, channels, still, stats, wander, style)),
-            (
-                motion.seated,
-                _seated(name, channels, motion, stats.at_rest if stats.at_rest.size else stats.posture + wander),
-            ),
+            (motion.seated, _seated(name, channels, motion, at_rest)),
         ]
         if active.sum() > 1:
             layers.append((active, _between(channels, _moved(channels, wander, active, times, stats), part)))

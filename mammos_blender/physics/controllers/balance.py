@@ -36,17 +36,14 @@ class Balance(Stepper):
         else:
             pressure = self._pressure
         level = centre.along(np.eye(3)[:2])
-        wishes: list[Wish] = [
-            Task(level, rate**2 * (level.value - pressure) - self.intent.carried, CENTRE_WEIGHT, gives=1.0)
-        ]
+        wanted = rate**2 * (level.value - pressure) - self.intent.carried
+        wishes: list[Wish] = [Task(level, wanted, CENTRE_WEIGHT, gives=1.0)]
         for foot in self.feet:
             wishes += foot.wishes(state, time, self._swing, self.feet[1 - foot.side])
         pelvis = state.point(0, np.zeros(3))
         height = pelvis.along(np.eye(3)[2:])
-        return [
-            *wishes,
-            Task(height, spring(height, self._height(state, pelvis.velocity, time), HEIGHT_RATE), HEIGHT_WEIGHT),
-        ]
+        rise = spring(height, self._height(state, pelvis.velocity, time), HEIGHT_RATE)
+        return [*wishes, Task(height, rise, HEIGHT_WEIGHT)]
 
     def _height(self, state: Dynamics, velocity: Floats, time: float) -> float:
         """The planned height of the pelvis, or as high as lets each leg reach."""

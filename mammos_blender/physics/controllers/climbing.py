@@ -77,11 +77,8 @@ class Climbing:
         rest, span = self._body.rest, 0.95 * leg_length(self._body)
         ankles = places[:2] + TOE_SHARE * self._body.toe * normal + rest[LIMBS[0], 2] * UP
         level = length((pelvis + np.outer([1, -1], rest[JOINT["left_hip"], 0] * self._wall.left) - ankles)[:, :2])
-        pelvis[2] = (
-            (ankles[:, 2] + np.sqrt(np.maximum(span**2 - level**2, 0.1))).min()
-            + rest[0, 2]
-            - rest[JOINT["left_hip"], 2]
-        )
+        hips = (ankles[:, 2] + np.sqrt(np.maximum(span**2 - level**2, 0.1))).min()
+        pelvis[2] = hips + rest[0, 2] - rest[JOINT["left_hip"], 2]
         return pelvis
 
     def _phase(self, time: float) -> tuple[int, float]:
@@ -135,17 +132,14 @@ class Climbing:
         return wishes
 
     def _limb(self, state: Dynamics, limb: int, time: float) -> list[Wish]:
-        (before, _, _), (now, aim, flown), (after, _, _) = (
-            self._target(limb, time + shift) for shift in (-TICK, 0, TICK)
-        )
+        now, aim, flown = self._target(limb, time)
+        before, after = (self._target(limb, time + shift)[0] for shift in (-TICK, TICK))
         hold = self._route[self._phase(time)[0] + (flown == 1)][limb]
         if hold == OFF and limb > 1 and not flown:
             return []
         point, turn = state.point(LIMBS[limb], self._offsets[limb]), state.turn(LIMBS[limb])
-        wanted, held = (
-            spring(point, now, 25, (now - before) / TICK, (after - 2 * now + before) / TICK**2),
-            flown in (0, 1),
-        )
+        wanted = spring(point, now, 25, (now - before) / TICK, (after - 2 * now + before) / TICK**2)
+        held = flown in (0, 1)
         on_floor = hold == OFF and held
         wishes: list[Wish] = [
             Task(point, wanted, HELD_WEIGHT if held else MOVING_WEIGHT),
@@ -172,9 +166,8 @@ def ascend(setting: Setting, wall: Wall, route: list[Stance], first: int, pause:
         time = script.start + tick * TICK
         if tick % SUBSTEPS == 0:
             rows.append((state.configuration, climb.grips(time)))
-        posture.nod = -0.35 * float(
-            ease(tick, 0, SUBSTEPS * MOVE) * ease(tick / SUBSTEPS, count - pause, count - pause - 2 * MOVE)
-        )
+        on_the_way = ease(tick, 0, SUBSTEPS * MOVE) * ease(tick / SUBSTEPS, count - pause, count - pause - 2 * MOVE)
+        posture.nod = -0.35 * float(on_the_way)
         limits = joint_limits(state, script.configuration(time))
         solution = solve(state, [*climb.wishes(state, time), *posture.wishes(state, time), limits])
         if solution is None or climb.miss > LOST:

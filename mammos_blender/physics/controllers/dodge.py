@@ -73,11 +73,9 @@ class Evasion:
 def _path(flight: HazardPath, first: int, last: int) -> Floats:
     """(N, K, 3) FINE samples to a frame. It rests where its track ends."""
     places = np.clip(np.arange(FINE * first, FINE * last + 1) / FINE, 0, len(flight.centres) - 1)
-    earlier = np.floor(places).astype(int)
-    later = np.minimum(earlier + 1, len(flight.centres) - 1)
-    return flight.centres[earlier] + (places - earlier)[:, None, None] * (
-        flight.centres[later] - flight.centres[earlier]
-    )
+    rows = places.astype(int)
+    earlier, later = flight.centres[rows], flight.centres.take(rows + 1, 0, mode="clip")
+    return earlier + (places - rows)[:, None, None] * (later - earlier)
 
 
 def _protected(body: Body, hazard: Hazard) -> Bools:
@@ -110,22 +108,17 @@ def evasions(body: Body, motion: Pose, threat: Threat, seated: bool) -> list[Eva
     skin, pelvis = whole[_protected(body, hazard) & (PART_OF[body.skin.joints[:, 0]] != "arms")], joints.positions[0]
     skin = skin if len(skin) else whole
     path = _path(threat.flight, threat.first - 3, threat.last + 3)
-    path = (
-        path
-        - np.linspace(-1, 1, len(path))[:, None, None]
-        * (motion.pelvis[min(threat.last + 3, len(motion) - 1)] - motion.pelvis[max(threat.first - 3, 0)])
-        / 2
-    )
+    walked = motion.pelvis[min(threat.last + 3, len(motion) - 1)] - motion.pelvis[max(threat.first - 3, 0)]
+    path = path - np.linspace(-1, 1, len(path))[:, None, None] * walked / 2
     course = (path[-1] - path[0]).mean(0)
     turns = (0.5, -0.5) if length(course[:2]) > 0.6 * abs(course[2]) else (0.5, -0.5, 0, 1)
     ways = direction(bearing(course) + np.pi * np.array(turns))
     bow = np.cross(UP, unit(-joints.orientations[0, :, 1] * [1, 1, 0]))
     steps, crouches = ((0,), (0,)) if seated else ((0, 0.4, 0.8), (0, 0.15, 0.3))
+    duckings = (0, 0.8) if seated else (0,)
     options = [
         Evasion(way, step, lean, crouch, (2.2 * crouch + ducking) * bow)
-        for way, step, lean, crouch, ducking in product(
-            ways, steps, (0, -0.3, 0.3, 0.55), crouches, (0, 0.8)[: 1 + seated]
-        )
+        for way, step, lean, crouch, ducking in product(ways, steps, (0, -0.3, 0.3, 0.55), crouches, duckings)
         if not (step and crouch > 0.2)
     ]
     # Turning side on makes a narrower target.

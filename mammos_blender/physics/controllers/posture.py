@@ -60,9 +60,8 @@ class PostureKeeping:
         columns, bend = state.turns[1:].ravel(), self.bend + self._recoil[0]
         change = state.difference(state.configuration, self.script.configuration(time))
         change[state.turns] += self._departure(planned.orientations, bend)
-        rows = Feature(
-            np.zeros(len(columns)), state.velocity[columns], np.eye(state.size)[columns], np.zeros(len(columns))
-        )
+        none = np.zeros(len(columns))
+        rows = Feature(none, state.velocity[columns], np.eye(state.size)[columns], none)
         wanted = spring(rows, change[columns], _RATES, velocity[columns], ahead[columns])
         wishes: list[Wish] = [Task(rows, wanted, _WEIGHTS, _GIVES)]
         before = self.script.joints(time - TICK).orientations

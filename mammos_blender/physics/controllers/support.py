@@ -89,9 +89,8 @@ class Support:
         rays = np.array(
             [np.cos(dip) * direction(heading + turn) - np.sin(dip) * UP for dip in DIPS for turn in BEARINGS]
         )
-        ranges = self._field.cast(
-            shoulder, shoulder + (arm.length(state.body.rest) + np.interp(-rays[:, 2:], (0, 1), LEAN)) * rays
-        )
+        reaches = arm.length(state.body.rest) + np.interp(-rays[:, 2:], (0, 1), LEAN)
+        ranges = self._field.cast(shoulder, shoulder + reaches * rays)
         ground = min(foot.place[2] for foot in self._reactor.balance.feet)
         for ray, metres in zip(rays, ranges, strict=True):
             if not NEAREST < metres < np.inf:
@@ -116,13 +115,10 @@ class Support:
 
     def _reach(self, state: Dynamics, hand: _Hand, time: float) -> list[Wish]:
         wrist, turn = state.point(hand.arm.end, np.zeros(3)), state.turn(hand.arm.end)
-        if (
-            hand.touched is None
-            and abs((wrist.value - hand.place) @ hand.normal) < TOUCHING / 2
-            and length(wrist.value - hand.place) < 3 * TOUCHING
-        ):
+        off = wrist.value - hand.place
+        if hand.touched is None and abs(off @ hand.normal) < TOUCHING / 2 and length(off) < 3 * TOUCHING:
             hand.touched = time
-            hand.place = wrist.value - hand.normal * ((wrist.value - hand.place) @ hand.normal)
+            hand.place = wrist.value - hand.normal * (off @ hand.normal)
         wishes: list[Wish] = [Task(turn, spring(turn, hand.orientation, 14), TURN_WEIGHT)]
         if hand.touched is not None:
             contact = Contact(wrist, hand.normal, self._reactor.setting.friction)

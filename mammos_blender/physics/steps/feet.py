@@ -140,11 +140,10 @@ class Foot:
 
         ahead, aside = direction(other.place[3]), direction(other.place[3] + np.pi / 2) * (1 - 2 * self.side)
         soon = self._glide[:3] + 0.06 * self._speed[:3] - other.place[:3]
-        crowding = max(PASSING - soon @ aside, 0) * ease(abs(soon @ ahead), 0.32, 0.15) * ease(left, 0.03, 0.12)
+        aloft = ease(left, 0.03, 0.12)
+        crowding = max(PASSING - soon @ aside, 0) * ease(abs(soon @ ahead), 0.32, 0.15) * aloft
         if swing.across:
-            push[:3] += (
-                500 * max(ACROSS - soon @ ahead, 0) * ease(soon @ aside, 0.4, 0.2) * ease(left, 0.03, 0.12) * ahead
-            )
+            push[:3] += 500 * max(ACROSS - soon @ ahead, 0) * ease(soon @ aside, 0.4, 0.2) * aloft * ahead
         else:
             push[:3] += 500 * crowding * aside
         forward = (swing.place[:3] - other.place[:3]) @ ahead

@@ -92,10 +92,8 @@ def find_footing(capture: Floats, rate: float, outlook: Outlook) -> Footing | No
     centre, radius = outlook.reach
     rows += [offsets[:2], outlook.fences[:, :2] @ offsets[:2]]
     lower += [centre - radius - places[2, :2], np.full(len(outlook.fences), -_NONE)]
-    upper += [
-        centre + radius - places[2, :2],
-        np.maximum(outlook.fences[:, 2] - outlook.fences[:, :2] @ places[2, :2], 0),
-    ]
+    to_fences = np.maximum(outlook.fences[:, 2] - outlook.fences[:, :2] @ places[2, :2], 0)
+    upper += [centre + radius - places[2, :2], to_fences]
 
     stray, later, swerve = URGENT_COSTS if outlook.urgent else CALM_COSTS
     cost = np.diag([SHIFT_COST, SOLE_COST, SOLE_COST, FALL_COST, FALL_COST] + [stray] * 2 + [later] * (2 * count - 2))
@@ -105,19 +103,12 @@ def find_footing(capture: Floats, rate: float, outlook: Outlook) -> Footing | No
     bounds = np.array([1, *SOLE])
     senses = np.zeros(3 + sum(map(len, rows)), np.intc)
     senses[3:5] = 5
-    lower, upper = [bounds * [0, -1, -1], *lower], [bounds, *upper]
-    answer, value, flag, _ = daqp.solve(
-        cost, linear, np.vstack(rows), np.concatenate(upper), np.concatenate(lower), senses
-    )
+    highest, lowest = np.concatenate([bounds, *upper]), np.concatenate([bounds * [0, -1, -1], *lower])
+    answer, value, flag, _ = daqp.solve(cost, linear, np.vstack(rows), highest, lowest, senses)
     if flag < 1:
         return None
     shift = answer[0] * (middles[0] - middles[1]) if outlook.lift > 0 else 0
     lack = answer[3:5] / max(now, 0.3)
-    pressure = (
-        middles[1]
-        + (2 * phase - 1) * roll
-        + shift
-        + answer[1:3] @ own
-        + lack * BEYOND / max(float(length(lack)), BEYOND)
-    )
+    beyond = lack * BEYOND / max(float(length(lack)), BEYOND)
+    pressure = middles[1] + (2 * phase - 1) * roll + shift + answer[1:3] @ own + beyond
     return Footing(float(value), places[2] + np.pad(answer[5:7], (0, 2)), pressure)

@@ -81,11 +81,9 @@ class Stepper:
         """Whether both feet are down, and either on their prints or in the planned stride."""
         if self.intent.shift.any() or not all(foot.planted for foot in self.feet):
             return False
-        return (
-            self._in_stride
-            if self.script.walk_ahead(time)
-            else max(self._stray(0, time), self._stray(1, time)) < AT_HOME
-        )
+        if self.script.walk_ahead(time):
+            return self._in_stride
+        return max(self._stray(0, time), self._stray(1, time)) < AT_HOME
 
     def strayed(self, time: float) -> Floats:
         """(2, 4) from each foot's planned print to its last one."""
@@ -123,7 +121,7 @@ class Stepper:
         elif swing:
             options = [swing, *self._catches(time)]
         else:
-            options = self._calm_steps(capture, time) or []
+            options = self._calm_steps(capture, time)
             if (options and not self._goes_home(options[0])) or self.outside > self.intent.propped - EDGE:
                 options += self._catches(time)
         alarmed = self.intent.hurried or len(options) > 1
@@ -190,30 +188,24 @@ class Stepper:
     def _catches(self, time: float) -> list[Swing]:
         lift = max(time, self._landed + QUICK_STANCE)
         times = np.linspace(self._quick, CALM_SWING - 0.03, 3)
-        steps = [
-            Swing(side, lift, lift + each, self._usual(side, lift + CALM_SWING)) for side in (0, 1) for each in times
-        ]
+        places = [self._usual(side, lift + CALM_SWING) for side in (0, 1)]
+        steps = [Swing(side, lift, lift + each, places[side]) for side in (0, 1) for each in times]
         sideways = self.escape @ direction(self.feet[0].place[3] + np.pi / 2)[:2]
         far_side = [step for step in steps if step.side == (sideways > 0) and step.plant > lift + times[0]]
         return steps + [replace(step, across=True) for step in far_side if self._crosses and abs(sideways) > CROSSING]
 
     def _quicker(self, swing: Swing, time: float) -> list[Swing]:
         soonest = max(swing.lift + self._quick, time + 0.16)
-        return [
-            replace(swing, plant=plant)
-            for plant in (soonest, (soonest + swing.plant) / 2)
-            if plant < swing.plant - 0.03
-        ]
+        plants = soonest, (soonest + swing.plant) / 2
+        return [replace(swing, plant=plant) for plant in plants if plant < swing.plant - 0.03]
 
     def _weigh(
         self, swing: Swing, quick: bool, capture: Floats, rate: float, time: float, fixed: bool = False
     ) -> Footing | None:
         """`quick` hurries the step after this one too. A `fixed` step lands where it says."""
         foot = self.feet[swing.side]
-        places, plants = (
-            [foot.place, self.feet[1 - swing.side].place, self._usual(swing.side, swing.plant)],
-            [swing.plant],
-        )
+        places = [foot.place, self.feet[1 - swing.side].place, self._usual(swing.side, swing.plant)]
+        plants = [swing.plant]
         for step in range(1, STEPS_AHEAD):
             later = self._timed((swing.side + step) % 2, plants[-1], 0.16)
             places.append(later.place)

@@ -90,9 +90,8 @@ def _patches(floor: Floor, mover: Mover) -> Discs:
     over = np.isfinite(heights)
     if not over.any():
         return join([])
-    squares, square = _distinct(
-        np.column_stack([cubes[:, :2], np.rint(np.where(over, heights, 0) / PATCH)]).astype(int)
-    )
+    levels = np.rint(np.where(over, heights, 0) / PATCH)
+    squares, square = _distinct(np.column_stack([cubes[:, :2], levels]).astype(int))
     count = len(mover.stills) + 1  # one spare, so that no run passes from one square to the next
     seen = np.unique((square[cube] * count + stills)[over[cube]])
     begins, ends = seen[np.diff(seen, prepend=-2) > 1], seen[np.diff(seen, append=seen[-1] + 2) > 1]
@@ -118,10 +117,9 @@ def person_discs(trace: PersonTrace) -> Discs:
     upright = pelvis[:, 2] - ankles[..., 2].min(1) > STRAIGHT * legs
     clock = STRIDE * np.arange(len(joints))
     seen = (clock >= trace.shown[0] - STRIDE) & (clock <= trace.shown[1] + STRIDE)
+    at_rest = *joints[:, :3].swapaxes(0, 1), knees.mean(1), ankles.mean(1)
     parts = [(pelvis, UPRIGHT, upright & seen)]
-    parts += [
-        (part, RESTING, ~upright & seen) for part in (*joints[:, :3].swapaxes(0, 1), knees.mean(1), ankles.mean(1))
-    ]
+    parts += [(part, RESTING, ~upright & seen) for part in at_rest]
     return join([_trail(np.column_stack([part[:, :2], trace.ground[:, 2]]), radius, on) for part, radius, on in parts])
 
 
@@ -135,6 +133,5 @@ def _trail(points: Floats, radius: float, present: Bools) -> Discs:
         else:
             spans.append([sample, sample])
     first, last = np.array(spans, int).reshape(-1, 2).T
-    return discs(
-        points[first], radius, STRIDE * (first - 1), np.where(last == len(points) - 1, np.inf, STRIDE * (last + 1))
-    )
+    until = np.where(last == len(points) - 1, np.inf, STRIDE * (last + 1))
+    return discs(points[first], radius, STRIDE * (first - 1), until)

@@ -70,11 +70,10 @@ def _mended(placer: Placer, order: list[Group], occupation: Occupation) -> Occup
             break
         for group in troubled:
             placer.shun(group, occupation)
+        weight = sum(flaws.values())
         trial = _attempt(placer, troubled, occupation.without(troubled), Counter(), attempt)
-        if isinstance(trial, Occupation) and sum((fewer := walled_off(placer.ways, trial)).values()) < sum(
-            flaws.values()
-        ):
-            occupation, flaws = trial, fewer
+        if isinstance(trial, Occupation) and sum((left := walled_off(placer.ways, trial)).values()) < weight:
+            occupation, flaws = trial, left
     return occupation
 
 
@@ -104,7 +103,6 @@ def _finish(occupation: Occupation, fitters: Sequence[Fitter]) -> dict[Placeable
     wishes, anchors = occupation.wishes, dict[Claim, Anchor]()
     for key in wishes.keys:
         if (claim := occupation.claims[key]) not in anchors:
-            anchors[claim] = replace(
-                wishes.action(key).finish(fitters[key[0]], claim.anchor, occupation.neighbours(key))
-            )
+            finished = wishes.action(key).finish(fitters[key[0]], claim.anchor, occupation.neighbours(key))
+            anchors[claim] = replace(finished)
     return {wishes.action(key): anchors[occupation.claims[key]] for key in wishes.keys}

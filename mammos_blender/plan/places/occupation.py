@@ -38,9 +38,8 @@ def claim_of(anchor: Anchor, place: Places, body: Body) -> Claim:
         place = replace(place, footprint=_outermost(anchor.routine.held)[None])
     elif anchor.posture is not Posture.STANDING:
         ends = (head, joints[pair("ankle")].mean(0)) if lying else None
-        place = replace(
-            place, footprint=footprint_of(anchor.spot, direction(anchor.heading), anchor.grounded.pelvis, ends)[None]
-        )
+        footprint = footprint_of(anchor.spot, direction(anchor.heading), anchor.grounded.pelvis, ends)
+        place = replace(place, footprint=footprint[None])
     return Claim(anchor, place if lying else replace(place, gaze=np.array([anchor.heading])))
 
 
@@ -115,12 +114,8 @@ class Occupation:
         if (overlap := gap < least_gap).any():
             taken[row[overlap]] = True
             sharers, which = np.unique(other[overlap], return_inverse=True)
-            if (
-                len(sharers) > MOST_SHARERS
-                and action.posture is Posture.STANDING
-                and action.pin is None
-                and not taken.all()
-            ):
+            free_stander = action.posture is Posture.STANDING and action.pin is None
+            if len(sharers) > MOST_SHARERS and free_stander and not taken.all():
                 each[overlap] = np.inf
             else:
                 in_turn = np.array([self._may_share(key, wishes.keys[sharer]) for sharer in sharers.tolist()])
@@ -129,13 +124,10 @@ class Occupation:
 
     def kept_seat(self, key: Key, place: Places) -> Claim | None:
         """The claim of the step before or after, if `place` means staying in it."""
+        posture = self.wishes.action(key).posture
         for other in self.wishes.beside(key):
             claim = self.claims.get(other)
-            if (
-                claim
-                and claim.anchor.posture is self.wishes.action(key).posture
-                and claim.place.seat[0] is place.seat[0] is not None
-            ):
+            if claim and claim.anchor.posture is posture and claim.place.seat[0] is place.seat[0] is not None:
                 return claim
         return None
 
@@ -152,9 +144,8 @@ class Occupation:
         flaws = {}
         for key, claim in self.claims.items():
             if self.wishes.action(key).pin is None:
-                walks = [
-                    length(self.claims[other].anchor.spot - claim.anchor.spot) for other in self.wishes.beside(key)
-                ]
+                beside = [self.claims[other].anchor.spot for other in self.wishes.beside(key)]
+                walks = [length(spot - claim.anchor.spot) for spot in beside]
                 flaws[key] = len(self._overlapping(key)) + sum(max(SHORT_WALK - float(walk), 0) for walk in walks)
         return {key: flaw for key, flaw in flaws.items() if flaw}
 

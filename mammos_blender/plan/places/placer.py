@@ -60,14 +60,12 @@ class Placer:
             claims: list[Claim] = []
             for key, place in zip(keys, places, strict=True):
                 partners = np.array([other.head[0] for other in places if other is not place]).reshape(-1, 3)
-                claim = (
-                    occupation.claims.get(key) or occupation.kept_seat(key, place) or self._fit(key, place, partners)
-                )
+                known = occupation.claims.get(key) or occupation.kept_seat(key, place)
+                claim = known or self._fit(key, place, partners)
                 if claim is None or not self._agrees(key, claim, claims, occupation):
                     lasting = claim is None and place.seat[0] is not None
-                    (self._misfits[key[0], wishes.action(key).posture] if lasting else clashes[key]).append(
-                        place.spot[0]
-                    )
+                    failed = self._misfits[key[0], wishes.action(key).posture] if lasting else clashes[key]
+                    failed.append(place.spot[0])
                     break
                 claims.append(claim)
             else:

@@ -22,6 +22,7 @@ RESTS_AHEAD = (0.1, 0.17, 0.24)
 REST_HEIGHTS = (0.06, 0.24)  # metres above the hip joints
 PRESS = 0.003  # metres that a resting hand presses in
 MOST_SINK = 0.012  # metres of a sleeve in a cushion
+ALONE = np.zeros((0, 3))
 
 
 def lay_hand(
@@ -72,7 +73,7 @@ def _on_rest(field: Field, body: Body, pose: Pose, joints: Joints, side: int, ah
     return lay_hand(body, pose, side, wrist, hand, pole, lambda points: points[..., 2] - top[:, None])
 
 
-def arm_strain(field: Field, body: Body, poses: Pose, side: int, others: Floats) -> tuple[Floats, Floats]:
+def arm_strain(field: Field, body: Body, poses: Pose, side: int, others: Floats = ALONE) -> tuple[Floats, Floats]:
     """For each pose: the elbow's bend, and a cost for an arm in the ribs, the furniture or a neighbour's room."""
     arm = ARMS[side]
     joints = forward(body.rest, poses)
@@ -89,7 +90,9 @@ def arm_strain(field: Field, body: Body, poses: Pose, side: int, others: Floats)
     return bend, cost
 
 
-def rest_arms(field: Field, body: Body, pose: Pose, heading: float, others: Floats, rng: np.random.Generator) -> Pose:
+def rest_arms(
+    field: Field, body: Body, pose: Pose, heading: float, rng: np.random.Generator, others: Floats = ALONE
+) -> Pose:
     """`pose` is in the scene and faces along `heading`; `others`, (M, 3), are the pelvises of those who sit near."""
     pose = pose.with_rotations(FINGER_JOINTS, mix(np.eye(3), pose.rotations[FINGER_JOINTS], FINGER_CURL))
     joints, ahead = forward(body.rest, pose), direction(heading)

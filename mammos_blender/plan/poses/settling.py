@@ -112,9 +112,8 @@ def _apart(joints: Joints) -> _Pushes:
 
 def _normal_equations(joints: Joints, terms: list[_Pushes]) -> tuple[Floats, Floats]:
     """(T, D, D) and (T, D), for the pelvis's travel and for each joint's turn about its parent's axes."""
-    frame, point, movers, direction, distance = map(
-        np.concatenate, zip(*(vars(t).values() for t in terms), strict=True)
-    )
+    columns = zip(*(vars(term).values() for term in terms), strict=True)
+    frame, point, movers, direction, distance = map(np.concatenate, columns)
     rows = np.column_stack([point_slopes(joints, frame, point, direction, movers), distance])
     products = np.stack([(own := rows[frame == number]).T @ own for number in range(len(joints.positions))])
     return products[:, :-1, :-1], products[:, :-1, -1]

@@ -1,7 +1,5 @@
 """Calm poses drawn from the pose model, and standing ones fitted to a body."""
 
-from functools import cache
-
 import numpy as np
 
 from ...body.ik import ARMS, LEGS, reach
@@ -23,8 +21,6 @@ HAND_ROOM = 0.025  # metres between a hanging hand and the thigh
 LEFT = np.array([1.0, 0.0, 0.0])  # of a person who faces -Y
 AHEAD = np.array([0.0, -1.0, 0.0])
 
-_relaxed_fingers = cache(relaxed_fingers)
-
 
 def draw_pose(body: Body, posture: Posture, rng: np.random.Generator) -> Pose:
     """The calmest of several poses from the model, facing -Y: squarest, and if standing, with the slackest arms."""
@@ -36,7 +32,7 @@ def draw_pose(body: Body, posture: Posture, rng: np.random.Generator) -> Pose:
         forearms = unit(joints.positions[:, pair("wrist")] - joints.positions[:, pair("elbow")])
         unrest += length(forearms - unit(0.25 * AHEAD - UP)).sum(-1)
     rotations = np.tile(np.eye(3), (len(JOINTS), 1, 1))
-    rotations[:BODY_JOINTS], rotations[FINGER_JOINTS] = drawn[unrest.argmin()], _relaxed_fingers()
+    rotations[:BODY_JOINTS], rotations[FINGER_JOINTS] = drawn[unrest.argmin()], relaxed_fingers()
     return Pose(np.zeros(3), rotations)
 
 

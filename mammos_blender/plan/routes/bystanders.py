@@ -40,10 +40,8 @@ class Standpoints(dict[Stop, Standpoint]):
     def __missing__(self, stop: Stop) -> Standpoint:
         ways = self.ways
         gate, nodes = ways.gateway(stop.spot), nodes_near(ways, stop.held, PERSONAL_SPACE)
-        doorstep, gaps = (
-            np.array([*ways.tree.query_ball_point(stop.spot, DOORSTEP), gate]),
-            stop.held.gap(ways.points[nodes]),
-        )
+        doorstep = np.array([*ways.tree.query_ball_point(stop.spot, DOORSTEP), gate])
+        gaps = stop.held.gap(ways.points[nodes])
         shut = gaps < NODE_MARGIN - np.array(SLACKS)[:, None]
         self[stop] = Standpoint(gate, doorstep, nodes, shut, grained(CROWDING * ease(gaps, PERSONAL_SPACE, 0)))
         return self[stop]

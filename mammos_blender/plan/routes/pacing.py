@@ -57,9 +57,8 @@ def speed_in(room: Floats, pace: float, stairs: Bools | bool = False) -> Floats:
 
 def _climbing_speed(along: Floats, heights: Floats, pace: float) -> Floats:
     """The limit that the ground's heights set: a tread for each step on stairs, and a little less haste on a slope."""
-    limit = pace / (
-        1 + SLOPE_DRAG * np.abs(gaussian_filter1d(heights, 0.5 / SPACING, order=1, mode="nearest")) / SPACING
-    )
+    rise_a_sample = gaussian_filter1d(heights, 0.5 / SPACING, order=1, mode="nearest")
+    limit = pace / (1 + SLOPE_DRAG * np.abs(rise_a_sample) / SPACING)
     rise = np.diff(heights)
     steps = np.flatnonzero(np.abs(rise) > STEP)
     steps = steps[np.diff(along[steps], prepend=-np.inf) > 2 * CELL]  # a curve may graze the cells of one riser twice

@@ -55,18 +55,16 @@ def _legs(ways: Walkways, person: Person, stay: Stay, origin: Call, call: Call) 
     for count, point in enumerate(points, 1):
         if point is None:
             problem = f"its via point {count} is not on open floor that they can reach"
-            raise StepError(
-                person.name, stay.number, person.steps[stay.number].action, problem, "Move the point, or remove it"
-            )
+            cure = "Move the point, or remove it"
+            raise StepError(person.name, stay.number, person.steps[stay.number].action, problem, cure)
     chain = np.array([origin.stop.spot, *points, call.stop.spot])
     legs, passed = list[Call](), list[Floats]()
     for before, point, after in zip(chain, chain[1:], chain[2:], strict=False):
         coming, going = _setting_off(ways, point, before) + np.pi, _setting_off(ways, point, after)
         if abs(turn := wrap(going - coming)) > ABOUT_TURN:
             stop = standing_stop(point, float(coming + turn / 2))
-            legs.append(
-                Call(call.who, call.step, stop, cue=replace(call.cue, brisk=True), via=tuple(passed), waypoint=True)
-            )
+            cue = replace(call.cue, brisk=True)
+            legs.append(Call(call.who, call.step, stop, cue=cue, via=tuple(passed), waypoint=True))
             passed = []
         else:
             passed.append(point)

@@ -91,9 +91,8 @@ def list_rounds(
             more = discs(np.concatenate([stay.cue.occupies for stay in here.values()]), OCCUPIED)
             held = [] if here[min(here)].step.offstage else [stop.held, more]
             stop = replace(stop, held=join(held), swept=join([stop.swept, more]))
-            calls += [
-                Call(who, n, stop, times[who][n], stay.step.interaction or None, stay.cue) for n, stay in here.items()
-            ]
+            for number, stay in here.items():
+                calls.append(Call(who, number, stop, times[who][number], stay.step.interaction or None, stay.cue))
         rounds.append(tuple(calls))
     return tuple(rounds)
 

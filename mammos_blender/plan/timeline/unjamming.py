@@ -177,9 +177,8 @@ class Unjammer:
 
 def going_first(jam: Jam, rehearsal: Rehearsal) -> list[Rule]:
     """For each blocker who could come later, the rule that the walk be made before they do."""
-    rules = [
-        (jam.call, blocker) for blocker in jam.blockers if blocker is not rehearsal.progress.rounds[blocker.who][0]
-    ]
+    rounds = rehearsal.progress.rounds
+    rules = [(jam.call, blocker) for blocker in jam.blockers if blocker is not rounds[blocker.who][0]]
     return [rule for rule in rules if can_rule(rule, rehearsal)]
 
 

@@ -109,7 +109,6 @@ def tucked_places(site: Site) -> Places:
     footprint = shifted(pelvis[:, None], np.linspace(-0.15, 0.15, DISCS))[..., :3]
     access = np.array([TuckedChair(site, *each) for each in zip(seats, homes, heights, region, strict=True)], object)
     costs, nothing = np.full(len(seats), COST), np.full(len(seats), None)
-    places = Places(
-        homes[:, :3], heads, homes[:, 3], footprint, costs, cell, region, np.array(seats, object), nothing, access
-    )
+    chairs = np.array(seats, object)
+    places = Places(homes[:, :3], heads, homes[:, 3], footprint, costs, cell, region, chairs, nothing, access)
     return places[(heights + homes[:, 2] > level + 0.12) & (off.min(1) < 0.4)]

@@ -28,7 +28,6 @@ GATHERING = 0.5  # seconds to reach that pace, or to stop
 SHOE_TOP, SHOE_ASIDE = 0.04, (-0.055, -0.02, 0.02, 0.055)  # metres, of the points that sweep a shoe's way
 AT_EASE = 0.29  # metres from the pelvis to the table, beyond which the trunk leans to make up
 LEANS = (0.05, 0.3)  # radians: the least and the most
-NOBODY = np.zeros((0, 3))
 
 
 def upright_sitter(field: Field, body: Body, seat: Seat, home: Floats, rng: np.random.Generator) -> tuple[Pose, Floats]:
@@ -47,9 +46,8 @@ def sitter_depth(field: Field, body: Body, poses: Pose) -> Floats:
 def shoes_pass(field: Field, body: Body, poses: Pose) -> Bools:
     """(K - 1,) whether both shoes get from each pose to the next. A table's leg could slip between skin points."""
     joints, along = forward(body.rest[:BODY_JOINTS], poses), np.linspace(-body.heel, body.toe + 0.01, 9)
-    outline = np.array(
-        [(aside, -ahead, SHOE_TOP - body.rest[LEGS[0].end, 2]) for ahead in along for aside in SHOE_ASIDE]
-    )
+    height = SHOE_TOP - body.rest[LEGS[0].end, 2]
+    outline = np.array([(aside, -ahead, height) for ahead in along for aside in SHOE_ASIDE])
     points = joints.positions[:, pair("ankle"), None] + rotate(joints.orientations[:, pair("ankle"), None], outline)
     return np.isinf(field.cast(points[:-1], points[1:])).all((1, 2))
 
@@ -83,12 +81,12 @@ def under_hips(pose: Pose, stand: Floats) -> Floats:
     return np.append(pose.pelvis[:2], stand[2:])
 
 
-def anchor_of(seating: Seating, pose: Pose, hips: Floats, also_swept: Floats) -> Anchor:
-    """The anchor, with the routine's times and floor filled in. `hips` is a stand under those of `pose`."""
+def anchor_of(seating: Seating, pose: Pose, hips: Floats) -> Anchor:
+    """The anchor, with the routine's times and all its floor filled in. `hips` is a stand under those of `pose`."""
     track, hitches = seating.track, len(seating.hips) - 1
     settling = len(track) - 1 + SIT_DOWN + hitches * HITCH + HANDS_UP
     landed = np.append(seating.landing.pose.pelvis[:2], hips[2])
-    swept = np.vstack([track[:: frames(0.25), :3], landed, also_swept])
+    swept = np.vstack([track[:: frames(0.25), :3], landed, seating.swept])
     held = shifted(hips, np.array([-0.08, 0.15]))[:, :3]
     seating = replace(seating, settling=settling, leaving=settling - SIT_DOWN + STAND_UP, swept=swept, held=held)
     return Anchor(Posture.SEATED, pose, track[0, :3], float(track[0, 3]), routine=seating)

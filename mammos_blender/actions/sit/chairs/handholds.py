@@ -73,7 +73,7 @@ def on_table(field: Field, body: Body, pose: Pose, table: Table, rng: np.random.
         fingers = unit(ahead - (rng.uniform(1.8, 2.8) * aside * side)[:, None] * left)
         poles, palms = flare[:, None] * side * left - UP, palm_on(hand, fingers, UP)
         poses = lay_hand(body, pose, hand, wrists, palms, poles, lambda points: points[..., 2] - top)
-        bend, cost = arm_strain(field, body, poses, hand, np.zeros((0, 3)))
+        bend, cost = arm_strain(field, body, poses, hand)
         joints = forward(body.rest, poses).positions
         palm = joints[:, ARMS[hand].end] + 0.09 * fingers
         bare = np.abs(palm[:, 2] + 0.15 - field.cast(palm + 0.15 * UP, palm - 0.1 * UP) - top) < 0.012

@@ -51,9 +51,8 @@ def describe(geometry: Geometry, seat: Seat, home: Floats) -> str:
 def find_chair(geometry: Geometry, seat: Seat, home: Floats) -> Chair:
     """The object under the sitter, and all that touch it in turn and are no larger than a chair."""
     half = seat.depth / 2
-    meeting, inside = near(
-        geometry, home, np.array([-half - BEHIND, -BESIDE, -BELOW]), np.array([half + BEFORE, BESIDE, ABOVE])
-    )
+    low, high = np.array([-half - BEHIND, -BESIDE, -BELOW]), np.array([half + BEFORE, BESIDE, ABOVE])
+    meeting, inside = near(geometry, home, low, high)
     fused = NoRoom("it is one object with other furniture")
     if not len(geometry.owners):
         raise fused

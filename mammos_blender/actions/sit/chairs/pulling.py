@@ -12,17 +12,7 @@ from ....plan.poses.resting_arms import rest_arms
 from ....plan.poses.standing import set_down, standing_pose
 from ....plan.types import Anchor
 from ....scene.types import Field
-from .at_table import (
-    NOBODY,
-    anchor_of,
-    at_table,
-    hitches_between,
-    paced,
-    shoes_pass,
-    sitter_depth,
-    under_hips,
-    upright_sitter,
-)
+from .at_table import anchor_of, at_table, hitches_between, paced, shoes_pass, sitter_depth, under_hips, upright_sitter
 from .handholds import on_back, on_rim
 from .level_frames import axes, carried, point_of, shifted, within
 from .types import REACH, Pull, Seating
@@ -71,19 +61,18 @@ def pull_out(
     pose = at_table(fixed, body, carried(tucked, home, drawn_in), around.table, rng)
     table = None if pose is None else around.table
     if pose is None:
-        pose = carried(rest_arms(own, body, tucked, seat.heading, NOBODY, rng), home, drawn_in)
+        pose = carried(rest_arms(own, body, tucked, seat.heading, rng), home, drawn_in)
 
     seconds = 0.6 + 1.1 * float(length(way.out[:2] - home[:2]))
     share = np.append(np.zeros(REACH), ease(np.linspace(0, 1, frames(seconds))))
     track = np.vstack([way.start + share[:, None] * (curve[0] - way.start), paced(curve)])
     hips = hitches_between(way.out, drawn_in)
     feet = np.vstack([hips[0], shifted(hips[1:], -tuck)])
-    left, right = (
-        on_rim(points, home, seat.edge[2] - seat.floor, sitter.pelvis, around.table, hand) for hand in (0, 1)
-    )
+    height = seat.edge[2] - seat.floor
+    left, right = (on_rim(points, home, height, sitter.pelvis, around.table, hand) for hand in (0, 1))
     pull = Pull(around.chair.things, drawn_out(home, way.out, share), *on_back(points, home, way.side), (left, right))
     landing = Anchor(Posture.SEATED, carried(sitter, home, way.out), curve[2, :3], float(curve[2, 3]))
     upright = set_down(standing_pose(body, rng), way.start[:3], way.start[3])
-    seating = Seating(upright, 0, 0, NOBODY, track, landing, hips, feet, ground, table, pull)
     back = point_of(way.out, np.array([points[:, 0].min() + 0.15, 0, 0]))
-    return anchor_of(seating, pose, under_hips(pose, drawn_in), back)
+    seating = Seating(upright, 0, 0, back[None], track, landing, hips, feet, ground, table, pull)
+    return anchor_of(seating, pose, under_hips(pose, drawn_in))

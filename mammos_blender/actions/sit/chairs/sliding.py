@@ -13,17 +13,7 @@ from ....plan.types import Anchor
 from ....scene.field.patches import field_of
 from ....scene.floor.walkable import nearest_cell
 from ....scene.types import Seat, Site
-from .at_table import (
-    NOBODY,
-    anchor_of,
-    at_table,
-    hitches_between,
-    paced,
-    shoes_pass,
-    sitter_depth,
-    under_hips,
-    upright_sitter,
-)
+from .at_table import anchor_of, at_table, hitches_between, paced, shoes_pass, sitter_depth, under_hips, upright_sitter
 from .level_frames import carried, shifted, within
 from .types import NoRoom, Seating, Table
 
@@ -56,12 +46,12 @@ def slide_in(
         swinging = carried(sitter, hips, np.linspace(hips, landed, 7))
         if not shoes_pass(field, body, swinging).all() or sitter_depth(field, body, swinging).max() > SQUEEZE:
             continue
-        on_lap = rest_arms(field_of(np.zeros((0, 3, 3))), body, sitter, seat.heading, NOBODY, rng)  # on no armrest
+        on_lap = rest_arms(field_of(np.zeros((0, 3, 3))), body, sitter, seat.heading, rng)  # on no armrest
         pose = at_table(field, body, sitter, table, rng)
         stands = hitches_between(landed, hips)
         landing = Anchor(Posture.SEATED, carried(on_lap, hips, landed), spot[:3], float(spot[3]))
         track = np.vstack([np.tile(start, (frames(0.3), 1)), paced(curve)])
         upright, laid = set_down(upright, start[:3], start[3]), None if pose is None else table
-        seating = Seating(upright, 0, 0, NOBODY, track, landing, stands, stands, field, laid, None)
-        return anchor_of(seating, on_lap if pose is None else pose, hips, NOBODY)
+        seating = Seating(upright, 0, 0, np.zeros((0, 3)), track, landing, stands, stands, field, laid, None)
+        return anchor_of(seating, on_lap if pose is None else pose, hips)
     raise NoRoom("an arm, a leg of the table or a neighbour is in the way, or the table is too close to its back")

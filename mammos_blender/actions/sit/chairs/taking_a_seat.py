@@ -5,7 +5,6 @@ which runs backwards on the way out.
 """
 
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
@@ -77,15 +76,14 @@ def _hitch(seating: Seating, body: Body, progress: Floats) -> tuple[Pose, Floats
     effort, lean, lift = np.zeros(len(progress)), np.zeros(len(progress)), np.zeros((len(progress), 2))
     leftwards = within(seating.hips[0], seating.hips[-1, :3])[1] + seating.hips[-1, 3] - seating.hips[0, 3] > 0
     starts, ends = np.array([FIRST_FOOT, SECOND_FOOT] if leftwards else [SECOND_FOOT, FIRST_FOOT]).T
-    for number, ((before, after), (stood, stands)) in enumerate(
-        zip(pairwise(seating.hips), pairwise(seating.feet), strict=True)
-    ):
+    moves = zip(np.diff(seating.hips, axis=0), np.diff(seating.feet, axis=0), strict=True)
+    for number, (of_hips, of_feet) in enumerate(moves):
         now = progress - number
-        hips += np.outer(ease(now, *HIPS), after - before)
+        hips += np.outer(ease(now, *HIPS), of_hips)
         swing = np.clip((now[:, None] - starts) / (ends - starts), 0, 1)
-        feet += ease(swing)[..., None] * (stands - stood)
+        feet += ease(swing)[..., None] * of_feet
         lift += np.sin(np.pi * swing) ** 2
-        size = min(float(length(after - before)) / 0.2, 1.0)
+        size = min(float(length(of_hips)) / 0.2, 1.0)
         effort += size * ease(now, HIPS[0] - 0.15, HIPS[0] + 0.15) * ease(now, HIPS[1], HIPS[1] - 0.3)
         lean += size * ease(now, HIPS[0] - 0.4, HIPS[0] + 0.1) * ease(now, HIPS[1] + 0.15, HIPS[0] + 0.1)
     pose = carried(seating.landing.pose, seating.hips[0], hips)
@@ -95,11 +93,8 @@ def _hitch(seating: Seating, body: Body, progress: Floats) -> tuple[Pose, Floats
     turn, shift = displacement(seating.feet[0], feet)
     ankles = rotate(turn, joints.positions[pair("ankle")]) + shift + FOOT_LIFT * lift[..., None] * UP
     level = np.zeros_like(lift)
-    return (
-        plant(body.rest, pose, Feet(ankles, turn @ joints.orientations[pair("ankle")], level, level + 0.2)),
-        hips,
-        lift,
-    )
+    soles = turn @ joints.orientations[pair("ankle")]
+    return plant(body.rest, pose, Feet(ankles, soles, level, level + 0.2)), hips, lift
 
 
 def take_seat(routine: Seating, body: Body, visit: Visit) -> Passage:

@@ -70,9 +70,8 @@ class Surroundings:
 
     def way_in(self, region: int) -> WayIn:
         """The least trouble: a short pull, an easy reach, and air round the legs. Raises NoRoom."""
-        cost, side, out, start, end = map(
-            np.concatenate, zip(*(self._choices(side, region) for side in (1, -1)), strict=True)
-        )
+        choices = [self._choices(side, region) for side in (1, -1)]
+        cost, side, out, start, end = map(np.concatenate, zip(*choices, strict=True))
         best, least, order = None, np.inf, np.argsort(cost, kind="stable")
         for first in range(0, len(order), BATCH):
             if not len(rows := (rows := order[first : first + BATCH])[cost[rows] < least]):
@@ -96,8 +95,8 @@ class Surroundings:
         outs = shifted(self.square, -pull, side * shift, side * swing)
         front = self._front(outs)
         gap = -within(self.table.edge, front[:, :3])[:, 0]
-        good = (self.fixed.room(self.home, front) > 0.02) & (gap > TABLE_ROOM) & (gap < TABLE_ROOM + 0.3)
-        good |= (pull == PULLS[0]) & (gap > TABLE_ROOM) & (self.fixed.room(self.home, front) > 0.02)
+        modest = (gap < TABLE_ROOM + 0.3) | (pull == PULLS[0])
+        good = (self.fixed.room(self.home, front) > 0.02) & (gap > TABLE_ROOM) & modest
         good[good] = self.lets_pass(drawn_out(self.home, outs[good], np.linspace(0, 1.03, 12)))[:, -1]
         return outs[good], (4 * pull - 3 * shift + swing + 2 * swing**2)[good]
 

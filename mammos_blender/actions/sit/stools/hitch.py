@@ -52,9 +52,8 @@ def _trunk(climb: WayUp) -> Pose:
 
 
 def _on_toes(body: Body, flat: Aim, pitch: Floats) -> Aim:
-    rolled, level = (
-        ankle_over_print(body.rest, body.heel, heading_of(flat.orientation), a) for a in (pitch, 0 * pitch)
-    )
+    heading = heading_of(flat.orientation)
+    rolled, level = (ankle_over_print(body.rest, body.heel, heading, angle) for angle in (pitch, 0 * pitch))
     return Aim(flat.target + rolled - level, flat.pole, flat.orientation @ about((1, 0, 0), pitch))
 
 
@@ -96,9 +95,8 @@ def _planted(climb: WayUp) -> Floats:
     """(T, 2) on the floor, and then on the rung if there is one."""
     hitch, time = climb.hitch, climb.time
     lift, land = np.transpose([climb.stepping(side) for side in (0, 1)])
-    on_rung = hitch.mounted.on_rung * ease(time, HITCH - 0.4, HITCH - 0.55) + hitch.settled.on_rung * ease(
-        climb.turning, 0.9, 1.0
-    )
+    on_rung = hitch.mounted.on_rung * ease(time, HITCH - 0.4, HITCH - 0.55)
+    on_rung += hitch.settled.on_rung * ease(climb.turning, 0.9, 1.0)
     on_rung = on_rung if hitch.swivel else np.full(len(time), float(hitch.settled.on_rung))
     return ease(time[:, None], lift + 0.1, lift) + ease(time[:, None], land - 0.1, land) * on_rung[:, None]
 

@@ -92,7 +92,7 @@ class _Mount:
         mounted = held if side is self.facing else high_pose(field, body, side, *style, held.on_rung)
         if mounted is None or not self._has_a_clear_way(field, body, mounted.pose, held.pose, swivel):
             return NO_WAY_UP
-        mounted = replace(mounted, pose=rest_arms(field, body, mounted.pose, side.heading, np.zeros((0, 3)), rng))
+        mounted = replace(mounted, pose=rest_arms(field, body, mounted.pose, side.heading, rng))
         if side is self.facing:
             held = mounted
         else:
@@ -107,9 +107,7 @@ class _Mount:
         """In sliding on and in swivelling. The feet are left out, since they are lifted round the stool's legs."""
         shares = np.linspace(0, 1, 7)[1:-1]
         poses = swivelled(mounted.towards(swivelled(held, self.pivot, -swivel), shares), self.pivot, swivel * shares)
-        sliding = Pose(
-            mounted.pelvis + 0.2 * np.outer(shares, direction(self.side.heading)), mounted.repeated(5).rotations
-        )
+        sliding = mounted.repeated(len(shares)).moved(np.eye(3), 0.2 * np.outer(shares, direction(self.side.heading)))
         turning = depth_in(field, body, poses, carried_by(body, "pelvis", "spine", "hip")).max()
         return bool(max(turning, depth_in(field, body, sliding, carried_by(body, "spine")).max()) < BRUSH)
 
@@ -122,7 +120,7 @@ def _at_table(field: Field, body: Body, pose: Pose, seat: Seat, rng: np.random.G
         edge = np.append(starts[first] - drops[first] * UP, seat.heading)
         if (leaning := on_table(field, body, pose, Table(edge), rng)) is not None:
             return leaning
-    return rest_arms(field, body, pose, seat.heading, np.zeros((0, 3)), rng)
+    return rest_arms(field, body, pose, seat.heading, rng)
 
 
 def _footprints(spot: Floats, pivot: Floats, start: Floats | float, end: Floats | float) -> Floats:
@@ -157,9 +155,7 @@ def stool_places(site: Site) -> Places:
     field, seats = site.field, [seat for seat in site.seats if is_high(seat)]
     index, turn, stays = _ways(seats).T
     seats, stays = [seats[int(number)] for number in index], stays > 0
-    heading, depth, level = (
-        np.array([getattr(seat, name) for seat in seats], float) for name in ("heading", "depth", "floor")
-    )
+    heading, depth, level = np.reshape([(seat.heading, seat.depth, seat.floor) for seat in seats], (-1, 3)).T.copy()
     pivot = middles_of(seats)
     past_back = CLEAR_OF_BACK * (turn != 0) * np.array([seat.backrest for seat in seats])
     sides = Probe(Probe(pivot, heading).moved(ahead=past_back).origin, heading + turn).moved(ahead=depth / 2)

@@ -63,10 +63,8 @@ def _hold(climb: WayUp, side: int) -> Aim:
 def _in_swivel(climb: WayUp, arm: Limb) -> Aim:
     """Where a hand makes for, before the swivel is applied. One that ends on the table is over it all the way."""
     hitch, passing = climb.hitch, ease(climb.turning, 1.0, 0.75)[:, None]
-    lap, final = (
-        climb.aim(hitch.mounted.pose, arm),
-        climb.aim(swivelled(hitch.settled.pose, hitch.pivot, -hitch.swivel), arm),
-    )
+    lap = climb.aim(hitch.mounted.pose, arm)
+    final = climb.aim(swivelled(hitch.settled.pose, hitch.pivot, -hitch.swivel), arm)
     palm = climb.aim(hitch.settled.pose, arm).target + 0.08 * direction(hitch.side.heading + hitch.swivel)
     if hitch.swivel and np.isfinite(climb.field.cast(palm + 0.02 * UP, palm - 0.07 * UP)):
         over = np.append(lap.target[:2], max(lap.target[2], final.target[2])) + 0.04 * climb.ahead

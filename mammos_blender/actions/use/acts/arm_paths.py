@@ -52,9 +52,8 @@ def trace(marks: Sequence[tuple[Mark, Floats]], side: int, fingers: Floats, shou
     times = np.array([mark.frame for mark, _ in marks])
     speeds, gaps = np.zeros((len(marks), 3)), np.diff(times)
     for index in np.flatnonzero((gaps[1:] <= PASSING) & (gaps[:-1] <= PASSING)) + 1:
-        before, after = (
-            moved(space[times[index]], mark.wrist[:3, 3]) for mark, space in marks[index - 1 : index + 2 : 2]
-        )
+        neighbours = marks[index - 1], marks[index + 1]
+        before, after = (moved(space[times[index]], mark.wrist[:3, 3]) for mark, space in neighbours)
         speeds[index] = (after - before) / (times[index + 1] - times[index - 1])
 
     for index, ((a, from_), (b, to)) in enumerate(pairwise(marks)):

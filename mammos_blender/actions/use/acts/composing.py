@@ -229,9 +229,8 @@ class _Composer:
         marks = [(beat.side, beat.mark) for _, _, beat in timed if beat.mark and beat.mark.space == "world"]
         for side, mark in marks[:1]:
             arm = unit(level(mark.wrist[:3, 3] - self.doer.shoulder(side)))
-            return float(2 * (1 - mark.give) * length(np.cross(arm, level(pointing(side, mark.wrist)))) ** 2) + float(
-                4 * (arm @ pointing(side, mark.wrist) < -0.2)
-            )
+            hand = pointing(side, mark.wrist)
+            return float(2 * (1 - mark.give) * length(np.cross(arm, level(hand))) ** 2 + 4 * (arm @ hand < -0.2))
         return 0.0
 
     def _with_fingers(self, own: list[tuple[int, Key, _Beat]]) -> list[Mark]:

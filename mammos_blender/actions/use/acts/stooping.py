@@ -20,9 +20,8 @@ EASY_REACH = 0.89
 SHRUG = 0.09  # of an arm's length, which the collar adds overhead
 TILT = 0.13  # radians by which the trunk then lifts that shoulder
 BENDS = np.arange(0.0, 1.3, 0.06)  # radians
-DROPS = np.array(
-    [-0.09, -0.06, -0.03, 0.0, 0.015, *np.arange(0.04, 0.66, 0.04)]
-)  # in heights of the hips; negative is on tiptoe
+# In heights of the hips; negative is on tiptoe.
+DROPS = np.array([-0.09, -0.06, -0.03, 0.0, 0.015, *np.arange(0.04, 0.66, 0.04)])
 SEATED_BEND = 0.85  # radians at the most
 HIPS_BACK = 0.13  # metres that balance a level trunk
 SQUAT_BACK = 0.1  # and a full squat

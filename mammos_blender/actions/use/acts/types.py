@@ -103,9 +103,8 @@ class Doer:
         touch = moved(wrist, mark.point)
         eased = unit(pointing(side, wrist) + 2.5 * unit(touch - self.shoulder(side)))
         goal = wrist[:3, 3] + mark.give * (touch - length(mark.point) * eased - wrist[:3, 3])
-        return posture_for(
-            self.field, self.body, self.anchor.pose, self.anchor.posture is not Posture.STANDING, side, goal, lean
-        )
+        seated = self.anchor.posture is not Posture.STANDING
+        return posture_for(self.field, self.body, self.anchor.pose, seated, side, goal, lean)
 
 
 def in_body(body: Body, key: Key) -> Floats:

@@ -76,9 +76,8 @@ def bin_(outline: Outline) -> tuple[Behavior, ...]:
     keys = Key(1.1, point(over), gaze=point(top)), Key(1.25, point(over), gaze=point(top), event="drop")
     peer = Key(1.1, gaze=point(top), lean=0.55)
     rest = point(outline.at(up=0) + min(0.1, outline.size[2] / 2) * UP)
-    return Behavior("throw away", keys, "passive", rest=rest), Behavior(
-        "look in", (peer, replace(peer, time=2.6, gaze=point(outline.at())))
-    )
+    peering = peer, replace(peer, time=2.6, gaze=point(outline.at()))
+    return Behavior("throw away", keys, "passive", rest=rest), Behavior("look in", peering)
 
 
 def workpiece(outline: Outline) -> tuple[Behavior, ...]:

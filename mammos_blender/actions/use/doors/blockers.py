@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -25,9 +26,8 @@ def name_shut_doors(error: StepError, cast: Cast, actions: Sequence[Sequence[Pla
     own = actions[[person.name for person in cast.people].index(error.person)]
     action, site, floor = own[error.step], own[0].site, own[0].site.floor
     partners = [actions[other] for other, _ in cast.interactions().get(action.step.interaction or 0, [])]
-    pins = [
-        other.pin for each in (own[: error.step], *partners, own) for other in each if other.pin and other is not action
-    ]
+    others = chain(own[: error.step], *partners, own)
+    pins = [other.pin for other in others if other.pin and other is not action]
     if not pins or (action.pin is None and action.posture is Posture.STANDING):
         return error
     goals = [action.pin] if action.pin else action.places().spot
