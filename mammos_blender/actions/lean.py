@@ -22,7 +22,7 @@ from ..plan.floor.doorways import distance_to, narrows, no_waiting
 from ..plan.places.candidates import OUTDOORS_COST, Places, before_seats, joined, standing_at, under_pin
 from ..plan.places.fitting import Fitter
 from ..plan.places.preferences import TURNED_AWAY
-from ..plan.poses.standing import AHEAD, LEFT, level_head, set_down, standing_pose, turned
+from ..plan.poses.standing import AHEAD, LEFT, level_head, set_down, standing_pose, turned_in_world
 from ..plan.types import NO_REASON, Anchor, Misfit, Routine, Visit
 from ..scene.furniture.probes import middles_of
 from ..scene.types import Field, Site
@@ -168,7 +168,7 @@ def _carried(
     """With the hips shifted and joints turned, on one straight leg, while the other foot is set `step` away."""
     rest, pose, joints = body.rest, standing, forward(body.rest, standing)
     for name, turn in turns.items():
-        pose = turned(body, pose, JOINT[name], from_vector(turn))
+        pose = turned_in_world(body, pose, JOINT[name], from_vector(turn))
     hips, ankles = forward(rest, pose).positions[pair("hip")] + shift, joints.positions[pair("ankle")].copy()
     ankles[free_side] += step
     span = length(joints.positions[pair("hip")] - joints.positions[pair("ankle")]).max()

@@ -52,7 +52,7 @@ def routines_of(prop: Prop) -> Iterator[tuple[Behavior, ...]]:
             held = [each for each in own if each.held and each.name != CARRY and not each.has("give")]
             uses = [each for each in held if not (each.has("release") or each.needs or each.leaves)]
             for last in [each for each in held if each.has("release")][:1]:
-                yield from [(first, use, last) for use in uses] or [(first, last)]
+                yield from [(first, use, last) for use in uses] if uses else [(first, last)]
         elif first.leaves in (None, SHUT):
             yield (first,)
         else:

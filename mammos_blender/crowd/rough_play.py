@@ -16,7 +16,7 @@ STANDING_ABOUT = 2.0  # seconds
 SEATED_TALKS = 0.4  # the chance that somebody who begins beside another sitter is talking with them
 
 
-class Rota:
+class RoughPlay:
     def __init__(self, moves: Moves, talks: Talks, shares: Mapping[str, float]) -> None:
         self._moves, self._talks, self._timing = moves, talks, moves.timing
         # In any order, so that ties go by chance.

@@ -25,7 +25,7 @@ from .errands import Errand, errand_at
 from .floorplan import Floorplan
 from .lives import USING, WALKING, Life
 from .moves import Moves
-from .rough_play import Rota
+from .rough_play import RoughPlay
 from .shortfalls import shortfalls
 from .talks import Talks
 from .terms import Terms
@@ -47,7 +47,7 @@ class Written:
 
 @dataclass(frozen=True, eq=False)
 class _Opening:
-    rota: Rota
+    rough_play: RoughPlay
     lives: list[Life]  # of the newcomers, in order
     placed: int  # how many of them have a first step
     things: int  # that can be used
@@ -67,7 +67,7 @@ def write_cast(geometry: Geometry, crowd: Crowd, settings: Settings, terms: Term
         fit = opening.placed + crowd.people - len(newcomers)
         cure = f"Ask for at most {fit}, or clear more floor" if fit else "Clear more floor, or remove characters"
         raise PopulateError(f"{crowd.people} people do not fit in this place with room to get about. {cure}.")
-    opening.rota.play(lives := opening.lives)
+    opening.rough_play.play(lives := opening.lives)
     stories = {person.name: life.finished() for person, life in zip(newcomers, lives, strict=True)}
     people = tuple(replace(person, steps=stories.get(person.name, person.steps)) for person in terms.cast.people)
     shares = {name: float(seconds) / (len(lives) * crowd.seconds) for name, seconds in lives[0].spent.items()}
@@ -94,9 +94,9 @@ def _open(
     taken = {step.object for step in (*terms.failed, *their_steps)} | terms.reserved
     errands = _errands(venue, story, taken, lives[0]) if shares[USING] else []
     moves = Moves(venue, floorplan, errands, timing, terms.grid.snapped, rng)
-    rota = Rota(moves, Talks(moves, terms.first_interaction), shares)
+    rough_play = RoughPlay(moves, Talks(moves, terms.first_interaction), shares)
     room = max(venue.most - len(others) - len(settings.constraints.kept), 0)
-    return _Opening(rota, lives, rota.open(lives[:room]), len(errands))
+    return _Opening(rough_play, lives, rough_play.open(lives[:room]), len(errands))
 
 
 def plain_terms(crowd: Crowd, settings: Settings) -> Terms:

@@ -26,8 +26,8 @@ KNOTS = 15  # of the curves by which settling may change the motion
 
 
 @dataclass(frozen=True)
-class Lean:
-    """A key of the trunk. Shares run from 0 on the perch to 1 lying."""
+class TrunkKey:
+    """Shares run from 0 on the perch to 1 lying."""
 
     time: float
     swivel: float  # share of the turn from facing off the bed to facing its foot
@@ -70,7 +70,7 @@ class BedMove(KeyedMove):
         return smooth(PchipInterpolator([-1, *times, 2], padded)(self.time), ROUNDING)
 
 
-def set_stage(site: Site, body: Body, perch: Pose, lying: Pose, count: int) -> BedMove:
+def bed_move(site: Site, body: Body, perch: Pose, lying: Pose, count: int) -> BedMove:
     spine = forward(body.rest[:BODY_JOINTS], lying).positions[JOINT["neck"]] - lying.pelvis
 
     def misfit(bed: Bed) -> float:
@@ -82,18 +82,18 @@ def set_stage(site: Site, body: Body, perch: Pose, lying: Pose, count: int) -> B
     return BedMove(body, bed, relief_of(site, bed), berth, perch, lying, np.linspace(0, 1, count))
 
 
-def move_trunk(stage: BedMove, keys: Sequence[Lean], rising: bool) -> Pose:
+def move_trunk(move: BedMove, keys: Sequence[TrunkKey], rising: bool) -> Pose:
     """The whole move with the buttocks on the bed, and the limbs merely blended."""
     first, last = (1.0, 0.0) if rising else (0.0, 1.0)
-    keys = [Lean(0.02, first, first, first), *keys, Lean(0.98, last, last, last)]
+    keys = [TrunkKey(0.02, first, first, first), *keys, TrunkKey(0.98, last, last, last)]
     rows = [
         np.array([key.swivel, key.slide, key.tilt, *np.radians([key.sideways, key.curl, key.roll])]) for key in keys
     ]
-    swivel, slide, tilt, sideways, curl, roll = stage.curve([key.time for key in keys], rows).T
-    berth, perch, lying, outwards = stage.berth, stage.perch, stage.lying, (1, -1)[stage.berth.outer]
+    swivel, slide, tilt, sideways, curl, roll = move.curve([key.time for key in keys], rows).T
+    berth, perch, lying, outwards = move.berth, move.perch, move.lying, (1, -1)[move.berth.outer]
 
     def spine(pose: Pose) -> Floats:
-        return unit(stage.joints(pose).positions[..., JOINT["neck"], :] - stage.hips(pose))
+        return unit(move.joints(pose).positions[..., JOINT["neck"], :] - move.hips(pose))
 
     poses = perch.towards(lying, tilt)
     rotations = poses.rotations
@@ -108,38 +108,38 @@ def move_trunk(stage: BedMove, keys: Sequence[Lean], rising: bool) -> Pose:
     wanted = unit(leaning + np.outer(ease(tilt, 0.25, 0), spine(perch) - UP))
     rotations[:, 0] = about(wanted, 0.6 * outwards * roll) @ between(spine(poses), wanted) @ rotations[:, 0]
 
-    hips = stage.hips(perch) + slide[:, None] * (stage.hips(lying) - stage.hips(perch))
-    poses = Pose(poses.pelvis + hips - stage.hips(poses), rotations)
-    skin = skin_points(stage.body.skin, forward(stage.body.rest, poses))[:, underside(stage.body)["buttocks"]]
-    surface = np.minimum(stage.relief.height(skin), stage.bed.centre[2] + 0.05)
-    lift = smooth((surface - skin[..., 2]).max(1) - SINK, 2 * ROUNDING) * stage.during(0.2, 0.8, 0.2)
+    hips = move.hips(perch) + slide[:, None] * (move.hips(lying) - move.hips(perch))
+    poses = Pose(poses.pelvis + hips - move.hips(poses), rotations)
+    skin = skin_points(move.body.skin, forward(move.body.rest, poses))[:, underside(move.body)["buttocks"]]
+    surface = np.minimum(move.relief.height(skin), move.bed.centre[2] + 0.05)
+    lift = smooth((surface - skin[..., 2]).max(1) - SINK, 2 * ROUNDING) * move.during(0.2, 0.8, 0.2)
     return Pose(poses.pelvis + lift[:, None] * UP, rotations)
 
 
-def with_limbs(stage: BedMove, poses: Pose, keys: dict[Limb, Keys]) -> Pose:
+def with_limbs(move: BedMove, poses: Pose, keys: dict[Limb, Keys]) -> Pose:
     for limb, own in keys.items():
         values = [np.concatenate([key.target, unit(key.pole), to_six(key.orientation)]) for _, key in own]
-        rows = stage.curve([time for time, _ in own], values)
+        rows = move.curve([time for time, _ in own], values)
         wish = Aim(rows[:, :3], rows[:, 3:6], from_six(rows[:, 6:]))
-        poses = aim(stage.body.rest, poses, limb, wish, slack=float(limb in ARMS), straightening=BENT_ARMS)
+        poses = aim(move.body.rest, poses, limb, wish, slack=float(limb in ARMS), straightening=BENT_ARMS)
     return poses
 
 
 def finish(
-    stage: BedMove, poses: Pose, ends: tuple[Pose, Pose], keys: dict[Limb, Keys], hands: dict[int, Floats]
+    move: BedMove, poses: Pose, ends: tuple[Pose, Pose], keys: dict[Limb, Keys], hands: dict[int, Floats]
 ) -> Pose:
     """Meet both held poses exactly, and settle. A key given twice pins its limb; `hands` says when each bears."""
     pins = []
     for limb, own in keys.items():
-        held = [stage.during(start, end, 0.03) for (start, one), (end, other) in pairwise(own) if one is other]
+        held = [move.during(start, end, 0.03) for (start, one), (end, other) in pairwise(own) if one is other]
         pins.append(Pin(limb.end, 0.7 * np.max(held, 0)))
-    parts = underside(stage.body)
-    supports = [Bearing(parts["buttocks"], np.ones(len(stage.time)))]
+    parts = underside(move.body)
+    supports = [Bearing(parts["buttocks"], np.ones(len(move.time)))]
     for side, planted in hands.items():
         poses = poses.blended(FINGERS_OF[side], np.eye(3), 0.75 * planted[:, None])
         supports.append(Bearing(parts[f"{SIDES[side]}_hand"], 0.7 * planted))
-    poses = poses.towards(ends[0], ease(stage.time, 0.12, 0.0)).towards(ends[1], ease(stage.time, 0.9, 1.0))
+    poses = poses.towards(ends[0], ease(move.time, 0.12, 0.0)).towards(ends[1], ease(move.time, 0.9, 1.0))
 
-    knots = np.concatenate([[0] * 3, np.linspace(0, 1, min(KNOTS, len(stage.time) // 3 + 2)), [1] * 3])
-    basis = BSpline.design_matrix(stage.time, knots, 3).toarray()[:, 2:-2]
-    return settle(stage.relief, stage.body, poses, sinks_of(stage.body), supports, pins, basis)
+    knots = np.concatenate([[0] * 3, np.linspace(0, 1, min(KNOTS, len(move.time) // 3 + 2)), [1] * 3])
+    basis = BSpline.design_matrix(move.time, knots, 3).toarray()[:, 2:-2]
+    return settle(move.relief, move.body, poses, sinks_of(move.body), supports, pins, basis)

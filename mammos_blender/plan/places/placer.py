@@ -108,16 +108,16 @@ class Placer:
             places = replace(places, cost=places.cost + DOUBT_COST * np.minimum(doubts, MOST_DOUBTS))
 
         easy = easy_walk(self.offers.area(region), len(self._fitters))
-        errand = WalkCosts(self.offers.site.floor, occupation, key, easy)
+        walks = WalkCosts(self.offers.site.floor, occupation, key, easy)
 
         def cost(some: Places) -> Floats:
             shunned = sum(ease(length(some.spot - spot), SHUN_RADIUS, 0) for spot in self._shunned[key])
             preferred = self.preferences.cost(key, some, occupation.claims)
             crowding, taken = occupation.cost(key, some)
-            total = some.cost + crowding + errand.cost(some, taken) + preferred + SHUN_COST * shunned
+            total = some.cost + crowding + walks.cost(some, taken) + preferred + SHUN_COST * shunned
             return np.where(untried(some), total, np.inf)
 
-        return Member(action, places, cost, errand.tether)
+        return Member(action, places, cost, walks.tether)
 
     def _agrees(self, key: Key, claim: Claim, partners: list[Claim], occupation: Occupation) -> bool:
         """Whether the fitted pose still keeps the rules by which its place was chosen."""

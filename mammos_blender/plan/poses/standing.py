@@ -36,7 +36,7 @@ def draw_pose(body: Body, posture: Posture, rng: np.random.Generator) -> Pose:
     return Pose(np.zeros(3), rotations)
 
 
-def turned(body: Body, pose: Pose, joint: int, turn: Floats) -> Pose:
+def turned_in_world(body: Body, pose: Pose, joint: int, turn: Floats) -> Pose:
     """With one joint turned by a rotation given in world axes."""
     own = forward(body.rest[:BODY_JOINTS], pose).orientations[..., joint, :, :]
     return pose.with_rotations(joint, pose.rotations[..., joint, :, :] @ inverse(own) @ turn @ own)
@@ -46,7 +46,7 @@ def level_head(body: Body, pose: Pose) -> Pose:
     """For a person who faces -Y: looking straight ahead, with the neck taking half of the change."""
     for joint, share in ((JOINT["neck"], 0.5), (JOINT["head"], 1.0)):
         head = forward(body.rest[:BODY_JOINTS], pose).orientations[..., JOINT["head"], :, :]
-        pose = turned(body, pose, joint, mix(np.eye(3), inverse(head), share))
+        pose = turned_in_world(body, pose, joint, mix(np.eye(3), inverse(head), share))
     return pose
 
 
@@ -77,7 +77,7 @@ def _hang_arms(body: Body, pose: Pose) -> Pose:
     swings = np.radians(np.arange(-4.0, 25.0, 2.0))
     joints = forward(body.rest, pose)
     for side, (arm, sign) in enumerate(zip(ARMS, (1, -1), strict=True)):
-        trials = turned(body, pose.repeated(len(swings)), arm.root, about(AHEAD, sign * swings))
+        trials = turned_in_world(body, pose.repeated(len(swings)), arm.root, about(AHEAD, sign * swings))
         centres, radii = hand_spheres(body, forward(body.rest, trials), side)
         gaps = (thigh_gap(body, joints, side, centres) - radii).min(-1)
         touching = np.flatnonzero(gaps[:-1] < HAND_ROOM)
@@ -94,7 +94,7 @@ def standing_pose(body: Body, rng: np.random.Generator) -> Pose:
     # The pelvis stays level, since a tilt would bend one knee a long way. The spine above keeps its world pose.
     pelvis = pose.rotations[0]
     levelling = between(rotate(pelvis, LEFT), LEFT)
-    pose = turned(body, turned(body, pose, 0, levelling), JOINT["spine1"], inverse(levelling))
+    pose = turned_in_world(body, turned_in_world(body, pose, 0, levelling), JOINT["spine1"], inverse(levelling))
     slant = max(length(hips + sign * (body.rest[LEGS[0].root, 0] - width / 2) * LEFT) for sign in (1, -1))
     height = body.rest[LEGS[0].end, 2] + np.sqrt(LEGS[0].span(body.rest, KNEE_BEND) ** 2 - slant**2)
     return level_head(body, _hang_arms(body, plant(body, with_hips(body, pose.rotations, hips + height * UP), width)))

@@ -20,13 +20,13 @@ WISHED = 5.0  # added to the cost of a metre over somebody's next place, which t
 class Bookings:
     """Everything is asked for round some points, so that a walk's cost does not grow with the cast or the story."""
 
-    def __init__(self, sites: Standpoints, progress: Progress, solid: bool) -> None:
-        self.crowd = Bystanders(sites, [calls[0].stop for calls in progress.rounds], solid, wary=True)
+    def __init__(self, standpoints: Standpoints, progress: Progress, solid: bool) -> None:
+        self.crowd = Bystanders(standpoints, [calls[0].stop for calls in progress.rounds], solid, wary=True)
         self.settled = [0] * len(progress.rounds)  # when each took their present pose
         self._progress = progress
         self._crowded = solid and len(progress.rounds) > FEW  # among few, a walk is over before its floor is wanted
         self._resting, self._walking = Ledger(), Ledger()
-        self.wished = np.zeros(len(sites.ways.points))  # (N,) to add to the toll
+        self.wished = np.zeros(len(standpoints.ways.points))  # (N,) to add to the toll
         self._talks: dict[int, Ints] = {}  # the nodes between the members of each party that has begun to gather
         self._partings: dict[int, float] = {}
         for calls in progress.rounds:
@@ -80,8 +80,8 @@ class Bookings:
     def wish(self, who: int, sign: int) -> None:
         """Mark somebody's next place, or take the mark off again."""
         for _, goal in self._progress.next_walks([who] if self._crowded else []):
-            site = self.crowd.sites[goal]
-            self.wished[site.nodes] += sign * WISHED * site.shut[0]
+            standpoint = self.crowd.standpoints[goal]
+            self.wished[standpoint.nodes] += sign * WISHED * standpoint.shut[0]
 
     def note_arrival(self, call: Call) -> None:
         self.wish(call.who, 1)
@@ -91,7 +91,7 @@ class Bookings:
         if call.interaction not in self._talks:
             pairs = combinations([member.stop.spot for member in party], 2)
             between = join([discs(np.linspace(one, other, 9)[2:-2], 0.05) for one, other in pairs])
-            self._talks[call.interaction] = nodes_near(self.crowd.sites.ways, between, 0)
+            self._talks[call.interaction] = nodes_near(self.crowd.standpoints.ways, between, 0)
         gathered = all(member in self._progress.starts for member in party)
         self._partings[call.interaction] = self._progress.done_at(party[0]) if gathered else np.inf
 

@@ -50,9 +50,9 @@ class Standpoints(dict[Stop, Standpoint]):
 class Bystanders:
     """Only a `solid` one is in anybody's way, and a `wary` one is given room beyond what it shuts."""
 
-    def __init__(self, sites: Standpoints, stops: list[Stop], solid: bool, wary: bool) -> None:
-        self.sites, self.stops = sites, list(stops)
-        self.tolls = np.tile(sites.ways.toll, (len(SLACKS), 1))  # (squeezes, N)
+    def __init__(self, standpoints: Standpoints, stops: list[Stop], solid: bool, wary: bool) -> None:
+        self.standpoints, self.stops = standpoints, list(stops)
+        self.tolls = np.tile(standpoints.ways.toll, (len(SLACKS), 1))  # (squeezes, N)
         self.solid, self._wary = solid, wary
         self._spots, self._reach = np.zeros((len(stops), 3)), np.full(len(stops), -np.inf)
         for who, stop in enumerate(stops):
@@ -68,8 +68,8 @@ class Bystanders:
 
     def _mark(self, who: int, sign: int) -> None:
         if self.solid:
-            site = self.sites[self.stops[who]]
-            self.tolls[:, site.nodes] += sign * (SHUT * site.shut + self._wary * site.crowding)
+            standpoint = self.standpoints[self.stops[who]]
+            self.tolls[:, standpoint.nodes] += sign * (SHUT * standpoint.shut + self._wary * standpoint.crowding)
             self._reach[who] = self.stops[who].reach if sign > 0 else -np.inf
 
     def toll(self, squeeze: int, *ends: Stop) -> Floats:
@@ -79,7 +79,7 @@ class Bystanders:
     def opened(self, toll: Floats, *ends: Stop) -> Floats:
         """The same array, with the doorsteps of those stops no longer shut."""
         for stop in ends:
-            toll[self.sites[stop].doorstep] %= SHUT
+            toll[self.standpoints[stop].doorstep] %= SHUT
         return toll
 
     def about(self, points: Floats, metres: float) -> list[int]:

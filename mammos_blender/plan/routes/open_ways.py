@@ -34,8 +34,8 @@ class Way:
 class OpenWays:
     """Remembers both ways and dead ends, since rehearsals repeat the questions. The asker has to be lifted."""
 
-    def __init__(self, sites: Standpoints) -> None:
-        self.sites, self.ways = sites, sites.ways
+    def __init__(self, standpoints: Standpoints) -> None:
+        self.standpoints, self.ways = standpoints, standpoints.ways
         self._gaps: dict[tuple[Stop, Stop], float] = {}
         self._found: dict[tuple[Stop, Stop], list[Way]] = defaultdict(list)  # the easiest first
         self._barred: dict[tuple[Stop, Stop, int, bool], list[dict[int, Stop]]] = defaultdict(list)
@@ -89,11 +89,11 @@ class OpenWays:
         if not len(shut):
             return []
         near, trodden = crowd.about(self.ways.points[shut], UPRIGHT + NODE_MARGIN), set(shut.tolist())
-        sites = {who: self.sites[crowd.stops[who]] for who in near}
-        return [who for who, site in sites.items() if not trodden.isdisjoint(site.nodes[site.shut[squeeze]].tolist())]
+        around = {who: self.standpoints[crowd.stops[who]] for who in near}
+        return [who for who, each in around.items() if not trodden.isdisjoint(each.nodes[each.shut[squeeze]].tolist())]
 
     def _explore(self, start: Stop, goal: Stop, toll: Floats, limit: float = np.inf) -> Way | None:
-        ways, first, last = self.ways, self.sites[start], self.sites[goal]
+        ways, first, last = self.ways, self.standpoints[start], self.standpoints[goal]
         if ways.island[first.gate] != ways.island[last.gate]:
             return None
         if (nodes := ways.flood(first.gate, last.gate, toll, limit=limit).route) is None:

@@ -67,37 +67,37 @@ def find_course(ways: Walkways, gates: list[int], toll: Floats, wished: Floats =
     return Course(toll, wished, flood, np.array(nodes))
 
 
-def search(ways: Walkways, errand: WalkRequest) -> Route:
+def search(ways: Walkways, request: WalkRequest) -> Route:
     """The cheapest route and departure. On a route that the artist has given, only waiting avoids passers-by."""
-    direct, near = errand.course.direct, np.append(errand.course.flood.reached, errand.course.direct)
-    ahead = ways.points[direct[:5][-1]] - errand.start.spot
-    turn = float(wrap(bearing(ahead) - errand.start.heading))
+    direct, near = request.course.direct, np.append(request.course.flood.reached, request.course.direct)
+    ahead = ways.points[direct[:5][-1]] - request.start.spot
+    turn = float(wrap(bearing(ahead) - request.start.heading))
     lag = frames(lead_seconds(turn) + 0.8)  # lost to turning and gathering speed
     slowness = np.empty(len(ways.points))  # frames a metre
-    slowness[near] = FPS / speed_in(ways.room[near], errand.pace, ways.stairs[near])
+    slowness[near] = FPS / speed_in(ways.room[near], request.pace, ways.stairs[near])
     clock = lag + np.cumsum(np.diff(distances_along(ways.points[direct]), prepend=0) * slowness[direct])
-    earliest = int(max(errand.earliest, errand.vacant - clock[-1] + LATENESS))
-    found = None if errand.via else _among_others(ways, errand, slowness, earliest, clock)
+    earliest = int(max(request.earliest, request.vacant - clock[-1] + LATENESS))
+    found = None if request.via else _among_others(ways, request, slowness, earliest, clock)
     nodes, departure = found or (direct, earliest)
 
     points = ways.points[nodes]
-    between = np.minimum(length(points - errand.start.spot), length(points - errand.goal.spot)) > DOORSTEP
-    points = np.vstack([errand.start.spot, points[between], errand.goal.spot])
+    between = np.minimum(length(points - request.start.spot), length(points - request.goal.spot)) > DOORSTEP
+    points = np.vstack([request.start.spot, points[between], request.goal.spot])
     taken = np.diff(distances_along(points)) * slowness[[*nodes[between], direct[-1]]]
     return Route(points, departure + lag + np.concatenate([[0], np.cumsum(taken)]), departure)
 
 
 def _among_others(
-    ways: Walkways, errand: WalkRequest, slowness: Floats, earliest: int, clock: Floats
+    ways: Walkways, request: WalkRequest, slowness: Floats, earliest: int, clock: Floats
 ) -> tuple[Ints, int] | None:
     """The nodes and the departure. Those tried lie close to the earliest, and to the first with the direct way free."""
-    course, passing = errand.course, errand.passing
+    course, passing = request.course, request.passing
     start, remaining = course.direct[0], course.flood.costs
     straight = discs(ways.points[course.direct], UPRIGHT, clock - SLOT, clock + SLOT)
     clear = min(first_free(straight, passing, earliest, NEVER) or earliest, earliest + HORIZON)
     departures = np.unique([*(earliest + WAITS), *(clear - WAITS), *(clear + WAITS[:4])])
     departures = departures[(departures >= earliest) & (departures <= clear + WAITS[3])]
-    departures = departures[(departures <= errand.latest) | (departures == earliest)].tolist()
+    departures = departures[(departures <= request.latest) | (departures == earliest)].tolist()
     bodies, first_body = _by_slot(passing, earliest, departures[-1] + 2 * clock[-1])
 
     graph = ways.points, ways.first_edge, ways.heads, ways.lengths, course.toll, course.wished

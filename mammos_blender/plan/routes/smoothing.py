@@ -45,26 +45,26 @@ class _Pairs:
     weights: Floats  # (K,) so that a crowd of discs near one sample counts as one
 
 
-def smooth(route: Route, errand: WalkRequest, ground: Ground) -> Floats | None:
+def smooth(route: Route, request: WalkRequest, ground: Ground) -> Floats | None:
     """Points (P, 3) from spot to spot, or None if no curve keeps clear of the scenery and of those who stay put."""
     along = distances_along(route.points)
     if along[-1] < 2 * SAMPLE:
         return np.linspace(route.points[0], route.points[-1], 4)
     even = np.linspace(0, along[-1], max(round(along[-1] / SAMPLE), 8))
     guide = np.stack([np.interp(even, along, axis) for axis in route.points.T], -1)
-    pairs = _pairs(guide, np.interp(even, along, route.frames), errand)
+    pairs = _pairs(guide, np.interp(even, along, route.frames), request)
     least_room = min(ground.room(guide)[0].min(), SAFE_ROOM) - 0.04
     for firmness in (1.0, 8.0, 64.0):
-        curve = _relax(guide, even, errand, ground, pairs, firmness)
-        if ground.room(curve)[0].min() >= max(least_room, 0) and errand.parked.gap(curve).min() > HAIR:
+        curve = _relax(guide, even, request, ground, pairs, firmness)
+        if ground.room(curve)[0].min() >= max(least_room, 0) and request.parked.gap(curve).min() > HAIR:
             return _on_floor(curve, even, ground)
     return None
 
 
-def _pairs(guide: Floats, clock: Floats, errand: WalkRequest) -> _Pairs:
-    kept_off = np.ones(len(errand.wished.radii), bool)
-    kept_off[errand.wished.pairs(guide, UPRIGHT, -SAFE_GAP)[1]] = False
-    others = join([errand.parked, errand.wished[kept_off], errand.passing])
+def _pairs(guide: Floats, clock: Floats, request: WalkRequest) -> _Pairs:
+    kept_off = np.ones(len(request.wished.radii), bool)
+    kept_off[request.wished.pairs(guide, UPRIGHT, -SAFE_GAP)[1]] = False
+    others = join([request.parked, request.wished[kept_off], request.passing])
     samples, near = others.pairs(guide, UPRIGHT, PERSONAL_SPACE + 0.3)
     present = (others.first[near] <= clock[samples] + LATENESS) & (others.last[near] >= clock[samples] - LATENESS)
     present |= np.isinf(others.last[near])
@@ -78,7 +78,9 @@ def _pairs(guide: Floats, clock: Floats, errand: WalkRequest) -> _Pairs:
     return _Pairs(samples, others.centres[near, :2], others.radii[near] + UPRIGHT, weights)
 
 
-def _relax(guide: Floats, along: Floats, errand: WalkRequest, ground: Ground, pairs: _Pairs, firmness: float) -> Floats:
+def _relax(
+    guide: Floats, along: Floats, request: WalkRequest, ground: Ground, pairs: _Pairs, firmness: float
+) -> Floats:
     """Fit a cubic spline to the guide. `firmness` raises the costs that are really bounds above those of grace."""
     total, step = along[-1], along[1]
     spans = max(round(total / KNOT), 2)
@@ -88,11 +90,11 @@ def _relax(guide: Floats, along: Floats, errand: WalkRequest, ground: Ground, pa
     flat = guide[:, :2]
 
     # The quadratic costs, as trace(C' H C) - 2 trace(C' pull) over the control points C.
-    near = length(guide[:, None] - np.reshape(errand.via, (-1, 3))).min(1, initial=np.inf)
+    near = length(guide[:, None] - np.reshape(request.via, (-1, 3))).min(1, initial=np.inf)
     tether = (TETHER * firmness * (1 + VIA * ease(near, VIA_REACH, 0.0)))[:, None]
     hessian = step * (BENDING * bend.T @ bend + TAUTNESS * slope.T @ slope + value.T @ (tether * value))
     pull = step * value.T @ (tether * flat)
-    for end, stop, way in ((0, errand.start, flat[7] - flat[0]), (-1, errand.goal, flat[-1] - flat[-8])):
+    for end, stop, way in ((0, request.start, flat[7] - flat[0]), (-1, request.goal, flat[-1] - flat[-8])):
         turn = abs(wrap(stop.heading - bearing(way)))
         weight = ALIGNMENT * ease(turn, 2.2, 1.5) * ease(total, 0.8, 2.0) * (end == 0 or not stop.settling)
         hessian += weight * np.outer(slope[end], slope[end])

@@ -30,7 +30,7 @@ BARRED = 0.2  # metres from a walker's centre line to a cue's barred points
 INTRUSION = 12.0  # added to the cost of a metre through a conversation
 STANDSTILL = frames(3.0)  # what rests for longer is walked round, and not waited for
 HOPELESS = frames(6.0)  # of lateness, which courtesy does not explain
-FAR_OFF = 1e7  # frames; in an errand only those who have to be walked round stay for ever
+FAR_OFF = 1e7  # frames; in a request only those who have to be walked round stay for ever
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,18 +46,18 @@ class Trip:
 
     def find(self, end: int, shut: Discs = NOBODY) -> Walk | Jam:
         """With the hold ending no sooner than a frame, and by a route that keeps off the `shut` discs."""
-        jam = errand = None
-        for errand in self._errands(end, shut):
-            if (walk := self._walk(errand)) and not (jam := self.attempt.run_into(self.origin, walk.end)):
+        jam = request = None
+        for request in self._requests(end, shut):
+            if (walk := self._walk(request)) and not (jam := self.attempt.run_into(self.origin, walk.end)):
                 return walk
-        return jam or self._blocked(errand)
+        return jam or self._blocked(request)
 
     def passing(self, points: Floats, frame: int, metres: float = ABOUT) -> Discs:
         """The rest of the cast who pass near the points from the frame on."""
         attempt, who = self.attempt, self.call.who
         return join([attempt.bookings.passing(who, points, metres, frame, self.squeeze), attempt.stumbles(who)])
 
-    def _errands(self, end: int, shut: Discs) -> Iterator[WalkRequest]:
+    def _requests(self, end: int, shut: Discs) -> Iterator[WalkRequest]:
         """First round the obstacles that are at a standstill meanwhile; failing that, before or after them."""
         attempt, start, goal, obstacles = self.attempt, self.origin.stop, self.call.stop, self.attempt.obstacles.discs
         arrival = end + attempt.order.log.durations.get(self.call, GETTING_CLEAR) - goal.settling
@@ -67,7 +67,7 @@ class Trip:
         meanwhile = (obstacles.first < max(arrival, opening) + STANDSTILL) & (obstacles.last > end + STANDSTILL)
         at_ends = attempt.obstacles.touching(join([start.swept, goal.swept]).grown(0.02))
         still = meanwhile & ~at_ends & (obstacles.last - obstacles.first > STANDSTILL)
-        barred, easy = discs(self.call.cue.barred, BARRED - UPRIGHT), attempt.venue.paces[self.call.who]
+        barred, easy = discs(self.call.cue.barred, BARRED - UPRIGHT), attempt.shared.paces[self.call.who]
         for avoided in [join([barred, obstacles[still]]), barred] if still.any() else [barred]:
             if (course := self._course(end, join([avoided, shut]))) is None:
                 continue
@@ -88,40 +88,41 @@ class Trip:
             )
 
     def _course(self, end: int, avoided: Discs) -> Course | None:
-        venue, ways, bookings = self.attempt.venue, self.attempt.ways, self.attempt.bookings
+        shared, ways, bookings = self.attempt.shared, self.attempt.ways, self.attempt.bookings
         start, goal, toll = self.origin.stop, self.call.stop, bookings.crowd.toll(self.squeeze) + bookings.wished
-        toll[np.append(bookings.conversations(self.origin, end), nodes_near(ways, venue.lens, 0))] += INTRUSION
+        toll[np.append(bookings.conversations(self.origin, end), nodes_near(ways, shared.lens, 0))] += INTRUSION
         if len(avoided.radii):
             near = nodes_near(ways, avoided, PERSONAL_SPACE)
             gaps = avoided.gap(ways.points[near])
             toll[near] += CROWDING * ease(gaps, PERSONAL_SPACE, 0) + SHUT * (gaps < NODE_MARGIN)
-        gates = [venue.atlas.sites[start].gate, *map(ways.gateway, self.call.via), venue.atlas.sites[goal].gate]
+        standpoints = shared.open_ways.standpoints
+        gates = [standpoints[start].gate, *map(ways.gateway, self.call.via), standpoints[goal].gate]
         course = find_course(ways, gates, bookings.crowd.opened(toll, start, goal))
-        return steered(ways, course, self.rng) if course and venue.options.mapper and not self.call.via else course
+        return steered(ways, course, self.rng) if course and shared.options.mapper and not self.call.via else course
 
-    def _walk(self, errand: WalkRequest) -> Walk | None:
-        if (found := self._timed(errand)) is None:
+    def _walk(self, request: WalkRequest) -> Walk | None:
+        if (found := self._timed(request)) is None:
             return None
         (walk, slip), who = found, self.call.who
         if slip > 2 * LATENESS:
             # The route may swerve round somebody who, after the longer wait, is no longer there.
-            again = self._timed(replace(errand, earliest=walk.leave))
+            again = self._timed(replace(request, earliest=walk.leave))
             walk = again[0] if again and again[0].arrive <= walk.arrive + FPS else walk
         if 0 < walk.late < HOPELESS:
             # Set off sooner if the hold allows it, and wait for nobody out of mere courtesy.
-            free = max(self.attempt.progress.free_at(who), self.attempt.bookings.settled[who]) + errand.start.leaving
-            sooner = max(free, min(errand.earliest, walk.leave - int(walk.start - self.call.times.due) - LATENESS))
-            again = self._timed(replace(errand, earliest=sooner, passing=NOBODY, vacant=0))
+            free = max(self.attempt.progress.free_at(who), self.attempt.bookings.settled[who]) + request.start.leaving
+            sooner = max(free, min(request.earliest, walk.leave - int(walk.start - self.call.times.due) - LATENESS))
+            again = self._timed(replace(request, earliest=sooner, passing=NOBODY, vacant=0))
             walk = again[0] if again and again[0].start < walk.start else walk
         return walk
 
-    def _timed(self, errand: WalkRequest) -> tuple[Walk, int] | None:
+    def _timed(self, request: WalkRequest) -> tuple[Walk, int] | None:
         """A walk whose final track touches nobody, and by how many frames it had to be put off for that."""
-        attempt, start, goal, ground = self.attempt, errand.start, errand.goal, self.attempt.ways.ground
-        route = search(attempt.ways, errand)
-        if (curve := smooth(route, errand, ground)) is None:
+        attempt, start, goal, ground = self.attempt, request.start, request.goal, self.attempt.ways.ground
+        route = search(attempt.ways, request)
+        if (curve := smooth(route, request, ground)) is None:
             return None
-        walk = Walk(self.origin, self.call, 0, pace_curve(curve, ground, (start.heading, goal.heading), errand.pace))
+        walk = Walk(self.origin, self.call, 0, pace_curve(curve, ground, (start.heading, goal.heading), request.pace))
         taken, wished = join([*walk.taken()]), route.departure - start.leaving
         visit = join([taken, goal.held.during(walk.start, walk.start + attempt.needed(self.call))])
         shunned = np.concatenate([self._unison(walk), clashes(visit, attempt.obstacles.discs)])
@@ -143,11 +144,11 @@ class Trip:
         moments += [other.arrive - walk.arrive for other in islice(sitters, NOTICED)]
         return np.array(moments, float)[:, None] + [-UNISON, UNISON]
 
-    def _blocked(self, errand: WalkRequest | None) -> Jam:
+    def _blocked(self, request: WalkRequest | None) -> Jam:
         """An obstacle that ends up on the way, or else the nearest person."""
         origin, call, obstacles = self.origin, self.call, self.attempt.obstacles
-        if errand and (for_good := np.isinf(obstacles.discs.last)).any():
-            route = discs(self.attempt.ways.points[errand.course.direct], UPRIGHT)
+        if request and (for_good := np.isinf(obstacles.discs.last)).any():
+            route = discs(self.attempt.ways.points[request.course.direct], UPRIGHT)
             gaps = route.gap(obstacles.discs.centres, obstacles.discs.radii)[for_good]
             if gaps.min() < PASSING:
                 return Jam(origin, call, (), obstacles.labels[obstacles.owners[for_good][gaps.argmin()]])

@@ -27,7 +27,7 @@ def dodge(trip: Trip, free: int) -> list[Walk] | None:
     soon = obstacles[(obstacles.last >= free) & (obstacles.first < free + stop.leaving + ASIDE)]
     spot, reach = stop.spot[None], REACH[1] + UPRIGHT
     traffic = join([soon, attempt.bookings.parked(spot, reach, trip.squeeze), trip.passing(spot, free, reach)])
-    tries = (_by_way_of(trip, refuge, free) for refuge in refuges(attempt.ways, attempt.venue.fit, stop, traffic))
+    tries = (_by_way_of(trip, refuge, free) for refuge in refuges(attempt.ways, attempt.shared.fit, stop, traffic))
     return next(filter(None, tries), None)
 
 
@@ -58,7 +58,7 @@ def queue(trip: Trip, walk: Walk, end: int) -> list[Walk] | None:
 
 def _place_in_queue(trip: Trip, walk: Walk, leave: int) -> Stop | None:
     """Before the first place on the walk that others pass meanwhile in single file."""
-    attempt, venue, ways, start = trip.attempt, trip.attempt.venue, trip.attempt.ways, trip.origin.stop
+    attempt, shared, ways, start = trip.attempt, trip.attempt.shared, trip.attempt.ways, trip.origin.stop
     route = walk.taken()[1].centres
     passing, nodes = trip.passing(route, leave, AROUND), ways.tree.query(route)[1]
     moving = passing[(passing.last - passing.first < STANDSTILL) & (passing.first < walk.arrive)]
@@ -70,11 +70,10 @@ def _place_in_queue(trip: Trip, walk: Walk, leave: int) -> Stop | None:
     coming = attempt.progress.next_walks(bookings.crowd.about(ends, AROUND))
     barred = [passing[passing.last > leave + mouth / 2], bookings.parked(ends, AROUND, 0)]
     barred += [obstacles[(obstacles.last > leave) & (obstacles.first < walk.arrive)], *(to.swept for _, to in coming)]
-    shunned, toll = join([venue.lens, venue.atlas.needed(coming)]), bookings.crowd.toll(trip.squeeze, start)
+    shunned, toll = join([shared.lens, shared.open_ways.needed(coming)]), bookings.crowd.toll(trip.squeeze, start)
     within = math.dist(*ends) - WALKING_UP
-    return waiting_place(
-        ways, venue.fit, toll, venue.atlas.sites[start].gate, nodes[mouth], join(barred), shunned, within
-    )
+    gate = shared.open_ways.standpoints[start].gate
+    return waiting_place(ways, shared.fit, toll, gate, nodes[mouth], join(barred), shunned, within)
 
 
 def _by_way_of(trip: Trip, stop: Stop, end: int) -> list[Walk] | None:

@@ -21,7 +21,7 @@ GHOSTS = 10.0  # a slack with which nobody is in anybody's way
 
 @dataclass(frozen=True, eq=False)
 class SharedGround:
-    atlas: OpenWays
+    open_ways: OpenWays
     fit: Bools  # (N,) the nodes at which one may wait
     names: list[str]
     paces: list[float]  # m/s
@@ -35,16 +35,17 @@ class SharedGround:
 class Attempt:
     """The walks planned so far in one order, and the floor that they have taken."""
 
-    def __init__(self, venue: SharedGround, order: MoveOrder, squeeze: int) -> None:
-        solid = venue.options.avoidance
-        self.venue, self.order, self.ways = venue, order, venue.atlas.ways
-        self.obstacles = venue.obstacles.loosened(SLACKS[squeeze] if solid else GHOSTS)
+    def __init__(self, shared: SharedGround, order: MoveOrder, squeeze: int) -> None:
+        solid = shared.options.avoidance
+        self.shared, self.order, self.ways = shared, order, shared.open_ways.ways
+        self.obstacles = shared.obstacles.loosened(SLACKS[squeeze] if solid else GHOSTS)
         self.progress = Progress(order.rounds)
-        self.bookings = Bookings(venue.atlas.sites, self.progress, solid)
+        self.bookings = Bookings(shared.open_ways.standpoints, self.progress, solid)
         self.walks: list[Walk] = []
 
     def stumbles(self, who: int) -> Discs:
-        return join([each for other, each in self.venue.stumbles.items() if other != who and self.bookings.crowd.solid])
+        others = [each for other, each in self.shared.stumbles.items() if other != who]
+        return join(others if self.bookings.crowd.solid else [])
 
     def run_into(self, call: Call, until: int) -> Jam | None:
         """Whether an obstacle meets somebody in their present pose before a frame."""
@@ -62,5 +63,5 @@ class Attempt:
         ends = [each[-1] for each in self.order.rounds] if stay[-1] is calls[-1] else self.progress.party(stay[-1])
         end = max(max(rough[each] + each.times.hold, each.times.until) for each in ends)
         if stay[-1] is calls[-1]:
-            end = max(end, self.venue.wished_end or 0)
+            end = max(end, self.shared.wished_end or 0)
         return end - rough[call] + call.stop.leaving + GETTING_CLEAR

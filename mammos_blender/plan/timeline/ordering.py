@@ -33,7 +33,7 @@ def find_order(company: Company) -> MoveOrder | Jam:
     """First come, first served; and where that jams, an order that does not."""
     for calls in company.rounds:
         for origin, call in pairwise(calls):
-            if origin.stop is not call.stop and not company.atlas.shortest(origin.stop, call.stop):
+            if origin.stop is not call.stop and not company.open_ways.shortest(origin.stop, call.stop):
                 return Jam(origin, call, ())
     lessons = Lessons()
     if isinstance(played := _rehearse(company, lessons, REHEARSALS), Jam):

@@ -33,7 +33,7 @@ Rule = tuple[Call, Call]  # the first must be reached before the second is made 
 class Company:
     """What all rehearsals share."""
 
-    atlas: OpenWays
+    open_ways: OpenWays
     rounds: Rounds
     paces: list[float]
     fit: Bools  # (N,) the nodes at which one may wait
@@ -77,9 +77,9 @@ class Rehearsal:
     """Everybody is due to move, waiting for a call, jammed, or finished."""
 
     def __init__(self, company: Company, rules: list[Rule]) -> None:
-        atlas, rounds = company.atlas, company.rounds
-        self.atlas, self.paces, self.fit = atlas, company.paces, company.fit
-        self.crowd = Bystanders(atlas.sites, [calls[0].stop for calls in rounds], company.solid, wary=False)
+        open_ways, rounds = company.open_ways, company.rounds
+        self.open_ways, self.paces, self.fit = open_ways, company.paces, company.fit
+        self.crowd = Bystanders(open_ways.standpoints, [calls[0].stop for calls in rounds], company.solid, wary=False)
         self.progress, self.log = Progress(rounds), Log(defaultdict(lambda: company.squeeze))
         self.rules: dict[Call, list[Call]] = defaultdict(list)  # those to be reached before each is made for
         for sooner, later in rules:
@@ -91,7 +91,7 @@ class Rehearsal:
         self._due: list[tuple[float, int]] = []
         self._watchers: dict[int, set[int]] = defaultdict(set)  # those who wait for each person's next move
         self._booked = Ledger()
-        nodes = len(atlas.ways.points)
+        nodes = len(open_ways.ways.points)
         self._trodden, self._vacated = np.zeros(nodes), np.zeros(nodes)  # the last frame for each node
         self._flow, self._followers = np.zeros((nodes, 3)), np.zeros(nodes, int)  # the last way, and how many took it
         self._left, self._leavers = list[Call](), np.zeros(nodes, int)  # and an index of the call that vacated it
@@ -146,7 +146,7 @@ class Rehearsal:
     def _way(self, who: int, squeeze: int, far: bool) -> Way | list[int]:
         self.crowd.lift(who)
         start = self.progress.current(who).stop
-        way = self.atlas.way(start, self.progress.upcoming(who).stop, self.crowd, squeeze, far)
+        way = self.open_ways.way(start, self.progress.upcoming(who).stop, self.crowd, squeeze, far)
         self.crowd.put(who, start)
         return way
 
@@ -158,13 +158,13 @@ class Rehearsal:
         if isinstance(way := self._way(who, self.log.squeezes[call], call in self.far), list):
             return way
         times = origin.stop.leaving + way.times(self.paces[who])
-        site = self.atlas.sites[call.stop]
-        in_use = self._trodden[site.nodes[site.shut[0]]].max(initial=0) - times[-1]
+        standpoint = self.open_ways.standpoints[call.stop]
+        in_use = self._trodden[standpoint.nodes[standpoint.shut[0]]].max(initial=0) - times[-1]
         end = int(max(ready, in_use, (self._vacated[way.nodes] - times).max()))
         if len(way.lanes) and self.crowd.solid:
             lanes = self._lanes(way, times)
             end = first_free(lanes, self._booked.about(lanes.centres, UPRIGHT, end), end, NEVER) or end
-        detour = max(way.effort - (self.atlas.shortest(origin.stop, call.stop) or way).effort - SIDESTEP, 0)
+        detour = max(way.effort - (self.open_ways.shortest(origin.stop, call.stop) or way).effort - SIDESTEP, 0)
         approach = min(times[way.lanes[0] if len(way.lanes) else -1], FORESIGHT)
         run = self._run(way, end + times)
         courtesy = RIGHT_OF_WAY * (2 if run >= PLATOON else 1 if -PLATOON < run < 0 else 0)
@@ -182,7 +182,7 @@ class Rehearsal:
 
     def _lanes(self, way: Way, times: Floats) -> Discs:
         times = times[way.lanes]
-        return discs(self.atlas.ways.points[way.nodes[way.lanes]], UPRIGHT, times - FOLLOWING, times + FOLLOWING)
+        return discs(self.open_ways.ways.points[way.nodes[way.lanes]], UPRIGHT, times - FOLLOWING, times + FOLLOWING)
 
     def _make(self, who: int, move: _Move) -> None:
         origin, call, log = self.progress.current(who), self.progress.upcoming(who), self.log
@@ -206,8 +206,8 @@ class Rehearsal:
                 self.wake(other)
 
     def _note_hindrance(self, origin: Call, call: Call, way: Way, times: Floats, detour: float) -> None:
-        if detour and (shortest := self.atlas.shortest(origin.stop, call.stop)):
-            crossed = self.atlas.crossed(shortest, self.crowd, self.log.squeezes[call])
+        if detour and (shortest := self.open_ways.shortest(origin.stop, call.stop)):
+            crossed = self.open_ways.crossed(shortest, self.crowd, self.log.squeezes[call])
             self.log.hindrances.append((detour, Jam(origin, call, tuple(map(self.progress.current, crossed)))))
         passed = self.progress.free_at(call.who) + times
         waits = self._vacated[way.nodes] - passed
@@ -224,7 +224,7 @@ class Rehearsal:
         lanes = way.nodes[way.lanes]
         self._followers[lanes], self._flow[lanes] = max(self._run(way, times), 0) + 1, way.bearings
         self._trodden[way.nodes] = np.maximum(self._trodden[way.nodes], times)
-        site = self.atlas.sites[origin.stop]
-        nodes = site.nodes[site.shut[1] & (self._vacated[site.nodes] < times[0])]
+        standpoint = self.open_ways.standpoints[origin.stop]
+        nodes = standpoint.nodes[standpoint.shut[1] & (self._vacated[standpoint.nodes] < times[0])]
         self._vacated[nodes], self._leavers[nodes] = times[0], len(self._left)
         self._left.append(origin)

@@ -157,21 +157,21 @@ class Unjammer:
 
         Somebody whom a rule keeps from their goal goes near it, since whoever comes first may bar the way there.
         """
-        atlas, crowd, calls = self.rehearsal.atlas, self.rehearsal.crowd, self.progress.rounds[who]
+        open_ways, crowd, calls = self.rehearsal.open_ways, self.rehearsal.crowd, self.progress.rounds[who]
         origin, call = self.progress.current(who), self.progress.upcoming(who)
         place = calls.index(call)
-        way = atlas.shortest(origin.stop, call.stop)
+        way = open_ways.shortest(origin.stop, call.stop)
         if way is None or (place > ASIDES and all(each.step is None for each in calls[place - ASIDES : place])):
             return None
         aim = way.nodes[way.lanes[0] if len(way.lanes) and not self._is_ruled(who) else -1]
-        near = crowd.about(atlas.ways.points[[way.nodes[0], aim]], AROUND)
-        needed = atlas.needed((jam.origin.stop, jam.call.stop) for jam in blocked)
+        near = crowd.about(open_ways.ways.points[[way.nodes[0], aim]], AROUND)
+        needed = open_ways.needed((jam.origin.stop, jam.call.stop) for jam in blocked)
         barred = join([*(crowd.stops[other].swept for other in near), needed.grown(BYSTANDING)])
-        wished = atlas.needed(self.progress.next_walks([other for other in near if other != who]))
+        wished = open_ways.needed(self.progress.next_walks([other for other in near if other != who]))
         crowd.lift(who)
         toll = crowd.toll(1, origin.stop)
         crowd.put(who, origin.stop)
-        found = waiting_place(atlas.ways, self.rehearsal.fit, toll, way.nodes[0], aim, barred, wished)
+        found = waiting_place(open_ways.ways, self.rehearsal.fit, toll, way.nodes[0], aim, barred, wished)
         return Call(who, None, found) if found else None
 
 

@@ -22,8 +22,8 @@ DAWDLING = frames(3.0)  # in a crowd, at the most: a route that is booked for la
 EARLINESS = (0.2, 1.2)  # seconds by which one aims to arrive before the last of one's party
 
 
-def play(venue: SharedGround, order: MoveOrder, squeeze: int, haste: Haste) -> list[Walk] | Jam:
-    attempt, counts = Attempt(venue, order, squeeze), [0] * len(order.rounds)
+def play(shared: SharedGround, order: MoveOrder, squeeze: int, haste: Haste) -> list[Walk] | Jam:
+    attempt, counts = Attempt(shared, order, squeeze), [0] * len(order.rounds)
     progress, bookings = attempt.progress, attempt.bookings
     for who in order.log.movers:
         origin, call, free = progress.current(who), progress.upcoming(who), progress.free_at(who)
@@ -32,7 +32,7 @@ def play(venue: SharedGround, order: MoveOrder, squeeze: int, haste: Haste) -> l
             walks = [Walk(origin, call, free, None)]
         else:
             bookings.crowd.lift(who)
-            rng = venue.options.seeds.random("walk", venue.names[who], counts[who])
+            rng = shared.options.seeds.random("walk", shared.names[who], counts[who])
             if isinstance(found := _plan(attempt, origin, call, haste(call, free), rng), Jam):
                 return found
             for walk in (walks := found):
@@ -42,7 +42,7 @@ def play(venue: SharedGround, order: MoveOrder, squeeze: int, haste: Haste) -> l
         counts[who] += len(walks)
         progress.advance(who, walks[-1].start)
         bookings.note_arrival(call)
-    last = last_frame(progress, venue.wished_end)
+    last = last_frame(progress, shared.wished_end)
     return next(filter(None, (attempt.run_into(calls[-1], last) for calls in order.rounds)), attempt.walks)
 
 

@@ -12,7 +12,7 @@ from ....cast.action_table import Posture
 from ....contact.still_body import above_soles, arm_points, depth_in
 from ....core.numeric import Bools, Floats, ease, frames, length
 from ....plan.poses.seated import seated_pose
-from ....plan.poses.standing import turned
+from ....plan.poses.standing import turned_in_world
 from ....plan.types import SIT_DOWN, STAND_UP, Anchor
 from ....scene.types import Field, Seat
 from .handholds import on_table
@@ -56,7 +56,7 @@ def at_table(field: Field, body: Body, pose: Pose, table: Table, rng: np.random.
     """Leaning forward the more, the further off the table is, with the head level and the hands on the top."""
     lean = np.clip((-within(table.edge, pose.pelvis)[0] - AT_EASE) / 0.5, *LEANS)
     for joint, share in (("spine1", 0.7), ("spine2", 0.3), ("neck", -0.4), ("head", -0.5)):
-        pose = turned(body, pose, JOINT[joint], about(axes(table.edge)[1], share * lean))
+        pose = turned_in_world(body, pose, JOINT[joint], about(axes(table.edge)[1], share * lean))
     return on_table(field, body, pose, table, rng)
 
 

@@ -35,20 +35,20 @@ ROUND_LEGS = np.array([0.16, 0.035])  # metres out and up that the feet go in a 
 DANGLE = 0.05  # radians by which hanging shins sway
 
 
-def _trunk(climb: WayUp) -> Pose:
-    time, seated, edge = climb.time, climb.seated, climb.hitch.side.edge
-    start, end, slide = climb.hips(climb.standing), climb.hips(seated), ease(time, *SLIDE)[:, None]
-    perched = np.append((edge + ON_EDGE * climb.ahead)[:2], min(end[0, 2] + 0.01, start[-1, 2] + TIPTOE / 2))
+def _trunk(move: WayUp) -> Pose:
+    time, seated, edge = move.time, move.seated, move.hitch.side.edge
+    start, end, slide = move.hips(move.standing), move.hips(seated), ease(time, *SLIDE)[:, None]
+    perched = np.append((edge + ON_EDGE * move.ahead)[:2], min(end[0, 2] + 0.01, start[-1, 2] + TIPTOE / 2))
     hips = start + ease(time, *LEAN_BACK)[:, None] * (perched - start)
     hips += slide * (end - hips)
 
-    poses = climb.standing.towards(seated, ease(time, 0.2, HITCH - 0.3))
+    poses = move.standing.towards(seated, ease(time, 0.2, HITCH - 0.3))
     stoop = STOOP * (0.6 * ease(time, 0.0, 0.7) + 0.4 * ease(time, 0.8, 1.3)) * ease(time, HITCH, 1.4)
-    poses.rotations[:, 0] = about(np.cross(UP, climb.ahead), 0.6 * stoop) @ poses.rotations[:, 0]
-    lead = climb.hitch.swivel * climb.turning * (1 - climb.turning)  # the chest turns before the hips
+    poses.rotations[:, 0] = about(np.cross(UP, move.ahead), 0.6 * stoop) @ poses.rotations[:, 0]
+    lead = move.hitch.swivel * move.turning * (1 - move.turning)  # the chest turns before the hips
     poses = turned(poses, SPINE, np.column_stack([0.15 * stoop, 0 * stoop, 0.25 * lead])[:, None])
     poses = turned(poses, [JOINT["neck"]], np.column_stack([-0.3 * stoop, 0 * stoop, 0.5 * lead])[:, None])
-    return Pose(poses.pelvis + hips - climb.hips(poses), poses.rotations)
+    return Pose(poses.pelvis + hips - move.hips(poses), poses.rotations)
 
 
 def _on_toes(body: Body, flat: Aim, pitch: Floats) -> Aim:
@@ -57,46 +57,46 @@ def _on_toes(body: Body, flat: Aim, pitch: Floats) -> Aim:
     return Aim(flat.target + rolled - level, flat.pole, flat.orientation @ about((1, 0, 0), pitch))
 
 
-def _legs(climb: WayUp, poses: Pose) -> Pose:
-    body, time, hips = climb.body, climb.time, climb.joints(poses).positions[:, pair("hip")]
+def _legs(move: WayUp, poses: Pose) -> Pose:
+    body, time, hips = move.body, move.time, move.joints(poses).positions[:, pair("hip")]
     passing = ease(time, HITCH - 0.55, HITCH - 0.1) * ease(time, time[-1] - 0.05, time[-1] - 0.5)  # out before turning
-    round_legs = passing[:, None] * (climb.hitch.swivel != 0) * (ROUND_LEGS @ [climb.ahead, UP])
+    round_legs = passing[:, None] * (move.hitch.swivel != 0) * (ROUND_LEGS @ [move.ahead, UP])
     for side, leg in enumerate(LEGS):
-        start, end, (lift, land) = climb.aim(climb.standing, leg), climb.aim(climb.seated, leg), climb.stepping(side)
+        start, end, (lift, land) = move.aim(move.standing, leg), move.aim(move.seated, leg), move.stepping(side)
         pitch = PUSH * ease(time, *HEEL) if (lift, land) == LAST_FOOT else PUSH / 2 * ease(time, lift - 0.4, lift + 0.1)
         for _ in range(2):  # short legs go on tiptoe sooner
             lack = length(_on_toes(body, start, pitch).target - hips[:, side]) - TAUT * leg.length(body.rest)
             pitch = np.minimum(pitch + smooth(soft_positive(lack, 0.004) * ease(time, 0.2, 0.6), 0.08) / HEEL_LEVER, 1)
         start = _on_toes(body, start, pitch)
         share = ease(time, lift, land)
-        wish = between_aims(start, end, share, 0.04 * UP + 0.04 * climb.ahead)
+        wish = between_aims(start, end, share, 0.04 * UP + 0.04 * move.ahead)
         wish = Aim(wish.target + share[:, None] * round_legs, wish.pole, wish.orientation)
         poses = aim(body.rest, poses, leg, wish, None, ease(time, lift - 0.3, lift), NEARLY_STRAIGHT)
         poses.rotations[:, pair("foot")[side]] = about((-1, 0, 0), pitch * ease(share, 0.3, 0.0))
     return poses
 
 
-def _way_up(climb: WayUp) -> Pose:
+def _way_up(move: WayUp) -> Pose:
     """The hips give way where the keys would press buttocks or thighs into the edge, or leave them in the air."""
-    hitch, time, trunk = climb.hitch, climb.time, _trunk(climb)
-    underside, free = carried_by(climb.body, "pelvis", "hip"), ease(time, 0.0, 0.4) * ease(time, HITCH - 0.1, SLIDE[1])
+    hitch, time, trunk = move.hitch, move.time, _trunk(move)
+    underside, free = carried_by(move.body, "pelvis", "hip"), ease(time, 0.0, 0.4) * ease(time, HITCH - 0.1, SLIDE[1])
     for _ in range(3):
-        found = touch(climb.field, climb.body, _legs(climb, trunk), underside)
+        found = touch(move.field, move.body, _legs(move, trunk), underside)
         deepest = np.arange(len(time)), found.depth.argmax(1)
         push = -found.outward[deepest] * np.maximum(found.depth[deepest] - SINK, 0)[:, None]
         gap = np.clip(LEAST_SINK - found.depth[deepest], 0, 0.04) * ease(time, LAST_FOOT[0] - 0.3, LAST_FOOT[0])
-        push -= gap[:, None] * UP + (push @ climb.out(0))[:, None] * climb.out(0)
+        push -= gap[:, None] * UP + (push @ move.out(0))[:, None] * move.out(0)
         trunk = Pose(trunk.pelvis + smooth(push, 0.12) * free[:, None], trunk.rotations)
-    poses = swivelled(with_arms(climb, _legs(climb, trunk)), hitch.pivot, hitch.swivel * climb.turning)
+    poses = swivelled(with_arms(move, _legs(move, trunk)), hitch.pivot, hitch.swivel * move.turning)
     return poses.towards(hitch.settled.pose, ease(time, time[-1] - 0.25, time[-1]))
 
 
-def _planted(climb: WayUp) -> Floats:
+def _planted(move: WayUp) -> Floats:
     """(T, 2) on the floor, and then on the rung if there is one."""
-    hitch, time = climb.hitch, climb.time
-    lift, land = np.transpose([climb.stepping(side) for side in (0, 1)])
+    hitch, time = move.hitch, move.time
+    lift, land = np.transpose([move.stepping(side) for side in (0, 1)])
     on_rung = hitch.mounted.on_rung * ease(time, HITCH - 0.4, HITCH - 0.55)
-    on_rung += hitch.settled.on_rung * ease(climb.turning, 0.9, 1.0)
+    on_rung += hitch.settled.on_rung * ease(move.turning, 0.9, 1.0)
     on_rung = on_rung if hitch.swivel else np.full(len(time), float(hitch.settled.on_rung))
     return ease(time[:, None], lift + 0.1, lift) + ease(time[:, None], land - 0.1, land) * on_rung[:, None]
 
@@ -115,7 +115,7 @@ def hitch_up(routine: Hitch, field: Field, body: Body, visit: Visit, standing: P
         motion.rotations[start:end] = swaying.rotations
     for order in (np.arange(start + 1), np.arange(count - 1, end - 1, -1)):
         if len(order) > 1:
-            climb = WayUp(body, field, routine, standing[order], np.linspace(0, routine.settling / FPS, len(order)))
-            motion.paste(order, _way_up(climb))
-            planted[order], resting[order] = _planted(climb), ease(climb.time, 0.3, 0.7)
+            move = WayUp(body, field, routine, standing[order], np.linspace(0, routine.settling / FPS, len(order)))
+            motion.paste(order, _way_up(move))
+            planted[order], resting[order] = _planted(move), ease(move.time, 0.3, 0.7)
     return Passage(visit.arrive, motion, joins=(JOINING, JOINING), planted=planted, resting=resting)
