@@ -56,7 +56,7 @@ def aim_head(
     allowed = np.stack([np.clip(yaw, twist - widest, twist + widest), np.clip(pitch, lowest, highest)], -1)
     aimed = view.head + later(smooth(allowed - view.head, HEAD_SECONDS), HEAD_DELAY)
     change = view.frame @ aiming(aimed) @ inverse(view.frame @ aiming(view.head))
-    return _orient_head(body, motion, change @ unlayered)
+    return orient_head(body.rest, motion, change @ unlayered)
 
 
 def aim_eyes(body: Body, motion: Pose, view: View, attention: Attention, rng: np.random.Generator) -> Pose:
@@ -74,9 +74,10 @@ def aiming(angles: Floats) -> Floats:
     return about((0, 0, 1), angles[:, 0]) @ about((-1, 0, 0), angles[:, 1])
 
 
-def _orient_head(body: Body, motion: Pose, orientation: Floats) -> Pose:
+def orient_head(rest: Floats, motion: Pose, orientation: Floats) -> Pose:
+    """With the head at (T, 3, 3) in the world. The neck takes its share of the turn."""
     neck, head = JOINT["neck"], JOINT["head"]
-    world = forward(body.rest[:_UP_TO_HEAD], motion).orientations
+    world = forward(rest[:_UP_TO_HEAD], motion).orientations
     missing = to_vector(orientation @ inverse(world[:, head]))
     part = from_vector(NECK_SHARE * rotate(inverse(world[:, neck]), missing))
     rotations = motion.rotations.copy()

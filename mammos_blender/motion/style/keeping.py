@@ -6,10 +6,11 @@ from scipy.ndimage import binary_opening, distance_transform_edt
 from ...body.ik import ARMS, LEGS, reach
 from ...body.kinematics import Pose, forward
 from ...body.limbs import AS_IT_IS, Aim, aim
-from ...body.rotations import about, from_vector, inverse, rotate, to_vector
+from ...body.rotations import about
 from ...body.skeleton import BODY_JOINTS, JOINT, pair
 from ...core.numeric import FPS, UP, Floats, bearing, ease, frames, length, unit, wrap
 from ..curves import gradual, smooth
+from ..gaze import orient_head
 from .footing import PLANTED, replant
 from .reading import Reading
 
@@ -20,7 +21,6 @@ HANGING = (0.8, 0.6)  # the downward share of the line from shoulder to wrist: a
 REACHING = 0.25  # seconds in which a hand leaves its style for where it is put
 ELBOW_SHARE = 0.6  # of its style is left to the upper arm of a resting hand
 GLANCE_SECONDS = 1.5  # a style may turn the head for about this long
-NECK_SHARE = 0.45
 
 
 def keep_feet(motion: Reading, styled: Pose, lifts: tuple[bool, bool]) -> Pose:
@@ -76,7 +76,7 @@ def keep_hand(motion: Reading, styled: Pose, side: int, share: Floats) -> Pose:
 
 def keep_gaze(motion: Reading, styled: Pose, share: Floats | float) -> Pose:
     """Bring the head's bearing back, but for glances; and by `share`, exactly where it pointed."""
-    neck, head = JOINT["neck"], JOINT["head"]
+    head = JOINT["head"]
     world = forward(motion.rest[:BODY_JOINTS], styled).orientations
     was, now = -motion.joints.orientations[:, head, :, 1], -world[:, head, :, 1]
     was_yaw, now_yaw = (bearing(each[:, head, :, 0]) for each in (motion.joints.orientations, world))
@@ -84,9 +84,4 @@ def keep_gaze(motion: Reading, styled: Pose, share: Floats | float) -> Pose:
     yaw = share * smooth(astray, 0.15) + (1 - share) * smooth(astray, GLANCE_SECONDS)
     yaw *= motion.standing + motion.seated
     pitch = smooth(np.arcsin(was[:, 2].clip(-1, 1)) - np.arcsin(now[:, 2].clip(-1, 1)), 0.15) * share
-    missing = to_vector(about(UP, yaw) @ about(-world[:, head, :, 0], pitch))
-    rotations = styled.rotations.copy()
-    part = from_vector(NECK_SHARE * rotate(inverse(world[:, neck]), missing))
-    rotations[:, neck] = rotations[:, neck] @ part
-    rotations[:, head] = inverse(world[:, neck] @ part) @ from_vector(missing) @ world[:, head]
-    return Pose(styled.pelvis, rotations)
+    return orient_head(motion.rest, styled, about(UP, yaw) @ about(-world[:, head, :, 0], pitch) @ world[:, head])

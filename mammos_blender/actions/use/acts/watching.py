@@ -10,7 +10,7 @@ from ....body.rotations import inverse, mix, rotate
 from ....body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ....core.numeric import Floats, arctan2, ease, frames, length
 from ....motion.curves import smooth
-from ....motion.gaze import EYE_LIMITS, NECK_SHARE, NECK_UP, NECK_YAW, aiming
+from ....motion.gaze import EYE_LIMITS, NECK_UP, NECK_YAW, aiming, orient_head
 
 AHEAD = frames(1.3)  # the eyes are on a thing before the hand is
 LINGERING = frames(0.9)
@@ -21,8 +21,7 @@ HEAD_SHARES = (0.9, 0.62)  # of the yaw and of the pitch; the eyes do the rest
 
 def watch(body: Body, motion: Pose, spells: Sequence[Sequence[tuple[int, Floats]]]) -> Pose:
     """Each spell has the looks of one act: a frame, and the (T, 3) track of the point that is looked at then."""
-    time, neck, head = np.arange(len(motion)), JOINT["neck"], JOINT["head"]
-    rotations = motion.rotations.copy()
+    time, head, motion = np.arange(len(motion)), JOINT["head"], motion.opened()
     for looks in spells:
         first, last = max(looks[0][0] - AHEAD, 0), min(looks[-1][0] + LINGERING, len(motion) - 1)
         span = slice(first, last + 1)
@@ -31,19 +30,15 @@ def watch(body: Body, motion: Pose, spells: Sequence[Sequence[tuple[int, Floats]
         for (before, _), (frame, points) in pairwise(looks):
             target = target + ease(time[span], before - 1, frame)[:, None] * (points[span] - target)
 
-        own = Pose(motion.pelvis[span], rotations[span])
-        joints = forward(body.rest[:BODY_JOINTS], own)
+        joints = forward(body.rest[:BODY_JOINTS], motion[span])
         chest = joints.orientations[:, JOINT["spine3"]]
         sight = target - joints.positions[:, head] - 0.05 * chest[..., 2]
         angles = np.clip(HEAD_SHARES * _angles(chest, sight), (-NECK_YAW, -NECK_DOWN), (NECK_YAW, NECK_UP))
-        turn = aiming(smooth(angles, 0.12))
-        part = mix(np.eye(3), turn, NECK_SHARE)
-        rotations[span, neck] = mix(rotations[span, neck], part, weight)
-        rotations[span, head] = mix(rotations[span, head], inverse(part) @ turn, weight)
-        face = chest @ rotations[span, neck] @ rotations[span, head]
+        face = mix(joints.orientations[:, head], chest @ aiming(smooth(angles, 0.12)), weight)
         eyes = aiming(np.clip(_angles(face, sight), *EYE_LIMITS))[:, None]
-        rotations[span, pair("eye_smplhf")] = mix(rotations[span, pair("eye_smplhf")], eyes, weight[:, None])
-    return Pose(motion.pelvis, rotations)
+        looking = orient_head(body.rest, motion[span], face)
+        motion.paste(span, looking.blended(pair("eye_smplhf"), eyes, weight[:, None]))
+    return motion
 
 
 def _angles(axes: Floats, sight: Floats) -> Floats:
