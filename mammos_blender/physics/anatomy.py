@@ -7,7 +7,7 @@ import numpy as np
 from ..body.kinematics import Pose, forward, skin_points
 from ..body.skeleton import BODY_JOINTS, JOINT, JOINTS, PARENTS, Body
 from ..contact.still_body import carried_by
-from ..core.numeric import Floats, Ints, length
+from ..core.numeric import Floats, Ints
 
 DENSITY = 880.0  # kg/m³; less than flesh, since the skin points lie on clothes and hair
 SEGMENTS = tuple(joint for joint in range(BODY_JOINTS) if not JOINTS[joint].endswith("foot"))  # toes have no mass
@@ -91,7 +91,3 @@ def _limits(name: str) -> Floats:
     if name.startswith("right"):
         lower[1:], upper[1:] = -upper[1:], -lower[1:].copy()
     return np.array([lower, upper, torque])
-
-
-def leg_length(body: Body) -> float:
-    return float(length(body.rest[JOINT["left_hip"]] - body.rest[JOINT["left_ankle"]]))

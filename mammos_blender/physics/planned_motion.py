@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 
 from ..body.kinematics import Joints, Pose, forward
-from ..body.rotations import from_six, rotate, to_six
+from ..body.rotations import rotate
 from ..body.skeleton import BODY_JOINTS, Body
 from ..cast.events import FRICTION
 from ..core.numeric import FPS, Floats
+from ..motion.curves import at
 from ..motion.gait.contacts import Footprints
 from ..scene.types import Field
 from .anatomy import SEGMENTS
@@ -46,9 +46,8 @@ class PlannedMotion:
         self.setting, self.start, self.lead = setting, first / FPS, 0.0
         frames = np.arange(first - 2, first + count + 2)
         motion = setting.motion[frames.clip(0, len(setting.motion) - 1)]
-        ticks = first + np.arange(-1, SUBSTEPS * count + 1) / SUBSTEPS
-        rotations = from_six(CubicSpline(frames, to_six(motion.rotations[:, :BODY_JOINTS]))(ticks))
-        poses = Pose(CubicSpline(frames, motion.pelvis)(ticks), rotations)
+        ticks = first - frames[0] + np.arange(-1, SUBSTEPS * count + 1) / SUBSTEPS
+        poses = at(Pose(motion.pelvis, motion.rotations[:, :BODY_JOINTS]), ticks)
         self._joints = forward(setting.body.rest[:BODY_JOINTS], poses)
         self._configurations, self._state = state.configurations(poses), state
         positions, orientations = self._joints.positions[:, SEGMENTS], self._joints.orientations[:, SEGMENTS]

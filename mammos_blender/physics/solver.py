@@ -11,8 +11,8 @@ from typing import TypeVar
 import daqp
 import numpy as np
 
-from ..body.rotations import inverse, to_vector
-from ..core.numeric import Floats, arctan2, length, unit
+from ..body.rotations import from_quaternion, inverse, to_vector
+from ..core.numeric import Floats, length, unit
 from .dynamics import GRAVITY, Dynamics, Feature
 
 FORCE_COST = 2.0  # for each edge's force squared, in body weights; shares the load evenly
@@ -91,7 +91,7 @@ def _edges(contact: Contact) -> Floats:
 
 def joint_limits(state: Dynamics, allowed: Floats) -> Barrier:
     """For the joints near a limit. A configuration that is `allowed`, such as the planned one, is never outside."""
-    angles, planned = (_vectors(state.quaternions(each)[1:]) for each in (state.configuration, allowed))
+    angles, planned = to_vector(from_quaternion(state.quaternions(np.array([state.configuration, allowed]))[:, 1:]))
     size = length(angles)[:, None, None]
     skew = np.cross(np.eye(3), angles[:, None])
     # From a joint's own angular velocity to the rate of its rotation vector.
@@ -103,11 +103,6 @@ def joint_limits(state: Dynamics, allowed: Floats) -> Barrier:
     rows = np.array([jacobian, -jacobian]).reshape(-1, state.size)
     near = gaps.ravel() + 2 * BRAKING * np.minimum(rows @ state.velocity, 0) < 0.1
     return Barrier(Feature(gaps.ravel()[near], rows[near] @ state.velocity, rows[near], np.zeros(near.sum())), BRAKING)
-
-
-def _vectors(quaternions: Floats) -> Floats:
-    axis = quaternions[:, 1:] * np.where(quaternions[:, :1] < 0, -1, 1)
-    return unit(axis) * 2 * arctan2(length(axis), np.abs(quaternions[:, 0]))[:, None]
 
 
 def _among(wishes: Iterable[Wish], kind: type[_Kind]) -> list[_Kind]:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...body.ik import LEGS
 from ...core.numeric import Floats, ease, length, unit
-from ..anatomy import leg_length
 from ..dynamics import GRAVITY, TICK, Dynamics
 from ..solver import Task, Wish, spring
 from ..steps.stepper import Stepper
@@ -49,7 +49,7 @@ class Balance(Stepper):
         """The planned height of the pelvis, or as high as lets each leg reach."""
         alarm = ease(length(self.escape), 0.03, 0.25)
         height = self.script.joints(time).positions[0, 2] - self.intent.crouch - 0.04 * alarm
-        span = SPAN * leg_length(state.body)
+        span = SPAN * LEGS[0].length(state.body.rest)
         for foot in self.feet:
             hip, ankle, ahead = state.position(foot.hip), foot.ankle, 0.05
             if foot.planted:

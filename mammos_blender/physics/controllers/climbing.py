@@ -5,13 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...body.ik import ARMS
+from ...body.ik import ARMS, LEGS
 from ...body.kinematics import Pose
-from ...body.limbs import frame
+from ...body.limbs import frame, palm_on
 from ...body.rotations import about, facing, mix
 from ...body.skeleton import FINGER_JOINTS, JOINT, pair
 from ...core.numeric import FPS, UP, Floats, bearing, ease, frames, least_jerk, length
-from ..anatomy import leg_length
 from ..dynamics import GRAVITY, SUBSTEPS, TICK, Dynamics
 from ..holds import OFF, Stance, Wall
 from ..planned_motion import PlannedMotion, Setting
@@ -60,11 +59,10 @@ class Climbing:
     def _hold(self, limb: int, hold: int) -> tuple[Floats, Floats]:
         if hold == OFF:
             return self._free[limb]
-        sign = 1 - 2 * (limb % 2)
         if limb < 2:
-            return self._wall.place(limb, hold), about((0, 0, 1), 0.15 * sign) @ self._square
+            return self._wall.place(limb, hold), about((0, 0, 1), (0.15, -0.15)[limb]) @ self._square
         fingers, back, _ = frame(UP - 0.9 * self._wall.normal, self._wall.normal).T
-        return self._wall.place(limb, hold), np.column_stack([sign * fingers, np.cross(back, sign * fingers), back])
+        return self._wall.place(limb, hold), palm_on(limb % 2, fingers, back)
 
     def _hang(self, stance: Stance) -> Floats:
         """Where the pelvis is: as high as the lower leg allows, over the middle of the limbs."""
@@ -74,7 +72,7 @@ class Climbing:
         middle, normal = places.mean(0), self._wall.normal
         out = np.mean([place @ normal for place, hold in zip(places, stance, strict=True) if hold != OFF]) + HANG_OFF
         pelvis = middle + (out - middle @ normal) * normal
-        rest, span = self._body.rest, 0.95 * leg_length(self._body)
+        rest, span = self._body.rest, 0.95 * LEGS[0].length(self._body.rest)
         ankles = places[:2] + TOE_SHARE * self._body.toe * normal + rest[LIMBS[0], 2] * UP
         level = length((pelvis + np.outer([1, -1], rest[JOINT["left_hip"], 0] * self._wall.left) - ankles)[:, :2])
         hips = (ankles[:, 2] + np.sqrt(np.maximum(span**2 - level**2, 0.1))).min()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...body.ik import ARMS, Limb
-from ...body.limbs import frame
+from ...body.limbs import frame, palm_on
 from ...body.skeleton import JOINT
 from ...core.numeric import UP, Floats, bearing, direction, length, unit
 from ..dynamics import TICK, Dynamics
@@ -100,11 +100,8 @@ class Support:
             normal = unit(short - surface)
             table = normal[2] > 0.9 and surface[2] > ground + LOWEST_TABLE
             if (table or normal @ self._way < -0.6) and self._is_broad(surface, normal):
-                axes = frame(normal, self._way if table else UP)
-                along = axes[:, 1] * (1 - 2 * side)
-                return _Hand(
-                    arm, surface + PALM * normal, normal, np.column_stack([along, np.cross(normal, along), normal])
-                )
+                fingers = frame(normal, self._way if table else UP)[:, 1]
+                return _Hand(arm, surface + PALM * normal, normal, palm_on(side, fingers, normal))
         return None
 
     def _is_broad(self, surface: Floats, normal: Floats) -> bool:

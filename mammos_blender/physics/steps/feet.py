@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...body.ik import LEGS
 from ...body.rotations import about, facing, heading_of, inverse, to_vector
 from ...body.skeleton import pair
 from ...core.numeric import UP, Floats, direction, ease, length, wrap
 from ...motion.gait.foot_lock import ankle_over_print, pitch_of
-from ..anatomy import leg_length
 from ..dynamics import TICK, Dynamics
 from ..planned_motion import PlannedMotion
 from ..solver import Contact, Task, Wish, spring
@@ -125,7 +125,7 @@ class Foot:
         hip = state.point(self.hip, np.zeros(3))
         soon = hip.value + 1.6 / PITCH_RATE * hip.velocity * [1, 1, 0]
         span = length(soon - self._glide[:3] - self._body.rest[self.joint, 2] * UP)
-        lacking = (span - EASY_SPAN * leg_length(self._body)) / HEEL_LEVER
+        lacking = (span - EASY_SPAN * LEGS[0].length(self._body.rest)) / HEEL_LEVER
         return self._trailing(soon) * float(np.clip(lacking, 0, MOST_PITCH))
 
     def _swinging(self, time: float, swing: Swing, other: "Foot", pitch: float) -> tuple[Floats, float]:

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ...body.ik import LEGS
 from ...core.numeric import Floats, direction, length
-from ..anatomy import leg_length
 from ..dynamics import TICK, Dynamics
 from ..planned_motion import PlannedMotion
 from .feet import Foot, Swing
@@ -67,7 +67,10 @@ class Stepper:
         self.escape = np.zeros(2)  # of the capture point from where it should be
         self.outside = 0.0  # metres by which it is beyond the soles
         self._quick, self._crosses = reflexes.swing / min(state.strength, 1.2) ** 0.3, reflexes.crosses
-        self._briskness, self._size = reflexes.push * min(state.strength, 1.2), leg_length(state.body) / USUAL_LEG
+        self._briskness, self._size = (
+            reflexes.push * min(state.strength, 1.2),
+            LEGS[0].length(state.body.rest) / USUAL_LEG,
+        )
         self._landed, self._last, self._returning = -np.inf, 0, False
         self.astray, self._in_stride = np.zeros(2), False  # metres by which a walk now runs beside the planned one
         self._beside = self.astray  # the same by the last step, which counts once a dodge is over

@@ -105,5 +105,10 @@ def set_down(pose: Pose, spot: Floats, heading: float) -> Pose:
     return pose.moved(facing(heading), spot)
 
 
+def swivelled(pose: Pose, pivot: Floats, angle: Floats | float) -> Pose:
+    turn = about(UP, angle)
+    return pose.moved(turn, pivot - turn @ pivot)
+
+
 def standing_anchor(upright: Pose, spot: Floats, heading: float) -> Anchor:
     return Anchor(Posture.STANDING, set_down(upright, spot, heading), spot, heading)

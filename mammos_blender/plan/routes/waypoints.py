@@ -6,13 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...body.kinematics import Pose
-from ...body.rotations import about
 from ...cast.types import Cast, Person
 from ...core.errors import StepError
-from ...core.numeric import UP, Floats, bearing, length, wrap
+from ...core.numeric import Floats, bearing, length, wrap
 from ..floor.traffic import standing_stop
 from ..floor.walkways import Walkways
+from ..poses.standing import swivelled
 from ..timeline.stop_lists import Call, Rounds
 from ..types import Anchor, Stay
 
@@ -86,8 +85,4 @@ def _setting_off(ways: Walkways, start: Floats, goal: Floats) -> float:
 
 
 def _turned(anchor: Anchor, heading: float) -> Anchor:
-    turn, rotations = about(UP, heading - anchor.heading), anchor.pose.rotations.copy()
-    rotations[0] = turn @ rotations[0]
-    return replace(
-        anchor, pose=Pose(anchor.spot + turn @ (anchor.pose.pelvis - anchor.spot), rotations), heading=heading
-    )
+    return replace(anchor, pose=swivelled(anchor.pose, anchor.spot, heading - anchor.heading), heading=heading)

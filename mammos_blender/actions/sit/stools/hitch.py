@@ -17,9 +17,10 @@ from ....core.numeric import FPS, UP, Floats, ease, frames, length
 from ....motion.curves import SPINE, noise, smooth, soft_positive, turned, window
 from ....motion.gait.foot_lock import HEEL_LEVER, ankle_over_print
 from ....plan.poses.seated import SINK
+from ....plan.poses.standing import swivelled
 from ....plan.types import Visit
 from ....scene.types import Field
-from .mounting import HITCH, Hitch, swivelled
+from .mounting import HITCH, Hitch
 from .phases import HEEL, LAST_FOOT, LEAN_BACK, SLIDE, WayUp
 from .stool_hands import with_arms
 

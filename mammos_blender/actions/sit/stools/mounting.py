@@ -10,7 +10,6 @@ import numpy as np
 
 from ....body.ik import LEGS
 from ....body.kinematics import Pose
-from ....body.rotations import about
 from ....body.skeleton import Body
 from ....cast.action_table import Posture
 from ....contact.still_body import carried_by, depth_in, stands_clear
@@ -19,7 +18,7 @@ from ....plan.places.candidates import DISCS, OFF_CELL, ROW_SPACING, Places
 from ....plan.poses.high_seated import Perch, high_pose
 from ....plan.poses.resting_arms import rest_arms
 from ....plan.poses.seated import draw_sitter, highest_seat, seated_pose
-from ....plan.poses.standing import set_down, standing_pose
+from ....plan.poses.standing import set_down, standing_pose, swivelled
 from ....plan.types import Anchor, Misfit, Routine
 from ....scene.floor.walkable import nearest_cell, walkable
 from ....scene.furniture.pads import GAP
@@ -61,11 +60,6 @@ class Hitch(Routine):
 
 def is_high(seat: Seat) -> bool:
     return bool(seat.edge[2] - seat.floor > HIGH)
-
-
-def swivelled(pose: Pose, pivot: Floats, angle: Floats | float) -> Pose:
-    turn = about(UP, angle)
-    return pose.moved(turn, pivot - turn @ pivot)
 
 
 @dataclass(frozen=True, eq=False)

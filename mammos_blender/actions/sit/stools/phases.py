@@ -7,8 +7,9 @@ import numpy as np
 from ....body.kinematics import Pose
 from ....body.limbs import KeyedMove
 from ....core.numeric import Floats, direction, ease
+from ....plan.poses.standing import swivelled
 from ....scene.types import Field
-from .mounting import HITCH, Hitch, swivelled
+from .mounting import HITCH, Hitch
 
 # Seconds, from the start of the way up, between which each thing happens.
 LEAN_BACK, SLIDE = (0.05, 0.85), (0.95, 1.9)

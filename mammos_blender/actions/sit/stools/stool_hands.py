@@ -9,7 +9,8 @@ from ....body.kinematics import Pose
 from ....body.limbs import Aim, aim, between_aims, palm_on
 from ....body.skeleton import FINGER_JOINTS
 from ....core.numeric import UP, Floats, direction, ease, unit
-from .mounting import TABLE_TOP, swivelled
+from ....plan.poses.standing import swivelled
+from .mounting import TABLE_TOP
 from .phases import HANDS_DOWN, HANDS_UP, SLIDE, WayUp
 
 HANDS_ASIDE = 0.25  # metres from the hips
