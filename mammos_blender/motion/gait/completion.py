@@ -8,7 +8,7 @@ import numpy as np
 from scipy.interpolate import interp1d
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
-from ...body.kinematics import Pose, forward
+from ...body.kinematics import Pose, concatenated, forward
 from ...body.skeleton import Body, pair
 from ...core.numeric import Floats, Ints, ease, frames
 from ...nets import weights
@@ -36,8 +36,7 @@ def _net() -> CompletionNet:
 
 
 def _grounded(visits: list[Visit]) -> Pose:
-    poses = [visit.anchor.grounded for visit in visits]
-    return Pose(np.stack([pose.pelvis for pose in poses]), np.stack([pose.rotations for pose in poses]))
+    return concatenated([visit.anchor.grounded.repeated(1) for visit in visits])
 
 
 def _nearest(visits: list[Visit], now: Ints) -> Ints:

@@ -47,9 +47,6 @@ class View:
     chest: Floats  # (T, 2) where the chest points
     head: Floats  # (T, 2) where the head points before it is aimed
 
-    def angles(self, directions: Floats) -> Floats:
-        return angles_in(self.frame, directions)
-
 
 @dataclass(frozen=True, eq=False)
 class Attention:
@@ -90,7 +87,7 @@ def look_alone(way: Itinerary, view: View, restless: Floats, rng: np.random.Gene
         around[spell] = np.clip(rng.standard_normal(2), -1.7, 1.7) * LOOK_AROUND * (1.0 if number % 2 else 0.25)
     look = view.head + around * (restless * (1 - 0.7 * view.lying))[:, None]
 
-    ahead = view.angles(direction(later(way.heading, -LEAD_SECONDS)))
+    ahead = angles_in(view.frame, direction(later(way.heading, -LEAD_SECONDS)))
     climb = later(way.position[:, 2], -LEAD_SECONDS) - way.position[:, 2]
     ahead[:, 0] = MOST_LEAD * np.tanh(np.unwrap(ahead[:, 0]) / MOST_LEAD)
     ahead[:, 1] = np.minimum(WALKING_PITCH, view.head[:, 1] + MOST_LIFT)
@@ -121,7 +118,7 @@ def look_at_partners(
     if (busy_until := max((visit.end for visit in way.visits if visit.end < talk.visits[who].end), default=0)) > 0:
         share *= ease(time, busy_until - frames(0.5), busy_until)
 
-    towards = view.angles(looked_at - heads[who])
+    towards = angles_in(view.frame, looked_at - heads[who])
     talking = (time >= talk.visits[who].start) & (time <= talk.end(who))
     share *= np.maximum(ease(view.chest[:, 1], *STOOP), talking)
     onlooking = np.where(walking_share(way)[:, None] > 0.5, WALKER_LOSES_SIGHT, ONLOOKER_LOSES_SIGHT)
@@ -147,7 +144,8 @@ def look_as_told(
     look, glance, time = attention.look, attention.glance, np.arange(len(view.lying))
     for visit in way.visits:
         if visit.step and visit.step.look_at:
-            towards = view.angles(target_of(visit.step.look_at, heads, constraints, len(time)) - heads[way.name])
+            target = target_of(visit.step.look_at, heads, constraints, len(time))
+            towards = angles_in(view.frame, target - heads[way.name])
             share = ease(np.maximum(visit.start - time, time - visit.end) / FPS, *TOLD_SECONDS)
             share = (share * ease(np.abs(towards[:, 0]), *TALKER_LOSES_SIGHT[::-1]))[:, None]
             look, glance = look + share * (towards - look), (1 - share) * glance

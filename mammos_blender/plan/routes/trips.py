@@ -146,12 +146,13 @@ class Trip:
 
     def _blocked(self, request: WalkRequest | None) -> Jam:
         """An obstacle that ends up on the way, or else the nearest person."""
-        origin, call, obstacles = self.origin, self.call, self.attempt.obstacles
+        origin, call, obstacles, progress = self.origin, self.call, self.attempt.obstacles, self.attempt.progress
         if request and (for_good := np.isinf(obstacles.discs.last)).any():
             route = discs(self.attempt.ways.points[request.course.direct], UPRIGHT)
             gaps = route.gap(obstacles.discs.centres, obstacles.discs.radii)[for_good]
             if gaps.min() < PASSING:
                 return Jam(origin, call, (), obstacles.labels[obstacles.owners[for_good][gaps.argmin()]])
         ends = np.array([origin.stop.spot, call.stop.spot, *call.via])
-        nearest = sorted(self.attempt.progress.others(call.who), key=lambda other: other.stop.held.gap(ends).min())
+        others = [progress.current(who) for who in range(len(progress.rounds)) if who != call.who]
+        nearest = sorted(others, key=lambda other: other.stop.held.gap(ends).min())
         return Jam(origin, call, tuple(nearest[:1]))

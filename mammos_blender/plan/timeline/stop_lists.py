@@ -118,9 +118,6 @@ class Progress:
     def upcoming(self, who: int) -> Call:
         return self.rounds[who][self._reached[who] + 1]
 
-    def others(self, who: int) -> list[Call]:
-        return [self.current(other) for other in range(len(self.rounds)) if other != who]
-
     def party(self, call: Call) -> list[Call]:
         return self.parties[call.interaction] if call.interaction else [call]
 
