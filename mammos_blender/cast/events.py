@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
-from .schema import Key, Point
+from .schema import Point, Spec
 
 if TYPE_CHECKING:  # importing the package does not load numpy
     from ..core.numeric import Floats
@@ -16,11 +16,11 @@ FRICTION = 0.8
 class Push:
     """On the chest. It swells and fades, and `force` is its mean."""
 
-    frame: Annotated[int, Key("When the push begins")]
+    frame: Annotated[int, Spec("When the push begins")]
     direction: Point
-    force: Annotated[float, Key("In newtons. 75 sways somebody, and 200 makes them step", (0, 20_000))] = 200.0
-    seconds: Annotated[float, Key("Of the push", (0.05, 5))] = 0.2
-    person: Annotated[str | None, Key("Who is pushed. Left blank, whoever is then nearest", names="PERSON")] = None
+    force: Annotated[float, Spec("In newtons. 75 sways somebody, and 200 makes them step", (0, 20_000))] = 200.0
+    seconds: Annotated[float, Spec("Of the push", (0.05, 5))] = 0.2
+    person: Annotated[str | None, Spec("Who is pushed. Left blank, whoever is then nearest", names="PERSON")] = None
     at: Point | None = None
 
 
@@ -28,19 +28,19 @@ class Push:
 class Hazard:
     """An animated object that people get out of the way of."""
 
-    object: Annotated[str, Key(names="OBJECT")]
-    protect: Annotated[tuple[str, ...], Key("The parts of the body that are kept out of its way", choices=PARTS)] = (
+    object: Annotated[str, Spec(names="OBJECT")]
+    protect: Annotated[tuple[str, ...], Spec("The parts of the body that are kept out of its way", choices=PARTS)] = (
         PARTS
     )
-    warning: Annotated[float, Key("How long before it would hit somebody they notice it", (0, 5))] = 0.7
+    warning: Annotated[float, Spec("How long before it would hit somebody they notice it", (0, 5))] = 0.7
 
 
 @dataclass(frozen=True)
 class Events:
     pushes: tuple[Push, ...] = ()
     hazards: tuple[Hazard, ...] = ()
-    platforms: Annotated[tuple[str, ...], Key(names="OBJECT")] = ()  # they are animated, and carry whoever is on them
-    friction: Annotated[float, Key("In reactions: 0.8 for soles on a dry floor, 0.1 on ice", (0.05, 2))] = FRICTION
+    platforms: Annotated[tuple[str, ...], Spec(names="OBJECT")] = ()  # they are animated, and carry whoever is on them
+    friction: Annotated[float, Spec("In reactions: 0.8 for soles on a dry floor, 0.1 on ice", (0.05, 2))] = FRICTION
 
 
 @dataclass(frozen=True, eq=False)

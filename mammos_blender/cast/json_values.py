@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from typing import Any, TypeVar, get_args
 
 from ..core.errors import PopulateError
-from .schema import LARGEST, Key, Point, Target, given, keys_of
+from .schema import LARGEST, Point, Spec, Target, given, keys_of
 
 _ALIKE = 0.6  # the least likeness, 0 to 1, for a guess
 _SHORT = 4  # letters; in a word no longer, one in common is enough, as in "lay" and "lie"
@@ -70,7 +70,7 @@ def _record(kind: type[Record], value: Any, place: str, *spare: str) -> Record:
     except PopulateError as error:
         raise PopulateError(f"{before}{error}") from error
 
-    def label(key: Key, number: int, item: Any) -> str:
+    def label(key: Spec, number: int, item: Any) -> str:
         name = _peek(item, "name")
         own = name if isinstance(name, str) and name.strip() else f"{key.kind.__name__.lower()} {number}"
         return f"{place}, {own}" if place else own
@@ -83,7 +83,7 @@ def _record(kind: type[Record], value: Any, place: str, *spare: str) -> Record:
     return kind(**values)
 
 
-def _members(value: Any, keys: dict[str, Key], spare: tuple[str, ...]) -> dict[str, Any]:
+def _members(value: Any, keys: dict[str, Spec], spare: tuple[str, ...]) -> dict[str, Any]:
     """A key that is null counts as left out."""
     if not isinstance(value, _Members):
         raise PopulateError(f'found {_show(value)} where an object belongs. Write {{"{next(iter(keys))}": ...}}.')
@@ -99,7 +99,7 @@ def _members(value: Any, keys: dict[str, Key], spare: tuple[str, ...]) -> dict[s
     return {name: item for name, item in members.items() if item is not None and name in keys}
 
 
-def _value(key: Key, value: Any) -> Any:
+def _value(key: Spec, value: Any) -> Any:
     if not key.is_list:
         return _item(key, value)
     if not isinstance(value, list):
@@ -108,7 +108,7 @@ def _value(key: Key, value: Any) -> Any:
     return tuple(_item(key, item) for item in ([value] if alone else value))
 
 
-def _item(key: Key, value: Any) -> Any:
+def _item(key: Spec, value: Any) -> Any:
     """A record is left as it is."""
     if key.kind is str or (key.kind == Target and isinstance(value, str)):
         return _text(key, value)
@@ -128,7 +128,7 @@ def _item(key: Key, value: Any) -> Any:
     return value
 
 
-def _text(key: Key, value: Any) -> str | None:
+def _text(key: Spec, value: Any) -> str | None:
     word = _fold(value) if key.choices or key.colour else value
     if key.optional and word == "":
         return None

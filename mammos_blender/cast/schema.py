@@ -1,4 +1,4 @@
-"""A key is a dataclass's field, annotated with a `Key`. Files, range checks and empties all follow from that."""
+"""A key is a dataclass's field, annotated with a `Spec`. Files, range checks and empties all follow from that."""
 
 import math
 import re
@@ -15,7 +15,7 @@ LARGEST = 1e12  # of any number
 
 
 @dataclass(frozen=True)
-class Key:
+class Spec:
     """Limits and choices hold for each item of a list."""
 
     tooltip: str = ""
@@ -36,11 +36,11 @@ class Key:
 
 
 @cache
-def keys_of(record: type) -> dict[str, Key]:
+def keys_of(record: type) -> dict[str, Spec]:
     keys, hints = {}, get_type_hints(record, include_extras=True)
     for field in fields(record):
         hint = hints[field.name]
-        kind, key = get_args(hint) if get_origin(hint) is Annotated else (hint, Key())
+        kind, key = get_args(hint) if get_origin(hint) is Annotated else (hint, Spec())
         if optional := get_origin(kind) in (Union, UnionType) and NoneType in get_args(kind):
             kind = Target if len(get_args(kind)) > 2 else get_args(kind)[0]
         if is_list := get_args(kind)[1:] == (...,):
@@ -52,14 +52,14 @@ def keys_of(record: type) -> dict[str, Key]:
     return keys
 
 
-def given(record: Any) -> Iterator[tuple[Key, Any]]:
+def given(record: Any) -> Iterator[tuple[Spec, Any]]:
     """The keys that are not at their defaults, with their values."""
     for key in keys_of(record.__class__).values():
         if (value := getattr(record, key.name)) is not key.default and (key.default is MISSING or value != key.default):
             yield key, value
 
 
-def named_in(record: Any) -> Iterator[tuple[Key, str]]:
+def named_in(record: Any) -> Iterator[tuple[Spec, str]]:
     """Each name of an object or a person, at any depth."""
     for key, value in given(record):
         for item in value if key.is_list else [value]:
@@ -82,7 +82,7 @@ def value_fault(record: Any) -> tuple[str, str] | None:
     return None
 
 
-def _cure(key: Key, item: Any) -> str | None:
+def _cure(key: Spec, item: Any) -> str | None:
     if key.choices and item not in [*key.choices]:
         return f"Use one of {', '.join(key.choices)}"
     if key.limits and not _within(item, *key.limits):

@@ -6,7 +6,7 @@ from typing import Annotated
 from .action_table import ACTIONS, Posture
 from .appearance import Appearance
 from .events import Events
-from .schema import Key, Point, Target
+from .schema import Point, Spec, Target
 from .style_names import MAX_STRENGTH, STYLES
 
 MAX_INTERACTION = 2**31 - 1  # the largest whole number that Blender stores
@@ -16,30 +16,32 @@ MAX_FRAME = 1_048_574  # Blender's own
 
 @dataclass(frozen=True)
 class Step:
-    action: Annotated[str, Key("The pose to walk to and hold", choices=ACTIONS)]
+    action: Annotated[str, Spec("The pose to walk to and hold", choices=ACTIONS)]
     interaction: Annotated[
         int | None,
-        Key("Two to six whose steps share this id meet and talk. 0 is none", (0, MAX_INTERACTION), zero_is_none=True),
+        Spec("Two to six whose steps share this id meet and talk. 0 is none", (0, MAX_INTERACTION), zero_is_none=True),
     ] = None
     seconds: Annotated[
         float | None,
-        Key("The least time that the pose is held. 0 means 2 seconds, or 5 in an interaction", (0, MAX_SECONDS)),
+        Spec("The least time that the pose is held. 0 means 2 seconds, or 5 in an interaction", (0, MAX_SECONDS)),
     ] = None
-    at: Annotated[Point | None, Key("Marks the place on the floor, seat or mattress. Without it, one is chosen")] = None
-    object: Annotated[str | None, Key("What is used or climbed", names="OBJECT")] = None
-    behavior: Annotated[str | None, Key("What is done with it. Left blank, the first that is valid")] = None
-    face: Annotated[Target | None, Key("An object to turn to, or to choose a seat that faces it", names="OBJECT")] = (
+    at: Annotated[Point | None, Spec("Marks the place on the floor, seat or mattress. Without it, one is chosen")] = (
+        None
+    )
+    object: Annotated[str | None, Spec("What is used or climbed", names="OBJECT")] = None
+    behavior: Annotated[str | None, Spec("What is done with it. Left blank, the first that is valid")] = None
+    face: Annotated[Target | None, Spec("An object to turn to, or to choose a seat that faces it", names="OBJECT")] = (
         None
     )
     look_at: Annotated[
-        Target | None, Key("An object or another character to follow with the head and eyes", names="PERSON")
+        Target | None, Spec("An object or another character to follow with the head and eyes", names="PERSON")
     ] = None
-    via: Annotated[tuple[Point, ...], Key("Points to pass on the way here, in order", most=20)] = ()
-    arrive_by: Annotated[int | None, Key("The frame by which the pose is held. 0 is whenever", (0, MAX_FRAME))] = None
-    offstage: Annotated[bool, Key("Hidden at this step's pin: they enter from a first step, or leave by a last")] = (
+    via: Annotated[tuple[Point, ...], Spec("Points to pass on the way here, in order", most=20)] = ()
+    arrive_by: Annotated[int | None, Spec("The frame by which the pose is held. 0 is whenever", (0, MAX_FRAME))] = None
+    offstage: Annotated[bool, Spec("Hidden at this step's pin: they enter from a first step, or leave by a last")] = (
         False
     )
-    clip: Annotated[str | None, Key("Your own motion, played here: an animated armature", names="ARMATURE")] = None
+    clip: Annotated[str | None, Spec("Your own motion, played here: an animated armature", names="ARMATURE")] = None
 
     @property
     def posture(self) -> Posture:
@@ -56,24 +58,24 @@ class Step:
 class Person:
     name: str
     steps: tuple[Step, ...]
-    style: Annotated[str | None, Key("A manner of moving. Left blank, their own", choices=STYLES)] = None
-    style_strength: Annotated[float, Key("How much of the style shows", (0, MAX_STRENGTH))] = 1.0
-    rig: Annotated[str | None, Key("Your own humanoid armature, to play this person", names="ARMATURE")] = None
-    appearance: Annotated[Appearance, Key("How they look")] = Appearance()  # noqa: RUF009  # it is frozen
-    pace: Annotated[float, Key("Their walking speed, times what is natural for their body", (0.6, 1.4))] = 1.0
-    strength: Annotated[float, Key("Their strength in reactions and climbs, times what is natural", (0.3, 1.5))] = 1.0
-    take: Annotated[int, Key("Another gives other places, routes and gestures, in the same body", (0, 1_000_000))] = 0
-    locked: Annotated[bool, Key("Keep this person's keys when populating again. Others avoid them")] = False
+    style: Annotated[str | None, Spec("A manner of moving. Left blank, their own", choices=STYLES)] = None
+    style_strength: Annotated[float, Spec("How much of the style shows", (0, MAX_STRENGTH))] = 1.0
+    rig: Annotated[str | None, Spec("Your own humanoid armature, to play this person", names="ARMATURE")] = None
+    appearance: Annotated[Appearance, Spec("How they look")] = Appearance()  # noqa: RUF009  # it is frozen
+    pace: Annotated[float, Spec("Their walking speed, times what is natural for their body", (0.6, 1.4))] = 1.0
+    strength: Annotated[float, Spec("Their strength in reactions and climbs, times what is natural", (0.3, 1.5))] = 1.0
+    take: Annotated[int, Spec("Another gives other places, routes and gestures, in the same body", (0, 1_000_000))] = 0
+    locked: Annotated[bool, Spec("Keep this person's keys when populating again. Others avoid them")] = False
 
 
 @dataclass(frozen=True)
 class Shot:
     """Without a start it is the scene's first frame, and without a length as long as the story takes."""
 
-    start: Annotated[int | None, Key("The frame at which the story begins", (0, MAX_FRAME))] = None
-    frames: Annotated[int | None, Key("How many frames the shot has", (2, MAX_FRAME))] = None
+    start: Annotated[int | None, Spec("The frame at which the story begins", (0, MAX_FRAME))] = None
+    frames: Annotated[int | None, Spec("How many frames the shot has", (2, MAX_FRAME))] = None
     camera: Annotated[
-        str | None, Key("Hold unpinned steps where this camera sees them, and away from its lens", names="CAMERA")
+        str | None, Spec("Hold unpinned steps where this camera sees them, and away from its lens", names="CAMERA")
     ] = None
 
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import bpy
 
-from ...cast.schema import Key, Point, Target, keys_of
+from ...cast.schema import Point, Spec, Target, keys_of
 from ...core.errors import PopulateError
 
 ANY = "any"
@@ -29,7 +29,7 @@ class Pointers:
     people: Mapping[str, bpy.types.Object]  # an empty's name may differ from the cast's
     pin: Callable[[Point, str], bpy.types.Object] | None = None  # makes one, for a key of that name
 
-    def to(self, key: Key, value: Target | None) -> bpy.types.Object | None:
+    def to(self, key: Spec, value: Target | None) -> bpy.types.Object | None:
         if isinstance(value, str):
             return (key.names == "PERSON" and self.people.get(value)) or self.scene.objects.get(value)
         return value and self.pin and self.pin(value, key.name)
@@ -53,7 +53,7 @@ def store_record(record: Any, stored: Any, pointers: Pointers, *apart_from: str)
             _store(key, getattr(record, name), stored, pointers)
 
 
-def _read(key: Key, stored: Any, locate: Any) -> Any:
+def _read(key: Spec, stored: Any, locate: Any) -> Any:
     value, switch = getattr(stored, key.name), getattr(stored, f"use_{key.name}", None) if key.optional else None
     if value is None or switch is False or (key.choices and value == ANY):
         return None
@@ -72,7 +72,7 @@ def _read(key: Key, stored: Any, locate: Any) -> Any:
     return value if switch or not key.optional else value or None
 
 
-def _read_list(key: Key, value: Any, owner: str, locate: Locator) -> tuple | None:
+def _read_list(key: Spec, value: Any, owner: str, locate: Locator) -> tuple | None:
     if key.choices:
         return tuple(choice for choice in key.choices if choice in value)
     if key.kind == Point:
@@ -83,7 +83,7 @@ def _read_list(key: Key, value: Any, owner: str, locate: Locator) -> tuple | Non
         raise PopulateError(f'{owner}: {key.name.title()} is "{value}". Give numbers separated by spaces.') from error
 
 
-def _store(key: Key, value: Any, stored: Any, pointers: Pointers) -> None:
+def _store(key: Spec, value: Any, stored: Any, pointers: Pointers) -> None:
     switched = hasattr(stored, f"use_{key.name}")
     if switched:
         setattr(stored, f"use_{key.name}", value is not None)
