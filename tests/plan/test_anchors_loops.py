@@ -34,10 +34,11 @@ def test_spreading_finds_the_connected_parts_within_a_radius():
 def test_skin_is_felt_from_its_nearest_bone():
     rng = np.random.default_rng(0)
     points, joints, bones = rng.normal(size=(3, 50, 3)), rng.normal(size=(3, 5, 3)), np.array([(0, 1), (1, 2), (3, 4)])
-    cores, outward, metres = still_body._under_skin(points, joints, bones)
+    outward, metres = still_body._under_skin(points, joints, bones)
     each = onto_segment(points[:, :, None], joints[:, None, bones[:, 0]], joints[:, None, bones[:, 1]])
     assert np.allclose(metres, length(each - points[:, :, None]).min(-1))
-    assert np.allclose(cores + metres[..., None] * outward, points)
+    assert np.allclose(length(outward), 1)
+    cores = points - metres[..., None] * outward
     assert length(each - cores[:, :, None]).min(-1).max() < 1e-9
 
 
