@@ -12,17 +12,9 @@ from ...body.wardrobe.piece import Stuff
 from ...core.numeric import Floats
 from .materials import TINT, Materials, make_material
 from .previews import add_preview
-from .skeletons import build_armatures
 
 BLINK = "blink"  # the shape key
 SMPLX = "mammos_smplx"  # on an armature, as JSON: which SMPL-X body it is
-
-
-def build_figure(figure: Figure, name: str, collection: bpy.types.Collection) -> bpy.types.Object:
-    """Add the armature and its mesh to the collection. The mode, the selection and the active object stay."""
-    [rig] = build_armatures([name], [figure.bind])
-    add_body(rig, figure, name, collection, {})
-    return rig
 
 
 def add_body(

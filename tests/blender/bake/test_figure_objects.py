@@ -9,7 +9,8 @@ from mathutils import Matrix
 from mathutils.bvhtree import BVHTree
 from scipy.spatial import KDTree
 
-from mammos_blender.blender.bake.figure_objects import BLINK, build_figure
+from mammos_blender.blender.bake.figure_objects import BLINK, add_body
+from mammos_blender.blender.bake.skeletons import build_armatures
 from mammos_blender.body.figure.clothed import figure_of, make_figure
 from mammos_blender.body.figure.looks import draw_looks
 from mammos_blender.body.kinematics import Pose, forward, skin_points
@@ -24,6 +25,12 @@ MAN, WOMAN = 0, 2  # seeds
 ARMS_DOWN = {"shoulder": (Y, 80)}
 SEATED = {"hip": (X, -90), "knee": (X, 90), "shoulder": (Y, 60), "elbow": (Z, -70)}
 ARMS_UP = {"shoulder": (Y, -30), "elbow": (Z, -110), "hip": (X, 20)}
+
+
+def build_figure(figure, name, collection):
+    [rig] = build_armatures([name], [figure.bind])
+    add_body(rig, figure, name, collection, {})
+    return rig
 
 
 def dressed(seed, **outfit):

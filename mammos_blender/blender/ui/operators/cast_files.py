@@ -18,7 +18,8 @@ from ....core.outputs import check_outputs, written_whole
 from ...data.copying import POINT, Pointers, store_record
 from ...data.stored_cast import characters, read_characters
 from ...data.stored_events import write_events
-from .editing import Edit, add_character, add_pin
+from ..buttons import IN_OBJECT_MODE, Button, Edit, needs
+from .editing import add_character, add_pin
 
 
 class MAMMOS_OT_cast_import(Edit, ImportHelper):
@@ -28,19 +29,14 @@ class MAMMOS_OT_cast_import(Edit, ImportHelper):
     bl_label = "Import Cast"
 
     filter_glob: bpy.props.StringProperty(default="*.json", options={"HIDDEN"})
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Switch to Object Mode")
-        return context.mode == "OBJECT"
+    poll = IN_OBJECT_MODE
 
     def act(self, context: bpy.types.Context) -> None:
-        notes = store_cast(context, read_cast(bpy.path.abspath(self.filepath)))
-        for note in notes:
+        for note in store_cast(context, read_cast(bpy.path.abspath(self.filepath))):
             self.report({"WARNING"}, note)
 
 
-class MAMMOS_OT_cast_export(bpy.types.Operator, ExportHelper):
+class MAMMOS_OT_cast_export(Button, ExportHelper):
     """Save the characters and their steps as a cast file"""
 
     bl_idname = "mammos.cast_export"
@@ -48,24 +44,15 @@ class MAMMOS_OT_cast_export(bpy.types.Operator, ExportHelper):
 
     filename_ext = ".json"
     filter_glob: bpy.props.StringProperty(default="*.json", options={"HIDDEN"})
+    poll = needs("Add a character first", lambda context: characters(context.view_layer))
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Add a character first")
-        return bool(characters(context.view_layer))
-
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         path = Path(bpy.path.abspath(self.filepath))
-        try:
-            check_cast(cast := read_characters(context.evaluated_depsgraph_get()))
-            check_outputs([path], [Path(bpy.data.filepath)])
-            with written_whole([path]) as drafts:
-                drafts[path].write_text(cast_text(written_to(cast, path.parent)), encoding="utf-8")
-        except PopulateError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+        check_cast(cast := read_characters(context.evaluated_depsgraph_get()))
+        check_outputs([path], [Path(bpy.data.filepath)])
+        with written_whole([path]) as drafts:
+            drafts[path].write_text(cast_text(written_to(cast, path.parent)), encoding="utf-8")
         self.report({"INFO"}, f"Wrote a cast of {len(cast.people)} to {path.name}")
-        return {"FINISHED"}
 
 
 def store_cast(context: bpy.types.Context, cast: Cast) -> list[str]:

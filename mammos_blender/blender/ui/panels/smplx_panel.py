@@ -4,7 +4,6 @@
 # mypy: disable-error-code="valid-type"
 
 from pathlib import Path
-from typing import ClassVar
 
 import bpy
 from bpy.props import BoolProperty, IntProperty, StringProperty
@@ -13,10 +12,11 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 from ....core.errors import PopulateError
 from ...data.body_settings import armature_of
 from ...populate import object_mode
+from ..buttons import Button, Edit, needs
 from ..sidebar import ClosedPanel
 
 
-class MAMMOS_OT_amass_export(bpy.types.Operator, ExportHelper):
+class MAMMOS_OT_amass_export(Button, ExportHelper):
     """Save what the selected person does over the scene's frame range as an AMASS-style SMPL-X motion"""
 
     bl_idname = "mammos.amass_export"
@@ -31,29 +31,19 @@ class MAMMOS_OT_amass_export(bpy.types.Operator, ExportHelper):
         min=1,
         max=240,
     )
+    poll = needs("Select a baked person, or any humanoid armature", armature_of)
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Select a baked person, or any humanoid armature")
-        return armature_of(context) is not None
-
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         from ...tools.amass_files import export_motion  # it loads scipy
 
-        try:
-            export_motion(armature_of(context), Path(bpy.path.abspath(self.filepath)), self.fps)
-        except PopulateError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        return {"FINISHED"}
+        export_motion(armature_of(context), Path(bpy.path.abspath(self.filepath)), self.fps)
 
 
-class MAMMOS_OT_amass_import(bpy.types.Operator, ImportHelper):
+class MAMMOS_OT_amass_import(Edit, ImportHelper):
     """Play an AMASS-style SMPL-X or SMPL+H motion from the scene's first frame"""
 
     bl_idname = "mammos.amass_import"
     bl_label = "Import Motion"
-    bl_options: ClassVar = {"REGISTER", "UNDO"}
 
     filter_glob: StringProperty(default="*.npz", options={"HIDDEN"})
     onto_active: BoolProperty(
@@ -62,22 +52,17 @@ class MAMMOS_OT_amass_import(bpy.types.Operator, ImportHelper):
         options={"SKIP_SAVE"},
     )
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         from ...tools.amass_files import import_action, import_person  # it loads scipy
 
         path, rig = Path(bpy.path.abspath(self.filepath)), armature_of(context)
-        try:
-            if not self.onto_active:
-                with object_mode():
-                    import_person(path)
-            elif rig and rig.is_editable:
-                import_action(rig, path)
-            else:
-                raise PopulateError("No armature of this file is selected. Select one, or import a new person.")
-        except PopulateError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        return {"FINISHED"}
+        if not self.onto_active:
+            with object_mode():
+                import_person(path)
+        elif rig and rig.is_editable:
+            import_action(rig, path)
+        else:
+            raise PopulateError("No armature of this file is selected. Select one, or import a new person.")
 
 
 class MAMMOS_PT_smplx(ClosedPanel):
