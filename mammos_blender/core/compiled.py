@@ -4,9 +4,12 @@ Numba renews a stored loop only when the loop's own file changes. So a loop take
 arguments, and `make setup` renews them all after a change to a shared `inline` function.
 """
 
+import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, wraps
-from inspect import signature
+from inspect import getfile, signature
+from pathlib import Path
 from typing import Annotated, Any, ParamSpec, TypeVar, cast, get_args
 
 import numba
@@ -51,7 +54,7 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
             numba.types.Array(numba.from_dtype(layout[0]), layout[1], "C", readonly=True) if layout else _SCALARS[hint]
             for hint, layout in zip(hints, layouts, strict=True)
         )
-        return numba.njit(types, cache=True, **_OPTIONS)(function)
+        return _compiled(function, types)
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
@@ -60,6 +63,31 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
 
     _loaders.append(loaded)
     return cast(Callable[Arguments, Result], call)
+
+
+def _compiled(function: Callable[..., Result], types: Any) -> Callable[..., Result]:
+    """Numba trusts its files, and damaged machine code may crash. So they count only while they match our checksum."""
+    loop: Any = numba.njit(function, cache=True, **_OPTIONS)
+    seal = Path(loop.stats.cache_path, f"{Path(getfile(function)).stem}.{function.__qualname__}.sha256")
+
+    def stored() -> list[Path]:
+        return sorted(seal.parent.glob(f"{seal.stem}-*.nb[ci]"))
+
+    def checksum() -> bytes:
+        return hashlib.sha256(b"".join(map(Path.read_bytes, stored()))).digest()
+
+    try:
+        if not seal.exists() or seal.read_bytes() != checksum():
+            for path in stored():
+                path.unlink(missing_ok=True)
+        loop.compile(types)
+    except OSError:  # a full disk, or another process at the same files
+        return numba.njit(types, **_OPTIONS)(function)
+    if loop.stats.cache_misses:
+        with suppress(OSError):
+            seal.write_bytes(checksum())
+    loop.disable_compile()
+    return loop
 
 
 def _fitted(array: Any, kind: type) -> np.ndarray:
