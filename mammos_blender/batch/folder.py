@@ -12,6 +12,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..core.errors import PopulateError
+from ..core.outputs import check_outputs
 from .names import folded, free_name
 from .results import write_json
 
@@ -28,6 +29,7 @@ def held(out: Path) -> Iterator[Path]:
     try:
         try:
             out.mkdir(parents=True, exist_ok=True)
+            check_outputs([out / INDEX], [])  # on Windows, a lock that may not be written passes for one that is held
             lock.acquire()
             _sweep(out)
             marker.touch()
