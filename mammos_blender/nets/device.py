@@ -17,10 +17,11 @@ _one_at_a_time = threading.Lock()  # torch's MPS backend is not safe in threads
 
 @cache
 def device() -> torch.device:
-    """CUDA or MPS when present, and otherwise the CPU."""
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
-    names = [name for name, there in present.items() if there]
-    if (wanted := os.environ.get(DEVICE) or names[0]) not in names:
+    """The CPU, unless a GPU is asked for: only the CPU is tested, and a GPU would give other keys."""
+    if (wanted := os.environ.get(DEVICE) or "cpu") == "cpu":
+        return torch.device(wanted)
+    present = {"cpu": True, "cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    if wanted not in (names := [name for name, there in present.items() if there]):
         raise PopulateError(f'{DEVICE} is "{wanted}", which torch cannot use here. Set it to {" or ".join(names)}.')
     return torch.device(wanted)
 

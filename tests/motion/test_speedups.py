@@ -67,9 +67,16 @@ def choose(monkeypatch):
 def test_a_gpu_gives_the_cpus_motion_within_a_millimetre(choose):
     choose("cpu")
     on_cpu = walked()
-    choose("")
-    assert device.device().type != "cpu"
+    choose("cuda" if torch.cuda.is_available() else "mps")
     assert length(walked() - on_cpu).max() < 1e-3
+
+
+def test_a_gpu_is_used_only_when_it_is_asked_for(choose, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    for name, used in (("", "cpu"), ("mps", "mps")):
+        choose(name)
+        assert device.device().type == used
 
 
 def test_a_device_that_is_not_there_is_refused_with_those_that_are(choose):
