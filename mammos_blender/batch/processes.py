@@ -3,7 +3,6 @@
 A process stays for the next job, with its libraries loaded and its last scene surveyed.
 """
 
-import os
 import shutil
 import threading
 import time
@@ -16,6 +15,7 @@ from ..core.errors import PopulateError
 from ..core.threads import THREADS, cores
 from ..worker.jobs import IN_PROCESS
 from ..worker.process import POLL_SECONDS, Worker
+from .memory import memory_limit
 from .types import Failed, Made, Outcome, SeededOrder
 
 IDLE_SECONDS = 5.0  # after which a process without a job is ended
@@ -90,9 +90,7 @@ class Processes:
 
 def usual_count() -> int:
     """One process for each core, as far as the memory goes."""
-    if not hasattr(os, "sysconf"):
-        return cores()
-    return max(min(cores(), int(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / MEMORY_EACH)), 1)
+    return max(min(cores(), int(memory_limit() / MEMORY_EACH)), 1)
 
 
 def run_here(count: int, jobs: Sequence[SeededOrder]) -> Outcomes:
