@@ -1,6 +1,6 @@
 """Build the zips that Blender installs: one for each system and each of Blender's two Pythons.
 
-Each holds the package, the weights, the tailored wardrobe and unmodified wheels, so it needs no network and no pip.
+Each holds the package, the weights, the tailored wardrobe and the wheels, so it needs no network and no pip.
 """
 
 import argparse
@@ -17,12 +17,14 @@ import tomlkit
 from packaging.requirements import Requirement
 
 from mammos_blender.body.wardrobe import catalogue, store
+from tools.wheel_paths import check_paths, gather_licences
 
 ROOT = Path(__file__).parents[1]
 TORCH = "2.13.0"
 # The project's other dependencies are packed too, at the versions that the tests ran with.
 NOT_AS_INSTALLED = {"torch", "scipy"}
-NOT_PACKED = {"bpy", "numpy", "anny", "platformdirs"}  # Blender has two, and the packed wardrobe spares the others
+# Blender has the first two, the packed wardrobe spares the next two, and only batches need the last.
+NOT_PACKED = {"bpy", "numpy", "anny", "platformdirs", "psutil"}
 # What torch asks for, apart from setuptools, which it uses only to compile extensions.
 TORCH_NEEDS = ("filelock", "fsspec", "jinja2", "markupsafe", "mpmath", "networkx", "sympy", "typing-extensions")
 SMALL = "threadpoolctl"  # pure Python, so even the zip for a Python with its own torch, numba and scipy can carry it
@@ -81,6 +83,8 @@ def fetch_wheels(system: str, python: str, folder: Path, index: str | None) -> N
     names |= {*TORCH_NEEDS, *NUMBA_NEEDS}
     others = [f"scipy=={SERIES[python].scipy}", *(f"{name}=={version(name)}" for name in names)]
     download(others, system, python, folder)
+    for wheel in folder.glob("*-win_amd64.whl"):
+        gather_licences(wheel)
 
 
 def stage_package(stage: Path) -> None:
@@ -115,6 +119,8 @@ def build(out: Path, target: tuple[str, str] | None, index: str | None = None) -
             download([f"{SMALL}=={version(SMALL)}"], "linux-x64", "3.11", stage / "wheels")
         manifest["wheels"] = [f"./wheels/{wheel.name}" for wheel in sorted((stage / "wheels").iterdir())]
         stage_package(stage)
+        if not target or target[0].startswith("windows"):
+            check_paths(stage, str(manifest["id"]))
         (stage / "blender_manifest.toml").write_text(tomlkit.dumps(manifest), encoding="utf-8")
         path = out / f"{manifest['id']}-{manifest['version']}-{label}.zip"
         blender_tool("build", "--source-dir", stage, "--output-filepath", path)
