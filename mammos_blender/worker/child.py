@@ -30,6 +30,10 @@ REQUEST, PROGRESS, REPLY = "request", "progress", "reply"  # file names
 DONE, REFUSED, UNFIT, BROKEN = "done", "refused", "unfit", "broken"  # the kinds of reply
 CANNOT_WRITE = 74  # the exit code when there is no room for a reply
 COMPILING, HANDING_OVER = "Compiling, once only", "Handing over"  # the stages before and after a function's own
+_NEEDS = {  # torch's, of which Blender checks neither
+    "darwin": " It needs macOS 14 or later.",
+    "win32": " It needs Microsoft's Visual C++ Redistributable.",
+}
 _leaving = threading.Lock()  # taken by the thread that ends the process
 
 
@@ -41,8 +45,9 @@ def find(package: str, function: str) -> Callable:
 
 def take(path: Path) -> Any:
     """A request or a reply, which is then gone."""
+    file = path.open("rb")
     try:
-        with path.open("rb") as file:
+        with file:
             return pickle.load(file)
     finally:
         path.unlink()
@@ -84,7 +89,8 @@ def _prepare(package: str) -> Any:
         return find(package, "worker.warming.Loading")()
     except (ImportError, OSError) as error:
         python = "{}.{}".format(*sys.version_info)
-        return f"The solver cannot load: {error}. Install the zip for this system and Python {python}."
+        needs = _NEEDS.get(sys.platform, "")
+        return f"The solver cannot load: {error}. Install the zip for this system and Python {python}.{needs}"
     finally:
         gc.freeze()
         gc.enable()

@@ -86,12 +86,12 @@ class Worker:
 
     def poll(self) -> Any:
         """The result, or None while the worker is at it. Never waits."""
-        code, reply = self.process.poll(), self._folder / child.REPLY
-        if reply.exists():
-            kind, value = child.take(reply)
-        elif code is None:
-            return None
-        else:
+        code = self.process.poll()
+        try:
+            kind, value = child.take(self._folder / child.REPLY)
+        except (FileNotFoundError, PermissionError):  # Windows keeps a file shut while it is being renamed
+            if code is None:
+                return None
             kind, value = child.UNFIT, _NO_ROOM if code == child.CANNOT_WRITE else self._cause_of_death(code)
         if kind == child.DONE:
             return value

@@ -1,5 +1,6 @@
 """Solving in the worker process: it stays warm, and no mishap there touches the scene."""
 
+import os
 import pickle
 import shutil
 import subprocess
@@ -7,6 +8,7 @@ import sys
 import tempfile
 import threading
 import time
+from pathlib import Path
 
 import bpy
 import numba
@@ -85,6 +87,19 @@ def test_a_refusal_keeps_its_type_and_the_worker_stays_warm(room):
     assert jobs.start() is worker
 
 
+def test_a_reply_that_windows_still_holds_is_waited_for(monkeypatch):
+    refusals, usual = [PermissionError(13, "Permission denied")] * 2, Path.open
+
+    def held(path, *arguments, **options):
+        if path.name == "reply" and path.exists() and refusals:
+            raise refusals.pop()
+        return usual(path, *arguments, **options)
+
+    monkeypatch.setattr(Path, "open", held)
+    assert jobs.call("core.numeric.frames", 2.0) == 60
+    assert not refusals
+
+
 def test_a_fault_in_the_solver_comes_with_its_traceback():
     with pytest.raises(RuntimeError, match=r"(?s)not in the scene.*Traceback.*TypeError"):
         jobs.call("pipeline.perform")
@@ -144,6 +159,29 @@ def test_a_python_without_torch_is_named(room, monkeypatch):
         jobs.start()
     with pytest.raises(PopulateError, match=r"The solver cannot load: No module named .* Install the zip"):
         mammos_blender.populate(CAST)
+
+
+def test_a_worker_whose_blender_has_died_ends_and_leaves_nothing(tmp_path):
+    script = """if True:
+        import time
+        from mammos_blender import Crowd
+        from mammos_blender.job.settings import Settings
+        from mammos_blender.worker import jobs
+        from tests.support import rooms
+        job = jobs.Job("crowd.filling.fill", rooms.room(30, 30), Crowd(100, 300), Settings())
+        while not job.progress[0].startswith("Reading"):
+            assert job.poll() is None
+            time.sleep(0.01)
+        print("At work", flush=True)
+        time.sleep(600)
+    """
+    variables = os.environ | dict.fromkeys(("TMPDIR", "TEMP"), str(tmp_path))
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, env=variables, text=True) as blender:
+        said, files = blender.stdout.readline(), list(tmp_path.iterdir())
+        blender.kill()
+        blender.communicate(timeout=30)  # its output ends when the worker, which shares it, has too
+    assert said == "At work\n" and files
+    assert not list(tmp_path.iterdir())
 
 
 def test_torch_never_loads_into_blender():
