@@ -1,7 +1,10 @@
 """Registering with Blender."""
 
+import atexit
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import bpy
 
@@ -54,6 +57,7 @@ _MODULES = (
 
 
 def register() -> None:
+    tidy_at_exit()
     for module in _MODULES:
         for cls in _classes(module):
             bpy.utils.register_class(cls)
@@ -64,6 +68,8 @@ def register() -> None:
 
 
 def unregister() -> None:
+    if not properties.CLASSES[0].is_registered:
+        return
     for module in reversed(_MODULES):
         if hasattr(module, "unregister"):
             module.unregister()
@@ -75,7 +81,7 @@ def unregister() -> None:
 
 @contextmanager
 def registered() -> Iterator[None]:
-    """Registered inside the block, and afterwards as before: the bpy module hangs at exit on a class left behind."""
+    """Registered inside the block, and afterwards as before."""
     if hasattr(bpy.types.Scene, "mammos"):
         yield
         return
@@ -84,3 +90,22 @@ def registered() -> Iterator[None]:
         yield
     finally:
         unregister()
+
+
+@cache
+def tidy_at_exit() -> None:
+    """Before 5.0, the bpy module hangs or crashes at exit on a registered class, and on a file's Python driver."""
+    if bpy.app.version < (5, 0) and getattr(bpy.app, "module", not bpy.app.binary_path):
+        atexit.register(id, _Tidier())
+
+
+class _Tidier:
+    """Python lets go of this after its last exit handler, so a script's own handlers still find the scene."""
+
+    def __del__(self) -> None:
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+        unregister()
+        # The module shuts down only once nothing refers to it, and 4.2 never lets go of our properties' callbacks.
+        for name, module in list(sys.modules.items()):
+            if name.startswith(f"{__package__}."):
+                vars(module).pop("bpy", None)
