@@ -5,7 +5,7 @@ import gc
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from . import fill, populate
@@ -90,7 +90,7 @@ def _populate(args: argparse.Namespace) -> int:
     jobs.warm_up()  # the worker loads torch while Blender opens the file
     from .blender import blend_files
 
-    blend_files.open_scene(args.scene)
+    _warn(notes := blend_files.open_scene(args.scene))
     if crowd:
         cast, report = fill(crowd, seed=args.seed, idle_amount=args.idle_amount)
     else:
@@ -98,13 +98,18 @@ def _populate(args: argparse.Namespace) -> int:
     with written_whole(outputs) as drafts:
         blend_files.save_copy(drafts[args.out])
         if args.report:
-            drafts[args.report].write_text(json.dumps(asdict(report), indent=2) + "\n", encoding="utf-8")
+            facts = asdict(replace(report, warnings=(*notes, *report.warnings)))
+            drafts[args.report].write_text(json.dumps(facts, indent=2) + "\n", encoding="utf-8")
         if cast and args.write_cast:
             drafts[args.write_cast].write_text(cast_text(cast), encoding="utf-8")
-    for warning in report.warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+    _warn(report.warnings)
     print(f"Wrote {args.out}: a cast of {len(report.people)}, frames {report.frame_start} to {report.frame_end}.")
     return 0
+
+
+def _warn(warnings: Sequence[str]) -> None:
+    for warning in warnings:
+        print(f"warning: {warning}", file=sys.stderr)
 
 
 def _batch(args: argparse.Namespace) -> int:
@@ -127,6 +132,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # a Windows pipe lacks most letters
     code = main()
     gc.freeze()  # or Python searches all its libraries for garbage on the way out, for a third of a second
     sys.exit(code)

@@ -1,6 +1,7 @@
 """Bad input on the command line, and the files that it writes."""
 
 import json
+import os
 from pathlib import Path
 
 import bpy
@@ -11,6 +12,7 @@ from mammos_blender.__main__ import main
 from mammos_blender.blender import blend_files
 from mammos_blender.core.outputs import written_whole
 from tests.support import rooms
+from tests.support.newer_files import as_if_from_blender_9
 from tests.support.stage import add_mesh
 
 
@@ -21,7 +23,7 @@ def folder(scene, tmp_path, monkeypatch):
     blend_files.save_copy(Path("room.blend"))
     Path("cast.json").write_text(json.dumps({"people": [{"name": "Ada", "steps": [{"action": "stand"}]}]}))
     Path("cut.blend").write_bytes(Path("room.blend").read_bytes()[:5000])
-    Path("link.blend").symlink_to("room.blend")
+    (os.link if os.name == "nt" else os.symlink)("room.blend", "link.blend")
     Path("old.blend").write_text("an earlier result")
     return tmp_path
 
@@ -61,8 +63,16 @@ def contents(folder):
 def test_bad_input_exits_2_with_a_message_and_writes_nothing(folder, capsys, arguments, message):
     before = contents(folder)
     assert main(["populate", "--out", "out.blend", "--report", "report.json", *arguments.split()]) == 2
-    assert message in capsys.readouterr().err
+    assert message in capsys.readouterr().err.replace(os.sep, "/")
     assert contents(folder) == before
+
+
+def test_a_file_from_a_newer_blender_is_populated_with_a_warning(folder, capsys):
+    as_if_from_blender_9("new.blend")
+    for scene, newer in (("room.blend", False), ("new.blend", True)):
+        assert main(["populate", scene, "--cast", "cast.json", "--out", "out.blend", "--report", "report.json"]) == 0
+        assert ("new.blend was saved by Blender 9.1" in capsys.readouterr().err) == newer
+        assert ("Blender 9.1" in Path("report.json").read_text()) == newer
 
 
 def test_a_write_that_fails_late_leaves_no_output(folder):
@@ -82,5 +92,5 @@ def test_relative_paths_still_lead_to_their_files(folder):
     with written_whole([out]) as drafts:
         blend_files.save_copy(drafts[out])
     blend_files.open_scene(out)
-    assert bpy.data.images["Wood"].filepath == "//../../textures/wood.png"
+    assert bpy.data.images["Wood"].filepath.replace(os.sep, "/") == "//../../textures/wood.png"
     assert list(out.parent.iterdir()) == [out]

@@ -27,13 +27,13 @@ CONNECT_SECONDS = 10
 
 @contextmanager
 def connected(address: str) -> Iterator["Client"]:
+    cure = "Give the address that the scheduler printed, as tcp://HOST:PORT"
+    if not address.strip():
+        raise PopulateError(f"The Dask address is empty. {cure}.")
     try:
         from distributed import Client
     except ImportError as error:
         raise PopulateError("--dask needs Dask. In the project's folder, run: pip install '.[dask]'") from error
-    cure = "Give the address that the scheduler printed, as tcp://HOST:PORT"
-    if not address.strip():
-        raise PopulateError(f"The Dask address is empty. {cure}.")
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except Exception as error:  # its kinds vary with the address and the protocol

@@ -54,8 +54,8 @@ def _cast_of(scene: Path, pattern: Path) -> Path:
 
 
 def _tell(summary: Summary, out: Path) -> None:
-    for path in summary.edited:
-        print(f"warning: {path} has changed since it was written, and is kept. Delete it to renew it.", file=sys.stderr)
+    for note in dict.fromkeys(summary.notes):
+        print(f"warning: {note}", file=sys.stderr)
     if summary.warned:
         print(f"warning: {summary.warned} of the new reports list wishes that are not met.", file=sys.stderr)
     for (scene, reason), seeds in summary.failures.items():

@@ -29,7 +29,7 @@ def _make(job: SeededOrder, folder: Path) -> Made:
         return drafts.setdefault(name, folder / f"{len(drafts)}.part")
 
     order = job.order
-    blend_files.open_scene(job.scene)
+    notes = blend_files.open_scene(job.scene)
     if file_digest(job.scene) != job.digest:
         raise PopulateError("The scene's file is no longer the one that the batch began with. Run the batch again.")
     with addon.registered():
@@ -44,4 +44,4 @@ def _make(job: SeededOrder, folder: Path) -> Made:
             blend_files.save_copy(draft(f"{job.stem}.blend"))
         if "npz" in order.formats:
             export_people(report, [draft(name) for name in motions])
-    return Made(report, folder, drafts, motions, linked)
+    return Made(report, folder, drafts, motions, linked, notes)

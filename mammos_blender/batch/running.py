@@ -80,7 +80,8 @@ def _left_to_do(jobs: Iterable[SeededOrder], summary: Summary) -> list[SeededOrd
     left, digest_of = [], cache(linked_digest)
     for job in jobs:
         files = written_files(job, digest_of)
-        summary.edited += edited_files(job, files)
+        for path in edited_files(job, files):
+            summary.notes.append(f"{path} has changed since it was written, and is kept. Delete it to renew it.")
         if is_done(job, files):
             summary.skipped += 1
         else:
@@ -92,7 +93,7 @@ def _work(jobs: Sequence[SeededOrder], runner: Runner, summary: Summary) -> None
     settled = summary.skipped + summary.failed
     with tqdm(total=settled + len(jobs), initial=settled, unit="result") as bar, closing(runner(jobs)) as outcomes:
         for job, outcome in outcomes:
-            if failure := _placed(job, outcome) if isinstance(outcome, Made) else outcome:
+            if failure := _placed(job, outcome, summary) if isinstance(outcome, Made) else outcome:
                 if (job.scene, failure.reason) not in summary.failures:  # said at once, since a batch may take hours
                     bar.write(f"{job.scene}, seed {job.seed} failed: {failure.reason.splitlines()[0]}", sys.stderr)
                 summary.failures.setdefault((job.scene, failure.reason), []).append(job.seed)
@@ -103,11 +104,12 @@ def _work(jobs: Sequence[SeededOrder], runner: Runner, summary: Summary) -> None
             bar.update()
 
 
-def _placed(job: SeededOrder, made: Made) -> Failed | None:
+def _placed(job: SeededOrder, made: Made, summary: Summary) -> Failed | None:
     try:
-        publish(job, made)
+        summary.notes += made.notes
+        publish(job, made, summary.notes.append)
     except OSError as error:
-        return Failed(f"Cannot write to {job.folder}: {error.strerror}. Check the folder and its free space.")
+        return Failed(f"Cannot write to {job.folder}: {error.strerror}. Close its files, and check its free space.")
     finally:
         shutil.rmtree(made.folder, ignore_errors=True)
     return None

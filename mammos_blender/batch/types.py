@@ -51,6 +51,7 @@ class Made:
     drafts: dict[str, Path]  # by the path that each is to have in the scene's folder
     motions: list[str]  # that path for each person's motion, written or not
     linked: dict[str, str]  # the digest of each other file that the scene was read from
+    notes: tuple[str, ...]  # warnings about the scene's file, whatever the seed
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Summary:
     made: int = 0
     skipped: int = 0
     warned: int = 0  # of those made
-    edited: list[Path] = field(default_factory=list)  # results that have changed since they were written
+    notes: list[str] = field(default_factory=list)  # warnings about scenes' files, and about edited results
     failures: dict[tuple[Path, str], list[int]] = field(default_factory=dict)  # the seeds, by scene and reason
 
     @property

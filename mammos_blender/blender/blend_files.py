@@ -6,10 +6,12 @@ from pathlib import Path
 import bpy
 
 from ..core.errors import PopulateError
+from .addon import tidy_at_exit
 
 
-def open_scene(path: Path) -> None:
-    """Scripts inside the file are not run."""
+def open_scene(path: Path) -> tuple[str, ...]:
+    """Gives warnings. Scripts inside the file are not run."""
+    tidy_at_exit()
     if not path.is_file():
         raise PopulateError(f"Cannot read the scene {path}: there is no such file. Check the path.")
     try:
@@ -17,6 +19,11 @@ def open_scene(path: Path) -> None:
     except RuntimeError as error:
         cure = f"Give a whole .blend file that Blender {bpy.app.version_string} can open"
         raise PopulateError(f"Cannot read the scene {path}: {_reason(error)}. {cure}.") from error
+    if bpy.data.version[:2] <= bpy.app.version[:2]:
+        return ()
+    theirs, ours = ("Blender {}.{}".format(*version) for version in (bpy.data.version, bpy.app.version))
+    loss = f"This command runs {ours}, so whatever that does not know is missing from the result"
+    return (f"{path} was saved by {theirs}. {loss}. To keep it all, use the extension in {theirs}.",)
 
 
 def save_copy(path: Path) -> None:

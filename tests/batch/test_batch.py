@@ -1,6 +1,7 @@
 """The batch command: names, seeds, refusals, and which work is done again. Jobs run in this process."""
 
 import json
+import os
 import shutil
 import sys
 from dataclasses import replace
@@ -20,6 +21,7 @@ from mammos_blender.batch.types import Failed
 from mammos_blender.blender import blend_files
 from mammos_blender.body.figure.amass import USUAL_PELVIS, read_sequence
 from tests.support import rooms
+from tests.support.newer_files import as_if_from_blender_9
 from tests.support.stage import add_mesh, joint_positions
 
 
@@ -29,7 +31,7 @@ def write_cast(path, *names):
 
 
 def listing(folder="out"):
-    return sorted(str(path.relative_to(folder)) for path in Path(folder).glob("*/**/*") if path.is_file())
+    return sorted(path.relative_to(folder).as_posix() for path in Path(folder).glob("*/**/*") if path.is_file())
 
 
 @pytest.fixture
@@ -157,6 +159,64 @@ def test_an_edited_result_is_kept_and_named(batch, capsys):
     assert Path("out/room/seed_0000.blend").read_text() == "my edits"
 
 
+def touch_up(name):
+    """An edit that changes neither the size nor the time."""
+    path = Path("out/room", name)
+    before = path.stat()
+    path.write_bytes(edited := path.read_bytes()[:-1] + b"!")
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    return edited
+
+
+@pytest.mark.parametrize("formats", ["blend", "npz"])
+def test_an_edited_result_outlives_new_inputs_and_an_untouched_one_does_not(batch, capsys, formats):
+    batch("room.blend --seeds 0-1")
+    edited = touch_up("seed_0000.blend")
+    Path("out/room/seed_0000.edited.blend").write_text("earlier edits")
+    Path("out/room/seed_0000").mkdir()
+    Path("out/room/seed_0000/mine.npz").write_text("my own")
+    batch(f"room.blend --seeds 0-1 --idle-amount 0 --format {formats}")
+    assert "seed_0000.edited-2.blend" in capsys.readouterr().err
+    assert Path("out/room/seed_0000.edited-2.blend").read_bytes() == edited
+    assert Path("out/room/seed_0000.edited.blend").read_text() == "earlier edits"
+    assert Path("out/room/seed_0000/mine.npz").read_text() == "my own"
+    assert [path.name for path in Path("out/room").glob("seed_0001*.blend")] == ["seed_0001.blend"] * (formats != "npz")
+
+
+def test_an_edit_is_still_known_after_a_format_has_been_added(batch):
+    batch("room.blend")
+    edited = touch_up("seed_0000.blend")
+    batch("room.blend --format blend npz")
+    batch("room.blend --idle-amount 0")
+    assert Path("out/room/seed_0000.edited.blend").read_bytes() == edited
+
+
+def test_a_file_that_no_report_vouches_for_is_kept(batch):
+    batch("room.blend")
+    edited = touch_up("seed_0000.blend")
+    Path("out/room/seed_0000.json").unlink()
+    batch("room.blend")
+    assert Path("out/room/seed_0000.edited.blend").read_bytes() == edited
+
+
+def test_results_of_the_first_release_are_judged_by_their_times(batch):
+    batch("room.blend --seeds 0-1")
+    for report in Path("out/room").glob("*.json"):
+        facts = json.loads(report.read_text())
+        del facts["digests"]
+        report.write_text(json.dumps(facts))
+    os.utime("out/room/seed_0001.blend", (0, report.stat().st_mtime + 60))
+    batch("room.blend --seeds 0-1 --idle-amount 0")
+    assert [path.name for path in Path("out/room").glob("*edited*")] == ["seed_0001.edited.blend"]
+
+
+def test_a_scene_from_a_newer_blender_is_named_once_and_in_each_report(batch, capsys):
+    as_if_from_blender_9("room.blend")
+    batch("room.blend --seeds 0-1")
+    assert capsys.readouterr().err.count("room.blend was saved by Blender 9.1") == 1
+    assert "Blender 9.1" in json.loads(Path("out/room/seed_0001.json").read_text())["warnings"][0]
+
+
 def test_scenes_of_one_name_keep_their_own_folders(batch):
     for folder in "ab":
         Path(folder).mkdir()
@@ -168,6 +228,7 @@ def test_scenes_of_one_name_keep_their_own_folders(batch):
     assert batch("moved b") == []
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="ordinary users may not make symbolic links")
 def test_a_linked_scene_goes_by_the_name_of_the_link(batch):
     Path("lounge.blend").symlink_to("room.blend")
     assert batch("lounge.blend") == [("lounge", 0)]
