@@ -16,10 +16,14 @@ REAL_TESTS := $(BAKE_TESTS) tests/blender/ui/test_panel.py tests/blender/read/te
 REAL_TESTS += --deselect tests/blender/ui/test_panel.py::test_nothing_heavy_loads_before_a_cast_is_known_to_be_valid
 KERNELS := $(shell grep -rl --include='*.py' '^@kernel' mammos_blender)
 SHARED_PARTS := mammos_blender/core/compiled.py $(shell grep -rl --include='*.py' '^@inline' mammos_blender)
+WINDOWS := build/windows
+# The solver and the bake from end to end, and all that deals with files and processes. Any others can be named.
+WINDOWS_TESTS := $(BAKE_TESTS) $(addprefix tests/,actions batch body core scene worker physics \
+	test_any_room.py test_cli.py test_end_to_end.py test_story.py blender/test_exit.py blender/test_fill_scene.py)
 PYTEST := -m pytest --quiet -p no:cacheprovider
 
 .PHONY: setup libraries demo extension lint test test-elsewhere test-wheel test-zip test-oldest test-newest test-real \
-	wardrobe
+	test-windows wardrobe
 .DELETE_ON_ERROR:
 
 setup: .venv/prepared libraries
@@ -67,7 +71,7 @@ test-zip: setup build/oldest/installed
 	$(BIN)/python $(PYTEST) tests/installed/check_zip.py
 
 test-oldest: setup build/oldest/installed
-	PYTHONPATH=build/oldest/lib/python3.11/site-packages:build/oldest/spare $(BIN)/python $(PYTEST) $(BAKE_TESTS) tests/blender/bake/test_keys.py
+	PYTHONPATH=build/oldest/lib/python3.11/site-packages:build/oldest/spare $(BIN)/python $(PYTEST) $(BAKE_TESTS) tests/blender/bake/test_keys.py tests/blender/test_exit.py
 
 # Debian's Python is the one that this bpy needs, and has a torch.
 test-newest: wardrobe build/newest/installed $(DEBIAN)/blender
@@ -77,6 +81,10 @@ test-newest: wardrobe build/newest/installed $(DEBIAN)/blender
 test-real: wardrobe $(DEBIAN)/blender
 	$(BIN)/python $(PYTEST) -o addopts= $(REAL_TESTS) --blender-executable $(DEBIAN)/blender -- --factory-startup --python-exit-code 1
 	$(BIN)/python $(PYTEST) tests/installed/check_real.py
+
+# Too slow for CI. tests/test_short_integers.py stands in for it there.
+test-windows: $(WINDOWS)/python
+	$(WINDOWS)/python $(PYTEST) $(WINDOWS_TESTS)
 
 # Fills the cache of bodies, also for the Pythons that have no anny.
 wardrobe: .venv/installed
@@ -93,6 +101,9 @@ build/newest/installed: Makefile | .venv/installed
 	$(BIN)/pip install --quiet --no-compile --upgrade --target $(@D) \
 		--only-binary :all: --python-version 3.13 --ignore-requires-python $(NEWEST)
 	@touch $@
+
+$(WINDOWS)/python: tools/windows_python.sh tools/extension.py .venv/installed
+	sh tools/windows_python.sh $(@D)
 
 # After the libraries, since only one apt runs at a time.
 $(DEBIAN)/blender: tools/debian_blender.sh | libraries

@@ -56,7 +56,7 @@ def test_a_pair_faces_outwards_and_follows_the_other_leg():
 @pytest.fixture
 def builds(tmp_path, monkeypatch):
     """Asks a fresh cache for the square, and returns how often it has been built."""
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(store, "cache_folder", lambda: tmp_path / "cache")
     built = []
 
     def build():

@@ -17,7 +17,8 @@ from mammos_blender.core.threads import THREADS, repeatable, side_by_side
 
 def counts(*_):
     """In this thread. The libraries are asked first, since asking torch makes it set them."""
-    return {library["num_threads"] for library in threadpool_info()} | {torch.get_num_threads()}
+    libraries = [library for library in threadpool_info() if "stubs" not in library["filepath"]]  # which always say 1
+    return {library["num_threads"] for library in libraries} | {torch.get_num_threads()}
 
 
 @pytest.fixture(autouse=True)
