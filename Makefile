@@ -71,7 +71,8 @@ test-zip: setup build/oldest/installed
 	$(BIN)/python $(PYTEST) tests/installed/check_zip.py
 
 test-oldest: setup build/oldest/installed
-	PYTHONPATH=build/oldest/lib/python3.11/site-packages:build/oldest/spare $(BIN)/python $(PYTEST) $(BAKE_TESTS) tests/blender/bake/test_keys.py tests/blender/test_exit.py
+	PYTHONPATH="$(CURDIR)/build/oldest/lib/python3.11/site-packages:$(CURDIR)/build/oldest/spare" \
+		$(BIN)/python $(PYTEST) $(BAKE_TESTS) tests/blender/bake/test_keys.py tests/blender/test_exit.py
 
 # Debian's Python is the one that this bpy needs, and has a torch.
 test-newest: wardrobe build/newest/installed $(DEBIAN)/blender
