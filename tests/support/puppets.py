@@ -8,6 +8,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+from mathutils import Vector
 
 from mammos_blender.body.rotations import about
 from tests.support.stage import add_object
@@ -40,8 +41,15 @@ _SCHEMES = {  # the trunk from the root up with heights, the words for the sides
         "{s}_Clavicle {s}_Upperarm {s}_Forearm {s}_Hand",
         "{s}_{F}{n}",
     ),
+    "biped": (
+        {"Pelvis": 0.93, "Spine": 1.04, "Spine1": 1.17, "Spine2": 1.29, "Neck": 1.47, "Head": 1.56},
+        ("L", "R"),
+        "{s}_Thigh {s}_Calf {s}_Foot {s}_Toe0",
+        "{s}_Clavicle {s}_UpperArm {s}_Forearm {s}_Hand",
+        "{s}_Finger{d}{m}",
+    ),
 }
-_PREFIXES = {"mixamo": "mixamorig1:", "unreal": "", "creator": "CC_Base_"}
+_PREFIXES = {"mixamo": "mixamorig1:", "unreal": "", "creator": "CC_Base_", "biped": "Bip01 "}
 
 
 def _skeleton(kind, droop):
@@ -54,6 +62,8 @@ def _skeleton(kind, droop):
     )
     if kind == "creator":
         bones["Pelvis"], hips = (hips, (0, 0, 0.97)), "Pelvis"
+    if kind == "biped":
+        hips, chest = "Spine", "Neck"
     shoulder, lower = np.array(_ARM["shoulder"]), about((0, 1, 0), np.radians(droop))
 
     def chain(parent, names, heads, sign):
@@ -68,7 +78,7 @@ def _skeleton(kind, droop):
         chain(hips, leg.format(s=side).split(), _LEG.values(), sign)
         heads = [_ARM["collar"], *drooped(shoulder, _ARM["elbow"], (0.71, 0.01, 1.43))]
         hand = chain(chest, arm.format(s=side).split(), heads, sign)
-        for name, y in _FINGERS.items():
+        for digit, (name, y) in enumerate(_FINGERS.items()):
             name = "Mid" if (kind, name) == ("creator", "Middle") else name
             start, step = (
                 ((0.74, y, 1.42), (0.025, -0.02, -0.01)) if name == "Thumb" else ((0.8, y, 1.43), (0.03, 0, 0))
@@ -76,7 +86,7 @@ def _skeleton(kind, droop):
             parent = hand
             if kind == "unreal" and name != "Thumb":
                 parent = chain(hand, [f"{name.lower()}_metacarpal_{side}"], drooped((0.73, y, 1.43)), sign)
-            links = [finger.format(s=side, F=name, f=name.lower(), n=n) for n in (1, 2, 3)]
+            links = [finger.format(s=side, F=name, f=name.lower(), n=n, d=digit, m=n - 1 or "") for n in (1, 2, 3)]
             chain(parent, links, drooped(*(np.add(start, np.multiply(step, n)) for n in range(3))), sign)
         if kind == "unreal":
             chain(f"upperarm_{side}", [f"upperarm_twist_01_{side}"], drooped((0.3, 0.01, 1.43)), sign)
@@ -99,6 +109,21 @@ def puppet(kind="mixamo", droop=0, size=1.0, without=(), name="Hero"):
         bone.parent = bones[parent] if parent else None
     for bone in [bone for bone in bones if any(word in bone.name for word in without)]:
         bones.remove(bone)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    return rig
+
+
+def rebuild(rig, **bones):
+    """Add bones, or hang them elsewhere. Each is given as its parent and, if it is new, its head in the world."""
+    bpy.context.view_layer.objects.active = rig
+    bpy.ops.object.mode_set(mode="EDIT")
+    edited, inwards = rig.data.edit_bones, rig.matrix_world.inverted()
+    for name, (parent, *head) in bones.items():
+        if head:
+            bone = edited.new(name)
+            bone.head = inwards @ Vector(*head)
+            bone.tail = np.add(bone.head, (1, 2, 3))
+        edited[name].parent = edited[parent] if parent else None
     bpy.ops.object.mode_set(mode="OBJECT")
     return rig
 

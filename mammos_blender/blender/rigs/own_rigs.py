@@ -1,25 +1,27 @@
 """Reading the artist's own characters for the solver."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import bpy
 import numpy as np
+from scipy import sparse
 
 from ...body.figure.casting import Likeness
-from ...body.figure.likeness import ground_under, scatter
+from ...body.figure.likeness import SHINS, feet_among, scatter
 from ...body.kinematics import Pose, forward
 from ...body.rigs.humanoid import Humanoid
 from ...body.rotations import from_vector
 from ...body.skeleton import JOINT, JOINTS, pair
+from ...body.wardrobe.piece import renumbered
 from ...core.errors import PopulateError
-from ...core.numeric import UP, Floats, Ints, length
-from .armatures import attached
+from ...core.numeric import UP, Floats, length
+from .drives import joints_of_bones
 from .posing import write_pose
 from .rig_reading import read_bones, recognise
+from .skins import Skin, read_skins
 
-SIZES = (0.5, 1.4)  # the least and the greatest that furniture suits, where 1 is the usual adult
-_USUAL_HEIGHT = 1.72  # metres
+HEIGHTS = (0.86, 2.4)  # metres, the least and the greatest that rooms and furniture suit
+_USUAL_HEIGHT = 1.72
+_HEAD_TO_CROWN = 1.1  # a body's height, over that of its head's joint
+_HAND = 0.35  # metres from its wrist that no hand reaches
 _OBEYS = 0.02  # metres by which a hand or a foot may miss its place in a trial pose
 
 
@@ -27,15 +29,13 @@ def read_likeness(rig: bpy.types.Object) -> Likeness:
     """Or PopulateError, if the armature cannot play a person. Everything is left as it was."""
     humanoid = recognise(rig)
     _check_free(rig)
-    if not SIZES[0] <= humanoid.size <= SIZES[1]:
-        raise PopulateError(
-            f'"{rig.name}" is built like somebody {_USUAL_HEIGHT * humanoid.size:.3g} m tall, whom no furniture fits. '
-            f"Scale it by about {1 / humanoid.size:.2g}, or check the scene's Unit Scale."
-        )
+    skins = [skin for skin in read_skins(rig, humanoid) if skin.shows]
+    for skin in skins:
+        _check_bound(rig, skin)
+    carriers = joints_of_bones(rig, humanoid)
+    _check_height(rig, _height(humanoid, skins, carriers))
     _check_obeys(rig, humanoid)
-    with _at_rest(rig) as graph:
-        meshes = [obj.evaluated_get(graph) for obj in attached(rig) if _shows(obj)]
-        return _likeness(rig, humanoid, [obj for obj in meshes if obj.data.polygons], graph)
+    return _likeness(humanoid, [skin for skin in skins if not _is_held(humanoid, skin, carriers)], carriers)
 
 
 def _check_free(rig: bpy.types.Object) -> None:
@@ -70,72 +70,52 @@ def _check_obeys(rig: bpy.types.Object, humanoid: Humanoid) -> None:
             )
 
 
-def _shows(obj: bpy.types.Object) -> bool:
-    return obj.type == "MESH" and not obj.hide_render and obj.visible_get()
-
-
-@contextmanager
-def _at_rest(rig: bpy.types.Object) -> Iterator[bpy.types.Depsgraph]:
-    """Evaluated meshes include what Mirror modifiers and shape keys add."""
-    rig.data.pose_position = "REST"
-    try:
-        yield bpy.context.evaluated_depsgraph_get()
-    finally:
-        rig.data.pose_position = "POSE"
-        bpy.context.view_layer.update()
-
-
-def _likeness(
-    rig: bpy.types.Object, humanoid: Humanoid, meshes: list[bpy.types.Object], graph: bpy.types.Depsgraph
-) -> Likeness:
-    joints = humanoid.bind.positions
-    if not meshes:
-        return Likeness(joints, np.zeros((0, 3)), np.zeros((0, len(JOINTS))))
-    from_world = humanoid.upright @ np.linalg.inv(rig.evaluated_get(graph).matrix_world)
-    surfaces = [_surface(obj.data, from_world @ np.array(obj.matrix_world)) for obj in meshes]
-    starts = np.cumsum([0, *(len(vertices) for vertices, _ in surfaces)])
-    vertices = np.concatenate([vertices for vertices, _ in surfaces])
-    if not np.isfinite(vertices).all():
+def _check_bound(rig: bpy.types.Object, skin: Skin) -> None:
+    if not np.isfinite(skin.vertices).all():
         raise PopulateError(f'A mesh of "{rig.name}" has coordinates that are not numbers. Repair it, or hide it.')
-    triangles = np.concatenate([triangles + start for (_, triangles), start in zip(surfaces, starts, strict=False)])
-    lift = ground_under(joints, vertices) * UP
+    if skin.loose:
+        raise PopulateError(
+            f'{skin.loose} vertices of "{skin.name}" follow no bone of "{rig.name}", and would be left behind. '
+            "Give them weights (Select > Select All by Trait > Ungrouped Vertices finds most), parent the mesh to a "
+            "bone, or hide it."
+        )
+
+
+def _height(humanoid: Humanoid, skins: list[Skin], carriers: Floats) -> float:
+    """To the top of the head's skin, since legs say little about a cartoon. A bare armature has a usual head."""
+    head = JOINT["head"]
+    tops = (skin.vertices[skin.weights @ carriers[:, head] > 0.5, 2].max(initial=0) for skin in skins)
+    return float(max(tops, default=0) or humanoid.bind.positions[head, 2] * _HEAD_TO_CROWN)
+
+
+def _check_height(rig: bpy.types.Object, height: float) -> None:
+    if not HEIGHTS[0] <= height <= HEIGHTS[1]:
+        raise PopulateError(
+            f'"{rig.name}" is {height:.3g} m tall, and no furniture fits that. '
+            f"Scale it by about {_USUAL_HEIGHT / height:.2g}, or check the scene's Unit Scale."
+        )
+
+
+def _is_held(humanoid: Humanoid, skin: Skin, carriers: Floats) -> bool:
+    """A sword is no part of the body, which could stand nowhere if it had to keep that off the floor."""
+    shares = skin.weights.mean(0) @ carriers
+    at = humanoid.bind.positions
+    return any(shares[wrist] > 0.99 and length(skin.vertices - at[wrist]).max() > _HAND for wrist in pair("wrist"))
+
+
+def _likeness(humanoid: Humanoid, skins: list[Skin], carriers: Floats) -> Likeness:
+    joints = humanoid.bind.positions
+    if not skins:
+        return Likeness(joints, np.zeros((0, 3)), np.zeros((0, len(JOINTS))))
+    vertices = np.concatenate([skin.vertices for skin in skins])
+    triangles = renumbered([skin.triangles for skin in skins], [len(skin.vertices) for skin in skins])
+    on_bones = sparse.vstack([skin.weights for skin in skins], "csr")
+    feet = feet_among(joints, vertices, on_bones @ (carriers @ SHINS))
+    lift = min(vertices[np.concatenate(feet), 2], default=0.0) * UP  # the soles, whatever the armature stands on
     joints, vertices = joints - lift, vertices - lift
-    corners, shares = scatter(joints, vertices, triangles)
-    owners, carriers = np.searchsorted(starts, corners.ravel(), "right") - 1, _carriers(humanoid)
-    held = [
-        _weights(meshes[owner], vertex - starts[owner], carriers)
-        for owner, vertex in zip(owners, corners.ravel(), strict=True)
-    ]
+    corners, shares = scatter(joints, vertices, triangles, feet)
+    held = on_bones[corners.ravel()] @ carriers
     points = np.einsum("nk,nkd->nd", shares, vertices[corners])
-    weights = np.einsum("nk,nkd->nd", shares, np.reshape(held, (*corners.shape, -1)))
+    weights = np.einsum("nk,nkd->nd", shares, held.reshape(*corners.shape, -1))
     bound = weights.sum(1) > 0
     return Likeness(joints, points[bound], weights[bound] / weights[bound].sum(1, keepdims=True))
-
-
-def _surface(mesh: bpy.types.Mesh, matrix: Floats) -> tuple[Floats, Ints]:
-    vertices = np.empty((len(mesh.vertices), 3), np.float32)
-    triangles = np.empty((len(mesh.loop_triangles), 3), np.int32)
-    mesh.vertices.foreach_get("co", vertices.ravel())
-    mesh.loop_triangles.foreach_get("vertices", triangles.ravel())
-    return vertices @ matrix[:3, :3].T + matrix[:3, 3], triangles
-
-
-def _carriers(humanoid: Humanoid) -> dict[str, int]:
-    """For each bone, the joint that it rides on. Rigify deforms by twins of the bones that show the joints."""
-    joints = {bone: JOINT[joint] for joint, bone in humanoid.shown.items()}
-    joints |= {bone.replace("ORG-", "DEF-"): joint for bone, joint in joints.items()}
-    chains = {bone: [bone, *humanoid.bones.above(bone)] for bone in humanoid.bones.parents}
-    return {bone: next((joints[each] for each in chain if each in joints), 0) for bone, chain in chains.items()}
-
-
-def _weights(obj: bpy.types.Object, vertex: int, carriers: dict[str, int]) -> Floats:
-    """(55,) A mesh without weights moves whole, with the bone that it hangs from."""
-    weights, groups = np.zeros(len(JOINTS)), obj.vertex_groups
-    for member in obj.data.vertices[vertex].groups:
-        if member.group < len(groups) and (name := groups[member.group].name) in carriers:
-            weights[carriers[name]] += member.weight
-    while obj and not weights.any():
-        if obj.parent_type == "BONE" and obj.parent_bone in carriers:
-            weights[carriers[obj.parent_bone]] = 1
-        obj = obj.parent
-    return weights / max(weights.sum(), 1e-9)

@@ -12,12 +12,12 @@ from ...body.rigs import rigify
 from ...body.rigs.humanoid import Humanoid, rigid
 from ...body.rigs.keyed_channels import Channels, Drive, channels_of
 from ...body.rigs.thinning import thin
-from ...body.skeleton import JOINT, JOINTS, PARENTS
 from ...core.numeric import Floats, Ints
 from ..bake.keyframes import KeyedProperty, curves_of, new_action, slot_of
 from ..bake.tweak_layer import motion_of
 from ..space import Space
 from .armatures import rotation_of, world_matrix
+from .drives import drives_of
 from .rig_reading import world_space
 
 _AT_REST = 1e-6
@@ -62,7 +62,7 @@ def write_pose(
 def keying_of(rig: bpy.types.Object, humanoid: Humanoid, space: Space, tolerance: float) -> Keying:
     to_upright = rigid(humanoid.upright @ np.linalg.inv(space.from_world @ world_matrix(rig)))
     render = bpy.context.scene.render
-    return Keying(humanoid, _drives(rig, humanoid), to_upright, tolerance, render.fps / render.fps_base)
+    return Keying(humanoid, drives_of(rig, humanoid), to_upright, tolerance, render.fps / render.fps_base)
 
 
 def tracks_of(rig: bpy.types.Object, keying: Keying, keys: Keys) -> list[KeyedProperty]:
@@ -71,36 +71,6 @@ def tracks_of(rig: bpy.types.Object, keying: Keying, keys: Keys) -> list[KeyedPr
     for track in keyed:
         tracks.pop(track.path, None)
     return [*keyed, *tracks.values()]
-
-
-def _drives(rig: bpy.types.Object, humanoid: Humanoid) -> list[Drive]:
-    """Each after the one that carries it."""
-    bones, posed = humanoid.bones, rig.pose.bones
-    if rigify.is_rigify(bones):
-        controls, root = rigify.rigify_maps(bones)[1], JOINT[rigify.ROOT]
-        above = {JOINT[joint]: _mapped_parent(JOINT[joint], humanoid) for joint in controls} | {0: root, root: None}
-        return [
-            Drive(bone, JOINT[joint], above[JOINT[joint]], joint == rigify.ROOT, posed[bone].rotation_mode)
-            for joint, bone in controls.items()
-        ]
-    joints = {bone: JOINT[joint] for joint, bone in humanoid.shown.items()}
-    top = rig.data.bones[humanoid.shown["pelvis"]]
-    while top.use_connect:  # such a bone cannot leave its parent, so that one travels
-        top = top.parent
-    joints[top.name] = joints.pop(humanoid.shown["pelvis"])
-    drives = []
-    for bone in sorted(joints, key=lambda bone: len(bones.above(bone))):
-        parent = next((joints[above] for above in bones.above(bone) if above in joints), None)
-        moves = parent is None or (
-            parent != _mapped_parent(joints[bone], humanoid) and not posed[bone].bone.use_connect
-        )
-        drives.append(Drive(bone, joints[bone], parent, moves, posed[bone].rotation_mode))
-    return drives
-
-
-def _mapped_parent(joint: int, humanoid: Humanoid) -> int | None:
-    parent = PARENTS[joint]
-    return None if parent < 0 else parent if JOINTS[parent] in humanoid.shown else _mapped_parent(parent, humanoid)
 
 
 def _tracks(

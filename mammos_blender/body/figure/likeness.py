@@ -9,33 +9,31 @@ from ..ik import ARMS, LEGS
 from ..kinematics import Joints
 from ..rigs.binding import bind_each_side
 from ..rigs.humanoid import size_of
-from ..skeleton import JOINT, JOINTS, Body, pair
+from ..skeleton import JOINT, JOINTS, SIDES, Body, pair
 from .casting import Likeness
 from .clothed import Figure, bound_skin, make_figure, spread_out
 
 CANDIDATES = 8000  # points on the surface that the skin points are chosen from
+SHINS = np.array([[name in (f"{side}_knee", f"{side}_ankle", f"{side}_foot") for side in SIDES] for name in JOINTS])
 # Metres, for the usual adult:
-_FOOT = 0.22  # from the ankle, level, within which the mesh is taken for a foot
-_ANKLE = (0.03, 0.25)  # its least and greatest height above a sole
+_FOOT = 0.13  # from the ankle to the ball
 _TREAD = 0.012  # above the lowest point
 _HEEL, _TOE = (0.03, 0.12), (0.02, 0.14)  # the least and the most, behind the ankle and ahead of the ball
 _NEEDED = [JOINT["head"], *pair("hip"), *pair("knee"), *pair("ankle")]  # each must carry skin, or the mesh is no body
 
 
-def ground_under(joints: Floats, vertices: Floats) -> float:
-    """The height of the soles. Where no mesh lies plausibly below the ankles, it is taken to be zero."""
-    ankle, (least, most) = joints[pair("ankle"), 2].mean(), np.multiply(_ANKLE, size_of(joints))
-    heights = vertices[np.concatenate(_feet(joints, vertices)), 2]
-    return float(heights.min()) if len(heights) and least < ankle - heights.min() < most else 0.0
+def feet_among(joints: Floats, vertices: Floats, on_shins: Floats) -> list[Ints]:
+    """For each side, the vertices below its ankle. `on_shins` (V, 2) are their weights times SHINS."""
+    return [np.flatnonzero((vertices[:, 2] < joints[pair("ankle"), 2].mean()) & (held > 0.5)) for held in on_shins.T]
 
 
-def scatter(joints: Floats, vertices: Floats, triangles: Ints) -> tuple[Ints, Floats]:
+def scatter(joints: Floats, vertices: Floats, triangles: Ints, feet: list[Ints]) -> tuple[Ints, Floats]:
     """Evenly spread points, each as three vertices and their shares, starting with the outline of both soles.
 
     They lie on the faces, since a game character has few vertices where it is flat.
     """
     first = []
-    for foot in _feet(joints, vertices):
+    for foot in feet:
         for part in (foot, foot[vertices[foot, 2] < _TREAD * size_of(joints)]):
             first += [
                 part[pick(vertices[part, axis])] for axis in (0, 1) for pick in (np.argmin, np.argmax) if len(part)
@@ -58,19 +56,13 @@ def own_figure(likeness: Likeness, femininity: float) -> Figure:
     return Figure(replace(body, femininity=femininity), bind, None, np.zeros((0, 3)))
 
 
-def _feet(joints: Floats, vertices: Floats) -> list[Ints]:
-    ankles, reach = joints[pair("ankle")], _FOOT * size_of(joints)
-    low = np.flatnonzero(vertices[:, 2] < ankles[:, 2].mean())
-    gaps = length((vertices[low, None] - ankles)[..., :2])
-    return [low[(gaps.argmin(1) == side) & (gaps[:, side] < reach)] for side in (0, 1)]
-
-
 def _measured(rest: Floats, bind: Joints, likeness: Likeness) -> Body:
     joints = np.argsort(-likeness.weights, axis=1, kind="stable")[:, :4]
     weights = np.take_along_axis(likeness.weights, joints, 1)
     skin = bound_skin(likeness.points, joints, weights / weights.sum(1, keepdims=True), bind)
-    ankle, size = JOINT["left_ankle"], size_of(rest)
-    shoe = likeness.points[_feet(likeness.joints, likeness.points)[0]]
+    ankle = JOINT["left_ankle"]
+    size = max(size_of(rest), float(length(rest[JOINT["left_foot"]] - rest[ankle])) / _FOOT)  # a cartoon has big feet
+    shoe = likeness.points[feet_among(likeness.joints, likeness.points, likeness.weights @ SHINS)[0]]
     behind = (shoe - bind.positions[ankle]) @ bind.orientations[ankle, :, 1]
     heel = np.clip(behind[shoe @ UP < _TREAD * size].max(initial=0), *np.multiply(_HEEL, size))
     ball = -rest[JOINT["left_foot"], 1]

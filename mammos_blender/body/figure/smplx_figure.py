@@ -13,7 +13,7 @@ from ..wardrobe.piece import Stuff
 from ..wardrobe.template import MODES
 from .casting import Likeness
 from .clothed import Figure, Mesh
-from .likeness import own_figure, scatter
+from .likeness import SHINS, feet_among, own_figure, scatter
 from .looks import Looks
 from .smplx_model import Z_UP, Model, Shape, model_file, read_model, to_smplx
 
@@ -46,7 +46,7 @@ def shaped_figure(file: Path, gender: str, betas: Floats, looks: Looks) -> Figur
     vertices = vertices @ Z_UP.T
     vertices -= np.append((model.regressor[pair("hip")] @ vertices)[:, :2].mean(0), vertices[:, 2].min())
     joints = model.regressor @ vertices
-    corners, shares = scatter(joints, vertices, model.faces)
+    corners, shares = scatter(joints, vertices, model.faces, feet_among(joints, vertices, model.weights @ SHINS))
     points, weights = (np.einsum("nk,nkd->nd", shares, each[corners]) for each in (vertices, model.weights))
     figure = own_figure(Likeness(joints, points, weights), float(looks.female))
     strongest = np.argsort(-model.weights, axis=1, kind="stable")[:, : np.count_nonzero(model.weights, axis=1).max()]

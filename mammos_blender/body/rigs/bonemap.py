@@ -1,7 +1,7 @@
 """Which bone of an armature plays which joint.
 
-Naming schemes disagree on what a shoulder or a leg is, but all of them have a head, hands and feet. So those are found
-by name, and the rest by walking up the hierarchy from them.
+Naming schemes disagree on what a shoulder or a leg is, but all of them have a head, hands and feet. So names say which
+bones might be those, and the skeleton's shape says which are: a bracelet or an axe's head is not at the end of a limb.
 """
 
 import re
@@ -13,7 +13,7 @@ from itertools import combinations, groupby
 import numpy as np
 
 from ...core.errors import PopulateError
-from ...core.numeric import Floats, length
+from ...core.numeric import Floats, length, unit
 from ..skeleton import FINGERS, JOINTS, SIDES
 
 BoneMap = dict[str, str]  # from a joint's name to a bone's
@@ -24,7 +24,11 @@ REQUIRED = ("pelvis", "head", *(f"{side}_{part}" for side in SIDES for limb in _
 
 _SPINE_HEIGHTS = np.array([0.18, 0.43, 0.66])  # shares of the way from the hips to the neck
 _FINGER_WORDS = {"middle": {"middle", "mid"}, "pinky": {"pinky", "little"}}
-_HELPERS = {"twist", "roll", "ik", "metacarpal", "palm", "end", "nub"}
+_DIGITS = {*FINGERS, "mid", "little", "finger", "toe"}
+_TWISTS = {"twist", "roll"}
+_HELPERS = {*_TWISTS, "ik", "pole", "target", "metacarpal", "palm", "end", "nub"}
+_PROPORTIONS = (0.6, 1.7)  # the least and the most for a limb's upper segment, over its lower
+_LEAST_SPAN = 0.55  # the share of the way from the trunk to a hand or a foot that the two segments make up
 _METARIG_HEAD = "spine.006"  # Rigify's metarig numbers its neck and head on from the spine
 
 
@@ -66,8 +70,7 @@ def guess_map(bones: Bones) -> BoneMap:
     found: BoneMap = {}
     for side in SIDES:
         found |= {f"{side}_{part}": bone for part, bone in (_leg(bones, side) | _arm(bones, side)).items()}
-    metarig = next((bone for bone in bones.parents if bone.endswith(_METARIG_HEAD)), None)
-    if head := _named(bones, None, "head") or metarig:
+    if head := _head(bones, found):
         found |= _face(bones, head) | {"head": head}
         if all(joint in found for joint in REQUIRED[1:]):
             found |= _trunk(bones, found)
@@ -101,26 +104,72 @@ def _side(name: str) -> str | None:
 
 
 def _stem(name: str) -> list[str]:
-    return [word for word in _words(name) if word not in (*SIDES, "l", "r")]
+    return [word for word in _words(name) if word not in (*SIDES, "l", "r", "bone", "jnt", "joint")]
 
 
 def _is_helper(name: str) -> bool:
     return not _HELPERS.isdisjoint(_words(name))
 
 
-def _named(bones: Bones, side: str | None, *words: str) -> str | None:
-    """The bone whose name ends in the first of these words that any does. Controls hang nearer the root than limbs."""
-    for word in words:
-        named = [b for b in bones.parents if _stem(b)[-1:] == [word] and _side(b) == side and not _is_helper(b)]
-        if topmost := [bone for bone in named if bones.parents[bone] not in named]:
-            return max(topmost, key=lambda bone: len(bones.above(bone)))
-    return None
+def is_twist(name: str) -> bool:
+    return not _TWISTS.isdisjoint(_words(name))
 
 
-def _limb(bones: Bones, end: str, parts: Iterable[str]) -> BoneMap:
-    """A segment that is cut into numbered pieces starts at the uppermost."""
-    chain = [bone for bone in bones.above(end) if _side(bone) == _side(end) and not _is_helper(bone)]
-    return dict(zip(parts, [end, *([*pieces][-1] for _, pieces in groupby(chain, _stem))], strict=False))
+def _named(bones: Bones, side: str | None, words: set[str]) -> list[str]:
+    return [bone for bone in bones.parents if words & {*_words(bone)} and _side(bone) == side and not _is_helper(bone)]
+
+
+def _topmost(bones: Bones, names: list[str]) -> list[str]:
+    return [bone for bone in names if not any(above in names for above in bones.above(bone))]
+
+
+def _head(bones: Bones, found: BoneMap) -> str | None:
+    """It rises from the trunk near the arms. A control hangs nearer the root, and a weapon from a limb."""
+    limbs = {found.get(f"{side}_{limb[0]}") for side in SIDES for limb in _LIMBS}
+    trunk = {above for limb in limbs if limb for above in bones.above(limb)}
+    named = [bone for bone in _named(bones, None, {"head"}) if limbs.isdisjoint(bones.above(bone))]
+    return max(
+        _topmost(bones, named) or [bone for bone in bones.parents if bone.endswith(_METARIG_HEAD)],
+        key=lambda bone: (len(trunk.intersection(bones.above(bone))), -len(_words(bone)), len(bones.above(bone))),
+        default=None,
+    )
+
+
+def _limb(bones: Bones, side: str, words: set[str]) -> list[str]:
+    """From a hand or a foot upwards. Of several limbs, it is the one with fingers or toes, or the plainest name."""
+    ends = [bone for bone in _named(bones, side, words) if _DIGITS.isdisjoint(_words(bone))]
+    limbs = {end: limb for end in ends if (limb := _jointed(bones, end, _segments(bones.above(end), side)))}
+    limbs = limbs or {end: limb for end in _topmost(bones, ends) if (limb := _detached(bones, end, side))}
+    limbs = limbs or {end: [end, *_segments(bones.above(end), side)] for end in ends}
+    ranks = {end: (len(limbs[end][:3]), min(len(bones.below(end)), 6), -len(_words(end))) for end in limbs}
+    return limbs[max(_topmost(bones, [*limbs]), key=ranks.__getitem__)] if limbs else []
+
+
+def _segments(chain: list[str], side: str) -> list[str]:
+    """One that is cut into numbered pieces starts at the uppermost."""
+    own = (bone for bone in chain if _side(bone) == side and not _is_helper(bone))
+    return [[*pieces][-1] for _, pieces in groupby(own, _stem)]
+
+
+def _jointed(bones: Bones, end: str, chain: list[str]) -> list[str]:
+    """The end, the middle and the root of a limb, and what lies above. Empty if no bones of `chain` make one."""
+    for (_, middle), (number, root) in combinations(enumerate(chain), 2):
+        lower, upper = length(np.diff([bones.head(bone) for bone in (end, middle, root)], axis=0))
+        way = length(bones.head(end) - bones.head(bones.parents[chain[-1]] or chain[-1]))
+        if _PROPORTIONS[0] * lower < upper < _PROPORTIONS[1] * lower and lower + upper > _LEAST_SPAN * way:
+            return [end, middle, *chain[number:]]
+    return []
+
+
+def _detached(bones: Bones, end: str, side: str) -> list[str]:
+    """A foot that is its own IK target hangs from the root. Its limb is the one that points straight at it."""
+    others = (bone for bone in bones.parents if _side(bone) == side and end not in (bone, *bones.above(bone)))
+    limbs = (_jointed(bones, end, _segments([bone, *bones.above(bone)], side)) for bone in others)
+
+    def straightness(limb: list[str]) -> float:
+        return float(np.dot(*unit(np.diff([bones.head(bone) for bone in limb[:3]], axis=0))))
+
+    return max((limb for limb in limbs if limb and straightness(limb) > 0.5), key=straightness, default=[])
 
 
 def _first(names: Iterable[str], words: set[str]) -> str | None:
@@ -130,21 +179,30 @@ def _first(names: Iterable[str], words: set[str]) -> str | None:
 
 
 def _leg(bones: Bones, side: str) -> BoneMap:
-    if not (ankle := _named(bones, side, "ankle", "foot")):
-        return {}
-    toes = _first(bones.below(ankle), {"toe", "toes", "ball", "foot"})
-    return _limb(bones, ankle, ("ankle", "knee", "hip")) | ({"foot": toes} if toes else {})
+    limb = _limb(bones, side, {"ankle", "foot"})
+    toes = _first(bones.below(limb[0]), {"toe", "toes", "ball", "foot"}) if limb else None
+    return dict(zip(("ankle", "knee", "hip"), limb, strict=False)) | ({"foot": toes} if toes else {})
 
 
 def _arm(bones: Bones, side: str) -> BoneMap:
-    if not (wrist := _named(bones, side, "wrist", "hand")):
+    if not (limb := _limb(bones, side, {"wrist", "hand"})):
         return {}
-    found = _limb(bones, wrist, ("wrist", "elbow", "shoulder", "collar"))
-    for finger in FINGERS:
-        words = _FINGER_WORDS.get(finger, {finger})
-        links = [bone for bone in bones.below(wrist) if words & {*_words(bone)} and not _is_helper(bone)]
-        found |= {f"{finger}{link}": bone for link, bone in enumerate(links[:3], 1)}
-    return found
+    hand = [bone for bone in bones.below(limb[0]) if not _is_helper(bone)]
+    named = {name: [b for b in hand if _FINGER_WORDS.get(name, {name}) & {*_words(b)}] for name in FINGERS}
+    fingers = named if any(named.values()) else _numbered_fingers(bones, limb[0], hand)
+    links = {f"{name}{link}": bone for name, chain in fingers.items() for link, bone in enumerate(chain[:3], 1)}
+    return dict(zip(("wrist", "elbow", "shoulder", "collar"), limb, strict=False)) | links
+
+
+def _numbered_fingers(bones: Bones, wrist: str, hand: list[str]) -> dict[str, list[str]]:
+    """The thumb starts nearest to the wrist, and the others lie ever further from it."""
+    firsts = _topmost(bones, [bone for bone in hand if "finger" in _words(bone)])
+    if len(firsts) < 2:
+        return {}
+    thumb = min(firsts, key=lambda bone: length(bones.head(bone) - bones.head(wrist)))
+    firsts.sort(key=lambda bone: length(bones.head(bone) - bones.head(thumb)))
+    chains = ([bone for bone in (first, *bones.below(first)) if bone in hand] for first in firsts)
+    return dict(zip(("thumb", "index", "middle", "ring", "pinky"), chains, strict=False))
 
 
 def _face(bones: Bones, head: str) -> BoneMap:
@@ -159,13 +217,16 @@ def _trunk(bones: Bones, found: BoneMap) -> BoneMap:
     hips = [found[f"{side}_hip"] for side in SIDES]
     if not (pelvis := bones.fork(found["head"], *hips)):
         return {}
+    low = (bones.head(hips[0]) + bones.head(hips[1])) / 2
+    if "spine" in _words(pelvis) and (parent := bones.parents[pelvis]):  # a 3ds Max Biped's thighs hang from its spine
+        pelvis = min(pelvis, parent, key=lambda bone: length(bones.head(bone) - low))
     chain = bones.above(found["head"])[::-1]
     chain = chain[chain.index(pelvis) + 1 :]
     carrying = bones.above(found["left_shoulder"])
     back = [bone for bone in chain if bone in carrying and "neck" not in _words(bone)]
     neck = [bone for bone in chain if bone not in back][:1]
     if len(back) > len(SPINE):  # the others ride along
-        low, high = (bones.head(hips[0]) + bones.head(hips[1])) / 2, bones.head([*neck, found["head"]][0])
+        high = bones.head([*neck, found["head"]][0])
         share = {bone: length(bones.head(bone) - low) / length(high - low) for bone in back}
         threes = combinations(back, len(SPINE))
         back = [*min(threes, key=lambda three: np.abs([share[bone] for bone in three] - _SPINE_HEIGHTS).sum())]

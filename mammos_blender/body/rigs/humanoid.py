@@ -48,6 +48,10 @@ class Humanoid:
         """(4, 4) rigid, in upright space."""
         return rigid(self.upright @ self.bones.matrices[bone])
 
+    def head(self, bone: str) -> Floats:
+        """At rest, in upright space."""
+        return (self.upright @ self.bones.matrices[bone])[:3, 3]
+
     def pose_of(self, posed: dict[str, Floats]) -> Pose:
         """From (T, 4, 4) matrices of the shown bones. A joint without a bone stays straight."""
         carriers = {joint: rigid(posed[bone]) @ undo(self.bone_at_rest(bone)) for joint, bone in self.shown.items()}
@@ -112,9 +116,10 @@ def size_of(positions: Floats) -> float:
 
 
 def _ground(positions: Floats) -> float:
-    """Most armatures stand on their origin."""
+    """Most armatures stand on their origin. A cartoon's ankles are too high to tell by, but its toes are not."""
     ankle, (least, usual, most) = positions[pair("ankle"), 2].mean(), np.multiply(_ANKLE, size_of(positions))
-    return 0.0 if least <= ankle <= most else float(ankle - usual)
+    on_toes = 0 <= positions[pair("foot"), 2].mean() <= usual < ankle
+    return 0.0 if least <= ankle <= most or on_toes else float(ankle - usual)
 
 
 def _completed(positions: Floats) -> Floats:
@@ -142,8 +147,11 @@ def _with_fingers(left: dict[str, Floats], size: float) -> dict[str, Floats]:
     """A hand that lacks fingers runs on from its forearm, with the thumb in front."""
     at = dict(left)
     hand = frame(at["middle1"] - at["wrist"] if "middle1" in at else at["wrist"] - at["elbow"], np.array([0, 1.0, 0]))
-    for finger, knuckle in zip(FINGERS, _KNUCKLES, strict=True):
-        first = at.setdefault(f"{finger}1", at["wrist"] + size * hand @ knuckle)
+    usual = {finger: size * hand @ knuckle for finger, knuckle in zip(FINGERS, _KNUCKLES, strict=True)}
+    # Missing knuckles lie in a row with one that is there, since the row tells how the hand is turned.
+    start = next((at[f"{finger}1"] - usual[finger] for finger in FINGERS[:-1] if f"{finger}1" in at), at["wrist"])
+    for finger in FINGERS:
+        first = at.setdefault(f"{finger}1", start + usual[finger])
         along = hand @ (THUMB_DIRECTION if finger == "thumb" else (1, 0, 0))
         second = at.setdefault(f"{finger}2", first + size * _LINK * along)
         at.setdefault(f"{finger}3", 2 * second - first)

@@ -14,6 +14,7 @@ from ..quaternions import compose, load, normalised, store, undone
 from ..rotations import to_quaternion, unflipped
 from ..skeleton import PARENTS
 from .humanoid import Humanoid, rigid, transform, undo
+from .riders import Rider, rides
 
 
 @dataclass(frozen=True)
@@ -21,10 +22,11 @@ class Drive:
     """A bone that is keyed to follow a joint."""
 
     bone: str
-    joint: int
+    joint: int  # riders are numbered on from the skeleton's joints
     parent: int | None  # the joint whose bone carries this one; that bone's drive comes earlier
     moves: bool  # whether it needs a location as well as a rotation
     mode: str  # Blender's rotation mode: QUATERNION, AXIS_ANGLE or an Euler order
+    rider: Rider | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +46,18 @@ def channels_of(humanoid: Humanoid, drives: Sequence[Drive], pose: Pose, to_upri
     """`to_upright` (4, 4) takes `pose` there. Bones take their joints' turns in the world, whatever their own axes."""
     bind, joints = humanoid.bind, [drive.joint for drive in drives]
     rests = rigid(humanoid.upright @ np.array([humanoid.bones.matrices[drive.bone] for drive in drives]))
-    on_joints = undo(transform(bind.orientations, bind.positions))[joints] @ rests
+    riders = [drive.rider for drive in sorted(drives, key=lambda drive: drive.joint) if drive.rider]
+    bound = np.concatenate([transform(bind.orientations, bind.positions), np.tile(np.eye(4), (len(riders), 1, 1))])
+    on_joints, ridden = undo(bound)[joints] @ rests, np.empty((len(pose), len(riders), 7))
+    for number, ride in enumerate(rides(humanoid, riders, pose)):
+        ridden[:, number] = _placings(to_upright @ ride)
+        ridden[:, number, :4] = unflipped(ridden[:, number, :4])
     above = [-1 if drive.parent is None else joints.index(drive.parent) for drive in drives]
     offsets = _placings(undo(np.concatenate([rests, [np.eye(4)]])[above]) @ rests)
     spans, motion = humanoid.rest - humanoid.rest[list(PARENTS)], packed(pose)
     space, parents = _placings(to_upright[None]), np.array(PARENTS)
     armature = np.array(joints), _placings(on_joints), np.array(above), offsets
-    bases, bones = _bases(motion.pelvis, motion.turns, space, parents, spans, *armature)
+    bases, bones = _bases(motion.pelvis, motion.turns, ridden, space, parents, spans, *armature)
     return list(map(Channels, drives, offsets, map(_values, drives, bases), bones))
 
 
@@ -62,6 +69,7 @@ def _placings(matrices: Floats) -> Floats:
 def _bases(
     pelvis: Floats2,
     turns: Floats3,
+    ridden: Floats3,
     space: Floats2,
     parents: Ints1,
     spans: Floats2,
@@ -72,13 +80,15 @@ def _bases(
 ) -> tuple[Floats3, Floats3]:
     """(bones, T, 7) their placings on their own rests, and in `space`. As in `turns`, no quaternion changes sides."""
     bases, bones = np.empty((len(joints), len(turns), 7)), np.empty((len(joints), len(turns), 7))
-    world = np.empty((len(spans), 7))
+    world = np.empty((len(spans) + ridden.shape[1], 7))
     for frame in range(len(turns)):
         for joint in range(len(spans)):
             q, at = turns[frame, joint], spans[joint] if joint else pelvis[frame]
             turn = normalised((q[0], q[1], q[2], q[3]))
             carrier = load(world, parents[joint]) if joint else load(space, 0)
             store(world, joint, compose(carrier, (turn, (at[0], at[1], at[2]))))
+        for rider in range(ridden.shape[1]):
+            store(world, len(spans) + rider, load(ridden[frame], rider))
         for bone in range(len(joints)):
             placing, rest = compose(load(world, joints[bone]), load(on_joints, bone)), load(offsets, bone)
             if above[bone] >= 0:

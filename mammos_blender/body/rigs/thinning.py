@@ -65,7 +65,7 @@ def _share(bone: int, chains: list[list[int]]) -> float:
 def _reaches(channels: Sequence[Channels], above: list[int]) -> list[float]:
     """Metres from each bone that nothing it carries is ever beyond."""
     joints = [each.drive.joint for each in channels]
-    reaches = [CROWN if joint == JOINT["head"] else FLESH[joint >= BODY_JOINTS] for joint in joints]
+    reaches = [CROWN if joint == JOINT["head"] else FLESH[BODY_JOINTS <= joint < len(JOINT)] for joint in joints]
     for bone, each in reversed([*enumerate(channels)]):
         if above[bone] >= 0:
             travel = length(each.values[:, each.width :]).max() if each.drive.moves else 0

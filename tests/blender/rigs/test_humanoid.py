@@ -12,7 +12,7 @@ from mammos_blender.body.rotations import about, from_vector
 from mammos_blender.body.skeleton import JOINT, JOINTS, pair
 from mammos_blender.core.errors import PopulateError
 from mammos_blender.core.numeric import length
-from tests.support.puppets import heads, puppet, rigify_human
+from tests.support.puppets import heads, puppet, rebuild, rigify_human
 from tests.support.stage import add_object, inventory
 
 FRAMES = np.arange(1, 25)
@@ -41,22 +41,56 @@ def play(rig):
         ("mixamo", "Hips Spine Spine2 Neck LeftUpLeg LeftToeBase RightShoulder RightArm RightHandMiddle1"),
         ("unreal", "pelvis spine_01 spine_04 neck_01 thigh_l ball_l clavicle_r upperarm_r middle_01_r"),
         ("creator", "Hip Waist Spine02 NeckTwist01 L_Thigh L_ToeBase R_Clavicle R_Upperarm R_Mid1"),
+        ("biped", "Pelvis Spine Spine2 Neck L_Thigh L_Toe0 R_Clavicle R_UpperArm R_Finger2"),
     ],
 )
 def test_the_usual_rigs_are_recognised(scene, kind, expected):
     shown = recognise(puppet(kind)).shown
     joints = "pelvis spine1 spine3 neck left_hip left_foot right_collar right_shoulder right_middle1"
-    found = [shown[joint].split(":")[-1].removeprefix("CC_Base_") for joint in joints.split()]
+    found = [shown[joint].split(":")[-1].removeprefix("CC_Base_").removeprefix("Bip01 ") for joint in joints.split()]
     assert found == expected.split()
     assert len(shown) == len(JOINTS) - 3  # they have no jaw or eyes
 
 
-@pytest.mark.parametrize(("kind", "droop"), [("mixamo", 0), ("unreal", 50), ("creator", 30)])
+@pytest.mark.parametrize(("kind", "droop"), [("mixamo", 0), ("unreal", 50), ("creator", 30), ("biped", 40)])
 def test_bones_land_on_their_joints_from_any_rest_pose(scene, kind, droop):
     rig = puppet(kind, droop)
     rig.location, rig.rotation_euler.z = (3, -2, 0.5), 2
     rest = recognise(rig).rest
     assert rest[JOINT["left_wrist"]] == pytest.approx((0.71, 0.01, 1.43), abs=0.005)
+    assert play(rig) < 1e-4
+
+
+@pytest.mark.parametrize("spelling", ["{}Bone", "{}_jnt", "bind_{}_01", "{}.skin"])
+def test_words_round_the_names_change_nothing(scene, spelling):
+    rig = puppet("unreal")
+    wanted = {joint: spelling.format(bone) for joint, bone in recognise(rig).shown.items()}
+    for bone in rig.data.bones:
+        bone.name = spelling.format(bone.name)
+    assert recognise(rig).shown == wanted
+
+
+@pytest.mark.parametrize(
+    "accessories",
+    [
+        {"bracelet_wrist_l": ("lowerarm_l", (0.69, 0.01, 1.43))},
+        {"weapon_hand_r": ("hand_r", (-0.8, 0, 1.4)), "axe_head": ("weapon_hand_r", (-0.8, -0.5, 1.4))},
+        {"cuff_l": ("lowerarm_l", (0.68, 0.01, 1.43)), "hand_l": ("cuff_l",)},
+        {"muscle_l": ("lowerarm_l", (0.58, 0.015, 1.43)), "hand_l": ("muscle_l",)},
+        {"chain_l": ("calf_l", (0.15, 0, 0.15)), "charm_ankle_l": ("chain_l", (0.16, 0, 0.1))},
+        {
+            "wing_l": ("spine_05", (0.1, 0.15, 1.4)),
+            "wing_mid_l": ("wing_l", (0.5, 0.2, 1.6)),
+            "wing_wrist_l": ("wing_mid_l", (0.9, 0.2, 1.7)),
+        },
+        {"foot_l": ("root",), "foot_r": ("root",)},
+    ],
+    ids=lambda accessories: next(iter(accessories)),
+)
+def test_limbs_are_told_from_accessories_by_their_shape(scene, accessories):
+    rig = puppet("unreal")
+    wanted = recognise(rig).shown
+    assert recognise(rebuild(rig, **accessories)).shown == wanted
     assert play(rig) < 1e-4
 
 

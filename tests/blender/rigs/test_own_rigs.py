@@ -207,6 +207,40 @@ def test_a_rig_that_cannot_play_is_refused_before_solving(scene, addon, spoil, p
     assert inventory() == before
 
 
+def test_size_is_judged_by_the_mesh_and_the_advice_gives_a_usual_height(scene, addon):
+    rig = puppet(size=0.45)  # a cartoon: a child's legs under a huge head
+    body = flesh(rig, recognise(rig).shown)
+    crown = sorted(body.data.vertices, key=lambda vertex: vertex.co.z)[-4:]
+    for vertex in crown:
+        vertex.co.z = 1.6
+    read_casting(scene, cast_of(Ada=rig))
+    for vertex in crown:
+        vertex.co.z = 3.44
+    with pytest.raises(PopulateError, match=r"3\.44 m tall.*by about 0\.5,"):
+        read_casting(scene, cast_of(Ada=rig))
+
+
+def test_a_cartoon_in_high_boots_stands_on_their_soles_whatever_it_holds(scene, addon):
+    rig = puppet(size=0.5)
+    body = flesh(rig, recognise(rig).shown)
+    for vertex in body.data.vertices:
+        vertex.co.z -= 0.12 * (vertex.co.z < 0.001)
+    spear = add_mesh(rooms.box((-1, -1, -1), (1, 1, 1)), "Spear")
+    spear.parent, spear.parent_type, spear.parent_bone = rig, "BONE", "mixamorig1:LeftHand"
+    spear.scale = (100, 100, 100)
+    add_mesh(rooms.room())
+    mammos_blender.populate(cast_of(Ada=rig))
+    assert skin(body, 1)[:, 2].min() == pytest.approx(0, abs=0.01)
+
+
+def test_skin_that_no_bone_moves_is_refused_by_name(scene, addon):
+    rig = puppet()
+    body = flesh(rig, recognise(rig).shown)
+    body.vertex_groups["mixamorig1:Head"].remove([40, 41])
+    with pytest.raises(PopulateError, match='2 vertices of "Hero flesh" follow no bone'):
+        read_casting(scene, cast_of(Ada=rig))
+
+
 def test_a_rig_plays_one_person_and_must_be_in_the_scene(scene, addon):
     rig = puppet()
     with pytest.raises(PopulateError, match="plays Ada already"):
