@@ -19,7 +19,9 @@ from mammos_blender.batch.names import free_names
 from mammos_blender.batch.seeds import parse_seeds, seeds_text
 from mammos_blender.batch.types import Failed
 from mammos_blender.blender import blend_files
-from mammos_blender.body.figure.amass import USUAL_PELVIS, read_sequence
+from mammos_blender.blender.rigs.rig_reading import recognise
+from mammos_blender.body.figure.amass import read_sequence
+from mammos_blender.body.figure.smplx_builds import guessed_build
 from tests.support import rooms
 from tests.support.newer_files import as_if_from_blender_9
 from tests.support.stage import add_mesh, joint_positions
@@ -271,9 +273,10 @@ def test_motion_files_play_what_the_blend_does_and_leave_with_their_people(ran):
     blend_files.open_scene(Path("out/room/seed_0003.blend"))
     for person in report["people"]:
         motion = read_sequence(Path("out/room", person["motion"]))
-        played = joint_positions(bpy.data.objects[person["armature"]], range(1, report["frame_end"] + 1))
-        assert motion.fps == report["fps"]
-        np.testing.assert_allclose(motion.trans + USUAL_PELVIS, played[:, 0], atol=1e-4)
+        rig, frames = bpy.data.objects[person["armature"]], 1 + np.arange(len(motion.trans)) * report["fps"] / 30
+        assert motion.fps == 30 and report["frame_end"] - 1 < frames[-1] <= report["frame_end"]
+        pose = motion.pose(guessed_build(motion.betas, motion.gender, True), recognise(rig).rest)
+        np.testing.assert_allclose(pose.pelvis, joint_positions(rig, frames)[:, 0], atol=1e-4)
     assert main(arguments) == 0 and len(ran) == 1
     write_cast("cast.json", "Ada")
     assert main(arguments) == 0

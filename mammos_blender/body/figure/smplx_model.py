@@ -48,11 +48,14 @@ class Shape:
 
 
 def model_file(path: str, gender: str) -> tuple[Path, str]:
-    """The file itself, or from a folder the one for that gender or else the neutral one. Also its gender."""
+    """The file itself, or from a folder the one for that gender or else the neutral one. Also its gender.
+
+    Any will do for somebody whose gender is not known.
+    """
     found = Path(path)
     if found.is_dir():
         files = {file.name.casefold(): file for file in sorted(found.glob("*.npz"))}
-        names = [f"smplx_{each}.npz" for each in (gender, "neutral")]
+        names = [f"smplx_{each}.npz" for each in ((gender, "neutral") if gender != "neutral" else GENDERS[::-1])]
         if not (name := next((name for name in names if name in files), None)):
             wanted = " or ".join(dict.fromkeys(f"SMPLX_{each.upper()}.npz" for each in (gender, "neutral")))
             raise PopulateError(f"The folder {path} has no {wanted}. Choose an SMPL-X model file, or its folder.")

@@ -9,11 +9,12 @@ from mammos_blender.blender.clock import Clock
 from mammos_blender.blender.rigs.rig_reading import recognise, world_space
 from mammos_blender.body.figure.casting import Casting
 from mammos_blender.body.figure.dressing import cast_figures
+from mammos_blender.body.figure.smplx_builds import fitted_build
 from mammos_blender.body.figure.smplx_model import Z_UP, model_file, read_model
 from mammos_blender.body.kinematics import Pose, forward
 from mammos_blender.body.limbs import frame
 from mammos_blender.body.rotations import from_vector
-from mammos_blender.body.skeleton import JOINT, JOINTS, PARENTS
+from mammos_blender.body.skeleton import JOINT, JOINTS, PARENTS, pair
 from mammos_blender.cast.appearance import Appearance
 from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.core.errors import PopulateError
@@ -136,17 +137,63 @@ def test_an_exported_person_comes_back(scene, addon, model, tmp_path, licensed):
     assert length(joint_positions(again, frames) - wanted).max() < 1e-4
 
 
-def test_an_old_smpl_h_file_plays_on_a_mixamo_rig(scene, addon, tmp_path):
-    poses = np.zeros((61, 156))
-    poses[:, 0], poses[:, 3 * JOINT["left_elbow"] + 1] = np.pi / 2, -np.pi / 2  # upright, with a forearm ahead
-    trans = np.linspace((0, 0.35, 1), (1, 0.35, 1), 61)
-    np.savez(tmp_path / "old.npz", poses=poses, trans=trans, mocap_framerate=60, gender=b"male", betas=np.zeros(16))
+def stroll(path, columns, y_up=False, pelvis=(0, -0.22, 0.03), **more):
+    """Somebody whose pelvis is 0.94 m high glides a metre along X, with a forearm ahead."""
+    poses, places = np.zeros((61, columns)), np.linspace((0, 0, 0.94), (1, 0, 0.94), 61)
+    poses[:, 0], poses[:, 3 * JOINT["left_elbow"] + 1] = 0 if y_up else np.pi / 2, -np.pi / 2
+    trans = (places @ Z_UP if y_up else places) - pelvis
+    np.savez(path, **{"poses": poses, "trans": trans, "mocap_framerate": 60, "gender": b"male"} | more)
+    return str(path)
+
+
+@pytest.mark.parametrize(
+    ("columns", "options"),
+    [
+        (156, {"betas": np.ones(16)}),
+        (72, {"gender": "b'female'"}),
+        (156, {"y_up": True}),
+        (165, {"y_up": True, "pelvis": (0, -0.35, 0.01)}),
+    ],
+)
+def test_other_models_files_play_upright_on_the_floor_on_a_mixamo_rig(scene, addon, tmp_path, columns, options):
     rig = puppet()
-    bpy.ops.mammos.amass_import(filepath=str(tmp_path / "old.npz"), onto_active=True)
+    bpy.ops.mammos.amass_import(filepath=stroll(tmp_path / "old.npz", columns, **options), onto_active=True)
     bones = recognise(rig).shown
-    [[pelvis, elbow, wrist]] = heads(rig, [bones["pelvis"], bones["left_elbow"], bones["left_wrist"]], [25])
-    assert pelvis == pytest.approx((1, 0, 1), abs=0.02)
+    names = [bones[joint] for joint in ("left_hip", "left_ankle", "left_elbow", "left_wrist")]
+    [[hip, ankle, elbow, wrist]] = heads(rig, names, [25])
+    assert ankle[2] == pytest.approx(0.09, abs=0.002)
+    assert hip == pytest.approx((0.095 + 0.93 / 0.85, 0, 0.93), abs=0.025)  # longer legs go further
     assert wrist - elbow == pytest.approx((0, -0.26, 0), abs=0.005)
+
+
+def test_a_y_up_body_round_the_origin_is_stood_on_the_floor(scene, addon, tmp_path):
+    bpy.ops.mammos.amass_import(filepath=stroll(tmp_path / "a.npz", 72, True, trans=np.zeros((61, 3))))
+    assert skin(bpy.data.objects["a.rig"], 1)[:, 2].min() == pytest.approx(0, abs=0.01)
+
+
+def test_somebody_who_lies_on_a_bed_throughout_is_not_stood_up(scene, addon, tmp_path):
+    bpy.ops.mammos.amass_import(filepath=stroll(tmp_path / "a.npz", 156, True, trans=np.tile((0, 3, 0.6), (61, 1))))
+    assert joint_positions(bpy.data.objects["a.rig"], [1])[0, JOINT["head"], 2] == pytest.approx(0.65, abs=0.1)
+
+
+@pytest.mark.parametrize("height", [1.55, 1.88])
+def test_a_made_person_is_exported_on_a_body_whose_feet_are_where_theirs_are(scene, addon, model, tmp_path, height):
+    made = figure(None, height=height)
+    standing = Pose(made.body.rest[0], np.tile(np.eye(3), (55, 1, 1))).repeated(2)
+    scene.frame_end, scene.mammos_bodies.smplx_model = 2, str(model)
+    rig = bake_figure(scene, "Ada", made, standing, np.zeros(2), world_space(), Clock(1, 30))
+    bpy.context.view_layer.objects.active = rig
+    bpy.ops.mammos.amass_export(filepath=str(tmp_path / "take.npz"))
+    bpy.ops.mammos.amass_import(filepath=str(tmp_path / "take.npz"))
+    again, hips = bpy.data.objects["take.rig"], pair("hip")
+    assert skin(again, 1)[:, 2].min() == pytest.approx(0, abs=0.005)
+    assert joint_positions(again, [1])[0, hips].mean(0) == pytest.approx(made.body.rest[hips].mean(0), abs=0.001)
+
+
+def test_without_a_model_the_first_beta_gives_the_legs_length():
+    short, tall = (fitted_build(figure(None, height=height).body.rest, None) for height in (1.55, 1.88))
+    assert -2 < short.betas[0] < 0 < tall.betas[0] < 4
+    assert tall.hip_height == pytest.approx(figure(None, height=1.88).body.rest[JOINT["left_hip"], 2])
 
 
 def test_drawn_betas_give_the_height_asked_for_on_the_floor(model):
@@ -179,7 +226,7 @@ def test_what_is_no_model_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("fault", "problem"),
     [
-        ({"poses": np.zeros((5, 72))}, "165"),
+        ({"poses": np.zeros((5, 75))}, "165"),
         ({"trans": np.full((5, 3), np.nan)}, "not plain numbers"),
         ({"mocap_frame_rate": 0}, "0 frames a second"),
         ({"gender": np.array({})}, "Cannot read"),

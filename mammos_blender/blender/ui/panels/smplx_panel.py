@@ -40,7 +40,7 @@ class MAMMOS_OT_amass_export(Button, ExportHelper):
 
 
 class MAMMOS_OT_amass_import(Edit, ImportHelper):
-    """Play an AMASS-style SMPL-X or SMPL+H motion from the scene's first frame"""
+    """Play an AMASS-style SMPL-X, SMPL+H or SMPL motion from the scene's first frame"""
 
     bl_idname = "mammos.amass_import"
     bl_label = "Import Motion"
