@@ -38,7 +38,7 @@ def add_body(
     else:
         add_shape(body, BLINK, figure.mesh.blink)
     if preview and (light := figure.mesh.light()):
-        add_preview(body, _skinned(light, materials, f"{name}.light"))
+        add_preview(body, _skinned(light, materials, f"{name}.light"), rig)
     body.parent = rig
     body.modifiers.new("Armature", "ARMATURE").object = rig
     collection.objects.link(rig)

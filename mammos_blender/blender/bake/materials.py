@@ -31,9 +31,29 @@ def make_material(name: str, stuff: Stuff, colour: Floats, patterns: Materials) 
     """
     material = patterns[stuff].copy() if stuff in patterns else patterns.setdefault(stuff, _pattern(name, stuff))
     material.name, material.diffuse_color = name, (*colour, 1.0)
-    product = next(node for node in material.node_tree.nodes if node.type == "MIX")
-    next(socket for socket in product.inputs if socket.identifier == "A_Color").default_value = material.diffuse_color
+    for socket in _colour_sockets(material):
+        socket.default_value = material.diffuse_color
     return material
+
+
+def is_stale(material: bpy.types.Material | None) -> bool:
+    """Whether it is one of ours whose colour is not where the FBX and USD exporters look for it."""
+    return len({tuple(socket.default_value) for socket in _colour_sockets(material)}) > 1
+
+
+def refresh_colour(material: bpy.types.Material) -> None:
+    chosen, exported = _colour_sockets(material)
+    exported.default_value = material.diffuse_color = chosen.default_value
+
+
+def _colour_sockets(material: bpy.types.Material | None) -> list[bpy.types.NodeSocket]:
+    """The one that an artist changes, and Base Color, whose own value exporters read although a link hides it."""
+    for link in material.node_tree.links if material and material.node_tree else ():
+        if link.to_socket.identifier == "Base Color" and link.from_node.type == "MIX":
+            colour, tint = (each for each in link.from_node.inputs if each.identifier in ("A_Color", "B_Color"))
+            if not colour.is_linked and any(getattr(each.from_node, "layer_name", "") == TINT for each in tint.links):
+                return [colour, link.to_socket]
+    return []
 
 
 def _pattern(name: str, stuff: Stuff) -> bpy.types.Material:
