@@ -32,6 +32,7 @@ __all__ = [
     "Shot",
     "Step",
     "check_render",
+    "export",
     "fill",
     "populate",
     "read_cast",
@@ -89,6 +90,13 @@ def fill(crowd: Crowd, *, seed: int | None = None, idle_amount: float | None = N
 
     with addon.registered():
         return fill_scene(crowd, seed, idle_amount)
+
+
+def export(path: Path | str) -> None:
+    """Write everybody, and everything that moves, as one animation in a .glb, .fbx or .usdc."""
+    from .blender.export import exporting
+
+    exporting.export(Path(path))
 
 
 def render(

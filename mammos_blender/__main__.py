@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from . import fill, populate
+from . import export, fill, populate
 from .cast.json_files import cast_text, read_cast
 from .cast.rules import MAX_IDLE_AMOUNT, check_options
 from .core.errors import PopulateError
@@ -26,6 +26,7 @@ def _parser() -> argparse.ArgumentParser:
     for name, summary, add_options, run in (
         ("populate", "play a cast in a scene and save it with keyframes", _populate_options, _populate),
         ("batch", "populate many scenes and seeds, going on from where the last run ended", _batch_options, _batch),
+        ("export", "write a populated scene's people, and all that moves, as one animation", _export_options, _export),
     ):
         command = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
         command.set_defaults(run=run)
@@ -68,6 +69,11 @@ def _batch_options(command: argparse.ArgumentParser) -> None:
     add("--timeout", type=float, metavar="S", help="give up on a result after this many seconds (default: never)")
 
 
+def _export_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("scene", type=Path, metavar="SCENE.blend", help="a populated file; it is not changed")
+    command.add_argument("--out", type=Path, metavar="FILE", required=True, help="a .glb, .fbx or .usdc")
+
+
 def _crowd(args: argparse.Namespace) -> Crowd | None:
     if args.fill is None:
         for option in ("duration", "mix", "write_cast"):
@@ -104,6 +110,16 @@ def _populate(args: argparse.Namespace) -> int:
             drafts[args.write_cast].write_text(cast_text(cast), encoding="utf-8")
     _warn(report.warnings)
     print(f"Wrote {args.out}: a cast of {len(report.people)}, frames {report.frame_start} to {report.frame_end}.")
+    return 0
+
+
+def _export(args: argparse.Namespace) -> int:
+    check_outputs([args.out], [args.scene])
+    from .blender import blend_files
+
+    _warn(blend_files.open_scene(args.scene))
+    export(args.out)
+    print(f"Wrote {args.out}.")
     return 0
 
 

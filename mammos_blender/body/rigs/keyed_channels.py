@@ -99,11 +99,11 @@ def _bases(
 
 
 def _values(drive: Drive, bases: Floats) -> Floats:
-    rotations = _encode(drive.mode, bases[:, :4] * np.copysign(1, bases[0, 0]))
+    rotations = encode(drive.mode, bases[:, :4] * np.copysign(1, bases[0, 0]))
     return np.hstack([rotations, bases[:, 4:]]) if drive.moves else rotations
 
 
-def _encode(mode: str, quaternions: Floats) -> Floats:
+def encode(mode: str, quaternions: Floats) -> Floats:
     """Each frame's numbers are those nearest to the frame's before, so that no bone takes the long way round."""
     if mode == "QUATERNION":
         return quaternions
