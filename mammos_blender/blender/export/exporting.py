@@ -7,7 +7,7 @@ played once, they are given still copies, and the animation is put into the file
 import io
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
@@ -18,9 +18,14 @@ from ...core.errors import PopulateError
 from ...core.outputs import check_outputs, written_whole
 from . import fbx, gltf, usd
 from .playing import animated_objects, play
-from .staging import KINDS, staged
+from .recording import Recording
+from .staging import KINDS, Spelling, staged
 
-_WRITERS = {".glb": (gltf.write, str), ".fbx": (fbx.write, str), ".usdc": (usd.write, usd.spell)}
+_WRITERS: dict[str, tuple[Callable[[Path, Recording], None], Spelling]] = {
+    ".glb": (gltf.write, str),
+    ".fbx": (fbx.write, str),
+    ".usdc": (usd.write, usd.spell),
+}
 
 
 def export(path: Path) -> None:

@@ -22,10 +22,13 @@ Json = dict[str, Any]
 
 
 def write(path: Path, recording: Recording) -> None:
+    _clip_colours()
     options = {"export_animations": False, "export_morph_normal": False, "export_all_influences": True}
     bpy.ops.export_scene.gltf(filepath=str(path), export_format="GLB", use_active_scene=True, **options)
     tree, numbers = _read(path)
-    times, samplers, channels = recording.frames / recording.fps, [], []  # Blender's importer puts frame 0 at 0 s
+    times = recording.frames / recording.fps  # Blender's importer puts frame 0 at 0 s
+    samplers: list[Json] = []
+    channels: list[Json] = []
     for index, kind, values in _channels(tree, recording):
         kept = needed(values)
         clock = _accessor(tree, numbers, times[kept], "SCALAR")
@@ -35,6 +38,15 @@ def write(path: Path, recording: Recording) -> None:
     tree["animations"] = [{"name": path.stem, "samplers": samplers, "channels": channels}]
     tree["buffers"] = [{"byteLength": len(numbers)}]
     _write(path, tree, numbers)
+
+
+def _clip_colours() -> None:
+    """glTF allows none above one, and a person's tint brightens here and there."""
+    for mesh in (obj.data for obj in bpy.context.scene.objects if obj.type == "MESH"):
+        for layer in mesh.color_attributes:
+            colours = np.empty(4 * len(layer.data), np.float32)
+            layer.data.foreach_get("color", colours)
+            layer.data.foreach_set("color", colours.clip(0, 1))
 
 
 def _channels(tree: Json, recording: Recording) -> Iterator[tuple[int, str, Floats]]:

@@ -48,7 +48,8 @@ def staged(
         copies[obj] = _copy(obj, to_metres @ _reference(obj, played), copies.get(rig_of(obj) or above), stage, names)
     data = {obj.data: name for obj, name in names.items() if obj.data}  # importers name some objects after it
     with _named(names | data | _recoloured(stage), spell), _current(stage):
-        moves, shapes = {}, {}
+        moves: dict[Part, Floats] = {}
+        shapes = {}
         for obj, copy in copies.items():
             moves |= _moves(obj, copy, played, to_metres, spell)
             for shape, values in zip(shape_keys_of(copy.obj), played[obj].shapes.T, strict=False):
@@ -160,14 +161,15 @@ def _moves(
     own = played[obj]
     if own.matrices is None:
         return {}
-    world = to_metres @ own.matrices
+    world: Floats = to_metres @ own.matrices
     if own.bones is None:
         return {(copy.obj.name, ""): _shrunk(own.shown, world[:, :3, 3]) @ world @ np.linalg.pinv(copy.source)}
     skins = [each.shown for skin, each in played.items() if rig_of(skin) == obj]
     middle = world @ own.bones[..., 3].mean(1)[..., None]
     world = _shrunk(np.any(skins or [own.shown], axis=0), middle[:, :3, 0]) @ world
-    moves = {}
-    for index, (posed, bone) in enumerate([(posed, copy.obj.data.bones[posed.name]) for posed in obj.pose.bones]):
+    moves: dict[Part, Floats] = {}
+    bones = [copy.obj.data.bones[posed.name] for posed in obj.pose.bones]
+    for index, (posed, bone) in enumerate(zip(obj.pose.bones, bones, strict=True)):
         bone.name = spell(bone.name)
         rest = copy.source @ np.array(posed.bone.matrix_local)
         moves[copy.obj.name, bone.name] = world @ own.bones[:, index] @ np.linalg.inv(rest)
@@ -182,7 +184,8 @@ def _shrunk(shown: Bools, centres: Floats) -> Floats:
 @contextmanager
 def _named(names: Mapping[bpy.types.ID, str], spell: Spelling) -> Iterator[None]:
     """No two blocks of a kind can have one name, so the originals lend theirs."""
-    lent, used = {}, defaultdict(set)
+    used: dict[str, set[str]] = defaultdict(set)
+    lent = {}
     try:
         for block, wanted in names.items():
             kind, taken = getattr(bpy.data, KINDS[block.id_type]), used[block.id_type]

@@ -81,7 +81,7 @@ def _shapes(skeleton: Prim, recording: Recording) -> dict[str, np.ndarray]:
     """By the names that the skeleton knows them by, which differ where two of its meshes have shapes of one name."""
     from pxr import Usd, UsdSkel
 
-    shapes = {}
+    shapes: dict[str, np.ndarray] = {}
     for mesh in Usd.PrimRange(skeleton.GetParent()):
         binding = UsdSkel.BindingAPI(mesh)
         if binding.GetSkeletonRel().GetTargets() == [skeleton.GetPath()]:

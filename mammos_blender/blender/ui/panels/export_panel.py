@@ -1,7 +1,7 @@
 """The Export panel, and its entry in the File menu."""
 
 # Blender declares properties as annotations that hold calls.
-# mypy: disable-error-code="valid-type"
+# mypy: disable-error-code="valid-type, has-type"
 
 from pathlib import Path
 
