@@ -161,7 +161,7 @@ def _moves(
     own = played[obj]
     if own.matrices is None:
         return {}
-    world: Floats = to_metres @ own.matrices
+    world = to_metres @ own.matrices
     if own.bones is None:
         return {(copy.obj.name, ""): _shrunk(own.shown, world[:, :3, 3]) @ world @ np.linalg.pinv(copy.source)}
     skins = [each.shown for skin, each in played.items() if rig_of(skin) == obj]
@@ -172,7 +172,7 @@ def _moves(
     for index, (posed, bone) in enumerate(zip(obj.pose.bones, bones, strict=True)):
         bone.name = spell(bone.name)
         rest = copy.source @ np.array(posed.bone.matrix_local)
-        moves[copy.obj.name, bone.name] = world @ own.bones[:, index] @ np.linalg.inv(rest)
+        moves[copy.obj.name, bone.name] = np.matmul(world, own.bones[:, index]) @ np.linalg.inv(rest)
     return moves
 
 

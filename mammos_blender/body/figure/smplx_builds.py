@@ -19,6 +19,7 @@ _HIPS = np.array([(0, 0.02, -0.1), (0, 0, -0.005)])
 _HIP_HEIGHT = (0.85, 0.054)
 _SMPL_PELVIS, _SMPL_HIPS = np.array([0, -0.22, 0.03]), np.array([0, 0.005, -0.09])  # SMPL+H has the same
 _FITTED_BETAS = 10
+_MOST_STEPS = 15  # after which it only dithers over which vertex is the lowest
 _FIRMNESS = 0.005  # metres of misfit that weigh as much as a beta of one
 _LEGS_FIRST = 100  # the weight of the hips' height, which decides whether feet reach the floor
 
@@ -66,7 +67,7 @@ def fitted_build(rest: Floats, model: tuple[Path, str] | None) -> Build:
         return np.append(_measures(_skeleton(read, betas)[1]) - wanted, _FIRMNESS * betas)
 
     start = np.zeros(min(_FITTED_BETAS, read.shapes.shape[-1]))
-    return modelled_build(*model, least_squares(misfit, start).x)
+    return modelled_build(*model, least_squares(misfit, start, max_nfev=_MOST_STEPS).x)
 
 
 def _skeleton(model: Model, betas: Floats) -> tuple[Floats, Floats, Joints]:
