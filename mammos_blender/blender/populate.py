@@ -15,11 +15,11 @@ from ..job.report import Report
 from ..job.settings import Settings
 from ..scene.types import Geometry
 from ..worker import jobs
-from .data.stored_cast import read_characters, read_settings
+from .data.stored_cast import read_settings
+from .read.characters import read_cast_at_start
 from .read.clips import read_clips, with_lengths
 from .read.direction import Direction, read_shot
 from .read.players import read_casting
-from .record import borrowed_keys
 from .record.journal import Journal
 from .space import Space
 
@@ -58,8 +58,7 @@ def read_scene(
         raise PopulateError(f'The scene "{scene.name}" is linked from another file. Populate it there.')
     check_options(seed, idle_amount)
     settings = read_settings(scene, seed, idle_amount)
-    with borrowed_keys.at_rest(scene):
-        cast = cast or read_characters(bpy.context.evaluated_depsgraph_get())
+    cast = cast or read_cast_at_start(scene)
     check_cast(cast)
     jobs.warm_up()
     leave_edit_modes()  # a mesh in Edit Mode reads as empty

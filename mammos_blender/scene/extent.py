@@ -129,7 +129,7 @@ def _floor_area(level: Floats, extent: Extent) -> float:
 def _too_large(area: float) -> PopulateError:
     return PopulateError(
         f"The scene has about {round(area, -2):,.0f} square metres of floor, and at most {LARGEST_AREA:,.0f} are read. "
-        "Hide the storeys and buildings that nobody enters, or mark them Ignore; or check the scene's unit scale."
+        "Mark the storeys and buildings that nobody enters Ignore, or check the scene's unit scale."
     )
 
 

@@ -13,8 +13,8 @@ from .behaviors.rigid import moved
 from .behaviors.types import Behavior
 from .doors.door import Door, door_of
 
-SHOWING = "Show it in the viewport and the render, remove its own keys, and unlock whoever else uses it"
-FREEING = "Remove its own animation, constraints and physics, or if it is linked, make it local or override it"
+SHOWING = "Enable it in renders, remove its own keys, and unlock whoever else uses it"
+FREEING = "Remove its own animation, constraints and physics. If it is linked or in an instance, make it local and real"
 
 
 @dataclass(frozen=True, eq=False)

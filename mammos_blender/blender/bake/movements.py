@@ -12,6 +12,8 @@ from mathutils import Matrix
 from ...core.numeric import FPS, Floats
 from ...job.performance import Movement, Performance, displacement
 from ..clock import Clock
+from ..data.object_names import objects_by_name
+from ..data.placement import world_matrix
 from ..record import borrowed_keys
 from ..record.journal import Journal
 from ..space import Space
@@ -28,10 +30,10 @@ def bake_movements(
     if not (performance.movements or performance.changes):
         return []
     bpy.context.view_layer.update()
-    count = len(performance.roles[0].motion)
+    count, named = len(performance.roles[0].motion), objects_by_name(scene)
     by_object: dict[bpy.types.Object, list[Movement]] = defaultdict(list)
     for movement in performance.movements:
-        by_object[scene.objects[movement.thing]].append(movement)
+        by_object[named[movement.thing]].append(movement)
     offsets = {
         obj: np.linalg.inv(space.from_world) @ displacement(movements, count) @ space.from_world
         for obj, movements in by_object.items()
@@ -42,7 +44,7 @@ def bake_movements(
     for obj, movements in by_object.items():
         own = _tracks(obj, np.linalg.inv(_carried(obj.parent, offsets)) @ offsets[obj], clock)
         tracks[obj], users[obj] = {track.path: track for track in own}, {movement.who for movement in movements}
-    changes = {scene.objects[change.thing]: change for change in performance.changes if change.thing in scene.objects}
+    changes = {named[change.thing]: change for change in performance.changes if change.thing in named}
     cure = "is linked, an instance or animated already, so it is not switched. Make it real, local and free of keys"
     warnings = [f'"{obj.name}" {cure}.' for obj in changes if stays_unswitched(obj)]
     for obj, change in changes.items():
@@ -71,7 +73,7 @@ def _carried(obj: bpy.types.Object | None, offsets: dict[bpy.types.Object, Float
 def _tracks(obj: bpy.types.Object, offsets: Floats, clock: Clock) -> list[KeyedProperty]:
     """The deltas that displace an object by (T, 4, 4) in the world. Blender applies them in the parent's space."""
     basis = np.array(obj.matrix_basis)
-    parent = np.array(obj.matrix_world) @ np.linalg.inv(basis)
+    parent = np.array(world_matrix(obj, bpy.context.view_layer)) @ np.linalg.inv(basis)
     local = clock.resample(np.linalg.inv(parent) @ offsets @ parent)
     shift = (local @ basis)[:, :3, 3] - np.array(obj.location)
     left, _, right = np.linalg.svd(local[:, :3, :3])

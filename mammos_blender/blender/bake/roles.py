@@ -17,6 +17,7 @@ from ...core.threads import cores, side_by_side
 from ...job.performance import Role
 from ..clock import Clock
 from ..data.body_settings import key_tolerance, wants_previews
+from ..data.object_names import objects_by_name
 from ..record import borrowed_rigs, result
 from ..record.fingerprints import foretell
 from ..record.journal import Journal
@@ -51,7 +52,8 @@ def bake_roles(
     made = _build(
         collection, [role for role in roles if not role.person.rig], space, clock, wants_previews(scene, people)
     )
-    rigs = {role.person.name: made.get(role.person.name) or scene.objects[role.person.rig] for role in roles}
+    named = objects_by_name(scene)
+    rigs = {role.person.name: made.get(role.person.name) or named[role.person.rig or ""] for role in roles}
     for name, motion in zip(rigs, _motions(roles, [*rigs.values()], space, clock, tolerance), strict=True):
         if name not in made:
             borrowed_rigs.lend(journal, scene, name, rigs[name], motion)

@@ -11,6 +11,7 @@ import bpy
 
 from ...cast.schema import Point, Spec, Target, keys_of
 from ...core.errors import PopulateError
+from .object_names import name_of, object_named
 
 ANY = "any"
 POINT = "mammos_point"  # on an empty that was made to stand for a point: a pin, or a place to pass or look at
@@ -31,7 +32,7 @@ class Pointers:
 
     def to(self, key: Spec, value: Target | None) -> bpy.types.Object | None:
         if isinstance(value, str):
-            return (key.names == "PERSON" and self.people.get(value)) or self.scene.objects.get(value)
+            return (key.names == "PERSON" and self.people.get(value)) or object_named(self.scene, value)
         return value and self.pin and self.pin(value, key.name)
 
 
@@ -59,9 +60,9 @@ def _read(key: Spec, stored: Any, locate: Any) -> Any:
         return None
     if key.kind == Target and locate:  # an empty that was made to stand for a point reads as that point again
         point = locate(value, "target")
-        return point if POINT in value else value.name
+        return point if POINT in value else name_of(value)
     if key.names:
-        return value.name
+        return name_of(value)
     if key.is_list:
         return _read_list(key, value, stored.id_data.name, locate)
     if key.colour:

@@ -9,6 +9,7 @@ import bpy
 from bpy.props import EnumProperty
 
 from ..ui.sidebar import Sidebar
+from .object_names import scenes_of
 from .stored_cast import is_character
 
 AUTOMATIC, IGNORE = "auto", "ignore"
@@ -32,6 +33,14 @@ def marks_within(root: bpy.types.Collection) -> dict[bpy.types.Object, str]:
     for obj, depth, mark in _by_collection(root, 0, AUTOMATIC, 0):
         inherited[obj] = max(inherited.get(obj, (0, AUTOMATIC)), (depth, mark))
     return {obj: _by_parent(obj) or mark for obj, (_, mark) in inherited.items()}
+
+
+def marks_in_set(scene: bpy.types.Scene) -> dict[bpy.types.Object, str]:
+    """The same for a scene and its background scenes."""
+    marks: dict[bpy.types.Object, str] = {}
+    for each in scenes_of(scene):
+        marks |= marks_within(each.collection) | marks
+    return marks
 
 
 def _by_collection(

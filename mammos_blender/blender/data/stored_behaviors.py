@@ -9,7 +9,9 @@ from mathutils import Matrix
 
 from ...actions.use.behaviors.format import read_repertoire, write_repertoire
 from ...actions.use.behaviors.types import Behavior, Repertoire
+from .object_names import name_of
 
+SOLID = ("MESH", "CURVE", "SURFACE", "META", "FONT", "POINTCLOUD")  # the types of object that have a shape
 _TEXT = "mammos_behaviors"  # JSON
 _WIRED = "mammos_wired"  # pointers, since names would survive neither renaming nor duplication
 
@@ -21,15 +23,14 @@ def carries_any(obj: bpy.types.Object | None) -> bool:
 def repertoire_of(obj: bpy.types.Object) -> Repertoire:
     """Its own, or else that of the objects in the collection that it instances. Raises PopulateError if spoilt."""
     if _TEXT in obj:
-        wired = tuple(other.name for other in obj.get(_WIRED, {}).values() if isinstance(other, bpy.types.Object))
+        wired = tuple(name_of(other) for other in obj.get(_WIRED, {}).values() if isinstance(other, bpy.types.Object))
         return replace(read_repertoire(str(obj[_TEXT]), f'"{obj.name}"'), wired=wired)
     found: dict[str, Behavior] = {}
-    for inner in (inner for inner in _instanced(obj) if _TEXT in inner):
-        from ...actions.use.behaviors.rigid import transformed  # loads scipy
-
-        matrix = np.array(Matrix.Translation(-obj.instance_collection.instance_offset) @ _placed(inner))
-        found = {each.name: transformed(each, matrix) for each in repertoire_of(inner).behaviors} | found
-    return Repertoire(tuple(found.values()))
+    for inner in _carriers(obj):
+        found = {each.name: each for each in _as_instanced(obj, inner)} | found
+    # A door that is only a part of an instance is a passage by itself: see `leaves_of`.
+    whole = moves_as_one(obj)
+    return Repertoire(tuple(replace(each, passage=each.passage and whole) for each in found.values()))
 
 
 def stored_text(obj: bpy.types.Object) -> str:
@@ -38,9 +39,20 @@ def stored_text(obj: bpy.types.Object) -> str:
 
 def moves_as_one(obj: bpy.types.Object) -> bool:
     """False for a collection's instance of which only a part has the behaviours, as a leaf in its frame."""
-    carriers = [inner for inner in _instanced(obj) if _TEXT in inner and _TEXT not in obj]
+    carriers = _carriers(obj)
     family = {part for inner in carriers[:1] for part in (inner, *inner.children_recursive)}
-    return not carriers or all(inner in family for inner in _instanced(obj) if inner.type == "MESH")
+    solids = (inner for inner in _instanced(obj) if inner.type in SOLID or inner.is_instancer)
+    return not carriers or family.issuperset(solids)
+
+
+def leaves_of(obj: bpy.types.Object) -> dict[bpy.types.Object, tuple[str, str]]:
+    """For each object of a door that is only a part of an instance: its name, and its behaviours in the instance."""
+    leaves: dict[bpy.types.Object, tuple[str, str]] = {}
+    for inner in () if moves_as_one(obj) else _carriers(obj):
+        if passages := tuple(each for each in _as_instanced(obj, inner) if each.passage):
+            leaf = inner.name, write_repertoire(Repertoire(passages))
+            leaves |= dict.fromkeys((inner, *inner.children_recursive), leaf)
+    return leaves
 
 
 def store(
@@ -61,6 +73,17 @@ def add(obj: bpy.types.Object, behaviors: Iterable[Behavior], wired: Iterable[bp
     """Each takes the place of one with its name."""
     known = {each.name: each for each in (*repertoire_of(obj).behaviors, *behaviors)}
     store(obj, known.values(), wired)
+
+
+def _carriers(obj: bpy.types.Object) -> list[bpy.types.Object]:
+    return [] if _TEXT in obj else [inner for inner in _instanced(obj) if _TEXT in inner]
+
+
+def _as_instanced(obj: bpy.types.Object, inner: bpy.types.Object) -> list[Behavior]:
+    from ...actions.use.behaviors.rigid import transformed  # loads scipy
+
+    matrix = np.array(Matrix.Translation(-obj.instance_collection.instance_offset) @ _placed(inner))
+    return [transformed(each, matrix) for each in repertoire_of(inner).behaviors]
 
 
 def _instanced(obj: bpy.types.Object) -> list[bpy.types.Object]:

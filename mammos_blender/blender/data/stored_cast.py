@@ -5,15 +5,16 @@ import re
 from typing import Any
 
 import bpy
-from mathutils import Matrix
 
 from ...cast.action_table import ACTIONS
 from ...cast.types import Cast, Person, Point, Shot, Step
 from ...core.errors import PopulateError, StepError
 from ...job.settings import Settings
 from .copying import DIGITS, read_record
+from .object_names import scenes_of
+from .placement import world_matrix
 from .properties import FORMAT
-from .stored_events import events_of
+from .stored_events import events_of, role_of
 
 SHOWN_IF_TAKEN = ("object", "behavior", "clip")  # with another action these are out of sight, and do not count
 
@@ -42,7 +43,7 @@ def cast_of(view_layer: bpy.types.ViewLayer) -> Cast:
 
 def cast_so_far(view_layer: bpy.types.ViewLayer) -> Cast:
     """Which may have nobody in it."""
-    present = set(view_layer.id_data.objects)  # looking one up by its name goes through them all
+    present = {obj for scene in scenes_of(view_layer.id_data) for obj in scene.objects}
     people = tuple(_person(empty, view_layer, present) for empty in characters(view_layer))
     return Cast(people, read_record(Shot, view_layer.id_data.mammos), events_of(view_layer))
 
@@ -60,6 +61,18 @@ def pin_of(empty: bpy.types.Object, index: int) -> bpy.types.Object | None:
     return empty.mammos.steps[index].pin or (empty if index == 0 and empty.mammos.start_here else None)
 
 
+def pointed_at(step: bpy.types.PropertyGroup) -> list[bpy.types.Object]:
+    """The objects that may stand for a step's points."""
+    return [obj for obj in (step.pin, step.face, step.look_at, *(via.pin for via in step.via)) if obj]
+
+
+def marking_objects(view_layer: bpy.types.ViewLayer) -> set[bpy.types.Object]:
+    """All whose places may be in the cast."""
+    empties = characters(view_layer)
+    pins = (obj for empty in empties for step in empty.mammos.steps for obj in pointed_at(step))
+    return {*empties, *pins, *(obj for obj in view_layer.objects if role_of(obj) == "push")}
+
+
 def _person(empty: bpy.types.Object, view_layer: bpy.types.ViewLayer, present: set[bpy.types.Object]) -> Person:
     own = empty.mammos
     if own.version > FORMAT:
@@ -75,7 +88,7 @@ def _step(empty: bpy.types.Object, index: int, view_layer: bpy.types.ViewLayer, 
         if pin not in present:
             problem = f'its {kind} "{pin.name}" is no longer in the scene'
             raise StepError(empty.name, index, stored.action, problem, f"Choose another {kind}, or clear it")
-        return _matrix(pin, view_layer).translation.to_tuple()
+        return world_matrix(pin, view_layer).translation.to_tuple()
 
     pin = pin_of(empty, index)
     known: dict[str, Any] = {key: None for key in SHOWN_IF_TAKEN if key not in ACTIONS[stored.action].keys}
@@ -84,19 +97,6 @@ def _step(empty: bpy.types.Object, index: int, view_layer: bpy.types.ViewLayer, 
             raise StepError(empty.name, index, stored.action, "it has both a clip and a clip file", "Clear one of them")
         known["clip"] = os.path.normpath(bpy.path.abspath(stored.clip_file, library=empty.library))
     return read_record(Step, stored, place, at=pin and place(pin, "pin"), **known)
-
-
-def world_matrix(obj: bpy.types.Object, graph: bpy.types.Depsgraph) -> Matrix:
-    return _matrix(obj, graph.view_layer)
-
-
-def _matrix(obj: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> Matrix:
-    """Blender does not evaluate an object that is disabled in the viewport, and leaves its `matrix_world` stale."""
-    if obj.visible_get(view_layer=view_layer):
-        return obj.matrix_world
-    if obj.parent:
-        return _matrix(obj.parent, view_layer) @ obj.matrix_parent_inverse @ obj.matrix_basis
-    return obj.matrix_basis
 
 
 def natural(name: str) -> list[int | str]:

@@ -13,6 +13,8 @@ from mathutils import Vector
 from ...cast.events import PARTS, Events, Hazard, Push
 from ...core.errors import PopulateError
 from .copying import DIGITS, Pointers, declared, read_record, store_record
+from .object_names import name_of, object_named, objects_by_name
+from .placement import world_matrix
 
 ARROW = 0.6  # metres, of a push's empty
 _ROLES = (
@@ -54,29 +56,29 @@ def events_of(view_layer: bpy.types.ViewLayer) -> Events:
         cast[role_of(obj)].append(obj)
     pushes, hazards, platforms = (sorted(cast[role], key=lambda obj: obj.name) for role, *_ in _ROLES[1:])
     return Events(
-        tuple(map(_push, pushes)),
-        tuple(read_record(Hazard, obj.mammos_event, object=obj.name) for obj in hazards),
-        tuple(obj.name for obj in platforms),
+        tuple(_push(obj, view_layer) for obj in pushes),
+        tuple(read_record(Hazard, obj.mammos_event, object=name_of(obj)) for obj in hazards),
+        tuple(map(name_of, platforms)),
         round(view_layer.id_data.mammos_friction, DIGITS),
     )
 
 
-def _push(obj: bpy.types.Object) -> Push:
-    own, matrix = obj.mammos_event, obj.matrix_world
+def _push(obj: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> Push:
+    own, matrix = obj.mammos_event, world_matrix(obj, view_layer)
     at = None if own.person else matrix.translation.to_tuple()
     return read_record(Push, own, direction=matrix.col[2].xyz.normalized().to_tuple(DIGITS), at=at)
 
 
 def check_named(scene: bpy.types.Scene, events: Events) -> None:
     for name in (*(hazard.object for hazard in events.hazards), *events.platforms):
-        if name not in scene.objects:
+        if not object_named(scene, name):
             raise PopulateError(f'The cast\'s events name "{name}", and the scene has no such object. Check its name.')
 
 
 def write_events(context: bpy.types.Context, events: Events, pointers: Pointers) -> None:
     """Make the scene say what a cast file says, once its characters exist. Earlier pushes become plain empties."""
-    objects = context.scene.objects
-    for obj in objects:
+    objects = objects_by_name(context.scene)
+    for obj in context.scene.objects:
         if role_of(obj) != "none":
             obj.mammos_event.role = "none"
     context.scene.mammos_friction = events.friction

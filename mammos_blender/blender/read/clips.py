@@ -13,6 +13,7 @@ from ...cast.clip_paths import is_file
 from ...cast.types import Cast, Step
 from ...core.errors import PopulateError, StepError
 from ...core.numeric import FPS, UP
+from ..data.object_names import object_named
 from ..data.stored_cast import cast_so_far
 from ..record import borrowed_rigs, result
 
@@ -44,7 +45,7 @@ def clip_files(cast: Cast | None) -> list[Path]:
 
 
 def clip_rigs(scene: bpy.types.Scene, cast: Cast) -> set[bpy.types.Object]:
-    return {rig for clip in _named(cast) if (rig := scene.objects.get(clip))}
+    return {rig for clip in _named(cast) if (rig := object_named(scene, clip))}
 
 
 def with_lengths(cast: Cast, clips: Mapping[str, "ArtistClip"]) -> Cast:
@@ -69,7 +70,7 @@ def _read(scene: bpy.types.Scene, cast: Cast, name: str) -> "ArtistClip":
     from ...body.rigs.bvh import bvh_motion
     from ...job.clips import ArtistClip
 
-    if rig := scene.objects.get(name):
+    if rig := object_named(scene, name):
         _check_artists(scene, cast, rig)
         clip = _armature_clip(scene, rig)
     elif is_file(name):

@@ -13,19 +13,23 @@ from ...job.locks import rerolled, without_locked
 from ...job.shot_constraints import STRIDE, TRACED, Mover, PersonTrace, ShotConstraints
 from ...scene.types import Geometry
 from ..data import stored_traces
+from ..data.object_names import name_of
 from ..data.stored_behaviors import carries_any
 from ..data.stored_traces import Baked
 from ..record import borrowed_keys, result
 from ..record.fingerprints import placement_of
 from ..space import Space
+from .drivers import stopped_drivers
 from .hazard_paths import read_flights, unplanned
 from .movers import Moving, find_moving, scrubbing
 from .players import cast_objects
-from .scene_geometry import read_geometry
+from .scene_geometry import NothingToRead, read_geometry
 from .targets import aimed_at, lens_of
+from .visibility import as_rendered
 
 WALK_SECONDS = 15.0  # allowed for each step, in guessing how long a story may get
 SPARE_SECONDS = 20.0
+LEAST_FLOOR = 4.0  # square metres
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,14 @@ class Direction:
 def kept_of(scene: bpy.types.Scene, cast: Cast) -> frozenset[str]:
     """Those who are locked and have keys to keep."""
     return frozenset(person.name for person in cast.people if person.locked) & frozenset(stored_traces.recall(scene))
+
+
+def start_of(scene: bpy.types.Scene, cast: Cast) -> int:
+    """The scene frame at which the story begins."""
+    if cast.shot.start is not None:
+        return cast.shot.start
+    kept = kept_of(scene, cast)
+    return stored_traces.recall(scene)[min(kept)].facts["start"] if kept else scene.frame_start
 
 
 def clock_of(scene: bpy.types.Scene, cast: Cast) -> ShotConstraints:
@@ -76,12 +88,13 @@ def read_shot(
     kept, baked, constraints = kept_of(scene, cast), stored_traces.recall(scene), clock_of(scene, timed or cast)
     ours = result.objects(scene)
     hazards, platforms = unplanned(scene, cast)
-    ignored = ours | cast_objects(scene, cast) | hazards
+    people = ours | cast_objects(scene, cast)
+    ignored = people | hazards
     lent = _moved_by(scene, kept) if kept else set()
     shared = lent & _moved_by(scene, frozenset(baked) - kept) if lent else set()
     # A chair that a locked person draws out is in their trace. It stays scenery, and the room need not be read anew.
     acting = _with_children({obj for obj in lent if carries_any(obj) or obj in shared})
-    with scrubbing(scene, ours):
+    with scrubbing(scene, ours), as_rendered(bpy.context.view_layer, people):
         with borrowed_keys.at_rest(scene, kept):
             resting = {obj for obj in scene.objects if borrowed_keys.is_lent(obj) and borrowed_keys.is_free(obj)} | (
                 lent - acting
@@ -91,8 +104,9 @@ def read_shot(
             )
         with borrowed_keys.at_rest(scene):
             graph = bpy.context.evaluated_depsgraph_get()
-            geometry, space = read_geometry(graph, ignored | {each.obj for each in moving if not each.mostly_still})
-            followed = {each.obj.name for each in moving} | {person.name for person in cast.people}
+            geometry, space = _still_scenery(graph, ignored, [each for each in moving if not each.mostly_still])
+            stopped = stopped_drivers(graph)
+            followed = {name_of(each.obj) for each in moving} | {person.name for person in cast.people}
             aimed = replace(cast, people=tuple(aimed_at(graph, person, followed) for person in cast.people))
             lens = lens_of(graph, cast.shot.camera, space) if cast.shot.camera else None
             flights = read_flights(scene, cast, constraints, space)
@@ -118,15 +132,38 @@ def read_shot(
         space,
         solved,
         constraints,
-        Direction(names, kept, constraints.start, cast.shot.frames, notes, retaken),
+        Direction(names, kept, constraints.start, cast.shot.frames, stopped + notes, retaken),
     )
+
+
+def _still_scenery(
+    graph: bpy.types.Depsgraph, ignored: set[bpy.types.Object], moving: list[Moving]
+) -> tuple[Geometry, Space]:
+    """Where it is the floor that moves, the error names the animation, since the artist can see that there is one."""
+    try:
+        geometry, space = read_geometry(graph, ignored | {each.obj for each in moving})
+        if not moving or len(geometry.cloud) or _level_area(geometry) >= LEAST_FLOOR:
+            return geometry, space
+    except NothingToRead:
+        if not moving:
+            raise
+    obj = mover = max(moving, key=lambda each: max(map(len, each.stills))).obj
+    while mover.parent and not (mover.animation_data or mover.constraints):
+        mover = mover.parent
+    raise PopulateError(
+        f'The scene has no floor that stays still: "{obj.name}" moves during the story, through the animation of '
+        f'"{mover.name}". Mute that while you populate, and parent the people to it afterwards.'
+    )
+
+
+def _level_area(geometry: Geometry) -> float:
+    a, b, c = geometry.corners().swapaxes(0, 1)
+    return float(np.abs(np.cross(b - a, c - a)[:, 2]).sum() / 2)
 
 
 def _start(scene: bpy.types.Scene, cast: Cast, kept: list[Baked], fps: float) -> int:
     """Locked people's keys fix the story's clock."""
-    start = cast.shot.start
-    if start is None:
-        start = kept[0].facts["start"] if kept else scene.frame_start
+    start = start_of(scene, cast)
     for facts in (each.facts for each in kept):
         if facts["start"] != start or abs(facts["fps"] - fps) > 1e-4:
             raise PopulateError(
@@ -177,7 +214,7 @@ def _with_children(objects: set[bpy.types.Object]) -> set[bpy.types.Object]:
 def _mover(moving: Moving, constraints: ShotConstraints, space: Space, lent: bool) -> Mover:
     stills = tuple((still * space.metres - space.origin).astype(np.float32) for still in moving.stills)
     firsts = (moving.frames - constraints.start) * FPS / constraints.fps
-    return Mover(moving.obj.name, firsts, stills, lent)
+    return Mover(name_of(moving.obj), firsts, stills, lent)
 
 
 def _as_keyed(

@@ -8,7 +8,8 @@ from ...cast.types import Cast
 from ...core.errors import PopulateError
 from ...core.numeric import FPS, Floats, length
 from ...job.shot_constraints import ShotConstraints
-from ..data.marks import marks_within
+from ..data.marks import marks_in_set
+from ..data.object_names import objects_by_name
 from ..data.stored_events import check_named
 from ..space import Space
 from .scene_geometry import parts_of
@@ -20,8 +21,9 @@ TURNED = 0.01  # between a platform's rotation matrices
 def unplanned(scene: bpy.types.Scene, cast: Cast) -> tuple[set[bpy.types.Object], set[bpy.types.Object]]:
     """The hazards and the platforms, with their children."""
     check_named(scene, cast.events)
+    named = objects_by_name(scene)
     hazards, platforms = (
-        {obj for name in names for obj in (scene.objects[name], *scene.objects[name].children_recursive)}
+        {obj for name in names for obj in (named[name], *named[name].children_recursive)}
         for names in ([hazard.object for hazard in cast.events.hazards], cast.events.platforms)
     )
     return hazards, platforms
@@ -31,7 +33,8 @@ def read_flights(
     scene: bpy.types.Scene, cast: Cast, constraints: ShotConstraints, space: Space
 ) -> dict[str, HazardPath]:
     """Call it while `scrubbing`."""
-    objects = [scene.objects[name] for name in (*(each.object for each in cast.events.hazards), *cast.events.platforms)]
+    names, named = [*(each.object for each in cast.events.hazards), *cast.events.platforms], objects_by_name(scene)
+    objects = [named[name] for name in names]
     if not objects:
         return {}
     balls, matrices = [_balls(obj, space) for obj in objects], []
@@ -39,22 +42,22 @@ def read_flights(
         scene.frame_set(int(frame // 1), subframe=frame % 1)
         matrices.append([np.array(obj.matrix_world) for obj in objects])
     flights = {}
-    for obj, (centres, radii), track in zip(objects, balls, np.array(matrices).swapaxes(0, 1), strict=True):
+    for name, (centres, radii), track in zip(names, balls, np.array(matrices).swapaxes(0, 1), strict=True):
         if np.ptp(track, axis=0).max() < 1e-6:
-            raise PopulateError(f'"{obj.name}" is a hazard or a platform, and does not move. Animate it, or unmark it.')
+            raise PopulateError(f'"{name}" is a hazard or a platform, and does not move. Animate it, or unmark it.')
         if (
-            obj.name in cast.events.platforms
+            name in cast.events.platforms
             and np.ptp(track[:, :3, :3], axis=0).max() > TURNED * np.abs(track[0, :3, :3]).max()
         ):
-            raise PopulateError(f'The platform "{obj.name}" turns or changes size. Key its location only.')
-        flights[obj.name] = HazardPath((centres @ (space.from_world @ track).swapaxes(1, 2))[..., :3], radii)
+            raise PopulateError(f'The platform "{name}" turns or changes size. Key its location only.')
+        flights[name] = HazardPath((centres @ (space.from_world @ track).swapaxes(1, 2))[..., :3], radii)
     return flights
 
 
 def _balls(obj: bpy.types.Object, space: Space) -> tuple[Floats, Floats]:
     """Centres (K, 4) in its own space and radii (K,) in metres: one ball, or a row along something long."""
     graph = bpy.context.evaluated_depsgraph_get()
-    parts = parts_of(graph, {obj, *obj.children_recursive}, marks_within(graph.scene.collection))
+    parts = parts_of(graph, {obj, *obj.children_recursive}, marks_in_set(graph.scene))
     points = [part.vertices @ part.matrix[:3, :3].T + part.matrix[:3, 3] for part in parts]
     if not points or not obj.matrix_world.determinant():
         raise PopulateError(f'"{obj.name}" is a hazard or a platform, and has no visible shape. Show it, or unmark it.')

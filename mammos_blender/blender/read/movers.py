@@ -14,8 +14,11 @@ import numpy as np
 
 from ...core.errors import PopulateError
 from ...core.numeric import Bools, Floats, Ints, length
-from ..data.marks import AUTOMATIC, IGNORE, marks_within
+from ..data.marks import AUTOMATIC, IGNORE, marks_in_set
+from ..data.object_names import objects_by_name
+from ..data.stored_behaviors import SOLID
 from .scene_geometry import MeshPart, parts_of
+from .visibility import renderable
 
 RATE = 8.0  # looks a second while anything moves
 CALM_RATE = 1.0  # and once nothing has for a second
@@ -24,7 +27,6 @@ MOST_PARTS = 500  # that move, in one object
 STIR = 0.02  # metres by which something has to shift to have moved
 DENSITY = 150  # points on a square metre of surface
 POINTS = (40, 2000)  # the fewest and the most on one part
-_SOLID = ("MESH", "CURVE", "SURFACE", "META", "FONT", "POINTCLOUD")
 
 
 @dataclass(eq=False)
@@ -80,9 +82,12 @@ def find_moving(
     ignored: Set[bpy.types.Object],
     resting: Set[bpy.types.Object] = frozenset(),
 ) -> list[Moving]:
-    """Call it while `scrubbing`. It leaves the scene at the first frame. The keys of the `resting` do not count."""
+    """Call it while `scrubbing`, `as_rendered`. It leaves the scene at the first frame.
+
+    The keys of the `resting` do not count.
+    """
     timed = _timed(scene, first)
-    solid = (obj for obj in scene.objects if obj in timed and (obj.type in _SOLID or obj.is_instancer))
+    solid = (obj for obj in objects_by_name(scene).values() if obj in timed and (obj.type in SOLID or obj.is_instancer))
     if not (watched := {obj: timed[obj] for obj in solid if obj not in ignored and _may_move(obj, timed, resting)}):
         return []
     fps = scene.render.fps / scene.render.fps_base
@@ -118,7 +123,7 @@ def _timed(scene: bpy.types.Scene, frame: int) -> dict[bpy.types.Object, bool]:
         scene.frame_set(frame)
     finally:
         bpy.app.handlers.frame_change_post.remove(note)
-    for obj in scene.objects:
+    for obj in objects_by_name(scene).values():
         if obj.instance_type == "COLLECTION" and _instances_any(obj, found.keys()):
             found[obj] = True
     return found
@@ -138,12 +143,8 @@ def _instances_any(obj: bpy.types.Object, among: Set[bpy.types.Object]) -> bool:
 
 class _Watcher:
     def __init__(self, scene: bpy.types.Scene, watched: dict[bpy.types.Object, bool]) -> None:
-        self.watched, self.metres, self.marks = (
-            watched,
-            scene.unit_settings.scale_length,
-            marks_within(scene.collection),
-        )
-        self._rendered = set(_in_rendered(scene.collection))
+        self.watched, self.metres, self.marks = watched, scene.unit_settings.scale_length, marks_in_set(scene)
+        self._rendered = renderable(scene)
         self.traces: dict[bpy.types.Object, list[_Trace]] = defaultdict(list)
         self._plain: dict[
             bpy.types.Object, MeshPart
@@ -161,9 +162,7 @@ class _Watcher:
                 if not trace.stills or trace.differs(points, STIR / self.metres):
                     changes.append((trace, points))
             if sum(len(trace.frames) > 1 for trace in traces) > MOST_PARTS:
-                raise PopulateError(
-                    f'"{obj.name}" has more than {MOST_PARTS} moving parts, the limit. Mark it Ignore, or hide it.'
-                )
+                raise PopulateError(f'"{obj.name}" has more than {MOST_PARTS} moving parts, the limit. Mark it Ignore.')
         return changes
 
     def _parts(self, graph: bpy.types.Depsgraph) -> dict[bpy.types.Object, list[MeshPart]]:
@@ -186,14 +185,7 @@ class _Watcher:
     def _shows(self, obj: bpy.types.Object) -> bool:
         """As for still scenery, but now: visibility can be animated too."""
         rendered = obj in self._rendered and not obj.hide_render
-        return obj.visible_get() and self.marks[obj] != IGNORE and (rendered or self.marks[obj] != AUTOMATIC)
-
-
-def _in_rendered(collection: bpy.types.Collection) -> Iterator[bpy.types.Object]:
-    if not collection.hide_render:
-        yield from collection.objects
-        for child in collection.children:
-            yield from _in_rendered(child)
+        return self.marks[obj] != IGNORE and (rendered or (self.marks[obj] != AUTOMATIC and obj.visible_get()))
 
 
 def _reread(obj: bpy.types.Object, part: MeshPart, graph: bpy.types.Depsgraph, deforms: bool) -> MeshPart | None:
@@ -204,7 +196,7 @@ def _reread(obj: bpy.types.Object, part: MeshPart, graph: bpy.types.Depsgraph, d
             return None
         vertices = np.empty_like(vertices)
         now.data.attributes["position"].data.foreach_get("vector", vertices.ravel())
-    return MeshPart(obj, part.mark, np.array(now.matrix_world), vertices, part.triangles)
+    return MeshPart(obj, part.source, part.mark, np.array(now.matrix_world), vertices, part.triangles)
 
 
 def _scatter(part: MeshPart, metres: float) -> tuple[Ints, Floats]:

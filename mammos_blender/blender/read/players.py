@@ -7,6 +7,7 @@ import bpy
 from ...body.figure.casting import Casting
 from ...cast.types import Cast
 from ...core.errors import PopulateError
+from ..data.object_names import object_named
 from ..record import borrowed_rigs, result
 from ..rigs.armatures import attached
 from .clips import clip_rigs
@@ -43,7 +44,7 @@ def smplx_path(scene: bpy.types.Scene) -> str | None:
 def _rigs(scene: bpy.types.Scene, cast: Cast) -> dict[str, bpy.types.Object]:
     rigs: dict[str, bpy.types.Object] = {}
     for person in (person for person in cast.people if person.rig):
-        if not (rig := scene.objects.get(person.rig)):
+        if not (rig := object_named(scene, person.rig or "")) or scene not in rig.users_scene:
             names = ", ".join(f'"{obj.name}"' for obj in scene.objects if obj.type == "ARMATURE") or "none"
             problem = f'the scene has no rig "{person.rig}". Name one of its armatures: {names}'
         elif other := next((name for name, taken in rigs.items() if taken == rig), None):

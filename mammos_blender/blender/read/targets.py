@@ -11,8 +11,9 @@ from ...cast.types import Person, Point, Step
 from ...core.errors import PopulateError, StepError
 from ...core.numeric import Floats
 from ...job.shot_constraints import Lens
-from ..data.marks import marks_within
-from ..data.stored_cast import world_matrix
+from ..data.marks import marks_in_set
+from ..data.object_names import object_named
+from ..data.placement import world_matrix
 from ..space import Space
 from .scene_geometry import parts_of
 
@@ -23,7 +24,7 @@ def aimed_at(graph: bpy.types.Depsgraph, person: Person, followed: Set[str]) -> 
     def point(number: int, step: Step, target: Point | str | None) -> Point | None:
         if not isinstance(target, str):
             return target
-        if (obj := graph.scene.objects.get(target)) is None:
+        if (obj := object_named(graph.scene, target)) is None:
             problem = f'the scene has no object "{target}" to turn to'
             raise StepError(person.name, number, step.action, problem, "Check the name, in the Outliner's spelling")
         x, y, z = _middle(graph, obj).tolist()
@@ -41,14 +42,14 @@ def aimed_at(graph: bpy.types.Depsgraph, person: Person, followed: Set[str]) -> 
 
 def _middle(graph: bpy.types.Depsgraph, obj: bpy.types.Object) -> Floats:
     """Of its box, with its children; the origin of something without a surface."""
-    parts = parts_of(graph, {obj, *obj.children_recursive}, marks_within(graph.scene.collection))
+    parts = parts_of(graph, {obj, *obj.children_recursive}, marks_in_set(graph.scene))
     points = [part.vertices @ part.matrix[:3, :3].T + part.matrix[:3, 3] for part in parts]
-    placed = np.concatenate(points or [[world_matrix(obj, graph).translation]])
+    placed = np.concatenate(points or [[world_matrix(obj, graph.view_layer).translation]])
     return (placed.min(0) + placed.max(0)) / 2
 
 
 def lens_of(graph: bpy.types.Depsgraph, name: str, space: Space) -> Lens:
-    camera, render = graph.scene.objects.get(name), graph.scene.render
+    camera, render = object_named(graph.scene, name), graph.scene.render
     if camera is None or camera.type != "CAMERA":
         raise PopulateError(f'The scene has no camera "{name}" to keep people in view of. Name one of its cameras.')
     if camera.data.type == "PANO":
@@ -60,6 +61,6 @@ def lens_of(graph: bpy.types.Depsgraph, name: str, space: Space) -> Lens:
         scale_x=render.pixel_aspect_x,
         scale_y=render.pixel_aspect_y,
     )
-    pose = world_matrix(camera, graph).normalized()
+    pose = world_matrix(camera, graph.view_layer).normalized()
     to_clip = np.array(projection) @ np.linalg.inv(space.from_world @ np.array(pose))
     return Lens(name, to_clip, np.array(space.point(pose.translation)))

@@ -30,7 +30,7 @@ from ...scene.field.patches import LONGEST_EDGE
 from ...scene.points import meshed
 from ...scene.triangles import split
 from ..bake import tweak_layer
-from ..read.scene_geometry import read_geometry
+from ..read.scene_geometry import NothingToRead, read_geometry
 from ..rigs.action_clips import LONGEST, Clip, read_clip, read_stance, write_clip
 
 Example: TypeAlias = str | Path | bpy.types.Object | bpy.types.Action
@@ -143,9 +143,10 @@ def _room(clip: Clip) -> Room | None:
     rigs = [obj for obj in scene.objects if obj.type == "ARMATURE"]
     moving = {child for rig in rigs for child in rig.children_recursive}
     moving |= {obj for obj in scene.objects if obj.find_armature()}
-    if not any(obj.visible_get() and not obj.hide_render for obj in {*scene.objects} - moving if _has_shape(obj)):
+    try:
+        geometry, space = read_geometry(bpy.context.evaluated_depsgraph_get(), moving)
+    except NothingToRead:
         return None
-    geometry, space = read_geometry(bpy.context.evaluated_depsgraph_get(), moving)
     geometry, path = meshed(geometry), clip.pose.pelvis * size - space.origin
     solid = geometry.corners(~geometry.owned_by(geometry.marked("keep_out")))
     near = split(solid, LONGEST_EDGE, path.min(0) - REACH * size, path.max(0) + REACH * size)
@@ -157,7 +158,3 @@ def _room(clip: Clip) -> Room | None:
         return distances(field, points * size - space.origin) / size
 
     return room
-
-
-def _has_shape(obj: bpy.types.Object) -> bool:
-    return obj.type in ("MESH", "POINTCLOUD") or obj.instance_collection is not None

@@ -64,13 +64,24 @@ def instanced():
     instance.instance_type, instance.instance_collection = "COLLECTION", kit
 
 
+def hidden_in_the_viewport():
+    slide(crate()).hide_viewport = True
+
+
+def in_a_background_scene():
+    bpy.context.scene.background_set = bpy.data.scenes.new("Set")
+    slide(crate(collection=bpy.context.scene.background_set.collection))
+
+
 def read(cast=CAST):
     geometry, _, cast, constraints, _ = read_shot(bpy.context.scene, cast)
     still = {geometry.things[owner].name for owner in np.unique(geometry.owners)}
     return still, constraints, cast
 
 
-@pytest.mark.parametrize("animate", [keyed, parented, constrained, driven, skinned, instanced])
+@pytest.mark.parametrize(
+    "animate", [keyed, parented, constrained, driven, skinned, instanced, hidden_in_the_viewport, in_a_background_scene]
+)
 def test_what_moves_is_followed_and_is_no_scenery(scene, animate):
     animate()
     scene.frame_set(40, subframe=0.5)
@@ -120,6 +131,15 @@ def test_a_room_with_one_moving_corner_stays_a_room(room):
     still, constraints, _ = read()
     assert still == {"Room"}
     assert constraints.movers[0].middle(2 * FPS)[-1, :2] == pytest.approx([2.25, 0.25], abs=0.1)
+
+
+@pytest.mark.parametrize("lamp", [False, True])
+def test_a_set_on_a_turntable_is_refused_by_its_animation(room, lamp):
+    room.parent = slide(add_object("Pivot"))
+    if lamp:
+        crate()
+    with pytest.raises(PopulateError, match='"Room" moves during the story, through the animation of "Pivot"'):
+        read()
 
 
 def test_targets_become_points_unless_they_move():

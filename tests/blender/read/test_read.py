@@ -72,7 +72,7 @@ def test_text_and_bevelled_curves_are_read_once(scene):
     assert len(geometry().triangles) == wanted > 0
 
 
-def test_whatever_is_hidden_is_left_out(scene):
+def test_only_what_is_hidden_in_the_render_is_left_out(scene):
     add_mesh(CUBE)
     add_mesh(CUBE).hide_render = True
     add_mesh(CUBE).hide_viewport = True
@@ -83,7 +83,7 @@ def test_whatever_is_hidden_is_left_out(scene):
     add_mesh(CUBE, collection=inner)
     add_mesh(CUBE, collection=add_collection("Excluded"))
     bpy.context.view_layer.layer_collection.children["Excluded"].exclude = True
-    assert len(geometry().triangles) == 12
+    assert len(geometry().triangles) == 3 * 12
 
 
 def test_a_far_scene_in_centimetres_comes_home_with_its_pins(scene):

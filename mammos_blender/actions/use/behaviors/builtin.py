@@ -37,7 +37,7 @@ def fit(kind: str, geometry: Geometry, index: int, fitting: Fitting) -> tuple[Be
     """For one of the geometry's things, in its own space. Raises PopulateError if its shape will not do."""
     thing, own = geometry.things[index], geometry.owned_by(geometry.family(index))
     if not own.any() or abs(np.linalg.det(thing.matrix)) < 1e-24:
-        raise PopulateError(f'"{thing.name}" has no faces that show. Give it a mesh, in the viewport and the render.')
+        raise PopulateError(f'"{thing.name}" has no faces that show. Give it a mesh, and enable it in renders.')
     corners, others = geometry.corners(own), geometry.corners(~own)
     low, high = corners.min((0, 1)) - 2 * FRONT_ROOM, corners.max((0, 1)) + 2 * FRONT_ROOM
     nowhere = np.full((1, 3, 3), high + 100)  # a tree cannot be empty

@@ -42,7 +42,7 @@ def name_shut_doors(error: StepError, cast: Cast, actions: Sequence[Sequence[Pla
         return error
     names = " and ".join(f'"{name}"' for name in ways[region])
     problem = f"the way there is shut by {names}"
-    cure = "Give a door its behaviour (Behaviours > Add Built-in > Hinged Door), or open it, or hide it"
+    cure = "Give a door its behaviour (Behaviours > Add Built-in > Hinged Door), or open it, or mark it Ignore"
     return StepError(error.person, error.step, error.action, problem, cure)
 
 

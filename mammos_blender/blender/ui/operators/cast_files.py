@@ -16,8 +16,10 @@ from ....cast.types import Cast, Person, Point
 from ....core.errors import PopulateError
 from ....core.outputs import check_outputs, written_whole
 from ...data.copying import POINT, Pointers, store_record
-from ...data.stored_cast import characters, read_characters
+from ...data.object_names import objects_by_name
+from ...data.stored_cast import characters, pointed_at
 from ...data.stored_events import write_events
+from ...read.characters import read_cast_at_start
 from ..buttons import IN_OBJECT_MODE, Button, Edit, needs
 from .editing import add_character, add_pin
 
@@ -48,7 +50,7 @@ class MAMMOS_OT_cast_export(Button, ExportHelper):
 
     def act(self, context: bpy.types.Context) -> None:
         path = Path(bpy.path.abspath(self.filepath))
-        check_cast(cast := read_characters(context.evaluated_depsgraph_get()))
+        check_cast(cast := read_cast_at_start(context.scene))
         check_outputs([path], [Path(bpy.data.filepath)])
         with written_whole([path]) as drafts:
             drafts[path].write_text(cast_text(written_to(cast, path.parent)), encoding="utf-8")
@@ -83,19 +85,17 @@ def store_cast(context: bpy.types.Context, cast: Cast) -> list[str]:
 def _check_names(scene: bpy.types.Scene, cast: Cast, before: list[bpy.types.Object]) -> None:
     if linked := [empty.name for empty in before if not empty.is_editable]:
         raise PopulateError(f"The character {linked[0]} is linked from another file. Import the cast there.")
-    people = {person.name for person in cast.people}
+    people, objects = {person.name for person in cast.people}, objects_by_name(scene)
     for key, name in named_in(cast):
         kind = key.names if key.names in ("ARMATURE", "CAMERA") else "OBJECT"
-        found = name in scene.objects and kind in ("OBJECT", scene.objects[name].type)
+        found = name in objects and kind in ("OBJECT", objects[name].type)
         if not (found or (key.names == "PERSON" and name in people) or (key.name == "clip" and is_file(name))):
             raise PopulateError(f'The cast names "{name}", and the scene has no such {kind.lower()}. Add it.')
 
 
 def pins_of(empty: bpy.types.Object) -> list[bpy.types.Object]:
     """The empties that were made for its steps."""
-    steps = empty.mammos.steps
-    pins = (pin for step in steps for pin in (step.pin, step.face, step.look_at, *(via.pin for via in step.via)))
-    return [pin for pin in pins if pin and POINT in pin]
+    return [pin for step in empty.mammos.steps for pin in pointed_at(step) if POINT in pin]
 
 
 def store_person(context: bpy.types.Context, person: Person, empties: dict[str, bpy.types.Object]) -> None:

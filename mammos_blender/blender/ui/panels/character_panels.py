@@ -8,7 +8,7 @@ import bpy
 
 from ....cast.action_table import ACTIONS
 from ....cast.types import Step
-from ...data.stored_cast import characters, is_character, pin_of
+from ...data.stored_cast import characters, is_character, pin_of, pointed_at
 from ...record import result
 from ..operators.editing import active_step
 from ..sidebar import ClosedPanel, Sidebar, paragraph
@@ -132,7 +132,7 @@ def _pinned_to(context: bpy.types.Context) -> list[tuple[str, int]]:
         (empty.name, number)
         for empty in characters(context.view_layer)
         for number, step in enumerate(empty.mammos.steps)
-        if context.object in (step.pin, step.face, step.look_at, *(via.pin for via in step.via))
+        if context.object in pointed_at(step)
     ]
 
 
