@@ -20,6 +20,7 @@ from .read.characters import read_cast_at_start
 from .read.clips import read_clips, with_lengths
 from .read.direction import Direction, read_shot
 from .read.players import read_casting
+from .record import borrowed_keys, borrowed_rigs, ledger
 from .record.journal import Journal
 from .space import Space
 
@@ -60,6 +61,7 @@ def read_scene(
     settings = read_settings(scene, seed, idle_amount)
     cast = cast or read_cast_at_start(scene)
     check_cast(cast)
+    _check_not_shared(scene, cast)
     jobs.warm_up()
     leave_edit_modes()  # a mesh in Edit Mode reads as empty
     casting, clips = read_casting(scene, cast), read_clips(scene, cast)
@@ -77,6 +79,19 @@ def bake_scene(reading: Snapshot, performance: "Performance", also: Callable[[Jo
     _check_still_there(scene, reading.cast, performance)
     with object_mode():
         return bake(scene, performance, reading.space, reading.settings.seed, reading.direction, also)
+
+
+def _check_not_shared(scene: bpy.types.Scene, cast: Cast) -> None:
+    """An object has one animation, whichever scene shows it."""
+    taken = {block: other for block, other in borrowed_keys.lent_elsewhere(scene).items() if block.id_type == "OBJECT"}
+    taken |= {rig: other for other in ledger.rivals(scene) for rig in borrowed_rigs.borrowed(other).values()}
+    wanted = {name for person in cast.people for name in (person.rig, *(step.object for step in person.steps))}
+    for obj, other in taken.items():
+        if obj.name in wanted and scene in obj.users_scene:
+            raise PopulateError(
+                f'"{obj.name}" is animated for the people of the scene "{other.name}". Clear that scene, or give this '
+                "one a copy of the object that has no keys."
+            )
 
 
 def _check_still_there(scene: bpy.types.Scene, cast: Cast, performance: "Performance") -> None:

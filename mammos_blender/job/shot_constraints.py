@@ -90,6 +90,7 @@ class ShotConstraints:
     fps: float = FPS  # the scene's
     movers: tuple[Mover, ...] = ()
     horizon: float = math.inf  # the last frame at which they were looked at
+    least: int = 0  # the frame until which people go on living, though their story is over
     kept: tuple[PersonTrace, ...] = ()  # the locked people, who are not in the cast
     appointments: dict[tuple[str, int], PlayedStep] = field(
         default_factory=dict

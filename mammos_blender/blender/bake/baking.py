@@ -15,13 +15,15 @@ from ..clock import Clock
 from ..data import stored_traces
 from ..data.stored_cast import is_character
 from ..read.direction import Direction
-from ..record import borrowed_keys, markers, result
+from ..record import borrowed_keys, frame_range, markers, result, succession
 from ..record.fingerprints import placement_of
 from ..record.journal import Journal
 from ..space import Space
-from .keyframes import KeyedProperty, write_action
+from .keyframes import KeyedProperty
 from .movements import bake_movements
 from .roles import bake_roles
+
+_VISIBILITY = ("hide_viewport", "hide_render")
 
 
 def bake(
@@ -39,41 +41,55 @@ def bake(
     if gone := kept - set(baked):
         raise PopulateError(f"The locked {min(gone)} was removed while the scene was being solved. Populate again.")
     clock = Clock(direction.start, scene.render.fps / scene.render.fps_base)
-    lasts = [baked[name].facts["last"] for name in kept] + [len(role.motion) - 1 for role in performance.roles]
-    end = _last_frame(direction, clock, max(lasts))
+    lasts = {name: baked[name].facts["last"] for name in kept}
+    lasts |= {role.person.name: len(role.motion) - 1 for role in performance.roles}
+    theirs = frame_range.artists(scene, stored_traces.range_of(scene))
+    (start, end), shortfalls = _range(direction, clock, lasts, theirs)
     entries = {name: baked[name].entry.to_dict() for name in kept}
     people = {name: baked[name].report for name in kept}
     with Journal() as journal:
         earlier, collection = result.rigs(scene), result.collection_for(journal, scene)
-        notes = result.take_back(journal, scene, kept, players)
+        departing, notes = result.take_back(journal, scene, kept, players)
         notes += bake_movements(journal, scene, performance, space, clock)
+        others = set(journal.made())
         rigs = bake_roles(journal, scene, collection, performance.roles, earlier, space, clock, len(direction.names))
+        tags = result.first_tags([block for block in journal.made() if block not in others], rigs)
+        tags, edits = succession.hand_over(journal, departing, tags)
+        rigs |= {block[result.PERSON]: block for block in tags if result.PERSON in block}
         people |= {role.person.name: _report(role, rigs[role.person.name], clock) for role in performance.roles}
-        facts, made = {"origin": space.origin.tolist(), "start": clock.start, "fps": clock.fps}, set(journal.made())
+        facts = {"origin": space.origin.tolist(), "start": clock.start, "fps": clock.fps}
         for trace in performance.traces:
             rig, person = rigs[trace.name], people[trace.name]
-            notes += _hide_offstage(journal, scene, rig, trace, clock, made)
+            notes += _hide_offstage(journal, scene, rig, trace, clock)
             entries[trace.name] = stored_traces.entry_of(trace, person, rig, **facts, placement=placement_of(rig))
-        warnings = (*direction.warnings, *performance.warnings, *notes)
+        warnings = (*direction.warnings, *performance.warnings, *shortfalls, *edits, *notes)
         everybody = tuple(_within(people[name], end) for name in direction.names)
-        report = Report(everybody, clock.start, end, clock.fps, seed, warnings)
-        result.store(journal, scene, collection, kept, rigs)
+        report = Report(everybody, start, end, clock.fps, seed, warnings)
+        result.store(journal, scene, collection, kept, tags)
         stored_traces.store(journal, scene, [entries[name] for name in direction.names if name in entries])
-        journal.put(scene, result.WARNINGS, "\n".join(warnings))
-        journal.set(scene, frame_start=clock.start, frame_end=end)
+        frame_range.fit(journal, scene, (start, end), theirs)
         markers.mark(journal, scene, report)
         if direction.retaken and is_character(empty := scene.objects.get(direction.retaken[0])):
             journal.set(empty.mammos, take=direction.retaken[1])
         if also:
             also(journal)
+    report = replace(report, warnings=(*warnings, *succession.spared(journal)))
+    scene[result.WARNINGS] = "\n".join(report.warnings)
     return report
 
 
-def _last_frame(direction: Direction, clock: Clock, last: int) -> int:
-    """The shot's, if a story that ends at the solver's frame `last` fits into it."""
-    if direction.frames and last <= ShotConstraints(clock.start, clock.fps).last_frame(direction.frames):
-        return clock.start + direction.frames - 1
-    return clock.frame(last / FPS)
+def _range(
+    direction: Direction, clock: Clock, lasts: dict[str, int], theirs: frame_range.Range | None
+) -> tuple[frame_range.Range, list[str]]:
+    """For a story in which each person ends at one of the solver's frames. Gives warnings too."""
+    own, last = None if direction.frames else theirs, max(lasts.values())
+    frames = own[1] - clock.start + 1 if own else direction.frames
+    needed = ShotConstraints(clock.start, clock.fps).last_frame(frames) if frames else -1
+    end = clock.start + frames - 1 if frames and last <= needed else clock.frame(last / FPS)
+    early = [name for name in direction.names if own and lasts[name] < needed]
+    cure = "Unlock them" if direction.kept >= {*early} else "That is the limit for a cast of this size"
+    note = f"The keys of {', '.join(early[:3])}{' and others' * (len(early) > 3)} end before the frame range. {cure}."
+    return (min(own[0], clock.start) if own else clock.start, end), [note] * bool(early)
 
 
 def _report(role: Role, rig: bpy.types.Object, clock: Clock) -> PersonReport:
@@ -91,7 +107,7 @@ def _within(person: PersonReport, last: int) -> PersonReport:
 
 
 def _hide_offstage(
-    journal: Journal, scene: bpy.types.Scene, rig: bpy.types.Object, trace: PersonTrace, clock: Clock, ours: set
+    journal: Journal, scene: bpy.types.Scene, rig: bpy.types.Object, trace: PersonTrace, clock: Clock
 ) -> list[str]:
     """Key the person's meshes out of sight before they enter and after they leave. Gives warnings."""
     first, last = map(ShotConstraints(clock.start, clock.fps).scene_frame, trace.shown)
@@ -99,12 +115,10 @@ def _hide_offstage(
     if not (keys := [(first - 1, 1), (first, 0)] * entering + [(last, 0), (last + 1, 1)] * leaving):
         return []
     (frames, hidden), notes = np.array(keys).T, []
-    tracks = [KeyedProperty(path, "Visibility", 1.0 * hidden[:, None]) for path in ("hide_viewport", "hide_render")]
+    tracks = [KeyedProperty(path, "Visibility", 1.0 * hidden[:, None]) for path in _VISIBILITY]
     meshes = (obj for obj in scene.objects if obj.type == "MESH" and not journal.is_discarded(obj))
     for mesh in (obj for obj in meshes if rig in (obj.parent, obj.find_armature())):
-        if mesh in ours:
-            write_action(mesh, f"{trace.name}.offstage", frames, tracks)
-        elif borrowed_keys.is_free(mesh):
+        if borrowed_keys.is_free(mesh, _VISIBILITY):
             borrowed_keys.lend(journal, mesh, [trace.name], frames, tracks)
         else:
             notes.append(f'"{mesh.name}" is animated or linked, so it stays in sight while {trace.name} is offstage.')

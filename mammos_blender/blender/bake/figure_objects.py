@@ -14,6 +14,7 @@ from .materials import TINT, Materials, make_material
 from .previews import add_preview
 
 BLINK = "blink"  # the shape key
+LEAST_WEIGHT = 1e-4  # that is written
 SMPLX = "mammos_smplx"  # on an armature, as JSON: which SMPL-X body it is
 
 
@@ -80,7 +81,7 @@ def _skinned(source: Mesh, materials: Materials, name: str) -> bpy.types.Object:
 def _add_weights(body: bpy.types.Object, mesh: Mesh) -> None:
     """One call for all the vertices that have the same weight on a joint."""
     adds = [body.vertex_groups.new(name=name).add for name in JOINTS]
-    vertices, slots = np.nonzero(mesh.weights > 1e-4)
+    vertices, slots = np.nonzero(mesh.weights > LEAST_WEIGHT)
     joints, weights = mesh.joints[vertices, slots], mesh.weights[vertices, slots]
     order = np.argsort(kinds := 2.0 * joints + weights.astype(float))
     starts, members = np.flatnonzero(np.diff(kinds[order], prepend=-1)), vertices[order].tolist()

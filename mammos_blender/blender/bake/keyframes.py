@@ -13,10 +13,10 @@ SLOTTED = bpy.app.version >= (4, 4)
 PLAYBACK = ("action_blend_type", "action_extrapolation", "action_influence", "use_nla")  # of animation data
 # Of an NLA strip, in an order that works: each end of the action stops at the other.
 TIMING = ("action_frame_end", "action_frame_start", "action_frame_end", "scale", "repeat", "frame_start_ui")
-_LINEAR, _BEZIER, _ALIGNED = 1, 2, 3  # Blender's numbers for two interpolations and a type of handle
+_LINEAR, BEZIER, _ALIGNED = 1, 2, 3  # Blender's numbers for two interpolations and a type of handle
 _STILL = 1e-6  # a channel that varies by less gets one key
 
-Written = tuple[Floats, Ints]  # one curve's (N, 2) keys and (N,) interpolations
+Written = tuple[Floats, Ints, tuple[Floats, ...]]  # one curve's (N, 2) keys, (N,) interpolations and handles, if any
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +38,23 @@ def new_action(
     owner: bpy.types.ID, name: str, frames: Ints, tracks: Iterable[KeyedProperty], written: list[Written] | None = None
 ) -> bpy.types.Action:
     """An action that fits `owner`, but that nothing plays yet. Its curves' keys are added to `written`."""
-    holder = action = bpy.data.actions.new(name)
+    action = bpy.data.actions.new(name)
+    add_curves(action, action.slots.new(owner.id_type, name).handle if SLOTTED else 0, frames, tracks, written)
+    return action
+
+
+def add_curves(
+    action: bpy.types.Action,
+    slot: int,
+    frames: Ints,
+    tracks: Iterable[KeyedProperty],
+    written: list[Written] | None = None,
+) -> None:
+    holder = action
     if SLOTTED:
-        slot = action.slots.new(owner.id_type, name)
-        holder = action.layers.new("Layer").strips.new(type="KEYFRAME").channelbag(slot, ensure=True)
+        strips = (action.layers[0] if action.layers else action.layers.new("Layer")).strips
+        strip = strips[0] if strips else strips.new(type="KEYFRAME")
+        holder = strip.channelbag(next(each for each in action.slots if each.handle == slot), ensure=True)
     groups = [(track, holder.groups.get(track.group) or holder.groups.new(track.group)) for track in tracks]
     order = {name: number for number, name in enumerate(holder.groups.keys())}
     for track, group in sorted(groups, key=lambda pair: order[pair[1].name]):  # as Blender will list them
@@ -51,7 +64,6 @@ def new_action(
             keys = _fill(curve, *columns)
             if written is not None:
                 written.append(keys)
-    return action
 
 
 def assign(owner: bpy.types.ID, action: bpy.types.Action | None, slot: int | None = None) -> None:
@@ -76,7 +88,7 @@ def curves_of(action: bpy.types.Action, slot: int | None = None) -> list[bpy.typ
     return [curve for curves in _curve_lists(action, slot) for curve in curves]
 
 
-def remove_curves(action: bpy.types.Action, slot: int, paths: Container[str]) -> None:
+def remove_curves(action: bpy.types.Action, slot: int | None, paths: Container[str]) -> None:
     for curves in _curve_lists(action, slot):
         for curve in [curve for curve in curves if curve.data_path in paths]:
             curves.remove(curve)
@@ -129,7 +141,7 @@ def _columns(frames: Ints, track: KeyedProperty) -> Iterator[Floats]:
 
 def _fill(curve: bpy.types.FCurve, keys: Floats, *handles: Floats) -> Written:
     """Given bytes, which is how it stores them, Blender copies enumerations ten times as fast."""
-    points, kinds = curve.keyframe_points, np.full(len(keys), _BEZIER if handles else _LINEAR, np.uint8)
+    points, kinds = curve.keyframe_points, np.full(len(keys), BEZIER if handles else _LINEAR, np.uint8)
     points.add(len(keys))
     points.foreach_set("co", keys.ravel())
     points.foreach_set("interpolation", kinds)
@@ -138,4 +150,4 @@ def _fill(curve: bpy.types.FCurve, keys: Floats, *handles: Floats) -> Written:
         points.foreach_set(f"handle_{side}", handle.ravel())
     if not handles:
         curve.update()  # which gives them theirs
-    return keys, kinds
+    return keys, kinds, handles

@@ -19,14 +19,14 @@ from ..clock import Clock
 from ..data.body_settings import key_tolerance, wants_previews
 from ..data.object_names import objects_by_name
 from ..record import borrowed_rigs, result
-from ..record.fingerprints import foretell
+from ..record.fingerprints import foretell, foretell_weights
 from ..record.journal import Journal
 from ..rigs.armatures import bones_of
 from ..rigs.posing import Keying, keying_of, tracks_of
 from ..rigs.rig_reading import recognise
 from ..space import Space
 from . import tweak_layer
-from .figure_objects import BLINK, add_body, add_shape
+from .figure_objects import BLINK, LEAST_WEIGHT, add_body, add_shape
 from .keyframes import KeyedProperty, Written, new_action, write_action
 from .materials import Materials
 from .skeletons import build_armatures
@@ -45,7 +45,7 @@ def bake_roles(
     clock: Clock,
     people: int,
 ) -> result.Rigs:
-    """Gives their armatures, in a cast of so many `people`. Those that are made succeed the `earlier` ones."""
+    """Gives their armatures, in a cast of so many `people`."""
     if not roles:
         return {}
     tolerance = key_tolerance(scene, people * len(clock.frames(len(roles[0].motion))))
@@ -54,30 +54,16 @@ def bake_roles(
     )
     named = objects_by_name(scene)
     rigs = {role.person.name: made.get(role.person.name) or named[role.person.rig or ""] for role in roles}
+    for name in made.keys() & earlier.keys():  # the artist's tweaks are keyed in the modes that they chose
+        for bone in made[name].pose.bones:
+            bone.rotation_mode = earlier[name].pose.bones.get(bone.name, bone).rotation_mode
     for name, motion in zip(rigs, _motions(roles, [*rigs.values()], space, clock, tolerance), strict=True):
-        if name not in made:
+        if name in made:
+            made[name][result.PERSON] = name
+            tweak_layer.put_on(made[name], motion)
+        else:
             borrowed_rigs.lend(journal, scene, name, rigs[name], motion)
-            continue
-        if name in earlier:
-            rigs[name] = _succeed(journal, earlier[name], made[name])
-        rigs[name][result.PERSON] = name
-        tweak_layer.put_on(rigs[name], motion)
     return rigs
-
-
-def _succeed(journal: Journal, old: bpy.types.Object, new: bpy.types.Object) -> bpy.types.Object:
-    """A copy of the old armature object, tweaks and all, takes the new one's bones and the place of both.
-
-    So whatever followed the person, such as a prop on a bone or a camera's constraint, still does.
-    """
-    heir, name = old.copy(), new.name
-    heir.data, heir.matrix_basis = new.data, new.matrix_basis
-    journal.on_failure(heir.user_remap, old)
-    old.user_remap(heir)
-    new.user_remap(heir)
-    bpy.data.objects.remove(new)
-    heir.name = name
-    return heir
 
 
 def bake_figure(
@@ -106,6 +92,8 @@ def _build(
         rig.scale = (1 / space.metres,) * 3
         body = add_body(rig, role.figure, role.person.name, collection, patterns, previews)
         _key_shapes(body, role, clock)
+        if skin := role.figure.mesh:
+            foretell_weights(body.data, skin.joints, skin.weights * (skin.weights > LEAST_WEIGHT))
     return dict(zip(names, rigs, strict=True))
 
 

@@ -10,6 +10,7 @@ from ..record.journal import Journal
 from .keyframes import KeyedProperty
 
 STATE = "mammos_state"
+_STATE_PATH = f'["{STATE}"]'
 _GLOWS = {"BSDF_PRINCIPLED": ("Emission Strength", "Emission Color"), "EMISSION": ("Strength", "Color")}
 
 
@@ -22,27 +23,25 @@ def switched_tracks(
     """
     if not obj.is_editable:
         return
-    if borrowed_keys.is_free(obj):
+    if borrowed_keys.is_free(obj, [_STATE_PATH]):
         journal.put(obj, STATE, float(obj.get(STATE, 1.0)))
-        yield obj, KeyedProperty(f'["{STATE}"]', "State", levels[:, None])
+        yield obj, KeyedProperty(_STATE_PATH, "State", levels[:, None])
     if obj.type == "LIGHT":
         if not obj.data.is_editable or any(other.data == obj.data for other in set(bpy.data.objects) - together):
-            journal.set(obj, data=obj.data.copy())
-        if borrowed_keys.is_free(obj.data):
+            journal.set(obj, data=borrowed_keys.copy_of(obj.data))
+        if borrowed_keys.is_free(obj.data, ["energy"]):
             yield obj.data, KeyedProperty("energy", "State", obj.data.energy * levels[:, None])
     for slot in obj.material_slots:
         if not (slot.material and any(_glows(slot.material))):
             continue
         others = (each.material for other in set(bpy.data.objects) - together for each in other.material_slots)
         if not slot.material.is_editable or slot.material in others:
-            material = slot.material.copy()
+            material = borrowed_keys.copy_of(slot.material)
             journal.set(slot, link="OBJECT")
             journal.set(slot, material=material)
-        for socket in _glows(slot.material) if borrowed_keys.is_free(tree := slot.material.node_tree) else ():
-            yield (
-                tree,
-                KeyedProperty(socket.path_from_id("default_value"), "State", socket.default_value * levels[:, None]),
-            )
+        for socket in _glows(slot.material):
+            if borrowed_keys.is_free(tree := socket.id_data, [path := socket.path_from_id("default_value")]):
+                yield tree, KeyedProperty(path, "State", socket.default_value * levels[:, None])
 
 
 def stays_unswitched(obj: bpy.types.Object) -> bool:
@@ -50,13 +49,15 @@ def stays_unswitched(obj: bpy.types.Object) -> bool:
     members = obj.instance_collection.all_objects if obj.instance_collection else ()
     if any(map(_shining, members)):
         return True
-    animated = (block for block in _shining(obj) if block.is_editable and not borrowed_keys.is_free(block))
-    return bool(_shining(obj)) and (not obj.is_editable or any(animated))
+    busy = (block.is_editable and not borrowed_keys.is_free(block, [path]) for block, path in _shining(obj))
+    return bool(_shining(obj)) and (not obj.is_editable or any(busy))
 
 
-def _shining(obj: bpy.types.Object) -> list[bpy.types.ID]:
-    materials = (slot.material for slot in obj.material_slots if slot.material and any(_glows(slot.material)))
-    return [obj.data] if obj.type == "LIGHT" else [material.node_tree for material in materials]
+def _shining(obj: bpy.types.Object) -> list[tuple[bpy.types.ID, str]]:
+    """The blocks and paths of its brightnesses."""
+    sockets = (socket for slot in obj.material_slots if slot.material for socket in _glows(slot.material))
+    glows = [(socket.id_data, socket.path_from_id("default_value")) for socket in sockets]
+    return [(obj.data, "energy")] if obj.type == "LIGHT" else glows
 
 
 def _glows(material: bpy.types.Material) -> Iterator[bpy.types.NodeSocket]:

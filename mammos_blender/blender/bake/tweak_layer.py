@@ -26,6 +26,12 @@ def has_tweaks(rig: bpy.types.Object) -> bool:
     return _track(rig) is not None
 
 
+def is_retimed(rig: bpy.types.ID) -> bool:
+    """Whether the artist has slid, stretched or cut the baked action's strip."""
+    strip = (track := _track(rig)) and track.strips[0]
+    return bool(strip) and (strip.frame_start, strip.frame_end) != strip.action.frame_range[:]  # type: ignore[union-attr]
+
+
 def put_on(rig: bpy.types.Object, motion: bpy.types.Action) -> None:
     """It takes the place of the action that was baked before, under any tweaks."""
     motion[_MOTION] = True

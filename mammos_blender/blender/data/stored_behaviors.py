@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import bpy
 import numpy as np
@@ -14,17 +15,18 @@ from .object_names import name_of
 SOLID = ("MESH", "CURVE", "SURFACE", "META", "FONT", "POINTCLOUD")  # the types of object that have a shape
 _TEXT = "mammos_behaviors"  # JSON
 _WIRED = "mammos_wired"  # pointers, since names would survive neither renaming nor duplication
+_OVERRIDES = "mammos_overrides"  # on a scene: the same for each library override, which cannot keep them itself
 
 
 def carries_any(obj: bpy.types.Object | None) -> bool:
-    return obj is not None and any(_TEXT in each for each in (obj, *_instanced(obj)))
+    return obj is not None and any(_TEXT in _holder(each) for each in (obj, *_instanced(obj)))
 
 
 def repertoire_of(obj: bpy.types.Object) -> Repertoire:
     """Its own, or else that of the objects in the collection that it instances. Raises PopulateError if spoilt."""
-    if _TEXT in obj:
-        wired = tuple(name_of(other) for other in obj.get(_WIRED, {}).values() if isinstance(other, bpy.types.Object))
-        return replace(read_repertoire(str(obj[_TEXT]), f'"{obj.name}"'), wired=wired)
+    if _TEXT in (own := _holder(obj)):
+        wired = tuple(name_of(other) for other in own.get(_WIRED, {}).values() if isinstance(other, bpy.types.Object))
+        return replace(read_repertoire(str(own[_TEXT]), f'"{obj.name}"'), wired=wired)
     found: dict[str, Behavior] = {}
     for inner in _carriers(obj):
         found = {each.name: each for each in _as_instanced(obj, inner)} | found
@@ -59,6 +61,11 @@ def store(
     obj: bpy.types.Object, behaviors: Iterable[Behavior], wired: Iterable[bpy.types.Object] | None = None
 ) -> None:
     """Replace all that an object carries; and what is wired to it, if that is given."""
+    if obj.override_library and _holder(obj) == obj:
+        entries = [entry.to_dict() for entry in bpy.context.scene.get(_OVERRIDES, {}).values() if entry.get("object")]
+        entries.append({"object": obj} | {key: obj[key] for key in (_TEXT, _WIRED) if key in obj})
+        bpy.context.scene[_OVERRIDES] = {str(number): entry for number, entry in enumerate(entries)}
+    obj = _holder(obj)
     if own := tuple(behaviors):
         obj[_TEXT] = write_repertoire(Repertoire(own))
     else:
@@ -76,7 +83,7 @@ def add(obj: bpy.types.Object, behaviors: Iterable[Behavior], wired: Iterable[bp
 
 
 def _carriers(obj: bpy.types.Object) -> list[bpy.types.Object]:
-    return [] if _TEXT in obj else [inner for inner in _instanced(obj) if _TEXT in inner]
+    return [] if _TEXT in _holder(obj) else [inner for inner in _instanced(obj) if _TEXT in _holder(inner)]
 
 
 def _as_instanced(obj: bpy.types.Object, inner: bpy.types.Object) -> list[Behavior]:
@@ -84,6 +91,11 @@ def _as_instanced(obj: bpy.types.Object, inner: bpy.types.Object) -> list[Behavi
 
     matrix = np.array(Matrix.Translation(-obj.instance_collection.instance_offset) @ _placed(inner))
     return [transformed(each, matrix) for each in repertoire_of(inner).behaviors]
+
+
+def _holder(obj: bpy.types.Object) -> Any:
+    entries = (entry for scene in bpy.data.scenes for entry in scene.get(_OVERRIDES, {}).values())
+    return next((entry for entry in entries if entry.get("object") == obj), obj) if obj.override_library else obj
 
 
 def _instanced(obj: bpy.types.Object) -> list[bpy.types.Object]:

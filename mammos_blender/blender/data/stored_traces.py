@@ -61,6 +61,12 @@ def recall(scene: bpy.types.Scene) -> dict[str, Baked]:
     return {entry["name"]: Baked(entry) for entry in present if entry["rig"] in objects}
 
 
+def range_of(scene: bpy.types.Scene) -> tuple[int, int] | None:
+    """The frames from the story's start to the end of its last step."""
+    facts = [each.facts for each in recall(scene).values()]
+    return (facts[0]["start"], max(each["report"][-1]["end"] for each in facts)) if facts else None
+
+
 def entry_of(trace: PersonTrace, report: PersonReport, rig: bpy.types.Object, **facts: Any) -> dict[str, Any]:
     """`facts` are the space's `origin`, the clock's `start` and `fps`, and the `placement` of the keys."""
     facts |= {"name": trace.name, "stays": [astuple(stay) for stay in trace.stays], "talks": trace.talks}

@@ -53,6 +53,7 @@ def rendering_with(scene: bpy.types.Scene, engine: str | None, size: tuple[int, 
         if engine == "workbench":  # a draft: several times quicker without its many samples
             changes.set(scene.display, render_aa="FXAA")
             changes.set(scene.display.shading, show_object_outline=True)
+            changes.keep_all(scene.view_settings)
             changes.set(scene.view_settings, view_transform="Standard", exposure=0.5)
         yield
 
@@ -63,10 +64,7 @@ def write_film(scene: bpy.types.Scene, path: Path, first: int, last: int) -> Non
     sides = (side * render.resolution_percentage // 100 for side in (render.resolution_x, render.resolution_y))
     width, height = (side + side % 2 for side in sides)
     with written_whole([path]) as drafts, Changes() as changes:
-        # The first choice of FFmpeg in a scene loads a preset.
-        changes.keep(
-            render.ffmpeg, *(each.identifier for each in render.ffmpeg.bl_rna.properties if not each.is_readonly)
-        )
+        changes.keep_all(render.ffmpeg)  # the first choice of FFmpeg in a scene loads a preset
         _choose_format(changes, render.image_settings, "FFMPEG")
         changes.set(render.ffmpeg, **H264)
         changes.set(render, resolution_x=width, resolution_y=height, resolution_percentage=100)
@@ -79,7 +77,7 @@ def write_stills(scene: bpy.types.Scene, path: Path, frames: Sequence[int]) -> l
     paths = [path.with_stem(f"{path.stem}_{frame:04d}") for frame in frames] if len(frames) > 1 else [path]
     check_outputs(paths, [])
     with written_whole(paths) as drafts, Changes() as changes:
-        changes.callback(scene.frame_set, scene.frame_current)
+        changes.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
         _choose_format(changes, scene.render.image_settings, STILLS[path.suffix.lower()])
         for frame, each in zip(frames, paths, strict=True):
             scene.frame_set(frame)
@@ -104,5 +102,5 @@ def _render(scene: bpy.types.Scene, path: Path, **kind: bool) -> None:
 def _choose_format(changes: Changes, settings: bpy.types.ImageFormatSettings, name: str) -> None:
     """A change of format resets the colour settings that the new one lacks, so those are put back last."""
     medium = {"media_type": "VIDEO" if name == "FFMPEG" else "IMAGE"} if hasattr(settings, "media_type") else {}
-    changes.keep(settings, *(key for key in ("file_format", "color_mode", "color_depth") if getattr(settings, key)))
+    changes.keep_all(settings)
     changes.set(settings, **medium, file_format=name)

@@ -73,14 +73,14 @@ def read_action(scene: bpy.types.Scene) -> Whereabouts:
     span = scene.frame_end - scene.frame_start
     count = min(2 + int(span * scene.render.fps_base / scene.render.fps / INTERVAL), MOST_SAMPLES, span + 1)
     frames = np.linspace(scene.frame_start, scene.frame_end, count).round().astype(int)
-    current, samples, present = scene.frame_current, [], []
+    current, subframe, samples, present = scene.frame_current, scene.frame_subframe, [], []
     try:
         for frame in frames.tolist():
             scene.frame_set(frame)
             samples.append([_sample(rig, space) for rig in rigs])
             present.append([not meshes or not all(mesh.hide_render for mesh in meshes) for meshes in bodies])
     finally:
-        scene.frame_set(current)
+        scene.frame_set(current, subframe=subframe)
     rows = np.array(samples)
     return Whereabouts(frames, rows[:, :, :3], rows[:, :, 3], np.array(present), space, scenery)
 

@@ -16,7 +16,7 @@ from ..data import stored_traces
 from ..data.object_names import name_of
 from ..data.stored_behaviors import carries_any
 from ..data.stored_traces import Baked
-from ..record import borrowed_keys, result
+from ..record import borrowed_keys, frame_range, result
 from ..record.fingerprints import placement_of
 from ..space import Space
 from .drivers import stopped_drivers
@@ -62,7 +62,11 @@ def clock_of(scene: bpy.types.Scene, cast: Cast) -> ShotConstraints:
     baked, fps = stored_traces.recall(scene), scene.render.fps / scene.render.fps_base
     kept = [baked[name] for name in sorted(kept_of(scene, cast))]
     constraints = ShotConstraints(_start(scene, cast, kept, fps), fps)
-    return replace(constraints, horizon=_horizon(cast, constraints, [each.facts["last"] for each in kept]))
+    if not cast.shot.frames and (theirs := frame_range.artists(scene, stored_traces.range_of(scene))):
+        least = constraints.last_frame(theirs[1] - constraints.start + 1)
+        constraints = replace(constraints, least=min(max(least, 0), longest_story(cast) * FPS))
+    lasts = [constraints.least, *(each.facts["last"] for each in kept)]
+    return replace(constraints, horizon=_horizon(cast, constraints, lasts))
 
 
 def check_locks(scene: bpy.types.Scene, cast: Cast) -> None:
@@ -203,8 +207,7 @@ def _horizon(cast: Cast, constraints: ShotConstraints, lasts: list[int]) -> int:
 
 def _moved_by(scene: bpy.types.Scene, people: frozenset[str]) -> set[bpy.types.Object]:
     """The artist's objects on which a populate has put keys for any of those people."""
-    with borrowed_keys.at_rest(scene, people):
-        return {obj for obj in scene.objects if borrowed_keys.is_lent(obj) and borrowed_keys.artists_curves(obj)}
+    return {block for block in borrowed_keys.lent_to(scene, people) if isinstance(block, bpy.types.Object)}
 
 
 def _with_children(objects: set[bpy.types.Object]) -> set[bpy.types.Object]:

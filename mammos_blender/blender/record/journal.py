@@ -15,6 +15,7 @@ from ..bake.keyframes import PLAYBACK, TIMING, play, set_value, slot_of, value_a
 from ..bake.previews import is_source
 
 _KINDS = ("objects", "meshes", "armatures", "lights", "materials", "node_groups", "images", "actions", "collections")
+_SPARED = (*_KINDS, "textures", "particles", "curves", "lattices", "texts", "cache_files")
 
 
 class Changes(ExitStack):
@@ -26,6 +27,15 @@ class Changes(ExitStack):
                 self.callback(_reset, holder, key, getattr(holder, key))
             else:
                 self.callback(holder.property_unset, key)
+
+    def keep_all(self, holder: Any) -> None:
+        """Every setting, since one that is changed may reset others. An empty choice could not be set again."""
+        props = (
+            each for each in holder.bl_rna.properties if not (each.is_readonly or getattr(each, "is_array", False))
+        )
+        self.keep(
+            holder, *(each.identifier for each in props if each.type != "ENUM" or getattr(holder, each.identifier))
+        )
 
     def set(self, holder: Any, **values: Any) -> None:
         self.keep(holder, *values)
@@ -48,6 +58,8 @@ class Journal(Changes):
     def __init__(self) -> None:
         super().__init__()
         self._names = {block.session_uid: block.name for block in _blocks(*_KINDS, "shape_keys")}
+        self._used = [block for block in _blocks(*_SPARED) if block.users and not block.library]
+        self.spared: list[bpy.types.ID] = []  # afterwards: what has lost its last user, and has been given a fake one
         self._discarded: set[bpy.types.ID] = set()
         self._nameless: set[int] = set()
         self._finish = ExitStack()
@@ -59,9 +71,10 @@ class Journal(Changes):
             bpy.data.batch_remove(self.made())
         else:
             self._finish.close()
-            _remove(self._discarded)
+            used = [block for block in self._used if block not in self._discarded]
+            self.spared = _remove(self._discarded, used)
         for block in [block for block in _blocks(*_KINDS, "shape_keys") if block.session_uid in self._nameless]:
-            block.name = self._names[block.session_uid]
+            block.name = self._names.get(block.session_uid, block.name)
 
     def made(self) -> list[bpy.types.ID]:
         return [block for block in _blocks(*_KINDS) if block.session_uid not in self._names]
@@ -91,16 +104,22 @@ class Journal(Changes):
         """Its animation data will go, if nothing is left in it."""
         self.on_success(_tidy, block)
 
-    def rename(self, block: bpy.types.ID, name: str) -> None:
-        self._nameless.add(block.session_uid)
-        block.name = name
-        self.on_success(self._nameless.discard, block.session_uid)
+    def name_of(self, block: bpy.types.ID) -> str:
+        """The name that it had at the start."""
+        return self._names[block.session_uid]
+
+    def spare(self, block: bpy.types.ID, suffix: str = "") -> None:
+        """It is not discarded after all."""
+        self._discarded.remove(block)
+        for each in _with_shapes(block):
+            each.name = self.name_of(each) + suffix
+            self.on_success(self._nameless.discard, each.session_uid)
 
     def discard(self, blocks: Iterable[bpy.types.ID]) -> None:
         """Objects and collections will go, and other data if nothing uses it then. Their names are free at once."""
         for block in blocks:
             self._discarded.add(block)
-            for each in filter(None, (block, getattr(block, "shape_keys", None))):
+            for each in _with_shapes(block):
                 self._nameless.add(each.session_uid)
                 each.name = uuid.uuid4().hex
 
@@ -112,7 +131,8 @@ def is_shown(block: bpy.types.ID) -> bool:
     return isinstance(block, bpy.types.Object) and not is_source(block)
 
 
-def _remove(blocks: set[bpy.types.ID]) -> None:
+def _remove(blocks: set[bpy.types.ID], used: list[bpy.types.ID]) -> list[bpy.types.ID]:
+    """Gives those of the `used` that only these were using. Blender would drop them when it saves."""
     doomed = {block for block in blocks if is_shown(block) or block.id_type == "COLLECTION"}
     for child in [obj for obj in bpy.data.objects if obj.parent in doomed and obj not in doomed]:
         child.parent, child.matrix_world = None, child.matrix_world.copy()
@@ -120,6 +140,14 @@ def _remove(blocks: set[bpy.types.ID]) -> None:
         blocks = blocks - doomed
         bpy.data.batch_remove(doomed)
         doomed = set()
+    spared = [block for block in used if not block.users]
+    for block in spared:
+        block.use_fake_user = True
+    return spared
+
+
+def _with_shapes(block: bpy.types.ID) -> list[bpy.types.ID]:
+    return [each for each in (block, getattr(block, "shape_keys", None)) if each]
 
 
 def _blocks(*kinds: str) -> Iterator[bpy.types.ID]:

@@ -52,9 +52,8 @@ def schedule(
         for body, person in zip(bodies, cast.people, strict=True)
     ]
     wished = wished_end(cast, constraints)
-    venue = SharedGround(
-        atlas, fit, names, paces, stumbles, obstacles, _before_lens(site, constraints), wished, options
-    )
+    last = max(wished or 0, constraints.least) or None
+    venue = SharedGround(atlas, fit, names, paces, stumbles, obstacles, _before_lens(site, constraints), last, options)
     if options.avoidance and (crowded := _crowded_start(rounds)):
         raise _explain(crowded, cast, stays, constraints)
     played: list[list[Walk]] = []
@@ -69,7 +68,7 @@ def schedule(
             break
     if not played:
         raise _explain(jam, cast, stays, constraints)
-    return assemble(cast, rounds, min(played, key=lateness), stays, wished)
+    return assemble(cast, rounds, min(played, key=lateness), stays, last)
 
 
 def _before_lens(site: Site, constraints: ShotConstraints) -> Discs:

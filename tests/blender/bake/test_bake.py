@@ -62,7 +62,7 @@ def bake(*names, space=HOME, scene=None):
 
 @pytest.mark.parametrize(("fps", "base"), [(24, 1), (30, 1), (60, 1), (30, 1.001)])
 def test_blender_plays_the_solvers_joints_at_any_frame_rate(scene, fps, base):
-    scene.render.fps, scene.render.fps_base, scene.frame_start = fps, base, 101
+    scene.render.fps, scene.render.fps_base, scene.frame_start, scene.frame_end = fps, base, 101, 102
     _, [rig] = bake("Ada")
     assert scene.frame_end == 101 + SECONDS * fps
     frames = np.arange(101, scene.frame_end + 1)
@@ -137,7 +137,9 @@ def test_baking_again_leaves_the_same_data_even_after_renaming(scene):
     _, [rig, _] = bake("Ada", "Bo")
     first = inventory()
     rig.name, rig.animation_data.action.name = "Hero", "Take 1"
-    bake("Ada", "Bo")
+    _, [rig, _] = bake("Ada", "Bo")
+    assert rig.name == "Hero"
+    rig.name = "Ada.rig"
     assert inventory() == first
     assert first["objects"] == ["Ada", "Ada.body", "Ada.rig", "Bo.body", "Bo.rig"]
 
@@ -269,7 +271,7 @@ def test_a_crowd_gets_light_bodies_whose_vertices_are_the_full_bodys(scene, addo
     assert 4 * len(light) < len(full) == len(figure().mesh.points)
     assert KDTree(full).query(light)[0].max() < 1e-5
     assert np.abs(np.ptp(full, axis=0) - np.ptp(light, axis=0)).max() < 0.015
-    assert not result.edited(scene)
+    assert not result.clear(scene)
 
 
 def test_a_render_shows_the_full_body(scene, addon):
@@ -316,7 +318,7 @@ def test_each_person_has_materials_of_their_own(scene):
     assert not {*ada} & {*bo}
     product = next(node for node in bo["Bo.body.top"].node_tree.nodes if node.type == "MIX")
     product.inputs["A"].default_value = 1, 0, 0, 1
-    assert result.edited(scene) == {"Bo": [bo["Bo.body.top"]]}
+    assert bake("Ada", "Bo")[0].warnings == ("Your edits to Bo were carried over.",)
 
 
 def test_a_viewport_that_hides_armatures_does_not_stop_the_bake(scene):

@@ -74,7 +74,7 @@ def test_a_large_bake_is_reduced_to_two_millimetres_unless_that_is_turned_off(sc
     assert {len(curve.keyframe_points) for curve in curves_of(motion_of(baked(scene, slice(100))))} == {1, 80}
     rig = baked(scene)
     thin, count = played(rig), key_count(rig)
-    assert not result.edited(scene)
+    assert not result.clear(scene)
     scene.mammos_bodies.reduce_crowds = False
     rig = baked(scene)
     assert key_count(rig) > 3 * count

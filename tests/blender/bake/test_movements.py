@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 import pytest
 
+from mammos_blender.blender.bake.keyframes import assign
 from mammos_blender.blender.bake.movements import bake_movements
 from mammos_blender.blender.clock import Clock
 from mammos_blender.blender.record import borrowed_keys
@@ -94,11 +95,20 @@ def test_keys_that_the_artist_adds_stay(chair):
     assert not is_movable(chair)
 
 
+def test_an_action_that_another_object_plays_too_gets_no_keys(chair):
+    chair.keyframe_insert("color", frame=5)
+    assert is_movable(chair)
+    assign(chair.parent, chair.animation_data.action)
+    assert not is_movable(chair)
+
+
 def test_what_a_kept_person_moved_keeps_its_keys(chair):
     bake(swing(chair))
     moved = place(chair, 60)
-    bake(kept={"Host"})
+    bake(kept={"Host"}, changes=[Change("Chair", (0,), np.arange(100) // 50)])
     assert place(chair, 60) == pytest.approx(moved)
+    bake()
+    assert chair.animation_data is None
 
 
 def test_a_light_that_is_animated_already_is_named_and_left_alone(scene):

@@ -12,7 +12,7 @@ from mathutils import Vector
 import mammos_blender
 from mammos_blender import PopulateError
 from mammos_blender.blender.data import stored_traces
-from mammos_blender.blender.film import camera, filming, lighting
+from mammos_blender.blender.film import camera, filming, lighting, output
 from mammos_blender.blender.record import result
 from mammos_blender.blender.record.journal import Journal
 from tests.support import rooms
@@ -35,7 +35,7 @@ def two_rooms(scene, per_metre=1):
             bone = rig.data.edit_bones.new("bone")
             bone.head, bone.tail = (0, 0, height * per_metre), (0, 0, (height + 0.1) * per_metre)
         bpy.ops.object.mode_set(mode="OBJECT")
-        result.store(journal, scene, result.collection_for(journal, scene), set(), {"Ada": rig})
+        result.store(journal, scene, result.collection_for(journal, scene), set(), {})
         stored_traces.store(journal, scene, [{"format": stored_traces.FORMAT, "name": "Ada", "rig": rig}])
     for frame, place in ((80, WEST), (120, DOOR), (160, EAST)):
         rig.location = Vector(place) * per_metre
@@ -112,12 +112,21 @@ def test_a_glowing_surface_is_light(scene):
 def test_a_film_has_its_frames_and_leaves_the_settings(scene, tmp_path):
     two_rooms(scene)
     scene.cycles.samples, scene.cycles.use_denoising = 1, False
+    scene.render.image_settings.file_format, scene.render.image_settings.color_depth = "OPEN_EXR", "32"
     before, path = settings(scene), tmp_path / "take {1} #2" / "film #.mp4"
     path.parent.mkdir()
     assert mammos_blender.render(path, (11, 14), engine="cycles", size=(33, 18)) == [path]
     assert list(path.parent.iterdir()) == [path]
     clip = bpy.data.movieclips.load(str(path))
     assert (clip.frame_duration, *clip.size) == (4, 34, 18)
+    assert settings(scene) == before
+
+
+def test_a_draft_leaves_the_look_that_it_could_not_use(scene):
+    scene.view_settings.look = "AgX - Punchy"
+    before = settings(scene)
+    with output.rendering_with(scene, "workbench", None):
+        assert scene.view_settings.view_transform == "Standard"
     assert settings(scene) == before
 
 

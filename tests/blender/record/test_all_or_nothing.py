@@ -20,7 +20,8 @@ from mammos_blender.crowd.terms import Filled
 from mammos_blender.job.performance import Change, Movement, Performance, Role
 from tests.blender import released
 from tests.support.file_state import differences, file_state
-from tests.support.stage import add_object
+from tests.support.sketches import sparse
+from tests.support.stage import add_object, curves
 
 pytestmark = pytest.mark.usefixtures("addon")
 
@@ -59,6 +60,7 @@ def open_shot():
     objects = bpy.context.scene.objects
     objects["Ada"].mammos.locked, objects["Bo"].mammos.appearance.betas = False, ""
     objects["Ada.body"].data.vertices[0].co.x += 0.1
+    objects["Ada.rig"].pose.bones["head"].keyframe_insert("scale", frame=1)
     objects["Switch"].keyframe_insert("color", frame=1)
     add_object("Twin", objects["Lamp"].data)
     add_object("Hat").parent = objects["Ada.rig"]
@@ -78,8 +80,7 @@ def made_up_fill(swapped):
     roles = []
     for person, figure in zip(cast.people, cast_figures(cast.people, settings.casting, settings.seeds), strict=True):
         if figure.mesh:
-            few = {key: getattr(figure.mesh, key)[::200] for key in ("light_faces", "light_stuff")}
-            figure = replace(figure, mesh=replace(figure.mesh, **few).light())
+            figure = sparse(figure)
         roles.append(Role(person, figure, motion, np.zeros(FRAMES), ((0, 0.1),) * len(person.steps)))
     trace = replace(stored_traces.recall(bpy.context.scene)["Bo"].trace(np.zeros(3)), shown=(2, 4), last=FRAMES - 1)
     offsets = np.tile(np.eye(4), (3, 1, 1))
@@ -96,9 +97,16 @@ def made_up_fill(swapped):
     return lambda: fill_scene.bake_filling(filling, filled)
 
 
-@pytest.mark.parametrize("kind", ["fill", "recast", "clear"])
+@pytest.mark.parametrize("kind", ["fill", "again", "recast", "clear"])
 def test_a_failure_at_any_point_leaves_the_file_as_it_was(kind, tmp_path):
     open_shot()
+    if kind == "again":  # so that edited data meets its twin
+        made_up_fill(False)()
+        objects = bpy.context.scene.objects
+        objects["Ada.body"].data.uv_layers.new()
+        objects["Ada.body"].data.materials[0].metallic, objects["Ada.rig"].location.x = 1, 1
+        objects["Ada.body"].data.shape_keys.key_blocks[0].keyframe_insert("mute")
+        curves(objects["Cup"])[0].keyframe_points[0].co.y += 1
     work = (lambda: result.clear(bpy.context.scene)) if kind == "clear" else made_up_fill(kind == "recast")
     blend_files.save_copy(path := tmp_path / "shot.blend")
     calls = calls_of(work)

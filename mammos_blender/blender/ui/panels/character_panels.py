@@ -30,7 +30,7 @@ class MAMMOS_PT_character(Sidebar):
         row.prop(character, "locked", text="", icon="LOCKED" if character.locked else "UNLOCKED")
         row.operator("mammos.reroll", icon="FILE_REFRESH")
         if not character.locked and _is_edited(context.scene.session_uid, empty.name, int(time.monotonic())):
-            paragraph(layout.box(), context, "Edited by hand. Lock them, or populating will replace that.", "ERROR")
+            paragraph(layout.box(), context, "Keys edited by hand. Lock them, or populating replaces those.", "ERROR")
         row = layout.row()
         row.template_list("MAMMOS_UL_steps", "", character, "steps", character, "active_step", rows=3)
         buttons = row.column(align=True)
