@@ -1,5 +1,6 @@
 """Single people: the pose model, and poses fitted to the floor and to seats."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -8,16 +9,18 @@ import pytest
 from benchmarks.stages import anchors_of
 from mammos_blender.body.figure.clothed import make_figure
 from mammos_blender.body.kinematics import Pose, forward
-from mammos_blender.body.rotations import heading_of
+from mammos_blender.body.rotations import about, heading_of
 from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, pair
 from mammos_blender.cast.action_table import Posture
 from mammos_blender.cast.types import Cast, Person, Step
-from mammos_blender.contact.still_body import carried_by, hand_spheres, thigh_gap, touch
+from mammos_blender.contact.still_body import carried_by, hand_spheres, some_skin, thigh_gap, touch
 from mammos_blender.core.numeric import UP, direction, length, unit, wrap
 from mammos_blender.core.seeds import Seeds
 from mammos_blender.nets.pose_net import LATENT, pose_net
+from mammos_blender.plan.poses.seated import seated_pose
 from mammos_blender.plan.types import PlanOptions
 from mammos_blender.scene.survey import survey
+from mammos_blender.scene.types import Seat
 from tests.support import rooms
 
 
@@ -122,3 +125,14 @@ def test_lying_takes_the_bed_before_the_sofa_and_starts_from_its_side():
     assert anchor.posture is Posture.LYING
     assert length(joints[0] - (1.95, 0.8, 0.6)) < 0.5
     assert unit(joints[JOINT["neck"]] - joints[0])[0] > 0.85
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_sloping_backrest_bears_nobody(seed):
+    back = rooms.box((-0.04, -0.23, 0), (0, 0.23, 0.4))
+    back = rooms.placed(replace(back, vertices=back.vertices @ about((0, 1, 0), 0.5)), (-0.1, 0, 0.46))
+    field = survey(rooms.join(rooms.room(4, 4), rooms.table(length=0.46, width=0.46, height=0.4), back)).field
+    seat = Seat(np.array([0.23, 0, 0.4]), 0, 0.42, True, 0, 0)
+    pose = seated_pose(field, body(seed), seat, np.array([0.36, 0, 0]), 0, np.random.default_rng(0))
+    skin = some_skin(body(seed), forward(body(seed).rest, pose), carried_by(body(seed), "pelvis", "hip"))
+    assert 0.375 < skin[:, 2].min() < 0.39

@@ -22,6 +22,7 @@ SINK = 0.018  # metres that flesh and cushion yield
 MOST_SINK = 0.024
 OUT_OF_REACH = 0.05  # metres from a back to its rest
 MOST_HOVER = 0.022  # of the buttocks, where the front edge of a high seat bears the thighs
+BUTTOCKS, BEARING = 0.19, 0.045  # metres round the hips, and up from their lowest point
 LEAST_THIGH = np.radians(48)  # from the vertical
 LEAST_PERCHED_THIGH = np.radians(32)  # on a bed's side, which is only passed through
 UPRIGHT = np.radians(1)  # reclines are of the line from the hips to the neck
@@ -63,13 +64,20 @@ class Sitter:
     def touch(self, pose: Pose, which: Bools) -> Touch:
         return touch(self.field, self.body, set_down(pose, self.spot, self.heading), which)
 
+    def buttocks(self, poses: Pose, found: Touch) -> tuple[Bools, Bools]:
+        """Those points, and the lowest of them. The others may meet a backrest, which bears nobody."""
+        hips = forward(self.body.rest[:BODY_JOINTS], set_down(poses, self.spot, self.heading)).positions[:, pair("hip")]
+        near = length(found.points - hips.mean(1, keepdims=True)) < BUTTOCKS
+        heights = np.where(near, found.points[..., 2], np.inf)
+        return near, heights < heights.min(-1, keepdims=True) + BEARING
+
     def settle(self, behind: Floats, height: Floats, recline: Floats, rounds: int) -> Floats:
         """The hips' heights at which buttocks or thighs, whichever go deeper, sink by SINK."""
         underside = carried_by(self.body, "pelvis", "hip")
         for _ in range(rounds):
-            found = self.touch(self.pose(behind, height, recline), underside)
-            down = -found.outward[..., 2]
-            height = height + np.where(down > 0.5, (found.depth - SINK) * down, -0.05).max(-1)
+            found = self.touch(poses := self.pose(behind, height, recline), underside)
+            down, (buttocks, lowest) = -found.outward[..., 2], self.buttocks(poses, found)
+            height = height + np.where((down > 0.5) & (lowest | ~buttocks), (found.depth - SINK) * down, -0.05).max(-1)
         return height
 
     def assess(self, poses: Pose) -> tuple[Bools, Floats, Floats]:
@@ -77,10 +85,8 @@ class Sitter:
         body, which = self.body, ~arm_points(self.body)
         found = self.touch(poses, which)
         joints = forward(body.rest[:BODY_JOINTS], poses).positions
-        hips = joints[:, pair("hip")].mean(1)
         allowed = np.where(carried_by(body, "ankle", "foot", "head"), 0.008, MOST_SINK)[which]
-        buttocks = length(found.points - set_down(Pose(hips, poses.rotations), self.spot, self.heading).pelvis[:, None])
-        weight = np.where((buttocks < 0.19) & (found.outward[..., 2] < -0.4), found.depth, -1.0).max(-1)
+        weight = np.where(self.buttocks(poses, found)[1] & (found.outward[..., 2] < -0.4), found.depth, -1.0).max(-1)
         borne = weight > -MOST_HOVER
         thighs = unit(joints[:, pair("hip")] - joints[:, pair("knee")])[..., 2]
         planted = self.footed(joints[:, pair("ankle")])
