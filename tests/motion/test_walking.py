@@ -10,7 +10,7 @@ from mammos_blender.body.skeleton import JOINT, pair
 from mammos_blender.core.numeric import FPS, direction, ease, frames, length
 from mammos_blender.motion.animate import animate
 from mammos_blender.motion.gait.contacts import strides_of
-from mammos_blender.motion.gait.footsteps import lay_footsteps
+from mammos_blender.motion.gait.footsteps import _off_scenery, lay_footsteps
 from mammos_blender.motion.options import MotionOptions
 from mammos_blender.plan.types import Itinerary, Plan, Visit
 from mammos_blender.scene.survey import survey
@@ -116,3 +116,10 @@ def test_no_print_lands_in_furniture_beside_the_track():
         return prints[(prints[:, 0] > 1) & (prints[:, 0] < 5.8), 1].max()
 
     assert outermost(kerb) < 0.11 - 0.05 < outermost(hall().field)
+
+
+def test_a_shoe_goes_round_a_low_table_and_not_back_under_a_sofa():
+    leg, sofa = rooms.box((0.02, -0.5, 0), (0.5, 0.02, 0.4)), rooms.box((-1, -1, 0.12), (-0.12, 1, 0.45))
+    field = survey(rooms.join(rooms.room(), leg, sofa)).field
+    ((x, y, *_),) = _off_scenery(np.zeros((1, 4)), figure(0).body, field)
+    assert x > -0.07 and 0.07 < abs(y) < 0.14

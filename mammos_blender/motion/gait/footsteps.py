@@ -34,6 +34,10 @@ TOE_OUT = np.radians(6)
 STANDING_WIDTH, WALKING_WIDTH = 0.2, 0.125  # metres between the ankles
 SPLAY = np.radians((-8, 75))  # the least and most angle between two feet on the ground
 SHOE_HEIGHT, SHOE_ROOM = 0.06, 0.015  # metres
+SHIN_HEIGHT, SHIN_ROOM = 0.25, 0.05  # metres
+SHOE_SHIFTS = np.multiply.outer((0, 0.01, 0.02, 0.04, 0.07, 0.1, 0.14), direction(np.arange(12) * np.pi / 6)).reshape(
+    -1, 3
+)
 GROUND_NEAR = 0.08  # metres over and under a print within which its ground is looked for
 LEAST_SLOPE = 0.01  # metres in each metre
 SIDE = np.array([1.0, -1.0])  # left, right
@@ -152,17 +156,27 @@ def _moves(track: Floats, leave: int, arrive: int) -> list[tuple[int, int]]:
     return spans
 
 
-def _off_scenery(places: Floats, body: Body, field: Field) -> Floats:
-    """Each shoe drawn back from any wall or furniture that its outline meets."""
-    ahead, left = direction(places[:, 3:]), direction(places[:, 3:] + np.pi / 2)
+def _overhang(places: Floats, body: Body, field: Field) -> Floats:
+    """(...,) metres by which the outline of a shoe at each place (..., 4) is in a wall or in furniture."""
+    ahead, left = direction(places[..., 3:]), direction(places[..., 3:] + np.pi / 2)
     along = np.array([body.toe, 0.8 * body.toe, 0.8 * body.toe, 0, 0, -body.heel])
     across = np.array([0, 1, -1, 1, -1, 0])
     outline = along[:, None] * ahead + SHOE_HALF_WIDTH * across[:, None] * left
     outline += SHOE_ROOM * unit(outline)
-    ankle = places[:, None, :3] + SHOE_HEIGHT * UP
-    over = np.maximum(length(outline) - field.cast(ankle, ankle + outline), 0)
-    worst = np.arange(len(places)), over.argmax(1)
-    return places - np.pad(unit(outline[worst]) * over[worst][:, None], ((0, 0), (0, 1)))
+    ankle = places[..., None, :3] + SHOE_HEIGHT * UP
+    return np.maximum(length(outline) - field.cast(ankle, ankle + outline), 0).max(-1)
+
+
+def _off_scenery(places: Floats, body: Body, field: Field) -> Floats:
+    """Each shoe moved as little as frees it, and never so that the shin meets what overhangs the floor."""
+    places, caught = places.copy(), np.flatnonzero(_overhang(places, body, field) > 0)
+    if len(caught):
+        trials = places[caught, None] + np.pad(SHOE_SHIFTS, ((0, 0), (0, 1)))
+        shins = places[caught, None, :3] + np.array([SHOE_HEIGHT, SHIN_HEIGHT])[:, None, None, None] * UP
+        barred = np.isfinite(field.cast(shins, shins + SHOE_SHIFTS + SHIN_ROOM * unit(SHOE_SHIFTS))).any(0)
+        costs = length(SHOE_SHIFTS) + 3 * _overhang(trials, body, field) + barred
+        places[caught] = trials[np.arange(len(caught)), costs.argmin(1)]
+    return places
 
 
 def _on_ground(places: Floats, body: Body, field: Field) -> tuple[Floats, Floats]:
