@@ -11,7 +11,7 @@ from mammos_blender.core.errors import StepError
 from mammos_blender.core.numeric import FPS, length
 from mammos_blender.job.shot_constraints import Mover, ShotConstraints
 from mammos_blender.plan.types import Cue, PlanOptions
-from tests.plan.test_paths import NORTH, inputs, stand
+from tests.plan.test_paths import NORTH, inputs, sit, stand
 
 PILLAR = np.array([(x, y, z) for x in np.linspace(-0.3, 0.3, 7) for y in np.linspace(-0.3, 0.3, 7) for z in (0.3, 1.2)])
 
@@ -139,3 +139,10 @@ def test_a_cue_holds_somebody_back_and_bars_their_way():
     one, other = play("hall", ACROSS, [stand(-3, 2.4), stand(3, 2.4)], cues={(0, 1): cue}).itineraries
     assert one.visits[0].end >= other.visits[1].start + 45
     assert length(one.position[:, None] - cue.barred).min() > 0.19
+
+
+def test_somebody_who_stands_aside_and_comes_back_has_left_their_place_meanwhile():
+    seat = sit(-1.2, -1.46, NORTH)
+    inner = [sit(-2.4, -1.46, NORTH), stand(2, 1), (stand(1, 0), 1)]
+    way = play("nook", [seat, (seat, 1)], inner).itineraries[0]
+    assert np.ptp(way.position, axis=0).max() > 0.5 and len(way.halts) == 2

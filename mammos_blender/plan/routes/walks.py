@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ...cast.types import Cast
 from ...core.numeric import frames
 from ..floor.traffic import UPRIGHT, Discs, discs
 from ..timeline.stop_lists import Call, Progress, Rounds
-from ..types import Itinerary, Meeting, Plan, Stay, Visit
+from ..types import Anchor, Itinerary, Meeting, Plan, Stay, Visit
 from .pacing import Track
 
 CLOSING = frames(0.5)  # after the last hold
@@ -69,10 +69,14 @@ def assemble(
         own[walk.call.who].append(walk)
     for who, person in enumerate(cast.people):
         calls = [call for call in rounds[who] if not call.waypoint]
+        anchors: dict[Anchor, Anchor] = {}  # a copy for whoever has stood aside, and comes back to where they were
         for call, stay in zip(calls, stays[who], strict=True):
+            if call in into and into[call].track:
+                anchors[stay.anchor] = replace(stay.anchor) if stay.anchor in anchors else stay.anchor
+            anchor = anchors.setdefault(stay.anchor, stay.anchor)
             coming = (into[call].arrive, into[call].start) if call in into else (0, 0)
             going = (out_of[call].end, out_of[call].leave) if call in out_of else (last, last)
-            visits[call] = Visit(stay.anchor, *coming, *going, stay.step, stay.number, stay.shown)
+            visits[call] = Visit(anchor, *coming, *going, stay.step, stay.number, stay.shown)
         position, heading = np.tile(calls[0].stop.spot, (last + 1, 1)), np.full(last + 1, calls[0].stop.heading, float)
         for walk in own[who]:
             if walk.track:
