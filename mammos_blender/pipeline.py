@@ -1,7 +1,8 @@
 """The stages, in order. Nothing from here down knows of Blender."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from .actions.action import Production
@@ -11,13 +12,17 @@ from .actions.use.story import prepare
 from .body.figure.clothed import Figure
 from .body.figure.dressing import cast_figures
 from .cast.types import Cast
+from .core.errors import PopulateError
+from .core.numeric import Floats
+from .core.seeds import Seeds
 from .core.threads import repeatable
 from .job.performance import Performance, Role
 from .job.settings import Settings
-from .motion.animate import animate
+from .motion.animate import Animation, animate
 from .motion.options import MotionOptions
 from .motion.style.people import styled_body
 from .plan.types import Plan, PlanOptions
+from .review.flaw_warnings import flaw_warnings
 from .review.unmet_wishes import reviewed
 from .scene.site import surveyed
 from .scene.types import Geometry
@@ -25,7 +30,8 @@ from .scene.types import Geometry
 if TYPE_CHECKING:
     from .physics.playing_events import Reactions
 
-REPLANS = 3
+RETRIES = 2
+RETRIED_CAST = 12  # people; another try at more takes long, and comes out with as many flaws elsewhere
 Progress = Callable[[str, float], None]  # told each stage as it begins, and the share of the work that is done
 Vet = Callable[[list[Holds]], None]  # shown everybody's holds before the motion; it may raise
 
@@ -55,30 +61,62 @@ def perform(
         styled_body(figure.body, person, settings.seeds.random("gait", person.name))
         for figure, person in zip(figures, cast.people, strict=True)
     ]
-    seeds, constraints = settings.retaken(cast), settings.constraints
-    production = Production(site, story, bodies, constraints, settings.clips)
-    for _ in range(REPLANS):  # where a reaction runs into somebody, the others are planned again, round it
-        progress("Planning places and routes", 0.3)
-        directed = direct(production, PlanOptions(seeds, constraints))
-        vet(directed.holds)
-        progress("Animating", 0.6)
-        plan, reactions = directed.plan, _reactions(production, directed)
-        acts, options = (
-            Acts(story, site.field, plan, directed.acts),
-            MotionOptions(seeds, constraints, settings.idle_amount),
-        )
-        animation = animate(
-            site, plan, bodies, options, directed.actions, acts, reactions.passages if reactions else None
-        )
-        if not (reactions and reactions.stumbles):
-            break
-        constraints = replace(constraints, stumbles=constraints.stumbles | reactions.stumbles)
+    production = Production(site, story, bodies, settings.constraints, settings.clips)
+    solution = _best_solution(production, settings.retaken(cast), settings.idle_amount, progress, vet)
     progress("Finishing", 0.85)
+    animation, acts, reactions = solution.animation, solution.acts, solution.reactions
     motions, warnings = reactions.finished(animation.motions) if reactions else (animation.motions, [])
+    warnings += flaw_warnings(animation.flaws, cast, settings.constraints)
     movements, changes = acts.effects(bodies, motions)
-    roles = tuple(map(Role, cast.people, figures, motions, animation.blinks, directed.holds))
+    roles = tuple(map(Role, cast.people, figures, motions, animation.blinks, solution.holds, acts.kept_things()))
     performance = Performance(roles, (*animation.movements, *movements), changes, warnings=tuple(warnings))
-    return reviewed(performance, site, cast, plan, seeds, constraints)
+    return reviewed(performance, site, cast, acts.plan, solution.seeds, settings.constraints)
+
+
+@dataclass(frozen=True, eq=False)
+class _Solution:
+    seeds: Seeds
+    holds: list[Holds]
+    acts: Acts
+    reactions: "Reactions | None"
+    animation: Animation
+
+    @property
+    def stumbles(self) -> dict[str, Floats]:
+        return self.reactions.stumbles if self.reactions else {}
+
+    @property
+    def harm(self) -> tuple[int, int]:
+        return len(self.stumbles), sum(len(flaw.frames) for flaw in self.animation.flaws)
+
+
+def _best_solution(production: Production, seeds: Seeds, idle_amount: float, progress: Progress, vet: Vet) -> _Solution:
+    """The others are planned again round a reaction that runs into them, and whoever comes out flawed draws anew."""
+    people, constraints = production.story.cast.people, production.constraints
+    best = last = _solved(production, PlanOptions(seeds, constraints), idle_amount, progress, vet)
+    for _ in range(RETRIES):
+        flawed = sorted({people[flaw.who].name for flaw in last.animation.flaws}) * (len(people) <= RETRIED_CAST)
+        if not (last.stumbles or flawed):
+            break
+        seeds = seeds if last.stumbles else seeds.again_for(flawed)
+        constraints = replace(constraints, stumbles=constraints.stumbles | last.stumbles)
+        with suppress(PopulateError):  # a story that has been played is not refused for what another try draws
+            last = _solved(production, PlanOptions(seeds, constraints), idle_amount, progress, vet)
+        best = min(best, last, key=lambda solution: solution.harm)
+    return best
+
+
+def _solved(
+    production: Production, options: PlanOptions, idle_amount: float, progress: Progress, vet: Vet
+) -> _Solution:
+    progress("Planning places and routes", 0.3)
+    site, directed = production.site, direct(production, options)
+    vet(directed.holds)
+    progress("Animating", 0.6)
+    acts, reactions = Acts(production.story, site.field, directed.plan, directed.acts), _reactions(production, directed)
+    moving, react = MotionOptions(options.seeds, options.constraints, idle_amount), reactions and reactions.passages
+    animation = animate(site, directed.plan, production.bodies, moving, directed.actions, acts, react)
+    return _Solution(options.seeds, directed.holds, acts, reactions, animation)
 
 
 def _reactions(production: Production, directed: Directed) -> "Reactions | None":

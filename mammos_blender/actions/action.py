@@ -41,6 +41,11 @@ class Action(Placeable):
         super().__init__(production.site, production.bodies[who], production.story.cast.people[who], number, step)
         self.production, self.key = production, (who, number)
 
+    @property
+    def engrossed(self) -> Floats:
+        """(parts,) all busy, but for a head that has been told where to look."""
+        return 1.0 - (np.arange(len(Part)) == Part.HEAD) * bool(self.step.look_at)
+
     def to_place(self) -> list["Action"]:
         return [self]
 

@@ -47,7 +47,7 @@ class Climb(Stand):
         sway, rows = len(motion) - 1 - top, np.arange(top + self._pause if self._returns else len(take.motion) - first)
         rows[top:] = top + sway - np.abs((rows[top:] - top) % (2 * sway) - sway)
         rows = np.concatenate([rows, rows[-2::-1], np.zeros(SETTLING, int)]) if self._returns else rows
-        return [Passage(first, motion[rows], joins=(0, SETTLING), busy=1, planted=1, gripping=1)]
+        return [Passage(first, motion[rows], joins=(0, SETTLING), busy=self.engrossed, planted=1, gripping=1)]
 
     def _ascent(self, take: Take, first: int) -> Pose:
         name, scene_frame = self.step.object, self.production.constraints.scene_frame

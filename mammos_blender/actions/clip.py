@@ -107,7 +107,7 @@ class StandingClip(Stand):
         if self._way_back is not None:
             passages += self._waiting(halt, halt.arrive + len(motion) - 3)
         planted = 1 - read(self.body.rest, motion).swinging
-        return [*passages, Passage(halt.arrive, motion, joins=(JOINING, JOINING), busy=1, planted=planted)]
+        return [*passages, Passage(halt.arrive, motion, joins=(JOINING, JOINING), busy=self.engrossed, planted=planted)]
 
     def _waiting(self, halt: Visit, first: int) -> list[Passage]:
         """Standing where the clip has ended, and walking back in time to leave."""
@@ -186,7 +186,7 @@ class SeatedClip(Sit):
     def play(self, visit: Visit, take: Take) -> Sequence[Passage]:
         motion = held_round(self._on_seat(visit.anchor), LEAD * bool(visit.start), LEAD)
         planted = 1 - read(self.body.rest, motion).swinging
-        return [Passage(visit.start, motion, joins=(JOINING, JOINING), busy=1, planted=planted)]
+        return [Passage(visit.start, motion, joins=(JOINING, JOINING), busy=self.engrossed, planted=planted)]
 
     def _on_seat(self, anchor: Anchor) -> Pose:
         """With the trunk as the clip has it; or if that meets something, moving about the sitter's own."""

@@ -1,13 +1,13 @@
 """From a cast's steps to their actions, and a plan with room for each."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 
 import numpy as np
 
 from ..cast.action_table import ACTIONS, Posture
-from ..cast.types import Step
+from ..cast.types import Person, Step
 from ..core.errors import StepError
 from ..core.numeric import FPS, frames
 from ..plan.places.placeable import Placeable
@@ -16,6 +16,7 @@ from ..plan.types import Anchor, Itinerary, Plan, PlanOptions
 from .action import Action, Production
 from .clip import SeatedClip, StandingClip
 from .use.acts.cueing import Timed
+from .use.acts.types import Act
 from .use.doors.blockers import name_shut_doors
 from .use.script_writer import ScriptWriter
 
@@ -65,9 +66,17 @@ def direct(production: Production, options: PlanOptions) -> Directed:
         )
     except StepError as error:
         raise name_shut_doors(error, story.cast, actions) from None
-    acts = [[(number, play(plan)) for number, play in own] for own in written.players]
+    acts = [
+        [(number, _heeding(person, number, *play(plan))) for number, play in own]
+        for person, own in zip(story.cast.people, written.players, strict=True)
+    ]
     holds = list(map(_holds, plan.itineraries, acts))
     return Directed(plan, actions, [[timed for _, timed in own] for own in acts], holds)
+
+
+def _heeding(person: Person, number: int, start: int, act: Act) -> Timed:
+    """A step's `look_at` takes the place of watching one's hands."""
+    return start, replace(act, looks=[]) if number >= 0 and person.steps[number].look_at else act
 
 
 def _holds(way: Itinerary, acts: Sequence[tuple[int, Timed]]) -> Holds:

@@ -23,6 +23,7 @@ class ActionRow:
     keys: tuple[str, ...] = _PLACED  # of those that not every action has. It needs an `object` it has
     posture: Posture = Posture.STANDING
     turns: bool = False  # the whole body turns to what is looked at
+    two_handed: bool = False
 
 
 ACTIONS = {
@@ -30,7 +31,9 @@ ACTIONS = {
     "sit": ActionRow(2, "sit.sitting.Sit", "sits", "Sit on a seat or a bed's side", (*_PLACED, "clip"), Posture.SEATED),
     "lie": ActionRow(3, "lie.lying_in_bed.Lie", "lies down", "Lie on a bed or a long sofa", posture=Posture.LYING),
     "use": ActionRow(4, "use.use.Use", "acts", "Use an object that has a behaviour", (*_PLACED, "object", "behavior")),
-    "climb": ActionRow(5, "climb.Climb", "climbs", "Climb a ladder or a wall, by the object's children", ("object",)),
+    "climb": ActionRow(
+        5, "climb.Climb", "climbs", "Climb a ladder or a wall, by the object's children", ("object",), two_handed=True
+    ),
     "lean": ActionRow(6, "lean.Lean", "leans", "Lean on a wall, a door frame, a counter or a rail"),
 }
 

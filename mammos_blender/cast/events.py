@@ -1,5 +1,7 @@
 """What happens to people that they did not plan: pushes, things that fly at them, and ground that moves."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,6 +24,23 @@ class Push:
     seconds: Annotated[float, Spec("Of the push", (0.05, 5))] = 0.2
     person: Annotated[str | None, Spec("Who is pushed. Left blank, whoever is then nearest", names="PERSON")] = None
     at: Point | None = None
+
+    @property
+    def signature(self) -> str:
+        """The same for two pushes that a body cannot tell apart, whether they come from a file or from an empty."""
+        size = math.hypot(*self.direction)
+        return str(
+            [
+                round(each, 2) + 0.0
+                for each in (self.frame, self.force, self.seconds, *(d / size for d in self.direction))
+            ]
+        )
+
+    def nearest(self, pelvises: Mapping[str, "Floats"]) -> tuple[float, str]:
+        """Metres to whom it is meant for, and their name. Its height says little."""
+        if self.person is not None:
+            return 0.0, self.person
+        return min((math.hypot(*(pelvis - self.at) * [1, 1, 0.5]), name) for name, pelvis in pelvises.items())
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from ..scene.types import Field
 
 LIMB_BONES = np.array([bone for limb in (*LEGS, *ARMS) for bone in pairwise(limb.joints)])
 _TRUNK_BONES = [(JOINT["pelvis"], JOINT["neck"]), (JOINT["neck"], JOINT["head"])]
-BONES = np.array([*LIMB_BONES, *_TRUNK_BONES, *zip(pair("ankle"), pair("foot"), strict=True)])
+BONES = np.array([*_TRUNK_BONES, *LIMB_BONES, *zip(pair("ankle"), pair("foot"), strict=True)])
 _TRACED_BONES = np.array([(0, 1), (1, 2), (0, 3), (0, 4), (3, 5), (4, 6)])  # among the joints of a `PersonTrace`
 
 

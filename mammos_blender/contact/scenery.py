@@ -45,6 +45,12 @@ class _Mover:
         found = replace(found, frame=frame, point=point, normal=normal)
         return [found[~(self.handled[now[frame]] & np.isin(found.joint, pair("wrist")))]]
 
+    def cuts(self, ends: Floats, now: Ints) -> Bools:
+        turn, shift, cut = self.offsets[now, :3, :3], self.offsets[now, None, :3, 3], np.zeros(ends.shape[1:3], bool)
+        near = length(rotate(turn, self.centre) + shift[:, 0] - ends[0, :, 0]) < self.radius + BODY_REACH
+        cut[near] = np.isfinite(self.field.cast(*(ends[:, near] - shift[near]) @ turn[near]))
+        return cut
+
 
 @dataclass(frozen=True, eq=False)
 class _Vacated:
@@ -63,12 +69,22 @@ class Scenery:
 
     def touches(self, surface: Surface, now: Ints) -> Touches:
         """Of a body that is posed in the frames `now`."""
-        if self.vacated is None:
-            return against_scenery(surface, self.field)
-        near = (cdist(surface.joints.positions[:, 0], self.vacated.centres) < self.vacated.radii + BODY_REACH).any(1)
-        fields = (near, self.vacated.field), (~near, self.field)
-        still = [_touches_in(surface, chosen, field) for chosen, field in fields if chosen.any()]
+        still = [_touches_in(surface, chosen, field) for chosen, field in self._fields(surface.joints.positions[:, 0])]
         return joined([*still, *(found for mover in self.movers for found in mover.touches(surface, now))])
+
+    def cuts(self, ends: Floats, now: Ints) -> Bools:
+        """(F, N) which of one body's lines (2, F, N, 3) pass through a surface. The first starts at the pelvis."""
+        cut = np.zeros(ends.shape[1:3], bool)
+        for chosen, field in self._fields(ends[0, :, 0]):
+            cut[chosen] = np.isfinite(field.cast(*ends[:, chosen]))
+        return np.any([cut, *(mover.cuts(ends, now) for mover in self.movers)], 0)
+
+    def _fields(self, pelvises: Floats) -> list[tuple[Bools, Field]]:
+        """What stands still round a body, by the frames in which it does."""
+        if self.vacated is None:
+            return [(np.ones(len(pelvises), bool), self.field)]
+        near = (cdist(pelvises, self.vacated.centres) < self.vacated.radii + BODY_REACH).any(1)
+        return [each for each in ((near, self.vacated.field), (~near, self.field)) if each[0].any()]
 
 
 def _tracks(site: Site, movements: Sequence[Movement], count: int) -> list[tuple[Floats, Bools]]:

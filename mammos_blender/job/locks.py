@@ -45,8 +45,7 @@ def without_locked(
                 steps[number], appointments[person.name, step.interaction] = _as_before(step, stay), stay
         people.append(replace(person, steps=tuple(steps)))
     notes = (f"{person.name} is locked but had no keys to keep, and was planned." for person in people if person.locked)
-    events = replace(cast.events, pushes=tuple(push for push in cast.events.pushes if push.person not in kept))
-    return replace(cast, people=tuple(people), events=events), appointments, tuple(notes) if traces else ()
+    return replace(cast, people=tuple(people)), appointments, tuple(notes) if traces else ()
 
 
 def _appointment(person: Person, number: int, traces: Mapping[str, PersonTrace], partners: list[str]) -> PlayedStep:

@@ -19,6 +19,7 @@ class Role:
     motion: Pose  # T frames at numeric.FPS
     blink: Floats  # (T,) 0 open, 1 shut
     holds: tuple[tuple[float, float], ...]  # seconds between which each step's pose is held
+    keeps: str | None = None  # the thing that is still in their hand at the end
 
 
 @dataclass(frozen=True, eq=False)

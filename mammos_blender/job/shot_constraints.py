@@ -68,6 +68,7 @@ class PersonTrace:
     joints: Floats  # (S, len(TRACED), 3)
     amiss: Bools  # (S,) where they already seemed to cross scenery or to sit on nothing, as on a chair they had moved
     furniture: Floats  # (D, 6) x, y, z, radius, first and last frame of discs under the chairs that they move
+    pushes: tuple[str, ...] = ()  # those that they react to, each by its `signature`
 
     def joint(self, name: str, count: int) -> Floats:
         """(count, 3) at every frame."""

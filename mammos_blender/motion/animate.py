@@ -12,6 +12,7 @@ import numpy as np
 
 from ..body.kinematics import Pose, forward
 from ..body.passage import Passage
+from ..body.ranges import within_range
 from ..body.skeleton import BODY_JOINTS, Body, pair
 from ..contact.scenery import Scenery, scenery_of
 from ..core.numeric import UP, Floats, ease
@@ -20,6 +21,7 @@ from ..job.performance import Movement
 from ..plan.types import Itinerary, Plan, Visit
 from ..scene.types import Site
 from .compose import compose
+from .flaws import Flaw, flaws_of
 from .gait.stepping import step_through
 from .life.enliven import enliven
 from .options import MotionOptions
@@ -56,6 +58,7 @@ class Animation:
     motions: list[Pose]  # for each person, T frames
     blinks: list[Floats]  # for each person, (T,)
     movements: tuple[Movement, ...]
+    flaws: Sequence[Flaw] = ()
 
 
 def animate(
@@ -75,7 +78,8 @@ def animate(
             plan.itineraries[who], _walked(site, plan, who, bodies[who], options), actions[who] if actions else ()
         )
         take = replace(take, busy=np.maximum(take.busy, handling.busy(who))) if handling else take
-        return in_style(site.field, plan, who, take, options.seeds.random("style", who))
+        take = replace(take, motion=within_range(take.motion))
+        return in_style(site.field, plan, who, take, options.seeds.random("style", plan.itineraries[who].name))
 
     def lay(who: int, passages: Sequence[Passage]) -> None:
         if passages:
@@ -98,11 +102,13 @@ def animate(
         return Animation([take.motion for take in takes], blinks, movements)
     around = scenery_of(site, [*movements, *(handling.obstacles() if handling else ())], len(blinks[0]))
     others = neighbours(list(map(_seen, takes, plan.itineraries)))
-    return Animation(side_by_side(partial(_refined, around), takes, others), blinks, movements)
+    motions = side_by_side(partial(_refined, around), takes, others)
+    return Animation(motions, blinks, movements, flaws_of(bodies, motions, plan.itineraries, around))
 
 
 def _walked(site: Site, plan: Plan, who: int, body: Body, options: MotionOptions) -> Take:
-    way, manner = plan.itineraries[who], options.seeds.random("manner", who).uniform(0.2, 0.8)
+    way = plan.itineraries[who]
+    manner = options.seeds.random("manner", way.name).uniform(0.2, 0.8)
     stepping = step_through(way, body, site.field, manner, options.local_field)
     take = take_of(body, stepping.motion, stepping.feet)
     for visit in way.visits:
@@ -127,7 +133,7 @@ def _seen(take: Take, way: Itinerary) -> Take:
 
 def _refined(around: Scenery, take: Take, others: Sequence[Take]) -> Pose:
     """Refinement keeps contacts only nearly still, so they are made once more."""
-    motion = refine(take, around, others)
+    motion = within_range(refine(take, around, others))
     moved = forward(take.body.rest[:BODY_JOINTS], motion).positions[:, pair("ankle")] - take.feet.ankles
     ankles = take.feet.ankles + (1 - take.planted[..., None]) * moved * [1, 1, 0]
     return replace(take, feet=replace(take.feet, ankles=ankles)).playing(motion).motion

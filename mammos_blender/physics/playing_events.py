@@ -131,7 +131,7 @@ class Reactions:
         """A rider is simulated as seen from the platform, and so are their passages."""
         cast, constraints, events = self._cast, self._constraints, self._cast.events
         planned = [take.motion for take in takes]
-        pushed = [_pushed(push, cast, self._plan, planned, constraints) for push in events.pushes]
+        pushed = [_pushed(push, self._plan, planned, constraints) for push in events.pushes]
         tracks = {name: constraints.flights[name].centres[:, 0] for name in events.platforms}
         journeys = [Journey(name, track - track[0]) for name, track in tracks.items()]
         motions, found, passages = list(planned), [], []
@@ -142,7 +142,9 @@ class Reactions:
             player = _Player(person, way, others, self._busy[who], constraints)
             rides = [journey for journey in journeys if _rides(self._site, way, journey, constraints)]
             shoves = [
-                _shove(push, constraints) for push, aimed in zip(events.pushes, pushed, strict=True) if aimed == who
+                _shove(push, constraints)
+                for push, aimed in zip(events.pushes, pushed, strict=True)
+                if aimed == way.name
             ]
             shifts = sum((ride.shifts for ride in rides), np.zeros((1, 3)))
             seen = [(hazard, replace(path, centres=path.centres - shifts[:, None])) for hazard, path in self._hazards]
@@ -191,24 +193,21 @@ def _shove(push: Push, constraints: ShotConstraints) -> Shove:
     return Shove(constraints.frame(push.frame) / FPS, push.seconds, push.force * unit(np.array(push.direction, float)))
 
 
-def _pushed(push: Push, cast: Cast, plan: Plan, motions: Sequence[Pose], constraints: ShotConstraints) -> int | None:
-    """None for somebody who is locked."""
+def _pushed(push: Push, plan: Plan, motions: Sequence[Pose], constraints: ShotConstraints) -> str:
     frame, last = round(constraints.frame(push.frame)), len(motions[0]) - 1
     if not 0 < frame < last:
         story = f"frames {constraints.start} to {constraints.scene_frame(last)}"
         raise PopulateError(f"The push at frame {push.frame} is not inside the story, {story}. Move it, or add time.")
-    if push.person is not None:
-        return [person.name for person in cast.people].index(push.person)
-    places = [motion.pelvis[frame] for motion in motions] + [
-        trace.joint("pelvis", frame + 1)[-1] for trace in constraints.kept
-    ]
-    distances = length((np.array(places) - push.at) * [1, 1, 0.5])
-    if distances.min() > NEAR_PUSH:
+    pelvises = {way.name: motion.pelvis[frame] for way, motion in zip(plan.itineraries, motions, strict=True)}
+    metres, name = push.nearest(
+        pelvises | {each.name: each.joint("pelvis", frame + 1)[-1] for each in constraints.kept}
+    )
+    if metres > NEAR_PUSH:
         raise PopulateError(
-            f"Nobody is within {NEAR_PUSH} m of the push at frame {push.frame}; the nearest is {distances.min():.1f} m "
+            f"Nobody is within {NEAR_PUSH} m of the push at frame {push.frame}; the nearest is {metres:.1f} m "
             "away. Name its person, or move it."
         )
-    return int(distances.argmin()) if distances.argmin() < len(motions) else None
+    return name
 
 
 def _rides(site: Site, way: Itinerary, journey: Journey, constraints: ShotConstraints) -> bool:

@@ -6,7 +6,6 @@ from typing import Protocol, TypeVar
 
 from ..cast.types import Cast
 from ..core.errors import StepError
-from ..core.seeds import Seeds
 from .places.anchors import place_anchors
 from .places.placeable import Placeable
 from .timeline.hurrying import LONG_STORY
@@ -39,7 +38,7 @@ def make_plan(
     long = sum(len(own) - 1 for own in people) > LONG_STORY  # somebody is late in any arrangement
     plans: list[tuple[Plan, Written]] = []
     errors: list[StepError] = []
-    for seeds in (options.seeds, *map(Seeds, retries)):
+    for seeds in (options.seeds, *(replace(options.seeds, seed=seed) for seed in retries)):
         anchors = None
         try:
             script = write(anchors := place_anchors(cast, people, replace(options, seeds=seeds)))

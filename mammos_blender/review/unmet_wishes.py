@@ -19,9 +19,11 @@ from ..plan.places.preferences import TOO_NEAR, in_view
 from ..plan.timeline.stop_lists import Times, times_of
 from ..plan.types import Plan
 from ..scene.types import Site
+from .missed_events import missed_events, with_pushes
 from .traces import locked_faults, remember
 
 MISSED = 0.4  # metres, level, from the pelvis to a via point
+OFF_PIN = 1.5  # and to a pin, which may be on the far side of a table or a bed
 TURNED_AWAY = np.radians(45)  # between the chest or the head, and what they should be turned to
 
 
@@ -31,7 +33,8 @@ def reviewed(
     """With a trace of each person, and a warning for each wish that is not met."""
     talks = conversations(plan, seeds, constraints)
     traces = tuple(remember(site, plan, who, role, talks, constraints) for who, role in enumerate(performance.roles))
-    warnings = list(locked_faults(site, constraints))
+    traces = with_pushes(traces, cast.events, constraints)
+    warnings = [*locked_faults(site, constraints), *missed_events(traces, cast.events, constraints)]
     if traces:
         count = traces[0].last + 1
         heads = {trace.name: trace.joint("head", count) for trace in (*traces, *constraints.kept)}
@@ -63,6 +66,9 @@ def _timing(role: Role, number: int, times: Times, constraints: ShotConstraints)
             f"{constraints.scene_frame(kept.start)}. Re-roll, or unlock the partner"
         )
     walk = role.motion.pelvis[frames(role.holds[number - 1][1]) : start + 1]
+    there = role.motion.pelvis[frames(role.holds[number - 1][1]) * bool(number) : frames(role.holds[number][1]) + 1]
+    if step.at and (miss := length((there - step.at)[:, :2]).min()) > OFF_PIN:
+        yield f"comes no nearer than {miss:.1f} m to its pin. Move the pin to where the step can be done, or remove it"
     for count, point in enumerate(step.via, 1):
         if (miss := length((walk - point)[:, :2]).min()) > MISSED:
             yield f"passes {miss:.1f} m from via point {count}. Move it further from the scenery and from other people"

@@ -4,26 +4,23 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import bpy
-import numpy as np
 
 from ...core.errors import PopulateError
 from ...core.numeric import FPS
 from ...job.performance import Performance, Role
 from ...job.report import PersonReport, Report, StepReport
-from ...job.shot_constraints import PersonTrace, ShotConstraints
+from ...job.shot_constraints import ShotConstraints
 from ..clock import Clock
 from ..data import stored_traces
 from ..data.stored_cast import is_character
 from ..read.direction import Direction
-from ..record import borrowed_keys, frame_range, markers, result, succession
+from ..record import frame_range, markers, result, succession
 from ..record.fingerprints import placement_of
 from ..record.journal import Journal
 from ..space import Space
-from .keyframes import KeyedProperty
 from .movements import bake_movements
+from .offstage import hide_offstage
 from .roles import bake_roles
-
-_VISIBILITY = ("hide_viewport", "hide_render")
 
 
 def bake(
@@ -60,7 +57,7 @@ def bake(
         facts = {"origin": space.origin.tolist(), "start": clock.start, "fps": clock.fps}
         for trace in performance.traces:
             rig, person = rigs[trace.name], people[trace.name]
-            notes += _hide_offstage(journal, scene, rig, trace, clock)
+            notes += hide_offstage(journal, scene, rig, trace, clock)
             entries[trace.name] = stored_traces.entry_of(trace, person, rig, **facts, placement=placement_of(rig))
         warnings = (*direction.warnings, *performance.warnings, *shortfalls, *edits, *notes)
         everybody = tuple(_within(people[name], end) for name in direction.names)
@@ -104,22 +101,3 @@ def _within(person: PersonReport, last: int) -> PersonReport:
     """At a high frame rate, one of the solver's frames can reach past the end of an exact shot."""
     steps = (replace(step, start=min(step.start, last), end=min(step.end, last)) for step in person.steps)
     return replace(person, steps=tuple(steps))
-
-
-def _hide_offstage(
-    journal: Journal, scene: bpy.types.Scene, rig: bpy.types.Object, trace: PersonTrace, clock: Clock
-) -> list[str]:
-    """Key the person's meshes out of sight before they enter and after they leave. Gives warnings."""
-    first, last = map(ShotConstraints(clock.start, clock.fps).scene_frame, trace.shown)
-    entering, leaving = trace.shown[0] > 0, trace.shown[1] < trace.last
-    if not (keys := [(first - 1, 1), (first, 0)] * entering + [(last, 0), (last + 1, 1)] * leaving):
-        return []
-    (frames, hidden), notes = np.array(keys).T, []
-    tracks = [KeyedProperty(path, "Visibility", 1.0 * hidden[:, None]) for path in _VISIBILITY]
-    meshes = (obj for obj in scene.objects if obj.type == "MESH" and not journal.is_discarded(obj))
-    for mesh in (obj for obj in meshes if rig in (obj.parent, obj.find_armature())):
-        if borrowed_keys.is_free(mesh, _VISIBILITY):
-            borrowed_keys.lend(journal, mesh, [trace.name], frames, tracks)
-        else:
-            notes.append(f'"{mesh.name}" is animated or linked, so it stays in sight while {trace.name} is offstage.')
-    return notes

@@ -18,6 +18,7 @@ from ..record import borrowed_keys
 from ..record.journal import Journal
 from ..space import Space
 from .keyframes import KeyedProperty
+from .offstage import leaving_with
 from .switching import stays_unswitched, switched_tracks
 
 _STILL = 1e-6  # between two matrices' elements
@@ -38,7 +39,7 @@ def bake_movements(
         obj: np.linalg.inv(space.from_world) @ displacement(movements, count) @ space.from_world
         for obj, movements in by_object.items()
     }
-    frames = clock.frames(count)
+    frames, places = clock.frames(count), {obj: obj.matrix_world.copy() for obj in by_object}
     tracks: dict[bpy.types.ID, dict[str, KeyedProperty]] = defaultdict(dict)
     users: dict[bpy.types.ID, set[int]] = defaultdict(set)
     for obj, movements in by_object.items():
@@ -53,13 +54,19 @@ def bake_movements(
         for block, track in switched_tracks(journal, obj, levels, together):
             tracks[block][track.path] = track
             users[block] |= set(change.people)
+    for who, (role, trace) in enumerate(zip(performance.roles, performance.traces, strict=False)):
+        hidden, notes = leaving_with(named[role.keeps], trace, clock, frames) if role.keeps else ([], [])
+        warnings += notes
+        for part, track in hidden:
+            tracks[part][track.path] = track
+            users[part].add(who)
     for block, keyed in tracks.items():
         values = np.column_stack([track.values for track in keyed.values()])
         moving = np.abs(np.diff(values, axis=0)).max(1) > _STILL * max(1, np.abs(values).max())
         needed = np.append(moving, False) | np.append(True, moving)
         sparse = [KeyedProperty(track.path, track.group, track.values[needed]) for track in keyed.values()]
         people = {performance.roles[who].person.name for who in users[block]}
-        borrowed_keys.lend(journal, block, people, frames[needed], sparse)
+        borrowed_keys.lend(journal, block, people, frames[needed], sparse, places.get(block))
     return warnings
 
 

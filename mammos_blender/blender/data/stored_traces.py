@@ -50,6 +50,7 @@ class Baked:
             joints=track[:, 2:] + shift,
             amiss=track[:, 1, 0] > 0,
             furniture=np.reshape(facts["furniture"], (-1, 6)) + np.pad(shift, (0, 3)),
+            pushes=tuple(facts.get("pushes", ())),
         )
 
 
@@ -71,7 +72,7 @@ def entry_of(trace: PersonTrace, report: PersonReport, rig: bpy.types.Object, **
     """`facts` are the space's `origin`, the clock's `start` and `fps`, and the `placement` of the keys."""
     facts |= {"name": trace.name, "stays": [astuple(stay) for stay in trace.stays], "talks": trace.talks}
     facts |= {"shown": trace.shown, "last": trace.last, "report": [asdict(step) for step in report.steps]}
-    facts["furniture"] = trace.furniture.tolist()
+    facts |= {"furniture": trace.furniture.tolist(), "pushes": trace.pushes}
     amiss = np.repeat(trace.amiss[:, None, None], 3, 2)
     track = np.concatenate([trace.ground[:, None], amiss, trace.joints], 1, dtype=float).ravel()
     return {"format": FORMAT, "name": trace.name, "rig": rig, "facts": json.dumps(facts), "track": track.tolist()}

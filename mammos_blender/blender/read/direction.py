@@ -110,6 +110,7 @@ def read_shot(
             graph = bpy.context.evaluated_depsgraph_get()
             geometry, space = _still_scenery(graph, ignored, [each for each in moving if not each.mostly_still])
             stopped = stopped_drivers(graph)
+            displaced = sorted((obj.name, name) for obj in lent for name in kept & {*borrowed_keys.let_down(obj)})
             followed = {name_of(each.obj) for each in moving} | {person.name for person in cast.people}
             aimed = replace(cast, people=tuple(aimed_at(graph, person, followed) for person in cast.people))
             lens = lens_of(graph, cast.shot.camera, space) if cast.shot.camera else None
@@ -124,6 +125,10 @@ def read_shot(
     notes += tuple(
         f'"{name}" still moves as it did before, since somebody locked moves it too. Unlock them to replan it.'
         for name in sorted(obj.name for obj in shared)
+    )
+    notes += tuple(
+        f'{name} is locked, and handles "{thing}" where it no longer is. Unlock them to replan, or put it back.'
+        for thing, name in displaced
     )
     locked = tuple(traces[person.name] for person in cast.people if person.name in kept)
     constraints = replace(

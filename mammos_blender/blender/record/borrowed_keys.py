@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from typing import Any
 
 import bpy
+import numpy as np
+from mathutils import Matrix
 
 from ...core.numeric import Ints
 from ..bake.keyframes import KeyedProperty, add_curves, curves_of, remove_curves, slot_of, write_action
@@ -18,7 +20,7 @@ from .fingerprints import of_curves, same_contents
 from .journal import Changes, Journal
 from .succession import PLACE
 
-_RECORD = "mammos_borrowed"  # JSON: {"people": [name], "rest": {path: value}, "print": that of our curves}
+_RECORD = "mammos_borrowed"  # JSON: {"people": [name], "rest": {path: value}, "print": of our curves, "place": matrix}
 _ORIGINAL = "mammos_original"  # on a copy of a light or a material that had other users
 _GONE = "mammos_gone."  # before the path of a curve that will be removed
 
@@ -68,9 +70,14 @@ def artists_curves(block: bpy.types.ID) -> list[bpy.types.FCurve]:
 
 
 def lend(
-    journal: Journal, block: bpy.types.ID, people: Iterable[str], frames: Ints, tracks: Sequence[KeyedProperty]
+    journal: Journal,
+    block: bpy.types.ID,
+    people: Iterable[str],
+    frames: Ints,
+    tracks: Sequence[KeyedProperty],
+    place: Matrix | None = None,
 ) -> None:
-    """Key a free block on behalf of some people, beside any keys that it has."""
+    """Key a free block on behalf of some people, beside any keys that it has. `place` is where they expect it."""
     rest, animation = journal.keep_values(block, (track.path for track in tracks)), journal.keep_animation(block)
     if _curves(block) and not is_lent(block):
         journal.on_failure(remove_curves, animation.action, slot_of(animation), rest)
@@ -78,7 +85,13 @@ def lend(
     else:
         write_action(block, f"{block.name}.use", frames, tracks)
     record = {"people": sorted(people), "rest": rest, "print": of_curves(_among(block, rest))}
-    journal.put(_holder(block), _RECORD, json.dumps(record))
+    journal.put(_holder(block), _RECORD, json.dumps(record | {"place": place and np.array(place).tolist()}))
+
+
+def let_down(obj: bpy.types.Object) -> list[str]:
+    """The people who move an object, if it is no longer where they expect it. Ask inside `at_rest`."""
+    place = (record := _record(obj)).get("place")
+    return record["people"] if place and not np.allclose(place, obj.matrix_world, atol=1e-3) else []
 
 
 def copy_of(original: bpy.types.ID) -> bpy.types.ID:

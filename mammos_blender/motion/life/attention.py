@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from ...cast.schema import Point
 from ...core.numeric import FPS, Floats, Ints, arctan2, direction, ease, frames, length
 from ...job.shot_constraints import ShotConstraints
 from ...plan.types import Itinerary
-from ..curves import later, smooth, spells
+from ..curves import SPINE, later, smooth, spells
 from .speaking_turns import Conversation
 
 STEADY_SECONDS = 0.3  # long enough to average out a stride's sway
@@ -120,7 +121,8 @@ def look_at_partners(
 
     towards = angles_in(view.frame, looked_at - heads[who])
     talking = (time >= talk.visits[who].start) & (time <= talk.end(who))
-    share *= np.maximum(ease(view.chest[:, 1], *STOOP), talking)
+    held = reduce(np.matmul, talk.visits[who].anchor.pose.rotations[[0, *SPINE]])  # as over a counter
+    share *= ease(view.chest[:, 1] + talking * max(np.arcsin(held[2, 1]), 0), *STOOP)
     onlooking = np.where(walking_share(way)[:, None] > 0.5, WALKER_LOSES_SIGHT, ONLOOKER_LOSES_SIGHT)
     near, far = smooth(np.where(talking[:, None], TALKER_LOSES_SIGHT, onlooking), STEADY_SECONDS).T
     share = (share * ease(np.abs(towards[:, 0]), far, near))[:, None]

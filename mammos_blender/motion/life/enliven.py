@@ -37,7 +37,7 @@ def enliven(plan: Plan, takes: list[Take], options: MotionOptions) -> list[Float
 
     own_talks = [[talk for talk in talks if who in talk.visits] for who in range(len(takes))]
     spells = {
-        (who, talk): spells_of(takes[who].body, who, talk, options.seeds.random("life", who, "takes", number))
+        (who, talk): spells_of(takes[who].body, who, talk, options.seeds.random("life", names[who], "takes", number))
         for who, own in enumerate(own_talks)
         for number, talk in enumerate(own)
     }
@@ -68,7 +68,7 @@ def _enliven_one(
     options: MotionOptions,
 ) -> tuple[Pose, Floats]:
     """From the trunk outwards, since each layer has to allow for those under it."""
-    random = partial(options.seeds.random, "life", who)
+    random = partial(options.seeds.random, "life", way.name)
     body, base, free = take.body, take.motion.opened(), take.free
     count, amount, rests = len(base), options.idle_amount, find_rests(way)
     standing, seated, lying = (resting(rests, count, posture) for posture in Posture)

@@ -31,11 +31,15 @@ class Acts:
         busy = np.zeros((len(self.plan.itineraries[who].heading), len(Part)))
         for start, act in self.acts[who]:
             arms = [part for part, marks in zip(ARM_PARTS, act.hands, strict=True) if marks]
-            busy[start : start + act.length, arms or [Part.HEAD]] = 1
+            busy[start : start + act.length, arms or [Part.HEAD] * bool(act.looks)] = 1
         return busy
 
     def passages(self, who: int, take: Take) -> list[Passage]:
         return [enact(take, self.plan.itineraries[who], self.acts[who], self.field)] if self.acts[who] else []
+
+    def kept_things(self) -> list[str | None]:
+        """What each person is left holding."""
+        return [hold.prop.name if own and (hold := own[-1][1].hold) else None for own in self.acts]
 
     def obstacles(self) -> list[Movement]:
         """Counted from where the site has each thing, which for a door is wide open."""

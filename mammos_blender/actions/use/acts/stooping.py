@@ -8,8 +8,9 @@ import numpy as np
 from ....body.ik import ARMS, LEGS
 from ....body.kinematics import Joints, Pose, forward
 from ....body.limbs import Aim, aim, aim_of, hands_kept
+from ....body.ranges import RANGES
 from ....body.rotations import about, from_vector, heading_of, inverse, rotate
-from ....body.skeleton import BODY_JOINTS, JOINT, PARENTS, Body, pair
+from ....body.skeleton import BODY_JOINTS, JOINT, PARENTS, SIDES, Body, pair
 from ....core.numeric import UP, Floats, bearing, direction, ease, length, unit, wrap
 from ....scene.types import Field
 from ..behaviors.rigid import level
@@ -17,6 +18,7 @@ from ..behaviors.rigid import level
 UPRIGHT = np.zeros(6)
 REACH = 0.955  # of an arm's length, beyond which the body has to help; the collar gives a little more
 EASY_REACH = 0.89
+WIDEST_REACH = np.radians(115)  # from the middle of a shoulder's range, which rules out behind the back
 SHRUG = 0.09  # of an arm's length, which the collar adds overhead
 TILT = 0.13  # radians by which the trunk then lifts that shoulder
 BENDS = np.arange(0.0, 1.3, 0.06)  # radians
@@ -106,6 +108,8 @@ def posture_for(
     effort = bends + 2 * np.abs(drops) + (not seated) * 25 * (drops - (0.15 + 0.6 * low) * (bends - 0.5).clip(0)) ** 2
     effort += 0.5 * over + 30 * np.maximum(spans - EASY_REACH, 0) ** 2
     possible = (spans <= REACH) & (bends >= lean - BENDS[1]) & (bends <= (SEATED_BEND if seated else np.inf))
+    lines = rotate(inverse(bent.orientations[:, JOINT["spine3"]]), wrist - bent.positions[:, ARMS[side].root])
+    possible &= unit(lines) @ unit(np.array(RANGES[f"{SIDES[side]} shoulder"].middle)) > np.cos(WIDEST_REACH)
     best = np.flatnonzero(possible)[np.argsort(effort[possible])]
     for tried in (best[:1], best[1 : 3 * TRIED : 3]):
         if len(tried):

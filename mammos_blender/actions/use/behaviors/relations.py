@@ -43,6 +43,11 @@ class Situation:
         behavior = wanted[objections.index(None) if None in objections else 0]
         return self._objection(who, name, behavior) or self._giving(who, step, behavior) or behavior
 
+    def hindrance(self, who: int, step: Step) -> Objection | None:
+        if ACTIONS[step.action].two_handed and who in self.hands:
+            return f'it takes both hands, and one holds "{self.hands[who]}"', "Add an earlier step that puts it down"
+        return None
+
     def partner(self, who: int, step: Step) -> StepKey | None:
         members = self.cast.interactions().get(step.interaction or 0, [])
         others = [member for member in members if member[0] != who]
@@ -146,7 +151,7 @@ def unfold(situation: Situation) -> Iterator[tuple[StepKey, Behavior | Objection
         choices = []
         for who in going:
             step = cast.people[who].steps[reached[who]]
-            choice = situation.choose(who, step) if _uses(step) else None
+            choice = situation.choose(who, step) if _uses(step) else situation.hindrance(who, step)
             giving = _uses(step) and step.interaction and not gathered(who, reached[who])
             choices.append((isinstance(choice, tuple), bool(giving), clocks[who], who, step, choice))
         *_, who, step, choice = min(choices, key=lambda each: each[:4])
