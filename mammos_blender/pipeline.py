@@ -114,7 +114,8 @@ def _solved(
     vet(directed.holds)
     progress("Animating", 0.6)
     acts, reactions = Acts(production.story, site.field, directed.plan, directed.acts), _reactions(production, directed)
-    moving, react = MotionOptions(options.seeds, options.constraints, idle_amount), reactions and reactions.passages
+    moving = MotionOptions(options.seeds, options.constraints, idle_amount)
+    react = reactions.passages if reactions else None
     animation = animate(site, directed.plan, production.bodies, moving, directed.actions, acts, react)
     return _Solution(options.seeds, directed.holds, acts, reactions, animation)
 

@@ -70,7 +70,7 @@ def register() -> None:
 
 
 def unregister() -> None:
-    if not properties.CLASSES[0].is_registered:
+    if not properties.MAMMOS_PG_appearance.is_registered:
         return
     for module in reversed(_MODULES):
         if hasattr(module, "unregister"):

@@ -40,6 +40,7 @@ class Push:
         """Metres to whom it is meant for, and their name. Its height says little."""
         if self.person is not None:
             return 0.0, self.person
+        assert self.at
         return min((math.hypot(*(pelvis - self.at) * [1, 1, 0.5]), name) for name, pelvis in pelvises.items())
 
 

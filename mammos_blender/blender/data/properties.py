@@ -137,8 +137,6 @@ class MAMMOS_PG_scene(bpy.types.PropertyGroup):
     )
 
 
-CLASSES = (MAMMOS_PG_appearance, MAMMOS_PG_via, MAMMOS_PG_step, MAMMOS_PG_character, MAMMOS_PG_scene)
-
 STORED = {
     (bpy.types.Object, "mammos"): PointerProperty(type=MAMMOS_PG_character),
     (bpy.types.Scene, "mammos"): PointerProperty(type=MAMMOS_PG_scene),

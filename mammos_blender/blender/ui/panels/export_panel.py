@@ -9,8 +9,8 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper
 
-from ....core.errors import PopulateError
-from ...data.body_settings import ClosedPanel
+from ..buttons import Button
+from ..sidebar import ClosedPanel
 
 _FORMATS = (
     (".glb", "glTF", "Binary glTF, for the web, Godot and Unreal", 0),
@@ -19,7 +19,7 @@ _FORMATS = (
 )
 
 
-class MAMMOS_OT_export(bpy.types.Operator, ExportHelper):
+class MAMMOS_OT_export(Button, ExportHelper):
     """Save everybody, and everything that moves, as one animation over the scene's frame range"""
 
     bl_idname = "mammos.export"
@@ -43,17 +43,11 @@ class MAMMOS_OT_export(bpy.types.Operator, ExportHelper):
         self._checked_format = self.format
         return before != (self.filepath, self.format)
 
-    def execute(self, _: bpy.types.Context) -> set[str]:
+    def act(self, _: bpy.types.Context) -> None:
         from ...export.exporting import export  # it loads scipy
 
-        path = Path(bpy.path.abspath(self.filepath))
-        try:
-            export(path)
-        except PopulateError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+        export(path := Path(bpy.path.abspath(self.filepath)))
         self.report({"INFO"}, f"Wrote {path}")
-        return {"FINISHED"}
 
 
 class MAMMOS_PT_export(ClosedPanel):
@@ -66,9 +60,6 @@ class MAMMOS_PT_export(ClosedPanel):
 
 def _menu_entry(menu: bpy.types.Menu, _: bpy.types.Context) -> None:
     menu.layout.operator("mammos.export", text="MAMMOS People (.glb, .fbx, .usdc)")
-
-
-CLASSES = (MAMMOS_OT_export, MAMMOS_PT_export)
 
 
 def register() -> None:
