@@ -102,7 +102,10 @@ def _best_solution(production: Production, seeds: Seeds, idle_amount: float, pro
         constraints = replace(constraints, stumbles=constraints.stumbles | last.stumbles)
         with suppress(PopulateError):  # a story that has been played is not refused for what another try draws
             last = _solved(production, PlanOptions(seeds, constraints), idle_amount, progress, vet)
-        best = min(best, last, key=lambda solution: solution.harm)
+        if last.harm < best.harm:
+            best = last
+        elif not last.stumbles:  # chance is not the cause
+            break
     return best
 
 

@@ -19,6 +19,7 @@ from ..plan.types import Itinerary
 
 STRIDE = 2  # frames between the poses that are looked at
 BRIEF = 3  # of those in a row, under which a limb that grazes something is not seen to
+STRAIN = 5  # degrees beyond a range, which refinement may add and nobody sees
 OVERLAP = 0.015  # metres by which two people may be in each other
 NEARBY = 1.6  # metres between the pelvises of two who could touch
 HOVER, SUNK = 0.025, 0.08  # metres of air under a sitter, and the deepest that they sink in
@@ -61,7 +62,7 @@ def _amiss(joints: Joints, now: Ints, around: Scenery) -> Iterator[tuple[str, Bo
     for (one, other), through in zip(capsules.OWN_PAIRS, capsules.through_self(at).T, strict=True):
         yield f"has the {capsules.NAMES[one]} through the {capsules.NAMES[other]}", through
     for name, limits in RANGES.items():
-        yield f"turns the {name} further than anybody can", limits.excess(joints.orientations) > 0
+        yield f"turns the {name} further than anybody can", limits.excess(joints.orientations) > STRAIN
 
 
 def _hovering(body: Body, motion: Pose, way: Itinerary, around: Scenery) -> Iterator[range]:
