@@ -67,7 +67,8 @@ def _excess(take: Take, frames: Ints, surface: Surface, around: Scenery, others:
     """All touches in those frames, with depths counted from as deep as each may go."""
     resting = take.resting[frames]
     scenery, own = around.touches(surface, frames), against_self(surface)
-    give = np.where(np.isin(scenery.joint, FOREARMS + FEET), ARM_GIVE, SEAT_GIVE)
+    unpillowed = (scenery.joint == JOINT["head"]) & (surface.joints.orientations[scenery.frame, 0, 2, 2] > 0.7)
+    give = np.where(np.isin(scenery.joint, FOREARMS + FEET) | unpillowed, ARM_GIVE, SEAT_GIVE)
     parts = [
         replace(scenery, depth=scenery.depth - UPRIGHT_GIVE - resting[scenery.frame] * (give - UPRIGHT_GIVE)),
         replace(own, depth=own.depth - SIDE_GIVE - resting[own.frame] * (LAP_GIVE - SIDE_GIVE)),

@@ -158,5 +158,5 @@ def test_a_long_diagonal_building_has_each_seat_once():
 @pytest.mark.parametrize(("side", "storeys"), [(30, 12), (65, 3)])
 def test_too_much_floor_is_refused(side, storeys):
     tower = join(*(placed(room(side, side), (0, 0, 2.7 * number)) for number in range(storeys + 1)))
-    with pytest.raises(PopulateError, match=r"about 1\d,\d00 square metres .* at most 10,000 .* Hide"):
+    with pytest.raises(PopulateError, match=r"about 1\d,\d00 square metres .* at most 10,000 .* Ignore"):
         survey(tower)

@@ -76,5 +76,7 @@ def hover(body: Body, held: Pose, played: Pose, side: int) -> Pose:
     resting, wished = (forward(body.rest[:BODY_JOINTS], pose).positions[:, arm.end] for pose in (held, played))
     offset = LYING_SHARE * (wished - wished.mean(0))
     offset[:, 2] = LAP_GAP + soft_positive(offset[:, 2] + HOVER - LAP_GAP, SOFTNESS)
-    hovering = aim(body.rest, held, arm, Aim(resting + offset, AS_IT_IS, np.eye(3)))
+    hovering = aim(
+        body.rest, held, arm, Aim(resting + offset, AS_IT_IS, np.eye(3)), slack=1.0, straightening=(0.85, 0.96)
+    )
     return played.with_rotations(joints, hovering.rotations[:, joints])
