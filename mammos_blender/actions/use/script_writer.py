@@ -42,6 +42,7 @@ class ScriptWriter:
         self.stays: list[list[Stay]] = [[] for _ in people]
         self.players: list[list[tuple[int, Player]]] = [[] for _ in people]  # with the step that each belongs to, or -1
         self.offsets = {name: np.eye(4) for name in story.props}
+        self.taken: set[str] = set()  # which therefore no longer lie in a drawer
         self.beyond: dict[int, tuple[StepKey, Anchor]] = {}  # where to stop, if the way does not lead on from a door
         self.holds: list[Hold | None] = [None] * len(people)
         self.users: dict[str, Wait] = {}  # when each thing was last free again

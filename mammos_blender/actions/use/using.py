@@ -90,6 +90,10 @@ class Using:
                 raise self._out_of_reach(key, name)
             act = composed
 
+        if behavior.moves and act.motion is not None:
+            act = replace(act, contents=tuple(each for each in task.prop.contents if each not in writer.taken))
+            self.offsets |= dict.fromkeys(act.contents, act.motion[-1])
+        writer.taken |= {name} if behavior.has("take") else set()
         stays = writer.stays[who]
         walked = bool(stays) and stays[-1].anchor is not anchor and anchor.posture is Posture.STANDING
         early = EARLY * (walked and not step.interaction)
@@ -101,7 +105,7 @@ class Using:
             self._receive(key, index, act)
         else:
             writer.players[who].append((key[1], on_arrival(who, index, act, early)))
-        for used in {name, *(happening.thing for happening in act.happenings)}:
+        for used in {name, *act.contents, *(happening.thing for happening in act.happenings)}:
             writer.users[used] = who, index, act.length
         writer.holds[who] = act.hold
         if act.left_at is not None:

@@ -32,6 +32,11 @@ def is_retimed(rig: bpy.types.ID) -> bool:
     return bool(strip) and (strip.frame_start, strip.frame_end) != strip.action.frame_range[:]  # type: ignore[union-attr]
 
 
+def strip_frames(rig: bpy.types.Object) -> str:
+    strip = (track := _track(rig)) and track.strips[0]
+    return f"{strip.frame_start:g} to {strip.frame_end:g}" if strip else ""
+
+
 def put_on(rig: bpy.types.Object, motion: bpy.types.Action) -> None:
     """It takes the place of the action that was baked before, under any tweaks."""
     motion[_MOTION] = True

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Set
 import bpy
 
 from ..bake.previews import blocks_of_preview
+from ..bake.tweak_layer import is_retimed, strip_frames
 from . import borrowed_keys, borrowed_rigs, frame_range, ledger, markers, succession
 from .fingerprints import actions_of, fingerprints, outline
 from .journal import Journal, is_shown
@@ -50,6 +51,11 @@ def take_back(
     """
     going = {block: tag for block, tag in tags_of(scene).items() if tag.person not in kept}
     notes = borrowed_keys.take_back(journal, scene, kept)
+    notes += [
+        f'You had moved the motion strip of "{rig.name}" to frames {strip_frames(rig)}. Lock {person} to keep that.'
+        for person, rig in borrowed_rigs.borrowed(scene).items()
+        if person not in kept and is_retimed(rig)
+    ]
     departing = succession.Departing(going, fingerprints(going, {block: tag.baked for block, tag in going.items()}))
     borrowed_rigs.give_back(journal, scene, kept, players)
     markers.take_back(journal, scene)

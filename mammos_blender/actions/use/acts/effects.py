@@ -37,7 +37,9 @@ def _happenings(acts: Sequence[Sequence[Timed]], *events: str) -> list[tuple[int
 
 def swings_of(acts: Sequence[Sequence[Timed]]) -> Iterator[Movement]:
     for who, own in enumerate(acts):
-        yield from (Movement(act.thing, who, start, act.motion) for start, act in own if act.motion is not None)
+        for start, act in own:
+            if act.motion is not None:
+                yield from (Movement(thing, who, start, act.motion) for thing in (act.thing, *act.contents))
 
 
 def carryings_of(
@@ -45,6 +47,7 @@ def carryings_of(
 ) -> Iterator[Movement]:
     happenings = _happenings(acts, "take", "release", "drop", "give")
     offsets = {happening.thing: np.eye(4) for _, _, happening in happenings}
+    offsets |= {swing.thing: swing.offsets[-1] for swing in sorted(swings_of(acts), key=lambda swing: swing.start)}
     for index, (frame, who, happening) in enumerate(happenings):
         name = happening.thing
         if happening.event == "take":

@@ -75,6 +75,7 @@ class Act:
     left_at: Floats | None = None  # (4, 4) the offset at which a held thing is let go
     followed: Floats | None = None  # (N, 4, 4) the space "thing", where the hand lets the thing run on
     guarded: bool = False  # what is carried is kept close meanwhile
+    contents: tuple[str, ...] = ()  # things that `motion` moves too
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from .rigid import transformed
 from .types import Repertoire
 
 GRAIN = 0.004  # metres between the samples of a surface that fingers close on
+SNUG = 0.01  # metres
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,17 @@ class Prop:
     def bounds(self) -> Floats:
         """(2, 3)"""
         return np.array([self.corners.min((0, 1)), self.corners.max((0, 1))])
+
+    @cached_property
+    def contents(self) -> tuple[str, ...]:
+        """What lies in it, as in a drawer, and has to be moved with it. Plain children follow by themselves."""
+        geometry, own = self.geometry, self.geometry.corners(self.geometry.owned_by([self.index]))
+        low, high = own.min((0, 1), initial=np.inf) - SNUG, own.max((0, 1), initial=-np.inf) + SNUG
+        within = ((low <= geometry.vertices) & (geometry.vertices <= high)).all(1)[geometry.triangles].all(1)
+        inside = set(geometry.owners[within].tolist()) - set(geometry.owners[~within].tolist()) - {self.index}
+        things, family = (geometry.things[index] for index in sorted(inside)), geometry.family(self.index)
+        loose = (thing for thing in things if thing.behaviors or thing.parent not in {*family, *inside})
+        return tuple(thing.name for thing in loose if thing.movable)
 
     def surface(self, near: Floats, within: float) -> Floats:
         """(P, 3) samples."""
