@@ -16,22 +16,23 @@ from .retarget import retarget
 
 CACHE = Path(__file__).parents[1] / "out" / "capture"  # delete it after changing the retargeting
 
-# CMU subjects that no model trains on. 141 and 143 may be one performer, so they go together. The other two sources
-# have two performers each and nearly all of the clean capture, so they cannot spare one.
-HELD_OUT = frozenset({"16", "29", "75", "141", "143", "144"})
+# Subjects that no model trains on. CMU's 141 and 143 may be one performer, so they go together. The other sources have
+# one or two performers each and nearly all of the clean capture, so they cannot spare one.
+HELD_OUT = {"cmu": ("16", "29", "75", "141", "143", "144"), "reactidle": ("002", "008", "014")}
+USUAL_SOURCES = ("cmu", "rocketbox", "accad")  # ReActIdle is coarse, and O3DE has a game character's proportions
 
 
 @dataclass(frozen=True, eq=False)
 class Clip:
     name: str  # its path in the catalogue
-    source: str  # cmu, rocketbox or accad
+    source: str  # cmu, rocketbox, accad, reactidle or o3de
     subject: str
     category: str
     pose: Pose  # T frames at 30 fps, on the floor, on `reference.REST`
 
     @property
     def held_out(self) -> bool:
-        return self.source == "cmu" and self.subject in HELD_OUT
+        return self.subject in HELD_OUT.get(self.source, ())
 
     @property
     def has_fingers(self) -> bool:
@@ -39,8 +40,8 @@ class Clip:
 
     @property
     def femininity(self) -> float:
-        """CMU's catalogue does not give the performer's sex."""
-        return 0.5 if self.source == "cmu" else float(Path(self.name).name.lower().startswith("f"))
+        """Only two sources give the performer's sex."""
+        return float(Path(self.name).name.lower().startswith("f")) if self.source in ("rocketbox", "accad") else 0.5
 
 
 def _cached(name: str) -> Path:
@@ -53,8 +54,8 @@ def _convert(folder: Path, source: str, names: list[str]) -> None:
         np.savez(_cached(name), pelvis=pose.pelvis.astype("f4"), rotations=to_vector(pose.rotations).astype("f4"))
 
 
-def load(folder: Path, categories: Collection[str]) -> list[Clip]:
-    """The clips of those categories in `folder/catalog.csv`."""
+def load(folder: Path, categories: Collection[str], sources: Collection[str] = USUAL_SOURCES) -> list[Clip]:
+    """The clips of those categories and sources in `folder/catalog.csv`."""
     performers = defaultdict(list)
     with (folder / "catalog.csv").open(newline="", encoding="utf-8") as file:
         for row in csv.DictReader(file):
@@ -62,7 +63,7 @@ def load(folder: Path, categories: Collection[str]) -> list[Clip]:
     clips = []
     for (source, subject), rows in performers.items():
         for row in rows:
-            if row["category"] not in categories:
+            if row["category"] not in categories or source not in sources:
                 continue
             if not _cached(row["path"]).exists():
                 _convert(folder, source, [each["path"] for each in rows])

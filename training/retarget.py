@@ -39,6 +39,7 @@ _SOURCES = {  # a name's prefix, its word for each side, then the joints above
         "Thigh Calf Foot Toe0 Clavicle UpperArm Forearm Hand",
     ),
 }
+_SOURCES |= dict.fromkeys(("reactidle", "o3de"), _SOURCES["accad"])  # they use its joints' names
 _FINGERS = ("thumb", "index", "middle", "ring", "pinky")  # in Rocketbox's order
 _TRUNK = [JOINT[name] for name in _MIDDLE] + pair("collar")
 SHOULDER_DROP = np.radians(6)  # of a collar bone under a hanging arm
