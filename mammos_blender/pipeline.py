@@ -117,7 +117,7 @@ def _solved(
     vet(directed.holds)
     progress("Animating", 0.6)
     acts, reactions = Acts(production.story, site.field, directed.plan, directed.acts), _reactions(production, directed)
-    moving = MotionOptions(options.seeds, options.constraints, idle_amount)
+    moving = MotionOptions(options.seeds, options.constraints, idle_amount, reactions.alert() if reactions else ())
     react = reactions.passages if reactions else None
     animation = animate(site, directed.plan, production.bodies, moving, directed.actions, acts, react)
     return _Solution(options.seeds, directed.holds, acts, reactions, animation)

@@ -87,20 +87,20 @@ def animate(
             takes[who] = replace(take, motion=take.motion.stored())
 
     takes = side_by_side(begin, everyone)
-    blinks = enliven(plan, takes, options)
-    if react:
-        side_by_side(lay, everyone, react(takes))
-    if handling:
-        side_by_side(lambda who: lay(who, handling.passages(who, takes[who])), everyone)
     things = site.geometry.things
     movements = tuple(
         Movement(things[thing].name, who, start, offsets)
         for who in everyone
         for thing, start, offsets in takes[who].moved
     )
+    around = scenery_of(site, [*movements, *(handling.obstacles() if handling else ())], len(takes[0].motion))
+    blinks = enliven(plan, takes, around, options)
+    if react:
+        side_by_side(lay, everyone, react(takes))
+    if handling:
+        side_by_side(lambda who: lay(who, handling.passages(who, takes[who])), everyone)
     if not options.refinement:
         return Animation([take.motion for take in takes], blinks, movements)
-    around = scenery_of(site, [*movements, *(handling.obstacles() if handling else ())], len(blinks[0]))
     others = neighbours(list(map(_seen, takes, plan.itineraries)))
     motions = side_by_side(partial(_refined, around), takes, others)
     return Animation(motions, blinks, movements, flaws_of(bodies, motions, plan.itineraries, around))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import starmap
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from ..body.kinematics import Pose, forward
 from ..body.passage import Passage
@@ -14,7 +15,7 @@ from ..cast.events import Hazard, HazardPath, Push
 from ..cast.types import Cast, Person
 from ..contact.still_body import carried_by, depth_in
 from ..core.errors import PopulateError
-from ..core.numeric import FPS, UP, Floats, frames, length, runs, unit
+from ..core.numeric import FPS, UP, Bools, Floats, frames, length, runs, unit
 from ..job.shot_constraints import ShotConstraints
 from ..motion.style.reading import read
 from ..motion.take import Take
@@ -31,6 +32,7 @@ NEAR_PUSH = 1.5  # metres from a push's place to the chest that it means
 COLLIDING = 0.55  # metres between two pelvises
 AT_REST = 0.15  # metres within which a bystander stays
 AFTERMATH = frames(3.0)  # in which somebody may still be off their route
+CONCERNED = 3.0  # metres from an event
 SCRAPE = 0.05  # metres in the scenery
 LEVEL = 0.06  # metres between the prints of a reaction
 
@@ -126,6 +128,23 @@ class Reactions:
         self._played: list[tuple[_Player, Setting, Pose, Floats]] = []  # with the planned motion, and a ride's shifts
         self._collisions: list[str] = []
         self.stumbles: dict[str, Floats] = {}  # as in ShotConstraints, of those who ran into somebody
+
+    def alert(self) -> list[Bools]:
+        """For each person, the frames round any event near them, in which their feet have to be on their prints."""
+        events, found = self._cast.events, []
+        for way in self._plan.itineraries:
+            near, now = np.zeros(len(way.position), bool), np.arange(len(way.position))
+            for push in events.pushes:
+                frame = int(np.clip(round(self._constraints.frame(push.frame)), 0, now[-1]))
+                metres, name = push.nearest({way.name: way.position[frame] + UP})
+                near[frame] |= name == way.name and metres < CONCERNED
+            for name, flight in self._constraints.flights.items():
+                centres = flight.centres[np.minimum(now, len(flight.centres) - 1), 0]
+                moving = length(np.diff(centres, axis=0, append=centres[-1:])) > 0
+                away = length((centres[0] if name in events.platforms else centres) - way.position)
+                near |= moving & (away < CONCERNED + flight.radii.max())
+            found.append(maximum_filter1d(near, 2 * AFTERMATH + 1))
+        return found
 
     def passages(self, takes: Sequence[Take]) -> list[list[Passage]]:
         """A rider is simulated as seen from the platform, and so are their passages."""

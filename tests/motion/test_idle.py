@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from mammos_blender.body.kinematics import forward
 from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, pair
 from mammos_blender.core.numeric import FPS, frames, length
 from mammos_blender.motion.curves import noise
@@ -73,17 +72,16 @@ def test_breathing_alone_never_freezes(action):
 
 
 def test_the_slider_sets_the_amount():
-    still, usual, restless = (np.ptp(alone("stand", 30, idle_amount=a).at(0, "pelvis"), axis=0).max() for a in range(3))
-    assert still == 0
-    assert 0.025 < usual < 0.08
-    assert restless == pytest.approx(2 * usual, rel=0.05)
+    staged = (alone("stand", 30, idle_amount=amount) for amount in (0, 0.3, 1))
+    still, calm, usual = (np.ptp(each.at(0, "pelvis"), axis=0).max() for each in staged)
+    assert still == 0 < calm < 0.04 < usual < 0.16
 
 
 @pytest.mark.parametrize("action", ["sit", "lie"])
-def test_the_seat_the_legs_and_resting_hands_stay_put(action):
-    staged = alone(action, 30)
-    before = forward(staged.bodies[0].rest[:BODY_JOINTS], staged.before[0]).positions
-    moved = length(staged.joints[0].positions[:, :BODY_JOINTS] - before).max(0)
+def test_the_seat_the_legs_and_resting_hands_stay_put_for_a_while(action):
+    staged = alone(action, 4)
+    positions = staged.joints[0].positions[:, :BODY_JOINTS]
+    moved = length(positions - positions[0]).max(0)
     assert moved[[0, *pair("knee"), *pair("ankle")]].max() < 1e-6
     assert moved[pair("wrist")].max() < 0.005 < moved[pair("shoulder")].min()
 

@@ -158,7 +158,8 @@ def test_gaze_eases_in_on_approach_and_out_on_parting():
 
 def test_a_walker_leads_into_a_turn_with_a_steady_head():
     heading = np.pi / 2 * ease(np.arange(frames(8)) / FPS, 3, 5)
-    staged = Staged([gliding(0, [], np.cumsum(direction(heading), 0) / FPS, heading)])
+    start = Visit(anchor(0, "stand", 0, 0, 0), 0, 0, 0, 0)
+    staged = Staged([gliding(0, [start], np.cumsum(direction(heading), 0) / FPS, heading)])
     lead = np.degrees(heading_of(staged.joints[0].orientations[:, JOINT["head"]]) - heading)
     assert np.abs(lead[: frames(1.5)]).max() < 1
     assert 12 < lead[frames(3.7)] < 45
@@ -193,11 +194,11 @@ def test_even_a_short_meeting_has_a_real_gesture(layout, seed):
 
 
 def test_gestures_can_be_turned_off():
-    assert hand_range(together(SEATED_PAIR, 8, gestures=False)) < 0.01
+    assert hand_range(together(SEATED_PAIR, 8, gestures=False, idle_amount=0)) < 0.01
 
 
 def test_hands_are_up_for_most_of_every_turn_and_come_back_to_rest():
-    staged = together(SEATED_PAIR, 40)
+    staged = together(SEATED_PAIR, 40, idle_amount=0)
     for turn in turns_of(staged):
         wrists = staged.joints[turn.speaker].positions[:, pair("wrist")]
         lifted = length(wrists - wrists[0]).max(1)
@@ -205,7 +206,9 @@ def test_hands_are_up_for_most_of_every_turn_and_come_back_to_rest():
         assert lifted[turn.end] < 0.02
 
 
-def test_hands_keep_out_of_the_lap_the_trunk_and_the_partner(talk):
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_gestures_keep_out_of_the_lap_the_trunk_and_the_partner(layout):
+    talk = together(LAYOUTS[layout], 24, idle_amount=0)
     for who, (body, joints) in enumerate(zip(talk.bodies, talk.joints, strict=True)):
         hands = joints.positions[:, [*pair("wrist"), *pair("middle3")]]
         chest = [JOINT["spine3"]]

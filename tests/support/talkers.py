@@ -12,12 +12,16 @@ from mammos_blender.body.relaxed_hands import relaxed_fingers
 from mammos_blender.body.rotations import about, facing, from_vector
 from mammos_blender.body.skeleton import FINGER_JOINTS, JOINT, pair
 from mammos_blender.cast.action_table import Posture
+from mammos_blender.contact.scenery import Scenery
 from mammos_blender.core.numeric import frames
 from mammos_blender.core.seeds import Seeds
 from mammos_blender.motion.life.enliven import enliven
 from mammos_blender.motion.options import MotionOptions
 from mammos_blender.motion.take import take_of
 from mammos_blender.plan.types import Anchor, Itinerary, Meeting, Plan, Visit
+from mammos_blender.scene.field.patches import field_of
+
+FLOOR = np.array([[[-20, -10, 0], [20, -10, 0], [0, 20, 0.0]]])
 
 
 @cache
@@ -74,7 +78,7 @@ class Staged:
             )
             for body, motion, way in zip(self.bodies, self.before, ways, strict=True)
         ]
-        self.blinks = enliven(self.plan, takes, MotionOptions(Seeds(seed), **settings))
+        self.blinks = enliven(self.plan, takes, Scenery(field_of(FLOOR)), MotionOptions(Seeds(seed), **settings))
         self.motions = [take.motion for take in takes]
         self.joints = [forward(body.rest, motion) for body, motion in zip(self.bodies, self.motions, strict=True)]
 

@@ -36,7 +36,7 @@ def trunk_front(body: Body) -> float:
     return float(body.rest[JOINT["spine3"], 1] - points[carried_by(body, "pelvis", "spine"), 1].min())
 
 
-def keep_clear(body: Body, held: Pose, played: Pose, side: int, seated: bool, others: Sequence[Floats]) -> Pose:
+def keep_clear(body: Body, held: Pose, played: Pose, side: int, laid: bool, others: Sequence[Floats]) -> Pose:
     """Move one hand of `played` into the free space in front of the person. `others` are (T, 3) partners' chests."""
     arm, outward = ARMS[side], 1.0 - 2 * side
     upper_arm = mix(held.rotations[:, arm.root], played.rotations[:, arm.root], UPPER_ARM_SHARE)
@@ -59,7 +59,7 @@ def keep_clear(body: Body, held: Pose, played: Pose, side: int, seated: bool, ot
     offset = beyond(offset, aside, MIDLINE_GAP)
     before_trunk = ease((offset * aside).sum(-1), *BESIDE)
     offset = beyond(offset, ahead, (trunk_front(body) + BELLY_GAP) * (1 + before_trunk) / 2)
-    if seated:
+    if laid:
         resting = forward(body.rest[:BODY_JOINTS], held).positions[:, arm.end]
         offset = beyond(offset, UP, (resting - chest)[:, 2] + LAP_GAP)
     else:

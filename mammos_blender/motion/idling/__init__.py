@@ -1,0 +1,1 @@
+"""The postures that people take up while they wait, keep for a while, and change."""
