@@ -15,7 +15,7 @@ from .contacts import Strides
 
 FLAT = np.radians(4)  # a planted foot that is pitched less than this is laid flat
 ROLL_OFF = 0.35  # seconds before a lift in which the heel may rise
-ROLL_ON = 0.2  # seconds after a plant in which the toes may still be up
+ROLL_ON = 0.17  # seconds after a plant in which the toes may still be up
 SWING_CLEARANCE = 0.02  # metres under the foot at mid-swing, at least
 PASSING_GAP = 0.125  # metres between the ankles as one passes the other
 # The pelvis comes down before a knee gets straighter than this. A swinging knee arrives fast, and would snap.
@@ -24,7 +24,7 @@ BEARING_BEND = np.radians(8)  # of the knee that a walker passes over
 PUSHING_BEND = np.radians(24)  # of the knee that leaves a tread
 MOST_RISE = 0.02  # metres that a walker is raised to reach it
 HEEL_LEVER = 0.1  # metres that a trailing ankle nears the hip for each radian of heel lift
-SPAN_TOLERANCE = 0.008  # metres by which a leaving leg may be longer than the network had it
+SPAN_TOLERANCE = 0.018  # metres by which a leaving leg may be longer than the network had it
 MOST_HEEL_LIFT = 0.5  # radians
 DROP_FRAMES = 2  # the pelvis's dip is spread over this many frames each way, and smoothed as much again
 

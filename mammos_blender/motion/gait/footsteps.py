@@ -23,7 +23,10 @@ from .features import leg_scale
 from .stair_gait import over_ground
 from .treads import SHOE_HALF_WIDTH, TreadPlaces, find_holds, on_treads
 
-STEP_SECONDS = ((0.0, 0.5, 0.9, 1.3), (0.53, 0.62, 0.605, 0.535))  # m/s, and seconds a step, for legs of scale 1
+WALK_RATIO = 0.415  # metres of step for each step a second, which people keep to whatever their speed
+_STRIDING = np.linspace(0.65, 1.95, 14)  # m/s; any slower, one is shuffling or turning, in quick short steps
+# m/s, and seconds a step, for legs of scale 1.
+STEP_SECONDS = np.append((0.0, 0.35), _STRIDING), np.append((0.53, 0.67), np.sqrt(WALK_RATIO / _STRIDING))
 SWING = 0.82  # of a step's time
 LONGEST_SWING = 0.49 * FPS
 OVERHEAD = 0.6  # steps after a foot lands until the middle of the two feet passes it
@@ -110,9 +113,10 @@ def _steps(
 ) -> _Steps:
     """Steps that carry the feet from one stance to another while the track moves, between those frames."""
     scale, now = leg_scale(body.rest), np.arange(len(track))
-    speed = length(np.gradient(track[:, :2], axis=0)) * FPS
+    velocity = np.gradient(track[:, :2], axis=0) * FPS
+    speed, ahead = length(velocity), np.abs((velocity * direction(track[:, 3])[:, :2]).sum(-1))
     span = np.arange(start, end + 1)
-    period = np.interp(np.interp(span, now, speed) / np.sqrt(scale), *STEP_SECONDS) * np.sqrt(scale) * FPS
+    period = np.interp(np.interp(span, now, ahead) / np.sqrt(scale), *STEP_SECONDS) * np.sqrt(scale) * FPS
     period *= body.gait.step_time
     phase = np.cumsum(1 / period) - 1 / period[0]
     total = float(np.interp(end - LAST_LANDING, span, phase))
@@ -137,7 +141,7 @@ def _steps(
         awkward += 0.2 * ((np.clip(splay, *SPLAY) - splay) ** 2).sum()
         swing = np.minimum(SWING * np.diff(landings), LONGEST_SWING)
         haste = np.log(schedule[1][-1] - total) ** 2
-        return awkward + 0.6 * haste, _Steps(sides, places, landings[1:], landings[1:] - swing, held)
+        return awkward + 2.5 * haste, _Steps(sides, places, landings[1:], landings[1:] - swing, held)
 
     schedules = _schedules(np.interp(holds.frame, span, phase), holds.next_tread, total)
     return min((attempt(*choice) for choice in product(schedules, (0, 1))), key=lambda each: each[0])[1]

@@ -21,6 +21,7 @@ TURN_RATE = 2.2  # rad/s at the most
 SHUFFLE = 0.35  # m/s, sideways or backwards
 SHORT_MOVE = 0.6  # metres, under which one steps across without turning to face the way
 FULL_STRIDE = 2.2  # metres, under which a walk is too short to be worth one's whole pace
+ROOM_PACES = (3.0, 9.0), (0.96, 1.15)  # metres that a walk takes one away, and the factor on one's pace
 SIDLE_TURN = 0.45  # metres over which one turns sideways before a gap
 TURN_OVERLAP = 0.8  # seconds for which a turn on the spot runs on into the walk
 CREEPING_TURNS = (0.8, 1.7)  # radians left to turn on arrival, between which one comes to creep up to the spot
@@ -48,6 +49,11 @@ def cruising_pace(body: Body, rng: np.random.Generator) -> float:
     """Metres a second. Like a pendulum's, a leg's easy speed goes with the root of its length."""
     easy = np.clip(1.19 * np.sqrt(body.rest[JOINT["left_hip"], 2]) * rng.uniform(0.94, 1.06), 1.0, 1.25)
     return float(easy * body.gait.pace)
+
+
+def pace_along(route: Floats, easy: float) -> float:
+    """People amble across a small room, and step out down a corridor."""
+    return easy * float(np.interp(length(route - route[0]).max(), *ROOM_PACES))
 
 
 def speed_in(room: Floats, pace: float, stairs: Bools | bool = False) -> Floats:

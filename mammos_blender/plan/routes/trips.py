@@ -14,7 +14,7 @@ from ..timeline.attempts import GETTING_CLEAR, Attempt
 from ..timeline.rehearsal import Jam
 from ..timeline.stop_lists import Call
 from .bystanders import NODE_MARGIN, nodes_near
-from .pacing import pace_curve
+from .pacing import pace_along, pace_curve
 from .search import LATENESS, NEVER, Course, WalkRequest, find_course, search
 from .smoothing import smooth
 from .steering import steered
@@ -67,12 +67,13 @@ class Trip:
         meanwhile = (obstacles.first < max(arrival, opening) + STANDSTILL) & (obstacles.last > end + STANDSTILL)
         at_ends = attempt.obstacles.touching(join([start.swept, goal.swept]).grown(0.02))
         still = meanwhile & ~at_ends & (obstacles.last - obstacles.first > STANDSTILL)
-        barred, easy = discs(self.call.cue.barred, BARRED - UPRIGHT), attempt.shared.paces[self.call.who]
+        barred = discs(self.call.cue.barred, BARRED - UPRIGHT)
         for avoided in [join([barred, obstacles[still]]), barred] if still.any() else [barred]:
             if (course := self._course(end, join([avoided, shut]))) is None:
                 continue
             near = np.vstack([attempt.ways.points[np.append(course.flood.reached, course.direct)], goal.swept.centres])
             passing = self.passing(near, end)
+            easy = pace_along(attempt.ways.points[course.direct], attempt.shared.paces[self.call.who])
             yield WalkRequest(
                 start=start,
                 goal=goal,
