@@ -11,17 +11,21 @@ from pathlib import Path
 
 import numpy as np
 
-from mammos_blender.actions.sit.chairs import taking_a_seat  # noqa: F401  registers its routine
 from mammos_blender.actions.sit.chairs.access import tucked_places
 from mammos_blender.actions.sit.chairs.taking_a_seat import take_seat
+from mammos_blender.actions.sit.chairs.types import EARLY, REACH
 from mammos_blender.body.figure.clothed import make_figure
+from mammos_blender.cast.action_table import Posture
+from mammos_blender.motion.gait.stepping import step_through
+from mammos_blender.motion.take import take_of
 from mammos_blender.plan.poses.standing import standing_pose
-from mammos_blender.plan.types import Misfit, Visit
+from mammos_blender.plan.types import Anchor, Itinerary, Misfit, Visit
 from mammos_blender.scene.survey import survey
 
 from .survey import _read
 
 BODIES = 4
+WAIT = EARLY + REACH  # frames on the spot, in the place of a walk
 
 
 def main() -> None:
@@ -38,9 +42,13 @@ def main() -> None:
         if isinstance(anchor := access.fit(scene, body, rng), Misfit):
             print(f"{number}: {anchor.problem}")
             continue
-        planned, total = time.process_time(), anchor.settling + anchor.leaving
-        visit = Visit(anchor, 0, anchor.settling, anchor.settling, total)
-        moved = take_seat(anchor.routine, body, visit).moved
+        planned, seated = time.process_time(), WAIT + anchor.settling
+        stand, last = Anchor(Posture.STANDING, anchor.grounded, anchor.spot, anchor.heading), 2 * seated
+        sit = Visit(anchor, WAIT, seated, seated, last - WAIT)
+        visits = Visit(stand, 0, 0, 0, 0), sit, Visit(stand, last, last, last, last)
+        way = Itinerary(visits, np.tile(anchor.spot, (last + 1, 1)), np.full(last + 1, anchor.heading))
+        stepping = step_through(way, body, scene.field)
+        moved = take_seat(anchor.routine, sit, take_of(body, stepping.motion, stepping.feet)).moved
         costs.append((planned - start, time.process_time() - planned))
         print(f"{number}: {'pulled out' if moved else 'taken from the side'}")
     print(f"{len(costs)} of {len(places)} can be used")

@@ -8,7 +8,7 @@ import numpy as np
 from ..body.passage import Part, Passage
 from ..body.skeleton import Body
 from ..cast.types import Step
-from ..core.numeric import Floats, frames
+from ..core.numeric import Floats, Ints, frames
 from ..job.clips import ArtistClip
 from ..job.shot_constraints import ShotConstraints
 from ..motion.take import Take
@@ -62,8 +62,8 @@ class Action(Placeable):
         return ()
 
 
-def busy_in_and_out(halt: Visit) -> Floats:
-    """(N, parts) from arriving to leaving. A look over the shoulder would pull a hand off its hold."""
-    now = np.arange(halt.arrive, halt.leave + 1)[:, None]
+def busy_in_and_out(halt: Visit, span: Ints | None = None) -> Floats:
+    """(N, parts) from arriving to leaving, or in `span`. A look over the shoulder would pull a hand off its hold."""
+    now = (np.arange(halt.arrive, halt.leave + 1) if span is None else span)[:, None]
     margin = NEARLY_SETTLED * (np.arange(len(Part)) == Part.HEAD)
     return ((now < halt.start - margin) | (now > halt.end + margin)).astype(float)

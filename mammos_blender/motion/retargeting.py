@@ -7,7 +7,7 @@ from scipy.ndimage import binary_opening
 
 from ..body.ik import LEGS
 from ..body.kinematics import Pose, concatenated, forward
-from ..body.rotations import between, facing, heading_of, inverse, mix, rotate
+from ..body.rotations import about, between, facing, heading_of, inverse, mix, rotate
 from ..body.skeleton import BODY_JOINTS, Body, pair
 from ..core.numeric import FPS, UP, Bools, Floats, frames, length, unit, wrap
 from ..job.clips import ArtistClip
@@ -49,7 +49,9 @@ def _on_the_floor(body: Body, motion: Pose, planted: Bools) -> Pose:
         lowest = feet.ankles[:, side, 2] <= np.median(feet.ankles[down, side, 2])
         ups = soles[down & lowest, side, 2]
         soles[:, side] = soles[:, side] @ between(UP, unit(np.median(ups, 0)))
-    heights = (feet.ankles[:, :, None] + rotate(soles[:, :, None], outline))[..., 2].min(-1)
+    tips = outline[1] + rotate(about((-1, 0, 0), feet.toes), np.array([0, -body.toe - outline[1, 1], 0]))
+    heights = np.minimum(rotate(soles[:, :, None], outline)[..., 2].min(-1), rotate(soles, tips)[..., 2])
+    heights += feet.ankles[..., 2]
     for side in np.flatnonzero(planted.any(0)):
         lowering[:, side] = np.interp(now, now[planted[:, side]], heights[planted[:, side], side])
     lowering = smooth(np.minimum(smooth(lowering, 0.04), heights), 0.02)

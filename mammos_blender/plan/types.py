@@ -12,9 +12,11 @@ from ..cast.types import Step
 from ..core.numeric import Floats, frames
 from ..core.seeds import Seeds
 from ..job.shot_constraints import ShotConstraints
+from ..scene.types import Field
 
-SIT_DOWN = frames(1.9)
-STAND_UP = frames(1.7)
+SIT_DOWN = frames(1.7)
+STAND_UP = frames(1.5)
+SINKING = frames(0.25)  # by which sitting down overlaps the last step of an approach
 RECLINE = frames(4.0)  # from sitting on the bed's side to lying
 RISE = frames(4.0)  # and back
 SETTLING = {Posture.STANDING: 0, Posture.SEATED: SIT_DOWN, Posture.LYING: SIT_DOWN + RECLINE}
@@ -32,6 +34,26 @@ class PlanOptions:
 
 
 @dataclass(frozen=True, eq=False)
+class Approach:
+    """Steps from an anchor's spot to where one sits down, which the gait takes as part of the walk; and back again."""
+
+    track: Floats  # (W + 1, 4) x, y, z and heading in each frame
+    early: int  # frames before the walk has come to rest at which it begins
+    landing: "Anchor"  # the sitter on first meeting the seat
+    ground: Field  # what the shoes may meet on the way
+
+    @property
+    def sitting_down(self) -> int:
+        """The frame of the track at which that begins."""
+        return len(self.track) - 1 - SINKING
+
+    def span(self, halt: "Visit") -> tuple[float, float]:
+        """When it begins, and when the way back ends. Infinite for whoever begins the story seated, or ends it so."""
+        first = halt.arrive - self.early if halt.start > halt.arrive else -np.inf
+        return first, halt.leave + self.early if halt.leave > halt.end else np.inf
+
+
+@dataclass(frozen=True, eq=False)
 class Routine:
     """A way from standing on an anchor's spot into its pose, and back, that is more than sitting down.
 
@@ -43,6 +65,7 @@ class Routine:
     leaving: int
     swept: Floats  # (N, 3) points on the floor under all that moves on the way
     held: Floats | None = field(default=None, kw_only=True)  # and under the pose, where that is not spine to feet
+    approach: Approach | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """Chairs at tables: which objects move, how one gets in and out, and what is said when one cannot."""
 
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pytest
@@ -8,8 +9,9 @@ import pytest
 from mammos_blender.actions.sit.chairs.parts import find_chair
 from mammos_blender.actions.sit.chairs.types import NoRoom
 from mammos_blender.body.kinematics import forward
+from mammos_blender.body.ranges import RANGES
 from mammos_blender.body.rotations import rotate
-from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, pair
+from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, SIDES, pair
 from mammos_blender.cast.types import Step
 from mammos_blender.contact.still_body import hand_spheres
 from mammos_blender.core.errors import StepError
@@ -39,7 +41,7 @@ def eaten(name):
 @EVERY
 def test_the_knees_go_under_the_table_and_the_hands_lie_on_it(name):
     visit, ahead = eaten(name).stay(), direction(MEALS[name][1])
-    joints = eaten(name).joints()[visit.start - visit.arrive : visit.end - visit.arrive]
+    joints = eaten(name).joints()[np.isin(eaten(name).frames(), range(visit.start, visit.end))]
     assert (joints[:, pair("knee")] @ ahead).min() > (-0.05 if name == "fused" else 0)  # that chair stands out
     assert (joints[:, pair("middle2")] @ ahead).min() > 0
     assert np.abs(joints[:, pair("wrist"), 2] - 0.785).max() < 0.025
@@ -52,6 +54,22 @@ def test_nothing_skates_snaps_or_passes_through_the_furniture(name):
     assert feet.min(1).max() < 0.2
     assert (length(np.diff(joints, 2, axis=0)) * FPS**2).max() < 50
     assert eaten(name).touches().depth.max() < 0.04
+
+
+@PULLED
+def test_taking_a_chair_is_one_movement_without_a_dead_stop(name):
+    visit, now, joints = eaten(name).stay(), eaten(name).frames(), eaten(name).joints()[:, :BODY_JOINTS]
+    fastest = length(np.diff(joints, axis=0)).max(1) * FPS
+    moving = (now[1:] < visit.start - 6) | (now[1:] > visit.end + 6)
+    assert fastest[moving].min() > 0.15
+    assert (visit.start - visit.arrive) / FPS < (6.1 if name == "between two others" else 4.8)  # that takes two hitches
+
+
+@EVERY
+def test_elbows_and_wrists_stay_well_inside_their_range(name):
+    joints = forward(eaten(name).bodies[0].rest, eaten(name).motion()).orientations
+    for side, joint in product(SIDES, ("elbow", "wrist")):
+        assert RANGES[f"{side} {joint}"].excess(joints).max() < -15
 
 
 def way_and_grip(done, movement):
@@ -69,7 +87,7 @@ def way_and_grip(done, movement):
 @PULLED
 def test_a_chair_moves_only_in_somebodys_hands_and_is_put_back(name):
     (movement,) = eaten(name).animation.movements
-    assert (movement.thing, movement.start) == ("Chair 0", eaten(name).stay().arrive)
+    assert (movement.thing, movement.start) == ("Chair 0", eaten(name).frames()[0])
     assert np.allclose(movement.offsets[[0, -1]], np.eye(4))
     middle, grip = way_and_grip(eaten(name), movement)
     assert length(middle - middle[0]).max() > 0.3
@@ -97,9 +115,7 @@ def test_people_may_begin_and_end_at_table_and_face_each_other_across_it():
     assert max(way_and_grip(done, movement)[1] for movement in (near, far)) < 0.045  # though they look at each other
 
     meeting = done.plan.meetings[0]
-    talking = [
-        done.joints(who)[meeting.start - done.stay(who).arrive :][: meeting.end - meeting.start] for who in (0, 1)
-    ]
+    talking = [done.joints(who)[meeting.start - done.frames(who)[0] :][: meeting.end - meeting.start] for who in (0, 1)]
     hands = np.array(talking)[:, :, [*pair("wrist"), *range(JOINT["left_index1"], 55)], 2]
     assert hands.max() > 0.88  # somebody gestures
     assert hands.min() > 0.745

@@ -1,14 +1,16 @@
 """Getting on and off high seats, and sitting on backless ones."""
 
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pytest
 
 from benchmarks.stages import animated, plan_of
 from mammos_blender.body.kinematics import forward, skin_points
+from mammos_blender.body.ranges import RANGES
 from mammos_blender.body.rotations import heading_of
-from mammos_blender.body.skeleton import pair
+from mammos_blender.body.skeleton import SIDES, pair
 from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.contact.still_body import touch
 from mammos_blender.core.errors import PopulateError
@@ -54,6 +56,8 @@ def test_the_way_up_and_down_is_borne_smooth_and_clear(name, who):
     assert np.isfinite(scene.field.cast(skin + 0.06 * UP, skin - 0.015 * UP)).any(1).all()
     assert touch(scene.field, body, motion[::2], np.ones(skin.shape[1], bool)).depth.max() < 0.045
     assert length(np.diff(joints.positions[:, :22], 2, axis=0)).max() * FPS**2 < 25
+    for side, joint in product(SIDES, ("wrist", "ankle")):
+        assert RANGES[f"{side} {joint}"].excess(joints.orientations).max() < -8
 
 
 @HIGH

@@ -65,8 +65,14 @@ def test_the_gram_loss_carries_the_size_of_a_swing_and_the_content_loss_its_beat
     quiet, wild = (Pose(pose.pelvis, pose.rotations.copy()) for _ in range(2))
     for each, size, beat in ((quiet, 0.15, wave), (wild, 0.6, np.roll(wave, 9))):
         each.rotations[:, JOINT["left_shoulder"]] = about((1, 0, 0), size * beat) @ about((0, 1, 0), 1.3)
-    before, wanted = (hands_ahead(rest, each)[:, 0] for each in (quiet, wild))
-    after = hands_ahead(rest, styled((rest, quiet), style_of(rest, wild)))[:, 0]
+
+    def swing(motion):
+        """In the chest's frame, whose own twist keeps the walk's beat and not this one."""
+        posed = forward(rest, motion)
+        arm = posed.positions[:, JOINT["left_wrist"]] - posed.positions[:, JOINT["left_shoulder"]]
+        return (arm * posed.orientations[:, JOINT["left_collar"], :, 1]).sum(-1)
+
+    before, wanted, after = map(swing, (quiet, wild, styled((rest, quiet), style_of(rest, wild))))
     assert before.std() < 0.5 * wanted.std()
     assert after.std() == pytest.approx(wanted.std(), rel=0.2)
     assert np.corrcoef(before, after)[0, 1] > 0.8

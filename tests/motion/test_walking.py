@@ -10,6 +10,7 @@ from mammos_blender.body.skeleton import JOINT, pair
 from mammos_blender.core.numeric import FPS, direction, ease, frames, length
 from mammos_blender.motion.animate import animate
 from mammos_blender.motion.gait.contacts import strides_of
+from mammos_blender.motion.gait.features import leg_scale
 from mammos_blender.motion.gait.footsteps import _off_scenery, lay_footsteps
 from mammos_blender.motion.options import MotionOptions
 from mammos_blender.plan.types import Itinerary, Plan, Visit
@@ -93,6 +94,24 @@ def test_a_walk_is_upright_with_arms_swinging_against_the_legs(who):
     assert np.corrcoef(legs, arms)[0, 1] < -0.8
     assert np.ptp(arms) / 2 > 0.15
     assert 90 < 60 * FPS / np.diff(np.flatnonzero(np.diff(legs > 0))).mean() < 122
+
+
+@pytest.mark.parametrize("move", ["amble", "walk"])
+@pytest.mark.parametrize("who", range(4))
+def test_step_length_keeps_to_cadence_at_any_speed_and_size(move, who):
+    body, way = figure(who).body, itinerary(who, *(MOVES | {"amble": (7, 0, 0, 9.0)})[move])
+    feet, scale = lay_footsteps(way, body, hall().field), leg_scale(body.rest)
+    places, plants = np.sort(np.concatenate([[foot.position[:, 0], foot.plant] for foot in feet], 1))[:, 4:-3]
+    metres, per_minute = np.diff(places).mean(), 60 * FPS / np.diff(plants).mean()
+    assert 6.0 < 1000 * (metres / scale) / (per_minute * np.sqrt(scale)) < 7.2  # people have 6.3 to 6.6
+
+
+def test_each_landing_checks_the_hips():
+    way, pelvis = itinerary(0, *MOVES["walk"]), played("walk").positions[:, 0, 0]
+    plants = lay_footsteps(way, figure(0).body, hall().field)[0].plant[2:-2].round().astype(int)
+    surge = np.gradient(np.gradient(pelvis)) * FPS**2
+    assert surge[plants - 1].mean() > 0.7  # m/s²; capture has 1.5 to 2.5
+    assert -3.5 < surge[plants + 4].mean() < -1.5  # and -3
 
 
 def test_the_network_draws_an_arm_in_beside_a_wall():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchmarks.stages import animated, plan_of
+from mammos_blender.actions.sit.chairs.types import EARLY, REACH
 from mammos_blender.body.kinematics import Pose, forward
 from mammos_blender.body.skeleton import Body
 from mammos_blender.cast.action_table import Posture
@@ -64,18 +65,21 @@ class Meal:
     def stay(self, who=0):
         return next(visit for visit in self.plan.itineraries[who].visits if visit.anchor.posture is Posture.SEATED)
 
+    def frames(self, who=0):
+        """From reaching for the chair to letting go of it."""
+        visit, margin = self.stay(who), EARLY + REACH
+        return np.arange(max(visit.arrive - margin, 0), min(visit.leave + margin + 1, len(self.animation.motions[who])))
+
     def motion(self, who=0) -> Pose:
-        visit = self.stay(who)
-        return self.animation.motions[who][visit.arrive : visit.leave + 1]
+        return self.animation.motions[who][self.frames(who)]
 
     def joints(self, who=0):
         return forward(self.bodies[who].rest, self.motion(who)).positions
 
     def touches(self, who=0):
         """With the furniture where it is in each frame."""
-        visit, count = self.stay(who), len(self.animation.motions[who])
-        scenery = scenery_of(self.scene, self.animation.movements, count)
-        return scenery.touches(surface_of(self.bodies[who], self.motion(who)), np.arange(visit.arrive, visit.leave + 1))
+        scenery = scenery_of(self.scene, self.animation.movements, len(self.animation.motions[who]))
+        return scenery.touches(surface_of(self.bodies[who], self.motion(who)), self.frames(who))
 
 
 def meal(scene, *people, first=0, seed=0):

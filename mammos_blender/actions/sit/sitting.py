@@ -63,12 +63,12 @@ class Sit(Action):
     def settle(self, halt: Visit, take: Take) -> Sequence[Passage]:
         match halt.anchor.routine:
             case Seating() as seating:
-                passage = take_seat(seating, self.body, halt)
+                return [take_seat(seating, halt, take)]
             case Hitch() as hitch:
                 passage = hitch_up(hitch, self.site.field, self.body, halt, take.motion[halt.arrive : halt.leave + 1])
+                return [replace(passage, busy=busy_in_and_out(halt))]
             case _:
                 return braced(halt, take)
-        return [replace(passage, busy=busy_in_and_out(halt))]
 
     def low_enough(self, places: Places) -> Places:
         """Those worth fitting; or if there are none, all, so that the refusal is that of a fit."""

@@ -20,8 +20,8 @@ from ..curves import soft_positive
 from .contacts import Sitting, Strides, sitting_depth
 from .features import CONDITION_SIZE, FIELD_NEAR, FIELD_POINTS, POSE_SIZE, RootFrame, conditions, contact_features
 
-HALFWAY_DOWN = frames(0.75)  # after arriving at a seat
-HALFWAY_UP = frames(0.8)  # before standing on the spot again
+HALFWAY_DOWN = frames(0.55)  # after arriving at a seat
+HALFWAY_UP = frames(0.6)  # before standing on the spot again
 CUSHIONING = 0.025  # metres over which the hips slow before they meet the seat
 HEARD = sum(DILATIONS) + 4  # frames each way that bear on a pose, through the network and the blur after it
 FIELD_STRIDE = 4  # frames between readings of the local field
@@ -44,12 +44,20 @@ def _nearest(visits: list[Visit], now: Ints) -> Ints:
     return np.searchsorted([(left.leave + coming.arrive) / 2 for left, coming in pairwise(visits)], now)
 
 
+def _upright_until(visit: Visit) -> tuple[int, int]:
+    """When one begins to sit down, and is up again. With too little time for those, they overlap a step."""
+    if not visit.anchor.sits_down:
+        return visit.arrive, visit.leave
+    return min(visit.arrive, visit.start - SIT_DOWN), max(visit.leave, visit.end + STAND_UP)
+
+
 def sitting_of(itinerary: Itinerary, body: Body) -> Sitting:
     now, visits = np.arange(len(itinerary.heading)), itinerary.halts
     seated, low = [visit for visit in visits if visit.anchor.sits_down], np.zeros(len(now), bool)
     for visit in seated:
-        down = None if visit is visits[0] else visit.arrive + HALFWAY_DOWN
-        low[down : None if visit is visits[-1] else visit.leave - HALFWAY_UP] = True
+        sinks, risen = _upright_until(visit)
+        down = None if visit is visits[0] else sinks + HALFWAY_DOWN
+        low[down : None if visit is visits[-1] else risen - HALFWAY_UP] = True
     hips = forward(body.rest[:3], _grounded(seated or visits)).positions[:, pair("hip")].mean(1)
     return Sitting(sitting_depth(low), hips[_nearest(seated or visits, now)])
 
@@ -59,8 +67,9 @@ def _held(visits: list[Visit], now: Ints) -> Floats:
     total = np.zeros(len(now))
     for visit in visits:
         entry, exit = (SEATED_ENTRY, SEATED_EXIT) if visit.anchor.sits_down else (STANDING_ENTRY, STANDING_EXIT)
-        entered = 1.0 if visit is visits[0] else ease(now - visit.arrive, *entry)
-        total += entered * (1.0 if visit is visits[-1] else ease(now - visit.leave, *exit))
+        sinks, risen = _upright_until(visit)
+        entered = 1.0 if visit is visits[0] else ease(now - sinks, *entry)
+        total += entered * (1.0 if visit is visits[-1] else ease(now - risen, *exit))
     return np.minimum(total, 1)
 
 

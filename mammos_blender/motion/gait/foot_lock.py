@@ -24,7 +24,7 @@ BEARING_BEND = np.radians(8)  # of the knee that a walker passes over
 PUSHING_BEND = np.radians(24)  # of the knee that leaves a tread
 MOST_RISE = 0.02  # metres that a walker is raised to reach it
 HEEL_LEVER = 0.1  # metres that a trailing ankle nears the hip for each radian of heel lift
-SPAN_TOLERANCE = 0.018  # metres by which a leaving leg may be longer than the network had it
+SPAN_TOLERANCES = 0.018, 0.008  # metres by which a leaving leg may be longer than it should, level and on stairs
 MOST_HEEL_LIFT = 0.5  # radians
 DROP_FRAMES = 2  # the pelvis's dip is spread over this many frames each way, and smoothed as much again
 
@@ -120,9 +120,11 @@ def roll_feet(rest: Floats, heel: float, toe: float, pose: Pose, strides: Stride
     ankles = flat + rotate(tilt, ankle_over_print(rest, heel, heading, pitch))
     # Where the heel can rise no further, the leg draws the foot off the floor a moment early, and its knee bends on.
     leaving = ease(strides.until_lift, 0.1, 0.03) * ease(strides.swing, 0.6, 0.3)
-    drawn = smooth(leaving * np.maximum(length(hips - ankles) - own_span - SPAN_TOLERANCE, 0), 0.025)
+    longest = own_span + np.interp(strides.climbing, (0, 1), SPAN_TOLERANCES)
+    drawn = smooth(leaving * np.maximum(length(hips - ankles) - longest, 0), 0.025)
     ankles += drawn[..., None] * unit(hips - ankles)
-    least_bend = np.where(strides.swing > 0.5, STRAIGHTEST_SWINGING, STRAIGHTEST_PLANTED)
+    landing = (strides.swing > 0.5) | (np.abs(strides.since_plant) < 0.07)
+    least_bend = np.where(landing, STRAIGHTEST_SWINGING, STRAIGHTEST_PLANTED)
     return Feet(ankles, tilt @ facing(heading) @ about((1, 0, 0), pitch), toes, least_bend)
 
 

@@ -5,11 +5,12 @@ the speed, each where the track will be when the body passes over it. The prints
 On stairs the cadence is stretched or squeezed so that the body passes over each tread on a whole step.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, product
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from ...body.kinematics import forward
 from ...body.rotations import heading_of
@@ -18,17 +19,22 @@ from ...core.compiled import Floats2, Ints1, kernel
 from ...core.numeric import FPS, UP, Bools, Floats, Ints, direction, frames, length, runs, unit, wrap
 from ...plan.types import Anchor, Itinerary
 from ...scene.types import Field
+from .approaches import Tight
 from .contacts import Footprints, GroundProfile
 from .features import leg_scale
 from .stair_gait import over_ground
 from .treads import SHOE_HALF_WIDTH, TreadPlaces, find_holds, on_treads
 
-WALK_RATIO = 0.415  # metres of step for each step a second, which people keep to whatever their speed
+WALK_RATIO = (0.65, 1.25), (0.432, 0.392)  # m/s, and metres of step for each step a second: nearly constant
 _STRIDING = np.linspace(0.65, 1.95, 14)  # m/s; any slower, one is shuffling or turning, in quick short steps
+_STRIDING_SECONDS = np.sqrt(np.interp(_STRIDING, *WALK_RATIO) / _STRIDING)
 # m/s, and seconds a step, for legs of scale 1.
-STEP_SECONDS = np.append((0.0, 0.35), _STRIDING), np.append((0.53, 0.67), np.sqrt(WALK_RATIO / _STRIDING))
+STEP_SECONDS = np.append((0.0, 0.35), _STRIDING), np.append((0.53, 0.67), _STRIDING_SECONDS)
+TIGHT_STEP = 0.46  # seconds, between chairs
+STAIR_STEP, STAIR_RISE = 0.61, 0.12  # seconds at the most, within a second of going up or down by so many m/s
+GIVE = (0.4, 0.7), (1.0, 0.2)  # m/s, and how readily a step at that speed is hurried or drawn out
 SWING = 0.82  # of a step's time
-LONGEST_SWING = 0.49 * FPS
+LONGEST_SWING = 0.56 * FPS
 OVERHEAD = 0.6  # steps after a foot lands until the middle of the two feet passes it
 LAST_LANDING = 0.08 * FPS  # before the track comes to rest
 SLOWEST_TREAD = 1.6  # natural steps; a walker who lingers longer on a tread puts both feet on it
@@ -108,25 +114,37 @@ def _schedules(holds: Floats, next_tread: Bools, total: float) -> Iterator[tuple
         yield np.array([*numbers, count, count + 1]), np.array([*phases, total, total + step])
 
 
+def _step_frames(track: Floats, body: Body, tight: Sequence[Tight]) -> Floats:
+    """(T,) how long a step takes. Only going forwards or backwards lengthens it."""
+    ahead = np.abs((np.gradient(track[:, :3], axis=0) * direction(track[:, 3])).sum(-1)) * FPS
+    pendulum = np.sqrt(leg_scale(body.rest))
+    seconds = np.interp(ahead / pendulum, *STEP_SECONDS)
+    by_stairs = maximum_filter1d(np.abs(np.gradient(track[:, 2])) * FPS > STAIR_RISE, frames(2.0))
+    seconds = np.where(by_stairs, np.minimum(seconds, STAIR_STEP), seconds) * body.gait.step_time
+    for each in tight:
+        seconds[each.holds(np.arange(len(track), dtype=float))] = TIGHT_STEP
+    return seconds * pendulum * FPS
+
+
 def _steps(
-    track: Floats, start: int, end: int, before: Floats, after: Floats, body: Body, holds: TreadPlaces
+    track: Floats, period: Floats, start: int, end: int, stances: tuple[Floats, Floats], body: Body, holds: TreadPlaces
 ) -> _Steps:
     """Steps that carry the feet from one stance to another while the track moves, between those frames."""
-    scale, now = leg_scale(body.rest), np.arange(len(track))
-    velocity = np.gradient(track[:, :2], axis=0) * FPS
-    speed, ahead = length(velocity), np.abs((velocity * direction(track[:, 3])[:, :2]).sum(-1))
-    span = np.arange(start, end + 1)
-    period = np.interp(np.interp(span, now, ahead) / np.sqrt(scale), *STEP_SECONDS) * np.sqrt(scale) * FPS
-    period *= body.gait.step_time
-    phase = np.cumsum(1 / period) - 1 / period[0]
+    (before, after), now, span = stances, np.arange(len(track)), np.arange(start, end + 1)
+    speed, rate = length(np.gradient(track[:, :2], axis=0)) * FPS, 1 / np.interp(span, now, period)
+    phase = np.cumsum(rate) - rate[0]
     total = float(np.interp(end - LAST_LANDING, span, phase))
+    # Steps are fitted to the distance in setting off, turning and stopping, and hardly at all in full stride.
+    give = np.cumsum(rate * np.interp(np.interp(span, now, speed), *GIVE))
+    give = (give - give[0]) / np.interp(total, phase, give - give[0])
 
     def attempt(schedule: tuple[Floats, Floats], first: int) -> tuple[float, _Steps]:
         count = int(schedule[0][-2])
         numbers, sides = np.arange(count + 1.0), (first + np.arange(count + 2)) % 2
         numbers[1:-1] += body.gait.limp * SIDE[sides[2:-1]] / 2
-        landings = np.interp(np.interp(numbers, *schedule), phase, span)
-        overhead = np.interp(np.interp(numbers[1:] + OVERHEAD, *schedule), phase, span)
+        fitted = phase if len(holds.frame) else (phase + (count - total) * give) * total / count
+        landings = np.interp(np.interp(numbers, *schedule), fitted, span)
+        overhead = np.interp(np.interp(numbers[1:] + OVERHEAD, *schedule), fitted, span)
         held = schedule[0][1:-2].astype(int) + 1
         overhead[held - 2] = holds.frame
         samples = np.column_stack([np.interp(overhead, now, column) for column in track.T])
@@ -183,8 +201,8 @@ def _off_scenery(places: Floats, body: Body, field: Field) -> Floats:
     return places
 
 
-def _on_ground(places: Floats, body: Body, field: Field) -> tuple[Floats, Floats]:
-    """The height under each ankle and the slope along each shoe: on a ramp, or level on a rug's edge or a threshold."""
+def _on_ground(places: Floats, body: Body, field: Field) -> Floats:
+    """(N, 2) each ankle's ground and each shoe's slope: on a ramp, or level on a rug's edge or a threshold."""
     along = np.linspace(-body.heel, 0.6 * body.toe, 3)
     sole = places[:, None, :3] + along[:, None] * direction(places[:, 3:])
     rise = GROUND_NEAR - field.cast(sole + GROUND_NEAR * UP, sole - GROUND_NEAR * UP)
@@ -192,26 +210,47 @@ def _on_ground(places: Floats, body: Body, field: Field) -> tuple[Floats, Floats
     fall = (heel - ball) / np.ptp(along)
     even = (np.abs(heel + ball - 2 * middle) < 0.3 * np.abs(heel - ball)) & (np.abs(fall) > LEAST_SLOPE)
     highest = np.where(np.isfinite(rise).any(1), rise.max(1), 0)
-    return places[:, 2] + np.where(even, heel - fall * body.heel, highest), np.where(even, np.arctan(fall), 0)
+    height = places[:, 2] + np.where(even, heel - fall * body.heel, highest)
+    return np.column_stack([height, np.where(even, np.arctan(fall), 0)])
 
 
-def _in_scene(steps: _Steps, holds: TreadPlaces, body: Body, field: Field) -> Floats:
+@dataclass(frozen=True, eq=False)
+class _Underfoot:
+    """The scenery as it is when each foot lands."""
+
+    body: Body
+    field: Field
+    tight: Sequence[Tight]
+
+    def __call__(self, fit: Callable[[Floats, Body, Field], Floats], places: Floats, plants: Floats) -> Floats:
+        fitted = fit(places, self.body, self.field)
+        for each in self.tight:
+            if (within := each.holds(plants)).any():
+                fitted[within] = fit(places[within], self.body, each.ground)
+        return fitted
+
+
+def _in_scene(steps: _Steps, holds: TreadPlaces, underfoot: _Underfoot) -> Floats:
     """The places fitted to the scenery, but for the stances at each end, which are given."""
     places, free = steps.places.copy(), np.arange(2, len(steps.places) - 2)
     stairs = np.union1d(free[holds.near(places[free])], steps.held)
-    level = np.setdiff1d(free, stairs)
+    level, body = np.setdiff1d(free, stairs), underfoot.body
+    plants = steps.plant[level - 2]
     places[stairs, 2] = holds.height_at(places[stairs])
     places[steps.held, 2] = holds.height
-    places[level] = _off_scenery(places[level], body, field)
+    places[level] = underfoot(_off_scenery, places[level], plants)
     places = _uncross(places, steps.sides, body.heel)
-    places[level] = _off_scenery(places[level], body, field)
-    places[level, 2] = _on_ground(places[level], body, field)[0]
-    places[stairs] = on_treads(places[stairs], SIDE[steps.sides[stairs]], body, field)
+    places[level] = underfoot(_off_scenery, places[level], plants)
+    places[level, 2] = underfoot(_on_ground, places[level], plants)[:, 0]
+    places[stairs] = on_treads(places[stairs], SIDE[steps.sides[stairs]], body, underfoot.field)
     return places
 
 
-def lay_footsteps(itinerary: Itinerary, body: Body, field: Field) -> tuple[Footprints, Footprints]:
+def lay_footsteps(
+    itinerary: Itinerary, body: Body, field: Field, tight: Sequence[Tight] = ()
+) -> tuple[Footprints, Footprints]:
     track = np.column_stack([itinerary.position, itinerary.heading])
+    period, underfoot = _step_frames(track, body, tight), _Underfoot(body, field, tight)
     stance = _stance_at(itinerary.visits[0].anchor, body, track[0, 3])
     places, plants, lifts = [[foot] for foot in stance], [[-np.inf], [-np.inf]], (list[float](), list[float]())
     risers = [np.zeros((0, 3))]
@@ -226,8 +265,8 @@ def lay_footsteps(itinerary: Itinerary, body: Body, field: Field) -> tuple[Footp
                 after = _beside(track[[end, end]], np.arange(2), STANDING_WIDTH)
             holds = find_holds(track, start, end, body, field)
             risers.append(holds.risers)
-            steps = _steps(track, start, end, stance, after, body, holds)
-            grounded = _in_scene(steps, holds, body, field)[2:]
+            steps = _steps(track, period, start, end, (stance, after), body, holds)
+            grounded = _in_scene(steps, holds, underfoot)[2:]
             for side, place, plant, lift in zip(steps.sides[2:], grounded, steps.plant, steps.lift, strict=True):
                 places[side].append(place)
                 plants[side].append(plant)
@@ -236,7 +275,7 @@ def lay_footsteps(itinerary: Itinerary, body: Body, field: Field) -> tuple[Footp
 
     def prints(side: int) -> Footprints:
         both = np.array(places[side])
-        height, slope = _on_ground(both, body, field)
+        height, slope = underfoot(_on_ground, both, np.array(plants[side])).T
         both[:, 2] = np.where(slope == 0, both[:, 2], height)
         times = np.array(plants[side]), np.array([*lifts[side], np.inf])
         humps, swings = over_ground(both, slope, np.concatenate(risers), body, field)

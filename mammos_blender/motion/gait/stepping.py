@@ -9,6 +9,7 @@ from ...body.skeleton import Body
 from ...core.numeric import Floats
 from ...plan.types import Itinerary
 from ...scene.types import Field
+from .approaches import carried_on
 from .completion import complete, sitting_of
 from .contacts import Footprints, strides_of
 from .foot_lock import Feet, plant, roll_feet, stand_tall
@@ -32,8 +33,9 @@ def step_through(
     itinerary: Itinerary, body: Body, field: Field, share: float = 0.5, local_field: bool = False
 ) -> Stepping:
     """`share` blends the two clean sources of capture. With `local_field`, the network sees the scenery too."""
+    itinerary, tight = carried_on(itinerary)
     count, manner = len(itinerary.heading), np.array([0, share, 1 - share, body.femininity])
-    prints, sitting = lay_footsteps(itinerary, body, field), sitting_of(itinerary, body)
+    prints, sitting = lay_footsteps(itinerary, body, field, tight), sitting_of(itinerary, body)
     strides, as_captured = strides_of(prints, count), strides_of(prints, count, LATE_LIFT)
     motion = complete(itinerary, body, as_captured, sitting, manner, field if local_field else None)
     motion = duck(body.rest, lean_on_stairs(motion, strides), strides, field)

@@ -10,7 +10,7 @@ from ..curves import SPINE, smooth
 from ..life.ifs import Variation, repeats
 from .reading import Reading, bouts
 
-PACE, STEP_TIME, WIDTH = (0.93, 1.08), (0.94, 1.04), (0.95, 1.35)
+PACE, STEP_TIME, WIDTH = (0.93, 1.08), (0.975, 1.025), (0.95, 1.35)
 # Degrees, the least and the most.
 SLOUCH = (-4, 8)  # over the spine; the neck lifts the head again
 SHOULDERS_FORWARD, SHOULDERS_UP = (-4, 7), (-3, 3)

@@ -14,7 +14,7 @@ from ..curves import at, smooth
 from .footing import PLANTED, replant, unslid
 from .reading import Bout, Reading, Rhythm, bouts, read, timing_of
 
-STRIDES = (0.35, 1.25)  # the least and the most that a step's length is multiplied by
+STRIDES = (0.33, 1.25)  # the least and the most that a step's length is multiplied by
 PACES = (0.35, 1.5)  # and a walk's speed
 TRAVELS = 0.1  # leg lengths a step; less is a walk on the spot
 FEWEST_STEPS = 3

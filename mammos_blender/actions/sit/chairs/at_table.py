@@ -13,18 +13,18 @@ from ....contact.still_body import above_soles, arm_points, depth_in
 from ....core.numeric import Bools, Floats, ease, frames, length
 from ....plan.poses.seated import seated_pose
 from ....plan.poses.standing import turned_in_world
-from ....plan.types import SIT_DOWN, STAND_UP, Anchor
+from ....plan.types import Anchor
 from ....scene.types import Field, Seat
 from .handholds import on_table
 from .level_frames import axes, shifted, within
-from .types import HANDS_UP, HITCH, NoRoom, Seating, Table
+from .types import NoRoom, Seating, Table
 from .way_in import ANKLES_AHEAD, through
 
-LONGEST_HITCH = 0.27  # metres
-WIDEST_HITCH = np.radians(42)
-STEP_PACE = 0.62  # m/s round a chair
+LONGEST_HITCH = 0.6  # metres
+WIDEST_HITCH = np.radians(53)
+STEP_PACE = 0.85  # m/s round a chair
 EFFORTS = (1.0, 1.6, 0.4)  # of a metre ahead, a metre aside and a radian
-GATHERING = 0.5  # seconds to reach that pace, or to stop
+GATHERING = 0.4  # seconds to reach that pace, or to stop
 SHOE_TOP, SHOE_ASIDE = 0.04, (-0.055, -0.02, 0.02, 0.055)  # metres, of the points that sweep a shoe's way
 AT_EASE = 0.29  # metres from the pelvis to the table, beyond which the trunk leans to make up
 LEANS = (0.05, 0.3)  # radians: the least and the most
@@ -83,10 +83,9 @@ def under_hips(pose: Pose, stand: Floats) -> Floats:
 
 def anchor_of(seating: Seating, pose: Pose, hips: Floats) -> Anchor:
     """The anchor, with the routine's times and all its floor filled in. `hips` is a stand under those of `pose`."""
-    track, hitches = seating.track, len(seating.hips) - 1
-    settling = len(track) - 1 + SIT_DOWN + hitches * HITCH + HANDS_UP
-    landed = np.append(seating.landing.pose.pelvis[:2], hips[2])
-    swept = np.vstack([track[:: frames(0.25), :3], landed, seating.swept])
+    track, settling = seating.approach.track, seating.settled - seating.approach.early
+    landed = np.append(seating.approach.landing.pose.pelvis[:2], hips[2])
+    swept = np.vstack([track[:: frames(0.2), :3], landed, seating.swept])
     held = shifted(hips, np.array([-0.08, 0.15]))[:, :3]
-    seating = replace(seating, settling=settling, leaving=settling - SIT_DOWN + STAND_UP, swept=swept, held=held)
+    seating = replace(seating, settling=settling, leaving=settling, swept=swept, held=held)
     return Anchor(Posture.SEATED, pose, track[0, :3], float(track[0, 3]), routine=seating)

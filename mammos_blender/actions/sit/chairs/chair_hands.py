@@ -11,27 +11,30 @@ from ....body.limbs import Aim, aim, aim_of, between_aims, palm_on
 from ....body.relaxed_hands import relaxed_fingers
 from ....body.rotations import about, inverse, mix, rotate
 from ....body.skeleton import BODY_JOINTS, FINGER_JOINTS, FINGERS_OF, JOINT, Body
-from ....core.numeric import UP, Floats, arctan2, ease, frames, length, unit
+from ....core.numeric import UP, Floats, arctan2, bearing, ease, frames, length, unit
 from ....motion.curves import smooth, turned
 from ....motion.gait.foot_lock import Feet, plant
-from ....plan.types import SIT_DOWN
+from ..easy_arms import clear_of_shoulder, with_easy_wrist
+from .handholds import KNUCKLES
 from .level_frames import axes, displacement, point_of, within
-from .types import HANDS_UP, REACH, Pull, Seating, Table
+from .types import HANDS_UP, LANDED, REACH, Pull, Seating, Table
 
 EASY_REACH = 0.94  # of an arm's length, where the trunk starts to help
 LETTING_GO = frames(0.7)
 OVER_RAIL = 0.16  # metres above its hold from which a hand comes down
+PIVOT = np.radians(50)  # of a hand on the rail, when the arm comes from one side
 CLOSED = 2.3  # times the curl of a slack finger
 STOOP = {"pelvis": 0.45, "spine1": 0.3, "spine2": 0.25}  # each joint's share of a lean
 ATTENTION = {"spine1": 0.12, "spine2": 0.14, "spine3": 0.12, "neck": 0.2, "head": 0.25}  # radians of twist, at most
 LOOK_DOWN = np.radians(18)
 MOST_STOOP = np.radians(42)
-HIPS_BACK = 0.13  # metres for each radian of lean, to keep the balance
-TAKING_SEAT = (frames(0.15), frames(1.15))  # from starting to sit down, while the hands go back to the chair
-TAKING_TABLE = (-frames(0.1), frames(0.7))
+HANGING = 0.85  # of a forward lean, by which the free arm swings ahead to hang
+HIPS_BACK, HIPS_DOWN = 0.13, 0.06  # metres for each radian of lean, to keep the balance and the knees soft
+TAKING_SEAT = (frames(0.1), LANDED)  # from starting to sit down, while the hands go back to the chair
+TAKING_TABLE = (frames(0.15), frames(0.9))
 ONTO_LAP = 0.2  # metres above the thigh from which a hand comes down
 OVER_TABLE, SHORT_OF_TABLE = 0.06, 0.15  # metres, of the wrist as it comes up
-SECOND_HAND_LAG = frames(0.12)
+SECOND_HAND_LAG = frames(0.22)  # it keeps hold until the chair has stopped
 
 
 def _carried(hold: Aim, start: Floats, ends: Floats) -> Aim:
@@ -45,7 +48,9 @@ def _raised(hold: Aim, metres: ArrayLike) -> Aim:
 
 def _take(body: Body, motion: Pose, side: int, hold: Aim, share: Floats, closed: Floats) -> Pose:
     """One arm `share` of the way from its own movement to a hold. It points at what it cannot yet reach."""
-    motion = aim(body.rest, motion, ARMS[side], hold, share, slack=1.0)
+    arm = ARMS[side]
+    motion = aim(body.rest, motion, arm, clear_of_shoulder(body.rest, motion, side, hold), share, slack=1.0)
+    motion = with_easy_wrist(motion, side)
     curled = mix(np.eye(3), relaxed_fingers()[15 * side :][:12], CLOSED)  # all but the thumb
     return motion.blended(FINGERS_OF[side][:12], curled, closed[:, None])
 
@@ -69,22 +74,40 @@ def _stoop(body: Body, motion: Pose, side: int, target: Floats, share: Floats) -
     def leaning(angle: Floats) -> Pose:
         rotations = motion.rotations.copy()
         rotations[:, bones] = rotations[:, bones] @ about(hinges, np.outer(angle, list(STOOP.values())))
-        return Pose(motion.pelvis - HIPS_BACK * angle[:, None] * way, rotations)
+        return Pose(motion.pelvis - angle[:, None] * (HIPS_BACK * way + HIPS_DOWN * UP), rotations)
 
     angle = np.zeros(len(motion))
     for _ in range(4):
         shoulder = forward(rest, leaning(angle)).positions[:, arm.root]
         angle = np.clip(angle + (length(target - shoulder) - EASY_REACH * arm.length(rest)) / 0.3, 0, MOST_STOOP)
-    return leaning(smooth(angle, 0.1) * share)
+    angle, free = smooth(angle, 0.1) * share, ARMS[1 - side].root
+    motion = leaning(angle)
+    motion.rotations[:, free] = about((-1, 0, 0), HANGING * angle * hinges[:, 0, 0]) @ motion.rotations[:, free]
+    return motion
+
+
+def _pivoted(hold: Aim, side: int, shoulder: Floats) -> Aim:
+    """A hand turns on the rail as its owner steps round the chair, and so spares the wrist."""
+    fingers = (1 - 2 * side) * hold.orientation[..., 0]
+    grip = hold.target + KNUCKLES * fingers
+    turn = about(UP, PIVOT * smooth(np.sin(bearing(grip - shoulder) - bearing(fingers)), 0.1))
+    return Aim(grip + rotate(turn, hold.target - grip), rotate(turn, hold.pole), turn @ hold.orientation)
+
+
+def on_rail(pull: Pull, clock: Floats) -> Floats:
+    """(T,) how far the hand has closed on the chair's back."""
+    free = len(pull.stands) - 1
+    return ease(clock, -frames(0.25), 0) * ease(clock, free + frames(0.2), free)
 
 
 def hold_back(body: Body, motion: Pose, feet: Feet, pull: Pull, chair: Floats, clock: Floats) -> Pose:
     """One hand on the back of the chair, which is at the stands (T, 4), for as long as it moves."""
     free = len(pull.stands) - 1
-    share = ease(clock, 0, REACH) * ease(clock, free + LETTING_GO, free)
-    closed = ease(clock, REACH - frames(0.25), REACH) * ease(clock, free + frames(0.2), free)
+    share = ease(clock, -REACH, 0) * ease(clock, free + LETTING_GO, free)
+    closed = on_rail(pull, clock)
     hold = _carried(pull.back, pull.stands[0], chair)
     motion = plant(body.rest, _stoop(body, _attend(motion, hold.target, share), pull.side, hold.target, share), feet)
+    hold = _pivoted(hold, pull.side, forward(body.rest[:BODY_JOINTS], motion).positions[:, ARMS[pull.side].root])
     return _take(body, motion, pull.side, _raised(hold, OVER_RAIL * (1 - share)), share, closed)
 
 
@@ -104,7 +127,7 @@ def _to_rest(seating: Seating, side: int, held: Pose, hold: Aim, lying: Aim, bea
     if seating.table is None:
         share = ease(progress)
         return between_aims(hold, _raised(lying, ONTO_LAP * (1 - share) * bool(seating.pull)), share)
-    hold = between_aims(hold, _coming_up(seating.table, held.pelvis, side, bearer, final), ease(progress, -0.05, 0.6))
+    hold = between_aims(hold, _coming_up(seating.table, held.pelvis, side, bearer, final), ease(progress, 0, 0.6))
     return between_aims(hold, lying, ease(progress, 0.35, 1))
 
 
@@ -115,22 +138,23 @@ def hold_seat(body: Body, motion: Pose, seating: Seating, held: Pose, bearer: Fl
     the other leaves the lap before the knees swing under.
     """
     rest, pull, final = body.rest[:BODY_JOINTS], seating.pull, seating.hips[-1]
-    resting, own, sitting = forward(rest, held), forward(rest, motion), clock - len(seating.track)
+    resting, own, sitting = forward(rest, held), forward(rest, motion), clock - seating.approach.sitting_down
     for side, arm in enumerate(ARMS):
-        progress = (clock - seating.settling + HANDS_UP - side * SECOND_HAND_LAG) / (HANDS_UP - SECOND_HAND_LAG)
+        progress = (clock - seating.settled + HANDS_UP - side * SECOND_HAND_LAG) / (HANDS_UP - SECOND_HAND_LAG)
         lying, closed = aim_of(rest, resting, arm), np.zeros(len(clock))
         if pull:
             rim, share = _carried(pull.rims[side], pull.stands[0], bearer), ease(sitting, *TAKING_SEAT)
             hold = _to_rest(seating, side, held, rim, lying, bearer, progress)
-            closed = 0.6 * ease(sitting, TAKING_SEAT[1], SIT_DOWN) * ease(progress, 0.2, -0.1)
+            closed = 0.6 * ease(sitting, LANDED - frames(0.15), LANDED + frames(0.2)) * ease(progress, 0.2, -0.1)
         elif seating.table and side == int(seating.hips[0, 3] > final[3]):
             share, moving = ease(sitting, *TAKING_TABLE), ease(progress, -0.4, 0.5)
             hold = _carried(lying, final, final + 0.5 * np.outer(1 - moving, seating.hips[0] - final))
             hold = _raised(hold, OVER_RAIL * (1 - share) + 0.12 * moving * (1 - moving))
+            hold = replace(between_aims(aim_of(rest, own, arm), hold, share), target=hold.target)
         else:
             progress = progress + (0.9 if seating.table else 0)
             hold = _to_rest(seating, side, held, aim_of(rest, own, arm), lying, bearer, progress)
             share = ease(progress, -0.3, 0.1)
         motion = _take(body, motion, side, hold, share, closed)
-    opening = ease(clock, seating.settling - HANDS_UP / 2, seating.settling)[:, None]
+    opening = ease(clock, seating.settled - HANDS_UP / 2, seating.settled)[:, None]
     return motion.blended(FINGER_JOINTS, held.rotations[FINGER_JOINTS], opening)

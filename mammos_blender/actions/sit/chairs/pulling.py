@@ -10,17 +10,18 @@ from ....contact.still_body import above_soles, arm_points, carried_by, depth_in
 from ....core.numeric import Floats, ease, frames, length
 from ....plan.poses.resting_arms import rest_arms
 from ....plan.poses.standing import set_down, standing_pose
-from ....plan.types import Anchor
+from ....plan.types import Anchor, Approach
 from ....scene.types import Field
 from .at_table import anchor_of, at_table, hitches_between, paced, shoes_pass, sitter_depth, under_hips, upright_sitter
 from .handholds import on_back, on_rim
 from .level_frames import axes, carried, point_of, shifted, within
-from .types import REACH, Pull, Seating
+from .types import EARLY, Pull, Seating
 from .way_in import Surroundings, WayIn, drawn_out
 
 BELLY_ROOM = 0.12  # metres to the table, where the chair can be moved
 FURTHEST_IN = 0.34  # metres past where the artist put the chair, which keeps the sitter near a pin on it
 TUCKS = (0.1, 0.05, 0.0)  # metres by which the feet end nearer the chair than they were to sit down
+STEPPING_IN = frames(0.33)  # one sets off round a chair this long before it has stopped
 GRAZE = 0.012  # metres that a thigh may press on the table's rail
 
 
@@ -63,9 +64,9 @@ def pull_out(
     if pose is None:
         pose = carried(rest_arms(own, body, tucked, seat.heading, rng), home, drawn_in)
 
-    seconds = 0.6 + 1.1 * float(length(way.out[:2] - home[:2]))
-    share = np.append(np.zeros(REACH), ease(np.linspace(0, 1, frames(seconds))))
-    track = np.vstack([way.start + share[:, None] * (curve[0] - way.start), paced(curve)])
+    share = ease(np.linspace(0, 1, frames(0.55 + float(length(way.out[:2] - home[:2])))))
+    track = np.pad(paced(curve), ((len(share) - STEPPING_IN, 0), (0, 0)), "edge")
+    track[: len(share)] += np.outer(1 - share, way.start - curve[0])
     hips = hitches_between(way.out, drawn_in)
     feet = np.vstack([hips[0], shifted(hips[1:], -tuck)])
     height = seat.edge[2] - seat.floor
@@ -74,5 +75,6 @@ def pull_out(
     landing = Anchor(Posture.SEATED, carried(sitter, home, way.out), curve[2, :3], float(curve[2, 3]))
     upright = set_down(standing_pose(body, rng), way.start[:3], way.start[3])
     back = point_of(way.out, np.array([points[:, 0].min() + 0.15, 0, 0]))
-    seating = Seating(upright, 0, 0, back[None], track, landing, hips, feet, ground, table, pull)
+    approach = Approach(track, EARLY, landing, ground)
+    seating = Seating(upright, 0, 0, back[None], hips, feet, table, pull, approach=approach)
     return anchor_of(seating, pose, under_hips(pose, drawn_in))

@@ -6,16 +6,16 @@ import numpy as np
 
 from ....body.skeleton import Body
 from ....cast.action_table import Posture
-from ....core.numeric import Floats, direction, frames
+from ....core.numeric import Floats, direction
 from ....plan.poses.resting_arms import rest_arms
 from ....plan.poses.standing import set_down, standing_pose
-from ....plan.types import Anchor
+from ....plan.types import Anchor, Approach
 from ....scene.field.patches import field_of
 from ....scene.floor.walkable import nearest_cell
 from ....scene.types import Seat, Site
 from .at_table import anchor_of, at_table, hitches_between, paced, shoes_pass, sitter_depth, under_hips, upright_sitter
 from .level_frames import carried, shifted, within
-from .types import NoRoom, Seating, Table
+from .types import EARLY, NoRoom, Seating, Table
 
 SWIVELS = np.radians([60, 75, 90, 105])  # from facing the table, of somebody who sits down from the side
 # Metres that the hips end forward of their furthest back, and that they land to one side and ahead of that.
@@ -50,8 +50,8 @@ def slide_in(
         pose = at_table(field, body, sitter, table, rng)
         stands = hitches_between(landed, hips)
         landing = Anchor(Posture.SEATED, carried(on_lap, hips, landed), spot[:3], float(spot[3]))
-        track = np.vstack([np.tile(start, (frames(0.3), 1)), paced(curve)])
+        approach = Approach(paced(curve), EARLY, landing, field)
         upright, laid = set_down(upright, start[:3], start[3]), None if pose is None else table
-        seating = Seating(upright, 0, 0, np.zeros((0, 3)), track, landing, stands, stands, field, laid, None)
+        seating = Seating(upright, 0, 0, np.zeros((0, 3)), stands, stands, laid, None, approach=approach)
         return anchor_of(seating, on_lap if pose is None else pose, hips)
     raise NoRoom("an arm, a leg of the table or a neighbour is in the way, or the table is too close to its back")

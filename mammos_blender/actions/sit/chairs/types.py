@@ -1,15 +1,17 @@
 """What is planned for taking a seat at a table. A stand is a level frame, as in `level_frames`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ....body.limbs import Aim
-from ....core.numeric import Floats, frames
-from ....plan.types import Anchor, Routine
-from ....scene.types import Field
+from ....core.numeric import Floats, frames, length
+from ....plan.types import Approach, Routine
 
-REACH = frames(0.8)  # for the chair's back
-HITCH = frames(0.95)  # the feet move on, and then the hips
-HANDS_UP = frames(1.1)  # from the seat to the table
+EARLY = frames(0.75)  # before the walk has come to rest, from when one pulls the chair or steps in
+REACH = frames(0.65)  # for the chair's back, before that
+LANDED = frames(0.95)  # from starting to sit down until the seat bears enough for a foot to lift
+HITCH = 0.75, 0.9  # seconds in which the feet walk on and the hips follow, and more for each metre
+HANDS_UP = frames(0.97)  # from the seat to the table
+FLOWING = frames(0.25)  # by which one hand begins that before the last hitch is over
 
 
 class NoRoom(Exception):
@@ -26,7 +28,7 @@ class Pull:
     """How a chair is moved. Its stands are on the floor under the middle of its seat."""
 
     things: tuple[int, ...]  # moving these moves all of it
-    stands: Floats  # (K, 4) in each frame from arriving until it is let go, beginning where the artist put it
+    stands: Floats  # (K, 4) in each frame of the approach until it is let go, beginning where the artist put it
     side: int  # the hand that takes it
     back: Aim  # that hand on its back, where the artist put it
     rims: tuple[Aim, Aim]  # each hand on the side of its seat or on an arm, likewise
@@ -34,12 +36,23 @@ class Pull:
 
 @dataclass(frozen=True, eq=False)
 class Seating(Routine):
-    """Step to a chair, sit down and hitch up to the table. Leaving is the same backwards."""
+    """Step to a chair, sit down and hitch up to the table. Leaving is the same backwards.
 
-    track: Floats  # (W + 1, 4) the stander in each frame, from the anchor's spot to the landing's
-    landing: Anchor  # the sitter on first meeting the seat
+    Each part begins before the last is over. Their clock is the frames since the approach began.
+    """
+
+    approach: Approach = field(kw_only=True)
     hips: Floats  # (H + 1, 4) a stand that carries the sitter: at the landing, and after each hitch
     feet: Floats  # (H + 1, 4) and one that carries the feet
-    ground: Field  # what the shoes may meet on the way
     table: Table | None  # if the hands rest on it
     pull: Pull | None  # None where the chair stays put
+
+    @property
+    def hitch(self) -> int:
+        """Frames for each."""
+        return frames(HITCH[0] + HITCH[1] * float(length((self.hips[1] - self.hips[0]) * (1, 1, 0, 0.25))))
+
+    @property
+    def settled(self) -> int:
+        """The frame of the approach at which all is done."""
+        return self.approach.sitting_down + LANDED + (len(self.hips) - 1) * self.hitch + HANDS_UP - FLOWING

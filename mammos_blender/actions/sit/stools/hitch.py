@@ -28,7 +28,7 @@ JOINING = frames(0.3)
 ON_EDGE = 0.06  # metres that the hip joints are short of the edge when the buttocks rest on it
 LEAST_SINK = 0.01  # metres that the seat bears the body by, once the feet have left the floor
 TIPTOE = 0.055  # metres that the hips can rise over the floor
-PUSH = 0.6  # radians that the last foot's heel lifts
+PUSH, STEEPEST = 0.6, 0.75  # radians that the last foot's heel lifts, and the most for short legs
 STOOP = np.radians(17)  # of the trunk, which keeps the weight over the feet and then the hands
 NEARLY_STRAIGHT = (0.96, 0.985)  # of its length, for a leg
 TAUT = 0.98  # of a leg's length, past which its heel lifts
@@ -67,7 +67,8 @@ def _legs(move: WayUp, poses: Pose) -> Pose:
         pitch = PUSH * ease(time, *HEEL) if (lift, land) == LAST_FOOT else PUSH / 2 * ease(time, lift - 0.4, lift + 0.1)
         for _ in range(2):  # short legs go on tiptoe sooner
             lack = length(_on_toes(body, start, pitch).target - hips[:, side]) - TAUT * leg.length(body.rest)
-            pitch = np.minimum(pitch + smooth(soft_positive(lack, 0.004) * ease(time, 0.2, 0.6), 0.08) / HEEL_LEVER, 1)
+            pitch = pitch + smooth(soft_positive(lack, 0.004) * ease(time, 0.2, 0.6), 0.08) / HEEL_LEVER
+            pitch = np.minimum(pitch, STEEPEST)
         start = _on_toes(body, start, pitch)
         share = ease(time, lift, land)
         wish = between_aims(start, end, share, 0.04 * UP + 0.04 * move.ahead)

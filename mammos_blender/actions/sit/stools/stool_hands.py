@@ -16,6 +16,7 @@ from .phases import HANDS_DOWN, HANDS_UP, SLIDE, WayUp
 HANDS_ASIDE = 0.25  # metres from the hips
 PALM = 0.035  # metres from a wrist to the rim that the hand holds
 UNCURL = 0.7  # of the fingers' curl that a bearing hand loses
+ARCH = 0.4  # the slope of a hand on the seat; flat behind the hips, it would bend the wrist past a right angle
 HOVER = 0.05  # metres that a hand keeps over a table while it swings across
 DRAWN_IN = 0.08  # metres that a hand in the lap keeps up the thigh, clear of the table's edge
 TABLE_ASIDE = np.arange(0.18, 0.56, 0.02)  # metres from the hips at which a table is felt for
@@ -39,7 +40,7 @@ def _by_table(move: WayUp, side: int, out: Floats, hanging: Aim) -> Aim | None:
 
 
 def _hold(move: WayUp, side: int) -> Aim:
-    """A hand flat on the seat, or round the rim of a seat that is no wider than the hips.
+    """A hand on the seat, or round the rim of a seat that is no wider than the hips.
 
     Where a back or an arm is in the way, it makes for the lap at once.
     """
@@ -50,10 +51,12 @@ def _hold(move: WayUp, side: int) -> Aim:
     if np.isfinite(move.field.cast(starts, starts + (HANDS_ASIDE + 0.06) * out)).any():
         lap = move.aim(move.hitch.mounted.pose, ARMS[side])
         return replace(lap, target=lap.target + ease(move.time, *SLIDE[::-1])[:, None] * (0.24 * ahead + 0.02 * UP))
-    above = wrist + 0.08 * UP + np.outer([0.03, 0.1], unit(ahead + 0.5 * out))
+    above = wrist + 0.08 * UP + np.outer([0.03, 0.1], unit(ahead + 0.7 * out))
     drops = move.field.cast(above, above - 0.13 * UP)
     if np.isfinite(drops).all():
-        return Aim(wrist + (0.115 - drops.min()) * UP, pole, palm_on(side, unit(ahead + 0.5 * out), UP))
+        level = unit(ahead + 0.7 * out)
+        palm = palm_on(side, unit(level - ARCH * UP), unit(UP + ARCH * level))
+        return Aim(wrist + (0.115 + 0.12 * ARCH - drops.min()) * UP, pole, palm)
     beside = wrist + np.outer([0, 0.05, 0.1], ahead) + 0.1 * out - 0.015 * UP
     rim = 0.1 - move.field.cast(beside, beside - 0.2 * out).min()
     fingers = unit(0.6 * ahead + 0.3 * out - UP)

@@ -130,7 +130,7 @@ def swing_walking(doer: Doer, door: Door, opening: bool, who: int, number: int, 
     depths, time = door.depth(places), np.arange(len(clock))
     if opening:
         through = (depths > 0).argmax()
-        ahead = later(np.maximum.accumulate(ease(depths, depths[0], PUSHED_BY)), -0.12)
+        ahead = later(np.maximum.accumulate(ease(depths, depths[0], PUSHED_BY)), -0.33)
         shares = 0.1 * ease(time, grasp, grasp + frames(0.6)) + 0.9 * ahead
         shares += (1 - shares) * ease(time, through, through + frames(1.2))
     else:
