@@ -6,16 +6,17 @@ from scipy.ndimage import gaussian_filter1d
 
 from mammos_blender.core.numeric import FPS, Floats, frames, length, runs, wrap
 from mammos_blender.nets import weights
-from mammos_blender.nets.mapper import LATENT, SIGHT, Mapper, conditions, probes
+from mammos_blender.nets.mapper import LATENT, SIGHT, Mapper, conditions, draw_codes, probes
 from mammos_blender.plan.routes.pacing import distances_along
 
 from . import capture
 from .fit import arguments, fit
 
-CATEGORIES = ("walk", "walk_turn", "walk_start_stop")
+CATEGORIES = ("walk_turn", "walk_start_stop")  # in a plain walk, performers were told to keep to a straight lane
+SOURCES = (*capture.USUAL_SOURCES, "o3de")
 SPACING = 0.1  # metres between the points of a trail
 SHORTEST = 2.0  # metres of a walk
-LONGEST_WAY = 1.25  # times the straight line; beyond it the performer was pacing about and not going anywhere
+LONGEST_WAY = 1.2  # times the straight line; beyond it the performer was pacing about and not going anywhere
 MOMENTS = 6  # taken along each walk
 BOXES = 10  # tried for each walk
 BATCH = 128
@@ -70,8 +71,9 @@ def room_among_boxes(walk: Floats, points: Floats, rng: np.random.Generator) -> 
 def examples(clips: list[capture.Clip], count: int, rng: np.random.Generator) -> tuple[torch.Tensor, torch.Tensor]:
     """Conditions (count, MOMENTS, C) and veers (count, MOMENTS)."""
     found = trails(clips)
-    shares = np.array([len(trail) for trail in found], float)
-    print(f"{len(found)} trails, {shares.sum() * SPACING:.0f} m")
+    metres = SPACING * np.array([len(trail) for trail in found])
+    print(f"{len(found)} trails, {metres.sum():.0f} m")
+    shares = metres - SHORTEST  # a long take has more walks in it
     seen, veers = [], []
     for _ in range(count):
         walk = draw_walk(found, shares / shares.sum(), rng)
@@ -84,8 +86,8 @@ def examples(clips: list[capture.Clip], count: int, rng: np.random.Generator) ->
 
 def main() -> None:
     options = arguments(__doc__, steps=5000)
-    clips, rng = capture.load(options.mocap, CATEGORIES), np.random.default_rng(0)
-    seen, veers = examples([clip for clip in clips if not clip.held_out], 40000, rng)
+    clips, rng = capture.load(options.mocap, CATEGORIES, SOURCES), np.random.default_rng(0)
+    seen, veers = examples([clip for clip in clips if not clip.held_out], 40000 if options.steps else 4000, rng)
     torch.manual_seed(0)
     net = Mapper()
     batches = np.random.default_rng(1).integers(len(seen), size=(options.steps, BATCH))
@@ -100,15 +102,19 @@ def main() -> None:
     fit(net, "mapper", loss, options.steps)
     weights.load(net, "mapper")
     around, truth = examples([clip for clip in clips if clip.held_out], 2000, rng)
+    codes = torch.tensor(draw_codes(rng, DRAWS, len(truth)), dtype=torch.float32)
     guesses = {
         "reconstruction": net(around, net.posterior(around, truth)[0])[None],
         "zero code": net(around, torch.zeros(len(truth), LATENT))[None],
         "baseline, straight at the goal": torch.zeros(1, *truth.shape),
-        f"best of {DRAWS} drawn codes": torch.stack([net(around, z) for z in torch.randn(DRAWS, len(truth), LATENT)]),
+        f"best of {DRAWS} drawn codes": torch.stack([net(around, code) for code in codes]),
         f"baseline, best of {DRAWS} training walks": veers[rng.integers(len(veers), size=(DRAWS, len(truth)))],
     }
     for name, guess in guesses.items():
         print(f"{name}: {(guess - truth).abs().mean(-1).min(0).values.mean().rad2deg():.1f} degrees on held-out walks")
+    drawn = guesses[f"best of {DRAWS} drawn codes"]
+    for name, sample in {"drawn codes": drawn, "held-out walks": truth, "training walks": veers}.items():
+        print(f"spread of {name}: {sample.std().rad2deg():.1f} degrees")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,8 @@ from ..core.numeric import Floats, length
 from . import weights
 
 LATENT = 2
-SIGHT = 3.5  # metres ahead, at the most, of the point that a walker makes for
+BOLDNESS, BOLDEST = 1.5, 2.0  # the spread of codes that gives that of real walks, and beyond which routes look aimless
+SIGHT = 5.0  # metres ahead, at the most, of the point that a walker makes for
 BLOCKED = 0.2  # metres of room under which a place counts as occupied
 _HIDDEN = 96
 # Where occupancy is read, in metres towards the goal and to the left of it.
@@ -29,6 +30,10 @@ def conditions(room: Floats, places: Floats, goals: Floats) -> torch.Tensor:
     """What the network sees, from the room (..., probes) at the probes."""
     seen = np.concatenate([room < BLOCKED, length(goals - places)[..., None] / SIGHT], -1)
     return torch.tensor(seen, dtype=torch.float32)
+
+
+def draw_codes(rng: np.random.Generator, *shape: int) -> Floats:
+    return np.clip(BOLDNESS * rng.standard_normal((*shape, LATENT)), -BOLDEST, BOLDEST)
 
 
 def _layers(inputs: int, outputs: int) -> nn.Sequential:

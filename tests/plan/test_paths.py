@@ -18,6 +18,7 @@ from mammos_blender.core.errors import StepError
 from mammos_blender.core.numeric import FPS, UP, direction, length, wrap
 from mammos_blender.core.seeds import Seeds
 from mammos_blender.plan.floor.traffic import discs, first_free
+from mammos_blender.plan.routes.pacing import cruising_pace, pace_along
 from mammos_blender.plan.types import LEAVING, SETTLING, Anchor, PlanOptions
 from mammos_blender.scene.floor.walkable import nearest_cell
 from mammos_blender.scene.survey import survey
@@ -309,5 +310,13 @@ def test_the_mapper_varies_routes_without_long_detours():
     walk = inputs("hall", [stand(-3, -2), stand(3, 1.5), stand(-3, 1)])
     plain, steered = (route_variety(*walk, PlanOptions(mapper=mapper)) for mapper in (False, True))
     assert plain.spread < 0.001
-    assert steered.spread > 0.12
+    assert steered.spread > 0.2
     assert steered.worst_detour < 1.1
+
+
+def test_people_amble_across_a_small_room_and_step_out_on_a_long_way():
+    def fastest(metres):
+        route = np.linspace((0, 0, 0), (metres, 0, 0), 9)
+        return pace_along(route, cruising_pace(body(), np.random.default_rng(0)))
+
+    assert (fastest(3), fastest(12)) == pytest.approx((1.05, 1.3), abs=0.07)

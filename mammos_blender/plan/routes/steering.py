@@ -3,11 +3,11 @@
 import numpy as np
 
 from ...core.numeric import Floats, Ints, bearing, direction, ease, length
-from ...nets.mapper import LATENT, SIGHT, conditions, mapper, probes
+from ...nets.mapper import SIGHT, conditions, draw_codes, mapper, probes
 from ..floor.walkways import Walkways
 from .search import DETOUR, Course, find_course
 
-BOLDEST = 1.8  # standard deviations of the code, beyond which routes look aimless
+DITHER, DITHER_PERIOD = np.radians(16), 1.0  # and metres; about half the angle between two edges of the graph
 SHARED = 0.3  # metres along the side of a cube whose nodes share one answer; the network sees nothing finer
 
 
@@ -19,7 +19,9 @@ def steered(ways: Walkways, course: Course, rng: np.random.Generator) -> Course:
     places, aims = ways.points[asked], ways.points[_ahead(ways, flood.onward, asked)]
     cubes = np.floor(places / SHARED).astype(np.int64) @ [1 << 40, 1 << 20, 1]
     _, first, cube = np.unique(cubes, return_index=True, return_inverse=True)
-    veers = _veers(ways, places[first], aims[first], np.clip(rng.standard_normal(LATENT), -BOLDEST, BOLDEST))[cube]
+    veers = _veers(ways, places[first], aims[first], draw_codes(rng))[cube]
+    # A slight veer would be lost between the graph's sixteen directions. So it is met on average, along the way.
+    veers += DITHER * np.sin(2 * np.pi * length(places - ways.points[goal]) / DITHER_PERIOD)
     wished = np.zeros((len(ways.points), 2))
     wished[asked] = direction(bearing(aims - places) + veers * ease(length(aims - places), 0.3, 1.0))[:, :2]
     toll = np.full(len(ways.points), np.inf)  # the search keeps to the same nodes
