@@ -1,5 +1,6 @@
 """An artist's clip on one body: at its size, with its soles on the floor and still, and for as long as is wanted."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..core.numeric import FPS, UP, Bools, Floats, frames, length, unit, wrap
 from ..job.clips import ArtistClip
 from .compose import inertialise
 from .curves import at, smooth, soft_positive
-from .gait.foot_lock import feet_of
+from .gait.foot_lock import Feet, feet_of
 from .style.footing import replant, unslid
 
 PLANTED_SPEED = 0.25  # m/s
@@ -38,20 +39,25 @@ def retargeted(body: Body, clip: ArtistClip) -> Pose:
     return to_origin(motion, stand_of(rest, motion[0]))
 
 
+def _lowest(body: Body, feet: Feet) -> Floats:
+    """(T, 2) the height of each sole's lowest point. Toes bend at the ball, and are the last to leave the floor."""
+    ankle, ball = body.rest[LEGS[0].end], body.rest[pair("foot")[0]]
+    under_toes = np.array([[0, 0, -ball[2]], [0, ankle[1] - ball[1] - body.toe, -ball[2]]])
+    toes = ball - ankle + rotate(about((-1, 0, 0), feet.toes)[:, :, None], under_toes)
+    heel = rotate(feet.orientations, np.array([0, body.heel, -ankle[2]]))
+    return feet.ankles[..., 2] + np.minimum(heel[..., 2], rotate(feet.orientations[:, :, None], toes)[..., 2].min(-1))
+
+
 def _on_the_floor(body: Body, motion: Pose, planted: Bools) -> Pose:
     """Capture rarely has a planted foot level, or exactly on the ground."""
     rest, feet, now = body.rest, feet_of(body.rest, motion), np.arange(len(motion))
     soles, lowering = feet.orientations, np.zeros(planted.shape)
-    outline = np.array([[0, body.heel, 0], rest[pair("foot")[0]] - rest[LEGS[0].end]])
-    outline[:, 2] = -rest[LEGS[0].end, 2]
     for side in np.flatnonzero(planted.any(0)):
         down = planted[:, side]
         lowest = feet.ankles[:, side, 2] <= np.median(feet.ankles[down, side, 2])
         ups = soles[down & lowest, side, 2]
         soles[:, side] = soles[:, side] @ between(UP, unit(np.median(ups, 0)))
-    tips = outline[1] + rotate(about((-1, 0, 0), feet.toes), np.array([0, -body.toe - outline[1, 1], 0]))
-    heights = np.minimum(rotate(soles[:, :, None], outline)[..., 2].min(-1), rotate(soles, tips)[..., 2])
-    heights += feet.ankles[..., 2]
+    heights = _lowest(body, replace(feet, orientations=soles))
     for side in np.flatnonzero(planted.any(0)):
         lowering[:, side] = np.interp(now, now[planted[:, side]], heights[planted[:, side], side])
     lowering = smooth(np.minimum(smooth(lowering, 0.04), heights), 0.02)
