@@ -18,7 +18,6 @@ from mammos_blender.core.errors import StepError
 from mammos_blender.core.numeric import FPS, UP, direction, length, wrap
 from mammos_blender.core.seeds import Seeds
 from mammos_blender.plan.floor.traffic import discs, first_free
-from mammos_blender.plan.routes.pacing import cruising_pace, pace_along
 from mammos_blender.plan.types import LEAVING, SETTLING, Anchor, PlanOptions
 from mammos_blender.scene.floor.walkable import nearest_cell
 from mammos_blender.scene.survey import survey
@@ -316,7 +315,8 @@ def test_the_mapper_varies_routes_without_long_detours():
 
 def test_people_amble_across_a_small_room_and_step_out_on_a_long_way():
     def fastest(metres):
-        route = np.linspace((0, 0, 0), (metres, 0, 0), 9)
-        return pace_along(route, cruising_pace(body(), np.random.default_rng(0)))
+        walk = inputs("hall", [stand(-3.4, 0), stand(metres - 3.4, 0)])
+        (way,) = scheduled(*walk, PlanOptions(mapper=False)).itineraries
+        return length(np.diff(way.position, axis=0)).max() * FPS
 
-    assert (fastest(3), fastest(12)) == pytest.approx((1.05, 1.3), abs=0.07)
+    assert 1.1 < fastest(6.8) / fastest(3) < 1.15
