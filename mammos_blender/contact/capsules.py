@@ -36,9 +36,9 @@ def _spans(one: Floats, other: Floats, pairs: Ints) -> Floats:
     return length(offsets - shares[..., None] * along).min(-1)
 
 
-def through_self(joints: Floats) -> Bools:
-    """(T, OWN_PAIRS)"""
-    return _spans(joints, joints, OWN_PAIRS) < SOFT * RADII[OWN_PAIRS].sum(1)
+def through_self(joints: Floats, spare: float = 0.0) -> Bools:
+    """(T, OWN_PAIRS), or within `spare` metres of that."""
+    return _spans(joints, joints, OWN_PAIRS) < SOFT * RADII[OWN_PAIRS].sum(1) + spare
 
 
 def overlap(one: Floats, other: Floats) -> Floats:

@@ -23,6 +23,7 @@ LEAST_KEPT = frames(2.5)  # or a posture is not worth taking up, but for the lig
 TOGETHER = frames(3.5)  # arms and legs that are due to change within this do so at once
 SEATED_PATIENCE = 2.2  # a sitter's legs stay so many times longer than a stander's
 OTHER_FOOT = 0.75  # the chance that the foot which was free bears the weight next
+UNDER_WAY = (0.35, 1.0)  # the share that is left of a posture which somebody is in already
 TRIES = 3
 _TUCKED_AWAY = (Hand.POCKET, Hand.BEHIND, Hand.CHIN)
 _LIGHT = (Hand.DOWN, Hand.HIP, Hand.CLASPED, Legs.AS_HELD, Legs.ON_ONE)
@@ -44,6 +45,7 @@ class Chooser:
     habits: Habits
     themes: Iterator[Floats]  # as `Habits.recurring` gives them
     engagements: Sequence[Engagement]
+    lately: Attitude  # the last that was taken up before this stretch
     rng: np.random.Generator
 
     def changes(self) -> list[Change]:
@@ -63,7 +65,11 @@ class Chooser:
             if change := self._next(before, slice(now, end), theme[2:], renewed[0], renewed[1], brief):
                 found.append(change)
             kept = FPS * theme[:2] * [1, SEATED_PATIENCE if self.fitting.seated else 1]
-            kept *= self.rng.uniform(0.3, 1) if now < 0 or not change else 1
+            kept *= (
+                self.rng.uniform(*UNDER_WAY)
+                if now < 0 or not change or change.after.upper == before.upper == Upper()
+                else 1
+            )
             due = np.where(renewed, end + np.maximum(kept.astype(int), LEAST_KEPT), due)
             now, least = max(int(due.min()), end), LEAST_KEPT
         if found and not stretch.closes:
@@ -125,26 +131,29 @@ class Chooser:
         )
         arms, may_lean = len(free & {*ARM_PARTS}), free | {Part.HEAD} == {*Part} and not brief
         may_lean &= not any(each.twisting for each in ahead)
+        last = self.lately if before is HELD else before
+        weary = last is not HELD and last.upper.slack  # of arms that hang
         return [
             upper
-            for upper in self.habits.ranked(usual, self.rng)
+            for upper in sorted(self.habits.ranked(usual, self.rng), key=lambda upper: weary and upper.slack)
             if (upper != before.upper or before is HELD)
             and (upper.leading is not Hand.DOWN) + (upper.other is not Hand.DOWN) <= arms
             and (may_lean or upper.trunk is Trunk.AS_HELD)
             and not (upper.leading is Hand.CHIN and (ahead or Part.HEAD not in free))
             and not (gesturing and upper.leading in _TUCKED_AWAY)
+            and not (gesturing and self._at_table and upper.trunk is Trunk.FORWARD)
             and not (brief and upper.other not in _LIGHT)
         ]
 
     def _legs(self, before: Attitude, brief: bool) -> list[Legs]:
         if Part.LEGS not in self.stretch.free or not self._grounded:
             return [Legs.AS_HELD]
+        lap_is_free = {*ARM_PARTS} <= self.stretch.free and not self._at_table
         liked = self.habits.ranked(SEATED_LEGS if self.fitting.seated else STANDING_LEGS, self.rng)
         return [
             legs
             for legs in sorted(liked, key=lambda legs: before is not HELD and legs is before.legs is Legs.AS_HELD)
-            if not (brief and legs not in _LIGHT)
-            and (legs is not Legs.KNEES_CROSSED or {*ARM_PARTS} <= self.stretch.free)
+            if not (brief and legs not in _LIGHT) and (legs is not Legs.KNEES_CROSSED or lap_is_free)
         ]
 
     @cached_property

@@ -24,7 +24,9 @@ GRAZE = 0.022  # metres of a limb in the scenery on its way, which refinement me
 OWN_GRAZE = 0.035  # and in its own body
 TRAILING = 1.5  # a power of its progress, for the hand that has to wait
 ON_THIGH = 0.04  # metres from a held hand
-MOMENTS = np.array([0.25, 0.36, 0.46, 0.54, 0.64, 0.75, 1.0])  # of a change, at which it is checked
+MOMENTS = np.linspace(0.16, 1, 22)  # of a change, at which its bones are checked
+FELT = [2, 5, 8, 10, 12, 15, 21]  # and those of them at which its skin is
+SPARE = 0.004  # metres between bones, for the sway
 
 
 @cache
@@ -114,9 +116,10 @@ class Fitting:
         poses = change.with_hands(
             room.body, now, hands_kept(room.body.rest, held, poses, np.full((len(now), 2), 1.0 * room.borne))
         )
-        scenery, own = room.depths(poses)
+        if capsules.through_self(forward(room.body.rest[:BODY_JOINTS], poses).positions, SPARE).any():
+            return False
+        scenery, own = room.depths(poses[np.array(FELT)])
         if Hand.POCKET in (change.before.upper.other, change.after.upper.other):
             own[:, pair("wrist")] = 0
-        through = capsules.through_self(forward(room.body.rest[:BODY_JOINTS], poses).positions).any()
-        leeway = np.where(MOMENTS < 1, GRAZE, GRAZE / 3)[:, None]
-        return bool(not through and (scenery < room.allowed + leeway).all() and own.max() < OWN_GRAZE)
+        leeway = np.where(MOMENTS[FELT] < 1, GRAZE, GRAZE / 3)[:, None]
+        return bool((scenery < room.allowed + leeway).all() and own.max() < OWN_GRAZE)

@@ -133,5 +133,6 @@ def idler_of(
         middle = (stretch.first + stretch.last) // 2
         room = Room(take.body, take.motion[middle].opened(), middle, take.resting[middle] > 0.5, around, others)
         fitting = Fitting(room, stretch.seated, stretch.free, min(amount, 1))
-        changes += Chooser(fitting, stretch, habits, themes, engagements, rng).changes()
+        lately = next((change.after for change in changes[::-1] if change.after is not HELD), HELD)
+        changes += Chooser(fitting, stretch, habits, themes, engagements, lately, rng).changes()
     return Idler(count, changes)

@@ -39,6 +39,10 @@ class Upper:
     def joined(self) -> bool:
         return self.leading in (Hand.CLASPED, Hand.FOLDED, Hand.BEHIND)
 
+    @property
+    def slack(self) -> bool:
+        return self.trunk is Trunk.AS_HELD and {self.leading, self.other} <= {Hand.DOWN, Hand.POCKET}
+
     def sides(self, leading: int) -> tuple[Hand, Hand]:
         return (self.other, self.leading) if leading else (self.leading, self.other)
 
@@ -53,13 +57,13 @@ def _both(hand: Hand, trunk: Trunk = Trunk.AS_HELD) -> Upper:
 
 # How often each is taken up, by everybody together.
 STANDING = {
-    Upper(): 3.8,
-    _both(Hand.FOLDED): 2.4,
+    Upper(): 3.4,
+    _both(Hand.FOLDED): 2.7,
     _both(Hand.CLASPED): 1.5,
-    _both(Hand.POCKET): 1.2,
+    _both(Hand.POCKET): 1.1,
     _both(Hand.BEHIND): 1.0,
     _both(Hand.HIP): 0.55,
-    Upper(other=Hand.POCKET): 1.0,
+    Upper(other=Hand.POCKET): 0.7,
     Upper(other=Hand.HIP): 0.8,
 }
 SEATED = {
@@ -80,7 +84,7 @@ AT_TABLE = {
     Upper(Hand.CHIN, Hand.DOWN, Trunk.FORWARD): 2.2,
 }
 LEANING = {Upper(): 2.0, _both(Hand.CLASPED): 1.0, _both(Hand.POCKET): 1.5}
-STANDING_LEGS = {Legs.AS_HELD: 1.0, Legs.ON_ONE: 1.6, Legs.ONE_OUT: 1.6}
+STANDING_LEGS = {Legs.AS_HELD: 0.6, Legs.ON_ONE: 1.4, Legs.ONE_OUT: 2.0}
 SEATED_LEGS = {Legs.AS_HELD: 1.2, Legs.ONE_OUT: 1.0, Legs.ANKLES_CROSSED: 1.5, Legs.KNEES_CROSSED: 2.2}
 
 Trait = Hand | Legs | Trunk
@@ -96,9 +100,9 @@ STYLES: dict[str | None, tuple[float, Mapping[Trait, float]]] = {  # factors on 
     "zombie": (1.0, _ARMS_SPOKEN_FOR | {Legs.KNEES_CROSSED: 0, Legs.ANKLES_CROSSED: 0}),
 }
 QUIRK = 2.5  # the shape of the gamma distribution of a person's liking; less makes people differ more
-UPPER_SECONDS, LEGS_SECONDS = (11.0, 18.0), (6.0, 12.0)  # for which people usually keep each
+UPPER_SECONDS, LEGS_SECONDS = (12.0, 16.0), (5.0, 10.0)  # for which people usually keep each
 TEMPERATURE = 0.8  # narrower than the prior, since a posture is held for long
-FROM_POSTURE_TO_POSTURE = Variation(scale=(0.2, 1.8), lower=0.45, upper=2.2)
+FROM_POSTURE_TO_POSTURE = Variation(scale=(0.5, 1.5), lower=0.45, upper=2.2)
 
 Choice = TypeVar("Choice", Upper, Legs)
 
