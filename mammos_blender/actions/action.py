@@ -61,6 +61,10 @@ class Action(Placeable):
         """While the pose is held."""
         return ()
 
+    def stir(self, visit: Visit, take: Take, amount: float, rng: np.random.Generator) -> Sequence[Passage]:
+        """Idling that only this action knows, over the layers of life. `amount` is above zero."""
+        return ()
+
 
 def busy_in_and_out(halt: Visit, span: Ints | None = None) -> Floats:
     """(N, parts) from arriving to leaving, or in `span`. A look over the shoulder would pull a hand off its hold."""

@@ -39,6 +39,8 @@ class Playable(Protocol):
 
     def play(self, visit: Visit, take: Take) -> Sequence[Passage]: ...
 
+    def stir(self, visit: Visit, take: Take, amount: float, rng: np.random.Generator) -> Sequence[Passage]: ...
+
 
 class Handling(Protocol):
     """What hands do with things. It comes after the gaze, since a cup has to meet the lips wherever those end up."""
@@ -95,6 +97,8 @@ def animate(
     )
     around = scenery_of(site, [*movements, *(handling.obstacles() if handling else ())], len(takes[0].motion))
     blinks = enliven(plan, takes, around, options)
+    if actions and options.idle_amount:
+        side_by_side(lambda who: lay(who, _stirs(plan.itineraries[who], takes[who], actions[who], options)), everyone)
     if react:
         side_by_side(lay, everyone, react(takes))
     if handling:
@@ -122,6 +126,11 @@ def _acted(way: Itinerary, take: Take, actions: Sequence[Playable]) -> Take:
     halts, visits = ([each for each in own if actions and each.shown] for own in (way.halts, way.visits))
     take = compose(take, [passage for halt in halts for passage in actions[halt.number].settle(halt, take)])
     return compose(take, [passage for visit in visits for passage in actions[visit.number].play(visit, take)])
+
+
+def _stirs(way: Itinerary, take: Take, actions: Sequence[Playable], options: MotionOptions) -> list[Passage]:
+    rng, visits = options.seeds.random("life", way.name, "stirs"), (visit for visit in way.visits if visit.shown)
+    return [each for visit in visits for each in actions[visit.number].stir(visit, take, options.idle_amount, rng)]
 
 
 def _seen(take: Take, way: Itinerary) -> Take:

@@ -3,7 +3,9 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
+from mammos_blender.actions.lie.bedside import bed_move
 from mammos_blender.actions.lie.lying_down import recline, rise
+from mammos_blender.actions.lie.turning_over import TURN, naps, turn_over
 from mammos_blender.body.figure.clothed import make_figure
 from mammos_blender.body.ik import ARMS, LEGS
 from mammos_blender.body.kinematics import Pose, forward, skin_points
@@ -13,7 +15,7 @@ from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, JOINTS, Body, pair
 from mammos_blender.contact.still_body import touch
 from mammos_blender.core.numeric import FPS, UP, direction, length, onto_segment, unit
 from mammos_blender.plan.poses.lying import lying_pose, sides_for, underside
-from mammos_blender.plan.types import RECLINE
+from mammos_blender.plan.types import RECLINE, Visit
 from mammos_blender.scene.survey import survey
 from mammos_blender.scene.types import Bed, Site
 from tests.support.rooms import bed, box, join, placed, room, sofa
@@ -139,3 +141,20 @@ def test_aiming_reaches_the_target_with_the_joint_towards_the_pole(limb):
     found = aim_of(rest, joints, limb)
     assert all(np.allclose(a, b, atol=1e-3) for a, b in zip(vars(found).values(), vars(wish).values(), strict=True))
     assert (joints.positions[limb.middle] - rest[limb.root]) @ pole > 0.08
+
+
+@pytest.mark.parametrize("case", list(CASES)[:2], indirect=True)
+def test_a_sleeper_turns_on_to_their_side_and_stays_on_the_mattress(case):
+    turn = turn_over(case.scene.field, bed_move(case.scene, case.body, case.perch, case.lying, 2))
+    joints = case.joints(turn)
+    assert joints[0] == pytest.approx(case.joints(case.lying), abs=1e-4)
+    assert abs(unit(np.subtract(*joints[-1, pair("hip")]))[2]) > 0.9
+    assert 0 < case.depth(turn[::6]).max(1).min() < case.depth(turn[::6]).max() < 0.035
+    assert length(np.diff(joints, 2, axis=0)).max() * FPS**2 < 10
+
+
+def test_a_sleeper_is_on_their_back_again_before_getting_up():
+    spans = list(naps(Visit(None, 0, 200, 3000, 3200), 4000, 1.0, np.random.default_rng(0)))
+    assert len(spans) > 1 and spans[0][0] > 200 and spans[-1][1] <= 3000
+    assert all(last - first > 2 * TURN for first, last in spans)
+    assert not list(naps(Visit(None, 0, 200, 400, 600), 4000, 1.0, np.random.default_rng(0)))

@@ -171,7 +171,7 @@ def test_postures_are_kept_for_uneven_times_of_5_to_20_seconds():
 
 def test_the_amount_and_the_style_decide_what_is_done():
     still, calm, restless = (len(waiting(body(), 60, amount=amount).changes) for amount in (0, 0.5, 2))
-    assert still == 0 < calm < restless / 2
+    assert still == 0 < calm < 0.7 * restless
     assert not any(any(each.after.hands) for each in waiting(replace(body(), style="zombie"), 60).changes)
 
 

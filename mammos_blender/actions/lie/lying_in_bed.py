@@ -17,7 +17,9 @@ from ...scene.types import Bed
 from ..sit.bracing import braced
 from ..sit.seats import sitting_places
 from ..sit.sitting import Sit, sat_down
+from .bedside import bed_move
 from .lying_down import recline, rise
+from .turning_over import napping, naps, turn_over
 
 ON_BED = 0.1  # metres by which a pin may lie beside the mattress
 
@@ -58,6 +60,15 @@ class Lie(Sit):
         moves += [(halt.start - RECLINE, recline(*ends, RECLINE + 1))] if halt.arrive < halt.start else []
         moves += [(halt.end, rise(*ends, RISE + 1))] if halt.end < halt.leave else []
         return [*braced(halt, take), *(Passage(*move, joins=(0, 0), planted=0, on_foot=False) for move in moves)]
+
+    def stir(self, visit: Visit, take: Take, amount: float, rng: np.random.Generator) -> Sequence[Passage]:
+        """Whoever has nobody to talk to and nothing to look at sleeps."""
+        awake = self.step.interaction is not None or self.step.look_at or take.busy[visit.start : visit.end].any()
+        if awake or not (spans := list(naps(visit, len(take.motion), amount, rng))):
+            return ()
+        move = bed_move(self.site, self.body, visit.anchor.grounded, visit.anchor.pose, 2)
+        turn = None if move.bed.sofa else turn_over(self.site.field, move)
+        return () if turn is None else [napping(take, turn, *span) for span in spans]
 
 
 def _lies_on(pin: Floats, bed: Bed) -> bool:

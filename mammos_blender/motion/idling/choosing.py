@@ -23,7 +23,7 @@ LEAST_KEPT = frames(2.5)  # or a posture is not worth taking up, but for the lig
 TOGETHER = frames(3.5)  # arms and legs that are due to change within this do so at once
 SEATED_PATIENCE = 2.2  # a sitter's legs stay so many times longer than a stander's
 OTHER_FOOT = 0.75  # the chance that the foot which was free bears the weight next
-UNDER_WAY = (0.35, 1.0)  # the share that is left of a posture which somebody is in already
+UNDER_WAY = (0.3, 0.8)  # the share that is left of a posture which somebody is in already
 TRIES = 3
 _TUCKED_AWAY = (Hand.POCKET, Hand.BEHIND, Hand.CHIN)
 _LIGHT = (Hand.DOWN, Hand.HIP, Hand.CLASPED, Legs.AS_HELD, Legs.ON_ONE)
@@ -71,7 +71,7 @@ class Chooser:
                 else 1
             )
             due = np.where(renewed, end + np.maximum(kept.astype(int), LEAST_KEPT), due)
-            now, least = max(int(due.min()), end), LEAST_KEPT
+            now, least = max(int(due.min() if Part.LEGS in stretch.free else due[0]), end), LEAST_KEPT
         if found and not stretch.closes:
             found.append(self.fitting.change(found[-1].after, HELD, slice(leave, stretch.last), self.rng))
         return found
@@ -132,7 +132,7 @@ class Chooser:
         arms, may_lean = len(free & {*ARM_PARTS}), free | {Part.HEAD} == {*Part} and not brief
         may_lean &= not any(each.twisting for each in ahead)
         last = self.lately if before is HELD else before
-        weary = last is not HELD and last.upper.slack  # of arms that hang
+        weary = last is not HELD and last.upper.slack and self.fitting.strength == 1  # of arms that hang
         return [
             upper
             for upper in sorted(self.habits.ranked(usual, self.rng), key=lambda upper: weary and upper.slack)

@@ -137,7 +137,7 @@ class Reach:
         palms = _surface(self._skin, self._hips + size * height * up, ahead)
         if self.second:
             palms = np.broadcast_to(self._other_palm(), palms.shape)
-        fingers = unit(-out - (1.0 - 4 * height) * up + 0.15 * ahead)
+        fingers = unit(-out - (0.75 - 3 * height) * up + 0.15 * ahead)
         wrists = palms - size * PALM * fingers + HAND * ahead + 0.015 * out
         way_out = (0.1 + 0.06 * self.second) * ahead + 0.05 * out
         return Guesses(wrists, palm_on(self.side, fingers, ahead), out - flare * ahead, 0, way_out)

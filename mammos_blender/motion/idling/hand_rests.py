@@ -23,6 +23,7 @@ from .repertoire import Trunk
 OPEN = 0.4  # of a relaxed hand's curl, while it is laid
 CURLS = np.linspace(OPEN, 2.2, 7)  # that each finger then tries, until it touches
 FLAT_THUMB = (0.9, -0.42, -0.08)  # the left one, beside the palm
+FINGER_PRESS = 0.005  # metres into cloth or flesh
 FAR = 0.05  # metres
 ARM_RADII = np.array([0.046, 0.032, 0.016])  # metres: upper arm, forearm and hand, on a body of size one
 MOST_PRESS = 0.012  # metres of a sleeve in the body
@@ -80,7 +81,7 @@ def _closed(reach: Reach, pose: Pose, gap: Callable[[Floats], Floats]) -> Floats
     body, side, fingers = reach.room.body, reach.side, _fingers(reach.side, CURLS, True)
     trials = pose.repeated(len(CURLS)).with_rotations(FINGERS_OF[side], fingers)
     centres, radii = hand_spheres(body, forward(body.rest, trials), side)
-    clear = (gap(centres) - radii)[:, 2:].reshape(len(CURLS), 2, 5).min(1) > -0.002
+    clear = (gap(centres) - radii)[:, 2:].reshape(len(CURLS), 2, 5).min(1) > -FINGER_PRESS
     return fingers[np.repeat(np.maximum(clear.cumprod(0).sum(0) - 1, 0), 3), np.arange(15)]  # type: ignore[no-any-return]
 
 

@@ -23,6 +23,7 @@ class Legs(Enum):
     AS_HELD = auto()
     ON_ONE = auto()
     ONE_OUT = auto()
+    APART = auto()
     ANKLES_CROSSED = auto()
     KNEES_CROSSED = auto()
 
@@ -85,7 +86,7 @@ AT_TABLE = {
 }
 LEANING = {Upper(): 2.0, _both(Hand.CLASPED): 1.0, _both(Hand.POCKET): 1.5}
 STANDING_LEGS = {Legs.AS_HELD: 0.6, Legs.ON_ONE: 1.4, Legs.ONE_OUT: 2.0}
-SEATED_LEGS = {Legs.AS_HELD: 1.2, Legs.ONE_OUT: 1.0, Legs.ANKLES_CROSSED: 1.5, Legs.KNEES_CROSSED: 2.2}
+SEATED_LEGS = {Legs.AS_HELD: 0.8, Legs.ONE_OUT: 1.0, Legs.APART: 1.0, Legs.ANKLES_CROSSED: 1.5, Legs.KNEES_CROSSED: 2.2}
 
 Trait = Hand | Legs | Trunk
 _ARMS_SPOKEN_FOR: dict[Trait, float] = {hand: 0 for hand in Hand if hand is not Hand.DOWN}
@@ -134,6 +135,7 @@ def habits_of(body: Body, amount: float, rng: np.random.Generator) -> Habits:
     strength, traits = min(body.style_strength, 1), [*Hand, *Legs, *Trunk]
     likings = {trait: rng.gamma(QUIRK) / QUIRK * (1 + strength * (factors.get(trait, 1) - 1)) for trait in traits}
     likings[Legs.KNEES_CROSSED] *= 0.6 + body.femininity
+    likings[Legs.APART] *= 1.3 - body.femininity
     for plain in (Hand.DOWN, Legs.AS_HELD, Trunk.AS_HELD):
         likings[plain] = 1 / min(amount, 1) ** 2
     seconds = np.array([rng.uniform(*UPPER_SECONDS), rng.uniform(*LEGS_SECONDS)]) * patience**strength / amount
