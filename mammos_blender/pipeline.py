@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from .actions.action import Production
 from .actions.directing import Directed, Holds, direct
-from .actions.use.acts.handling import Acts
+from .actions.use.handling import Acts
 from .actions.use.story import prepare
 from .body.figure.clothed import Figure
 from .body.figure.dressing import cast_figures
@@ -67,8 +67,9 @@ def perform(
     animation, acts, reactions = solution.animation, solution.acts, solution.reactions
     motions, warnings = reactions.finished(animation.motions) if reactions else (animation.motions, [])
     warnings += flaw_warnings(animation.flaws, cast, settings.constraints)
-    movements, changes = acts.effects(bodies, motions)
-    roles = tuple(map(Role, cast.people, figures, motions, animation.blinks, solution.holds, acts.kept_things()))
+    movements, changes, belongings = acts.effects(bodies, motions)
+    kept = acts.kept_things()
+    roles = tuple(map(Role, cast.people, figures, motions, animation.blinks, solution.holds, kept, belongings))
     performance = Performance(roles, (*animation.movements, *movements), changes, warnings=tuple(warnings))
     return reviewed(performance, site, cast, acts.plan, solution.seeds, settings.constraints)
 
@@ -116,7 +117,8 @@ def _solved(
     site, directed = production.site, direct(production, options)
     vet(directed.holds)
     progress("Animating", 0.6)
-    acts, reactions = Acts(production.story, site.field, directed.plan, directed.acts), _reactions(production, directed)
+    acts = Acts(production.story, site, directed.plan, directed.acts, directed.brought)
+    reactions = _reactions(production, directed)
     moving = MotionOptions(options.seeds, options.constraints, idle_amount, reactions.alert() if reactions else ())
     react = reactions.passages if reactions else None
     animation = animate(site, directed.plan, production.bodies, moving, directed.actions, acts, react)

@@ -15,6 +15,7 @@ from ..motion.take import Take
 from ..plan.places.placeable import Placeable
 from ..plan.types import Anchor, Cue, Visit
 from ..scene.types import Site
+from .use.activities.engaging import engage
 from .use.script_writer import ScriptWriter
 from .use.story import Story
 
@@ -51,7 +52,11 @@ class Action(Placeable):
 
     def write(self, writer: ScriptWriter, anchors: Mapping[Placeable, Anchor]) -> None:
         """Add the stays that the step takes."""
-        writer.go(self.key, self.timed_step, anchors[self], Cue())
+        if self.step.activity:
+            own = {each.number: anchor for each, anchor in anchors.items() if each.person is self.person}
+            engage(writer, self.key, self.timed_step, own)
+        else:
+            writer.go(self.key, self.timed_step, anchors[self], Cue())
 
     def settle(self, halt: Visit, take: Take) -> Sequence[Passage]:
         """From standing on the anchor's spot into its pose, and out again. Steps in a row at one anchor share this."""

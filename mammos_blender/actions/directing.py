@@ -1,24 +1,31 @@
 """From a cast's steps to their actions, and a plan with room for each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
 
 import numpy as np
 
 from ..cast.action_table import ACTIONS, Posture
+from ..cast.activity_table import ACTIVITIES
 from ..cast.types import Person, Step
 from ..core.errors import StepError
 from ..core.numeric import FPS, frames
+from ..motion.life.speaking_turns import conversations
 from ..plan.places.placeable import Placeable
 from ..plan.planner import make_plan
 from ..plan.types import Anchor, Itinerary, Plan, PlanOptions
 from .action import Action, Production
 from .clip import SeatedClip, StandingClip
+from .sit_at_table import SitAtTable
+from .use.activities.pacing import Pacing
+from .use.activities.types import Brought
 from .use.acts.cueing import Timed
 from .use.acts.types import Act
 from .use.doors.blockers import name_shut_doors
 from .use.script_writer import ScriptWriter
+from .use.staying_seated import keep_seats
 
 Holds = tuple[tuple[float, float], ...]  # for each of one person's steps, the seconds between which it is held
 
@@ -31,6 +38,7 @@ class Directed:
     actions: list[list[Action]]
     acts: list[list[Timed]]
     holds: list[Holds]
+    brought: list[Brought]  # everybody's
 
     def busy(self, who: int) -> list[tuple[range, str]]:
         steps = zip(self.actions[who], self.holds[who], strict=True)
@@ -47,17 +55,31 @@ def actions_of(production: Production) -> list[list[Action]]:
 def _kind_of(step: Step) -> type[Action]:
     if step.clip:
         return SeatedClip if step.posture is Posture.SEATED else StandingClip
+    if step.activity and ACTIVITIES[step.activity].at_table:
+        return SitAtTable
     module, _, name = ACTIONS[step.action].solver.rpartition(".")
     return getattr(import_module(f".{module}", __package__), name)
 
 
 def direct(production: Production, options: PlanOptions) -> Directed:
-    story, actions = production.story, actions_of(production)
+    """People stay seated to use things wherever the story can be played so."""
+    for own in (actions := actions_of(production)):
+        keep_seats(own)
+    if any(action.stays_on for own in actions for action in own):
+        with suppress(StepError):
+            return _directed(production, actions, options)
+        actions = actions_of(production)
+    return _directed(production, actions, options)
+
+
+def _directed(production: Production, actions: list[list[Action]], options: PlanOptions) -> Directed:
+    story = production.story
 
     def write(anchors: Mapping[Placeable, Anchor]) -> ScriptWriter:
         writer = ScriptWriter(story, production.site, production.bodies, options.seeds)
         for who, number in story.order:
             actions[who][number].write(writer, anchors)
+        writer.make_room()
         return writer
 
     try:
@@ -71,7 +93,21 @@ def direct(production: Production, options: PlanOptions) -> Directed:
         for person, own in zip(story.cast.people, written.players, strict=True)
     ]
     holds = list(map(_holds, plan.itineraries, acts))
-    return Directed(plan, actions, [[timed for _, timed in own] for own in acts], holds)
+    everything = [
+        sorted([*(timed for _, timed in own), *pastimes], key=lambda timed: timed[0])
+        for own, pastimes in zip(acts, _pastimes(written, plan, options), strict=True)
+    ]
+    return Directed(plan, actions, everything, holds, written.brought)
+
+
+def _pastimes(writer: ScriptWriter, plan: Plan, options: PlanOptions) -> Iterator[list[Timed]]:
+    """For each person, the acts of their activities."""
+    talks = conversations(plan, options.seeds, options.constraints) if any(writer.pastimes) else []
+    for who, (way, pastimes) in enumerate(zip(plan.itineraries, writer.pastimes, strict=True)):
+        speaking, rng = np.zeros(len(way.heading), bool), options.seeds.random("pastimes", way.name)
+        for turn in (turn for talk in talks for turn in talk.turns if turn.speaker == who):
+            speaking[turn.start : turn.end] = True
+        yield [timed for pastime in pastimes for timed in Pacing(pastime, way, speaking, rng).acts()]
 
 
 def _heeding(person: Person, number: int, start: int, act: Act) -> Timed:

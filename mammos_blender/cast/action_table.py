@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 _PLACED = ("at", "interaction")
+_HELD = (*_PLACED, "activity")
 
 
 class Posture(StrEnum):
@@ -27,14 +28,14 @@ class ActionRow:
 
 
 ACTIONS = {
-    "stand": ActionRow(1, "stand.Stand", "stands", "Stand on the floor", (*_PLACED, "offstage", "clip"), turns=True),
-    "sit": ActionRow(2, "sit.sitting.Sit", "sits", "Sit on a seat or a bed's side", (*_PLACED, "clip"), Posture.SEATED),
+    "stand": ActionRow(1, "stand.Stand", "stands", "Stand on the floor", (*_HELD, "offstage", "clip"), turns=True),
+    "sit": ActionRow(2, "sit.sitting.Sit", "sits", "Sit on a seat or a bed's side", (*_HELD, "clip"), Posture.SEATED),
     "lie": ActionRow(3, "lie.lying_in_bed.Lie", "lies down", "Lie on a bed or a long sofa", posture=Posture.LYING),
     "use": ActionRow(4, "use.use.Use", "acts", "Use an object that has a behaviour", (*_PLACED, "object", "behavior")),
     "climb": ActionRow(
         5, "climb.Climb", "climbs", "Climb a ladder or a wall, by the object's children", ("object",), two_handed=True
     ),
-    "lean": ActionRow(6, "lean.Lean", "leans", "Lean on a wall, a door frame, a counter or a rail"),
+    "lean": ActionRow(6, "lean.Lean", "leans", "Lean on a wall, a door frame, a counter or a rail", _HELD),
 }
 
 

@@ -5,7 +5,8 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
 from ..core.errors import PopulateError, StepError
-from .action_table import ACTIONS, actions_with
+from .action_table import ACTIONS, Posture, actions_with
+from .activity_table import ACTIVITIES
 from .event_rules import check_events
 from .schema import given, value_fault
 from .types import MAX_SECONDS, Cast, Person, Step
@@ -79,6 +80,10 @@ def _action_fault(step: Step) -> tuple[str, str] | None:
         if value and (actions := actions_with(key.name)) and step.action not in actions:
             problem = f'"{key.name}" goes only with {" and ".join(actions).replace(" and", ",", len(actions) - 2)}'
             return problem, f"Remove it{_BESIDES_REMOVING.get(key.name, '')}"
+    if step.activity and step.clip:
+        return "it has both a clip and an activity", "Remove one of them"
+    if step.activity and ACTIVITIES[step.activity].at_table and step.posture is not Posture.SEATED:
+        return f'"{step.activity}" is done seated at a table', "Make the step a sit, or choose another activity"
     return None
 
 

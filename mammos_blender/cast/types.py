@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from .action_table import ACTIONS, Posture
+from .activity_table import ACTIVITIES
 from .appearance import Appearance
 from .events import Events
 from .schema import Point, Spec, Target
@@ -23,7 +24,9 @@ class Step:
     ] = None
     seconds: Annotated[
         float | None,
-        Spec("The least time that the pose is held. 0 means 2 seconds, or 5 in an interaction", (0, MAX_SECONDS)),
+        Spec(
+            "The least time that the pose is held. 0 means 2 seconds, 5 in talk or 10 in an activity", (0, MAX_SECONDS)
+        ),
     ] = None
     at: Annotated[Point | None, Spec("Marks the place on the floor, seat or mattress. Without it, one is chosen")] = (
         None
@@ -42,6 +45,7 @@ class Step:
         False
     )
     clip: Annotated[str | None, Spec("Your own motion, played here: an animated armature", names="ARMATURE")] = None
+    activity: Annotated[str | None, Spec("What they do meanwhile. It brings its own props", choices=ACTIVITIES)] = None
 
     @property
     def posture(self) -> Posture:
@@ -51,7 +55,7 @@ class Step:
     def least_seconds(self) -> float:
         if self.seconds is not None:
             return self.seconds
-        return 5.0 if self.interaction else 0.0 if self.offstage else 2.0
+        return 0.0 if self.offstage else 10.0 if self.activity else 5.0 if self.interaction else 2.0
 
 
 @dataclass(frozen=True)

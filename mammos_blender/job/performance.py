@@ -8,8 +8,26 @@ import numpy as np
 from ..body.figure.clothed import Figure
 from ..body.kinematics import Pose
 from ..cast.types import Person
-from ..core.numeric import Floats
+from ..core.numeric import Bools, Floats, Ints
 from .shot_constraints import PersonTrace
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    points: Floats  # (V, 3) metres
+    faces: Ints  # (F, 3)
+    colours: Floats  # (F, 3) linear RGB
+
+
+@dataclass(frozen=True, eq=False)
+class Belonging:
+    """A prop that an activity has brought."""
+
+    name: str  # among its owner's
+    kind: str
+    model: Model
+    places: Floats  # (T, 4, 4) in the solver's space; it shrinks into a pocket
+    shown: Bools  # (T,)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +38,7 @@ class Role:
     blink: Floats  # (T,) 0 open, 1 shut
     holds: tuple[tuple[float, float], ...]  # seconds between which each step's pose is held
     keeps: str | None = None  # the thing that is still in their hand at the end
+    belongings: tuple[Belonging, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,7 @@
 """Doors, and things that several people use, through the whole solver."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -119,3 +121,32 @@ def test_a_first_step_may_be_a_door():
     plan, _ = planned(geometry, cast_of(A=[use("Door")]))
     start, end = plan.itineraries[0].position[[0, -1], 0]
     assert start * end < 0 and abs(end) > 0.7
+
+
+def test_diners_take_drink_and_pass_a_cup_without_getting_up():
+    cup, seats = (0.3, -0.75, 0.75), ((-0.11, -0.6), (-0.11, 0.25))
+    furniture = {"Table": table((0.45, 0), length=0.9, width=2.4), "A": chair(seats[0]), "B": chair(seats[1])}
+    geometry = scene_of(Room=room(6, 5), **furniture, Cup=(cylinder(0.036, 0.11, cup), "cup"))
+    sit, beside = Step("sit", seconds=0.5), Step("sit", seconds=1, at=(*seats[1], 0.45))
+    giver = [sit, use("Cup"), sit, use("Cup", "drink", interaction=1), use("Cup", "hand over", interaction=2), sit]
+    taker = [replace(beside, interaction=1), replace(beside, interaction=2), use("Cup", "put down")]
+    performance = perform(geometry, cast_of(A=giver, B=taker), Settings())
+    assert not performance.warnings
+    for role in performance.roles:
+        assert np.ptp(role.motion.pelvis, axis=0).max() < 0.1
+    bases = moved(offsets_of(performance, "Cup"), cup)
+    assert bases[:, 2].min() > 0.745 and bases[-1, 2] == pytest.approx(0.75) and bases[-1, 1] > -0.2
+
+
+@pytest.mark.parametrize("size", [(0.42, 0.3, 0.25), (0.45, 0.3, 0.03)])
+def test_a_large_thing_is_carried_between_both_hands(size):
+    base = np.array([0, 1.6, 0.75])
+    geometry = scene_of(Room=join(room(), table((0, 1.8))), Box=(block(size, base), "portable"))
+    performance = perform(geometry, cast_of(A=[use("Box"), stand(0, -0.5), use("Box", "put down")]), Settings())
+    (role,), offsets = performance.roles, offsets_of(performance, "Box")
+    carried = length(moved(offsets, base) - moved(offsets[[0, -1], None], base)).min(0) > 0.01
+    hands = moved(np.linalg.inv(offsets)[:, None], joints_of(role).positions[:, pair("middle1")])[carried] - base
+    assert carried.sum() > 3 * FPS and np.ptp(hands, axis=0).max() < 0.03
+    assert np.sort(hands[0, :, 0]) == pytest.approx([-size[0] / 2, size[0] / 2], abs=0.05)
+    assert moved(offsets[-1], base)[2] == pytest.approx(0.75, abs=1e-4) and not performance.warnings
+    assert_smooth(role)

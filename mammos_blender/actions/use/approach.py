@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...body.ik import ARMS
-from ...body.skeleton import Body
+from ...body.skeleton import SIDES, Body
 from ...cast.schema import Point
 from ...core.numeric import Floats, direction, length, unit
 from ...scene.floor.walkable import nearest_cell, walkable
@@ -33,8 +33,8 @@ def approach_of(behavior: Behavior, offset: Floats, side: int) -> Approach | Non
     stands = np.zeros((0, 3)) if behavior.stand is None else moved(offset @ swivels(behavior), behavior.stand)
     area = moved(offset, np.reshape(behavior.area, (-1, 3))) if behavior.moves else np.zeros((0, 3))
     between = (area[:, None] + area) / 2
-    one_handed = hands and len({key.side for key in hands}) == 1
-    side = ("left", "right").index(hands[0].side) if hands and hands[0].side else side
+    one_handed = hands and len({key.side for key in hands}) == 1 and hands[0].side != "both"
+    side = SIDES.index(hands[0].side) if hands and hands[0].side in SIDES else side
     further = 0.12 * (behavior.relation == "passive") + 0.1 * (not hands)
     further += 0.06 * any(key.grip == "point" for key in hands)
     hand, keep_off = side if one_handed else None, between.reshape(-1, 3)
@@ -48,7 +48,7 @@ def place_near(
     spots, costs = candidates(site, body, approach, None, None)
     nearest = length(level(spots - approach.target)).min(initial=np.inf) - approach.further
     hemmed_in = nearest > STANDING_REACH * ARMS[0].length(body.rest) and not (behavior.moves or behavior.passage)
-    if (behavior.seated or hemmed_in) and (seat := _seat(site, approach.target)) is not None:
+    if (behavior.seated or hemmed_in) and (seat := seat_before(site, approach.target)) is not None:
         return True, point(seat)
     if not len(spots):
         return None
@@ -60,7 +60,9 @@ def place_near(
     return False, point(spots[(costs - 100 * np.isin(floor.region[cells], homes)).argmin()])
 
 
-def _seat(site: Site, target: Floats) -> Floats | None:
+def seat_before(site: Site, target: Floats) -> Floats | None:
+    """A pin on the nearest seat from which it can be reached."""
+
     def gap(index: int) -> float:
         seat = site.seats[index]
         way = target - seat.edge

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from ...body.skeleton import Body
+from ...cast.action_table import Posture
 from ...cast.schema import Point
 from ...cast.types import Step
 from ...core.errors import StepError
@@ -18,6 +19,8 @@ from ...plan.poses.standing import standing_anchor, standing_pose
 from ...plan.types import Anchor, Cue, Stay
 from ...scene.floor.walkable import nearest_cell, walkable
 from ...scene.types import Site
+from .activities.tables import Laid, with_room_for
+from .activities.types import Brought, Pastime
 from .acts.cueing import EARLY, OVERRUN, Player, Wait, on_arrival
 from .acts.holding import Hold
 from .acts.stance import Approach, Attempt, find_stance
@@ -26,11 +29,19 @@ from .behaviors.relations import StepKey, refusal
 from .doors import swinging
 from .doors.door import Door, doors_on, route
 from .story import FREEING, Story
+from .surroundings import surroundings
 
 PAUSE = Step("stand", seconds=0)
 NO_POINTS = np.zeros((0, 3))
 BARRED_ROOM = 0.3  # metres round both ends of a walk in which nothing is barred
 PASSED = frames(2.0)  # from taking a handle until one is through
+SAME_SEAT = 0.16  # metres between the pelvises of two poses on it
+
+
+def stays_put(anchor: Anchor, following: Anchor) -> bool:
+    """Nobody gets up only to sit down on the same seat."""
+    seated = anchor.posture is following.posture is Posture.SEATED
+    return anchor is following or (seated and bool(length(anchor.pose.pelvis - following.pose.pelvis) < SAME_SEAT))
 
 
 class ScriptWriter:
@@ -50,12 +61,16 @@ class ScriptWriter:
         self.opened: set[Door] = set()
         self.obstacles: dict[str, Floats] = {}  # the floor under each open drawer
         self.passing: dict[int, Door] = {}  # for people who have opened a door and have yet to walk through it
+        self.pastimes: list[list[Pastime]] = [[] for _ in people]
+        self.brought: list[Brought] = []
+        self.laid: list[Laid] = []  # what activities have put on tables
+        self.borrowed: dict[str, int] = {}  # who has each of the scene's things for an activity
 
     def anchor_of(self, who: int) -> Anchor:
         return self.stays[who][-1].anchor
 
     def doer(self, who: int, anchor: Anchor) -> Doer:
-        return Doer(self.bodies[who], anchor, self.holds[who], self.site.field)
+        return Doer(self.bodies[who], anchor, self.holds[who], surroundings(self.site, [anchor]))
 
     def error(self, key: StepKey, problem: str, cure: str) -> StepError:
         return refusal(self.story.cast, key, problem, cure)
@@ -87,11 +102,21 @@ class ScriptWriter:
 
     def go(self, key: StepKey, step: Step, anchor: Anchor, cue: Cue, shown: bool = True) -> int:
         """The stay, after those that it takes to get through the doors on the way."""
-        if (door := self.passing.get(who := key[0])) and doors_on(self.way_to(who, anchor.spot)[0], [door]):
+        if self.stays[who := key[0]] and not step.via and stays_put(self.anchor_of(who), anchor):
+            anchor = self.anchor_of(who)
+        if (door := self.passing.get(who)) and doors_on(self.way_to(who, anchor.spot)[0], [door]):
             self.stop_beyond(who)
         self.beyond.pop(who, None)
         through, via = self.approach(key, anchor.spot, step.via)
         return self.add(key, replace(step, via=via), anchor, cue, shown, through)
+
+    def make_room(self) -> None:
+        """Once all is written: no hand rests where something has been laid."""
+        for stays, body in zip(self.stays if self.laid else (), self.bodies, strict=False):
+            anchors = {
+                each: with_room_for(self.site.field, body, each, self.laid) for each in {stay.anchor for stay in stays}
+            }
+            stays[:] = [replace(stay, anchor=anchors[stay.anchor]) for stay in stays]
 
     def stop_beyond(self, who: int) -> None:
         """Finish passing a door, where the way does not lead on from it."""

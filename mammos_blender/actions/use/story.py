@@ -1,6 +1,7 @@
 """What a cast asks of the scene's things, checked before any time is spent, and the scene as walkers will find it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -27,6 +28,11 @@ class Story:
     receivers: dict[StepKey, StepKey]  # for each step that hands a thing over
     earlier_use: dict[StepKey, StepKey]  # the step that last used the same thing
 
+    @cached_property
+    def used(self) -> set[str]:
+        """The objects that steps name."""
+        return {step.object for person in self.cast.people for step in person.steps if step.object}
+
 
 def prepare(geometry: Geometry, cast: Cast) -> Story:
     """Raises PopulateError for a `use` that is not valid where it stands in the story."""
@@ -38,9 +44,9 @@ def prepare(geometry: Geometry, cast: Cast) -> Story:
     for key, choice in unfold(situation):
         step = cast.people[key[0]].steps[key[1]]
         if isinstance(choice, tuple):
-            if step.object not in names:
+            if step.object and step.object not in names:
                 choice = f'the scene has no object "{step.object}"', "Check its name"
-            elif step.object not in props and geometry.things[names[step.object]].behaviors:
+            elif step.object and step.object not in props and geometry.things[names[step.object]].behaviors:
                 choice = f'"{step.object}" is hidden, has no faces, or is animated already', SHOWING
             raise refusal(cast, key, *choice)
         order[key] = choice

@@ -15,7 +15,7 @@ from ...plan.types import Anchor, Cue
 from .acts.composing import Chore, act_for
 from .acts.cueing import EARLY, OVERRUN, on_arrival
 from .acts.grips import RIGHT
-from .acts.stance import Approach
+from .acts.stance import STAYING_PUT, Approach
 from .acts.surfaces import free_places, surface_under
 from .acts.types import Act
 from .approach import approach_of
@@ -26,14 +26,12 @@ from .behaviors.types import SHUT, Behavior
 from .doors.door import Door
 from .script_writer import NO_POINTS, ScriptWriter
 
-STAYING_PUT = {
-    Posture.STANDING: 0.5,
-    Posture.SEATED: 1.1,
-}  # the effort up to which a thing is used from where one already is
 IN_FRONT = {Posture.STANDING: 0.75, Posture.SEATED: 0.1}  # the cosine of the widest angle at which it may lie
 CONTORTED = 2.5  # the effort at which one would rather stand than do it from the seat meant for it
 PIN_REACH = 1.5  # metres from a step's pin to its object
 PARTNER_ROOM = 0.72  # metres between the feet of two people who pass a thing
+BEFORE_NEIGHBOURS = 0.3  # metres ahead of two who sit side by side, at which their hands meet
+OVER_TABLE = 0.11  # metres by which they meet higher than standers' do
 THROUGH = 1.0  # metres beyond a door
 
 
@@ -128,14 +126,14 @@ class Using:
         if not self.writer.stays[who] or who in self.writer.passing:
             return None
         anchor = self.writer.anchor_of(who)
-        way = level(approach.target - anchor.pose.pelvis)
-        if anchor.posture not in IN_FRONT or unit(way) @ direction(anchor.heading) < IN_FRONT[anchor.posture]:
+        doer, way = self.writer.doer(who, anchor), level(approach.target - anchor.pose.pelvis)
+        if anchor.posture not in IN_FRONT or unit(way) @ direction(doer.heading) < IN_FRONT[anchor.posture]:
             return None
         if not 0.3 < length(way) < 1.0 or (length(level(approach.keep_off - anchor.spot)) < approach.clearance).any():
             return None
         if len(approach.stands) and (unit(level(approach.target - approach.stands)) @ unit(way)).max() < 0.6:
             return None
-        act = act_for(self.writer.doer(who, anchor), task)
+        act = act_for(doer, task)
         return (anchor, act) if act and act.effort < STAYING_PUT[anchor.posture] else None
 
     def _stance(self, key: StepKey, task: Chore, approach: Approach, near: Floats) -> tuple[Anchor, Act] | None:
@@ -172,8 +170,10 @@ class Using:
             others = [other for name, other in self.story.props.items() if name not in held]
             taken = [moved(self.offsets[other.name], other.bounds.mean(0)) for other in others]
             under = np.append(here.pose.pelvis[:2], here.spot[2])
-            places = free_places(writer.site, under, here.heading, np.ptp(prop.bounds, axis=0), taken)
-            places.append(np.append(prop.bounds.mean(0)[:2], prop.bounds[0, 2]))
+            places = free_places(
+                writer.site, under, writer.doer(key[0], here).heading, np.ptp(prop.bounds, axis=0), taken
+            )
+            places.append(prop.base)
         elif (pinned := surface_under(writer.site, np.array(step.at))) is None:
             raise writer.error(key, "there is no surface under its pin", "Put the pin on a table, a shelf or the floor")
         else:
@@ -188,18 +188,24 @@ class Using:
         raise writer.error(key, problem, "Pin this step to a surface with half a metre of clear floor beside it")
 
     def _offer(self, key: StepKey, task: Chore, given: Anchor | None) -> tuple[Anchor, Act]:
-        """From where the talk would be held, or else from nearer."""
+        """From the seat, or from where the talk would be held, or else from nearer."""
         partner = self.story.receivers[key]
         theirs, body = self.writer.anchor_of(partner[0]), self.writer.bodies[partner[0]]
         joints = forward(body.rest[:BODY_JOINTS], theirs.pose).positions
         task = replace(task, goal=joints[pair("shoulder")].mean(0))
         assert given and task.goal is not None
 
-        def attempt(anchor: Anchor) -> Act | None:
+        def attempt(anchor: Anchor, task: Chore = task) -> Act | None:
             act = act_for(self.writer.doer(key[0], anchor), task)
             taking = act and self._taking(partner, task.prop, act)
             return act and taking and replace(act, effort=act.effort + taking.effort)
 
+        facing = direction(self.writer.doer(partner[0], theirs).heading)
+        if given.posture is Posture.SEATED:
+            both = facing + direction(self.writer.doer(key[0], given).heading)
+            act = attempt(given, replace(task, goal=task.goal + BEFORE_NEIGHBOURS * both + 2 * OVER_TABLE * UP))
+            if act and act.effort < CONTORTED:
+                return given, act
         ahead = task.goal + direction(theirs.heading)
         approach = Approach(task.goal, None, ahead[None], theirs.spot[None], 0.45, PARTNER_ROOM)
         if (found := self.writer.stance(key, approach, attempt, given.spot)) is None:
@@ -208,8 +214,8 @@ class Using:
         return found
 
     def _taking(self, partner: StepKey, prop: Prop, giving: Act) -> Act | None:
-        behavior = next(behavior for behavior in prop.repertoire.behaviors if behavior.has("take"))
-        assert giving.left_at is not None
+        behavior = prop.repertoire.with_event("take")
+        assert behavior and giving.left_at is not None
         doer = self.writer.doer(partner[0], self.writer.anchor_of(partner[0]))
         return act_for(doer, Chore(prop, behavior, giving.left_at, handed=True))
 

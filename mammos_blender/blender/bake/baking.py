@@ -18,6 +18,8 @@ from ..record import frame_range, markers, result, succession
 from ..record.fingerprints import placement_of
 from ..record.journal import Journal
 from ..space import Space
+from .belongings import bake_belongings
+from .materials import Materials
 from .movements import bake_movements
 from .offstage import hide_offstage
 from .roles import bake_roles
@@ -50,7 +52,11 @@ def bake(
         notes += bake_movements(journal, scene, performance, space, clock)
         others = set(journal.made())
         rigs = bake_roles(journal, scene, collection, performance.roles, earlier, space, clock, len(direction.names))
-        tags = result.first_tags([block for block in journal.made() if block not in others], rigs)
+        patterns: Materials = {}
+        props = {
+            role.person.name: bake_belongings(collection, role, space, clock, patterns) for role in performance.roles
+        }
+        tags = result.first_tags([block for block in journal.made() if block not in others], rigs, props)
         tags, edits = succession.hand_over(journal, departing, tags)
         rigs |= {block[result.PERSON]: block for block in tags if result.PERSON in block}
         people |= {role.person.name: _report(role, rigs[role.person.name], clock) for role in performance.roles}

@@ -29,6 +29,14 @@ class KeyedProperty:
     kept: Ints | None = None  # the rows that get a key, which has the slope of `values` there; None for all
 
 
+def changing(frames: Ints, tracks: list[KeyedProperty]) -> tuple[Ints, list[KeyedProperty]]:
+    """Without the frames inside a stretch in which nothing changes."""
+    values = np.column_stack([track.values for track in tracks])
+    moving = np.abs(np.diff(values, axis=0)).max(1) > _STILL * max(1, np.abs(values).max())
+    needed = np.append(moving, False) | np.append(True, moving)
+    return frames[needed], [KeyedProperty(track.path, track.group, track.values[needed]) for track in tracks]
+
+
 def write_action(owner: bpy.types.ID, name: str, frames: Ints, tracks: Iterable[KeyedProperty]) -> None:
     """Give `owner` a new action."""
     assign(owner, new_action(owner, name, frames, tracks))

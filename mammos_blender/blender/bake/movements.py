@@ -17,11 +17,9 @@ from ..data.placement import world_matrix
 from ..record import borrowed_keys
 from ..record.journal import Journal
 from ..space import Space
-from .keyframes import KeyedProperty
+from .keyframes import KeyedProperty, changing
 from .offstage import leaving_with
 from .switching import stays_unswitched, switched_tracks
-
-_STILL = 1e-6  # between two matrices' elements
 
 
 def bake_movements(
@@ -61,12 +59,8 @@ def bake_movements(
             tracks[part][track.path] = track
             users[part].add(who)
     for block, keyed in tracks.items():
-        values = np.column_stack([track.values for track in keyed.values()])
-        moving = np.abs(np.diff(values, axis=0)).max(1) > _STILL * max(1, np.abs(values).max())
-        needed = np.append(moving, False) | np.append(True, moving)
-        sparse = [KeyedProperty(track.path, track.group, track.values[needed]) for track in keyed.values()]
         people = {performance.roles[who].person.name for who in users[block]}
-        borrowed_keys.lend(journal, block, people, frames[needed], sparse, places.get(block))
+        borrowed_keys.lend(journal, block, people, *changing(frames, list(keyed.values())), places.get(block))
     return warnings
 
 

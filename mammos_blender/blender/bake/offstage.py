@@ -24,7 +24,7 @@ def hide_offstage(
     meshes = (obj for obj in scene.objects if obj.type == "MESH" and not journal.is_discarded(obj))
     free, notes = _hideable([obj for obj in meshes if rig in (obj.parent, obj.find_armature())], trace)
     for mesh in free:
-        borrowed_keys.lend(journal, mesh, [trace.name], frames, _tracks((frames < first) | (frames > last)))
+        borrowed_keys.lend(journal, mesh, [trace.name], frames, visibility_tracks((frames < first) | (frames > last)))
     return notes
 
 
@@ -35,14 +35,14 @@ def leaving_with(
     if trace.shown[1] == trace.last:
         return [], []
     free, notes = _hideable([part for part in (thing, *thing.children_recursive) if not part.hide_render], trace)
-    return [(part, track) for part in free for track in _tracks(frames > _seen(trace, clock)[1])], notes
+    return [(part, track) for part in free for track in visibility_tracks(frames > _seen(trace, clock)[1])], notes
 
 
 def _seen(trace: PersonTrace, clock: Clock) -> list[int]:
     return [ShotConstraints(clock.start, clock.fps).scene_frame(frame) for frame in trace.shown]
 
 
-def _tracks(hidden: np.ndarray) -> list[KeyedProperty]:
+def visibility_tracks(hidden: np.ndarray) -> list[KeyedProperty]:
     return [KeyedProperty(path, "Visibility", 1.0 * hidden[:, None]) for path in _VISIBILITY]
 
 

@@ -51,6 +51,7 @@ class MAMMOS_PG_target(bpy.types.PropertyGroup):
         ("pinch", "Fingers on top of something flat, and the thumb beneath"),
         ("type", "Tapping fingertips"),
         ("wrist", "The wrist of a slack hand"),
+        ("pen", "Where thumb and fingertips meet on a pen or a spoon"),
         keyed=True,
     )
     event: _enum(

@@ -21,15 +21,18 @@ from bpy.props import (
 )
 
 from ...cast.action_table import ACTIONS
+from ...cast.activity_table import ACTIVITIES
 from ...cast.rules import MAX_IDLE_AMOUNT
 from ...cast.style_names import STYLES
 from ...cast.types import Person, Shot, Step
-from .copying import declared
+from .copying import ANY, declared
 from .stored_appearance import MAMMOS_PG_appearance
 
 FORMAT = 1
 RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 _ACTIONS = [(name, name.capitalize(), row.tooltip, row.number) for name, row in ACTIONS.items()]
+_ACTIVITIES = [(ANY, "None", "Only hold the pose", 0)]
+_ACTIVITIES += [(name, name.capitalize(), row.tooltip, row.number) for name, row in ACTIVITIES.items()]
 
 
 def _object(label: str, record: type, name: str, kind: str | None = None) -> Any:
@@ -66,6 +69,7 @@ class MAMMOS_PG_step(bpy.types.PropertyGroup):
     arrive_by: IntProperty(name="Arrive By", **declared(Step, "arrive_by"))
     offstage: BoolProperty(name="Offstage", **declared(Step, "offstage"))
     clip: _object("Clip", Step, "clip", "ARMATURE")
+    activity: EnumProperty(name="Activity", items=_ACTIVITIES, **declared(Step, "activity"))
     clip_file: StringProperty(
         name="Clip File", description="Your own motion, played here: a BVH file", subtype="FILE_PATH", options=RELATIVE
     )

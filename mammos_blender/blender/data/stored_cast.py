@@ -16,7 +16,7 @@ from .placement import world_matrix
 from .properties import FORMAT
 from .stored_events import events_of, role_of
 
-SHOWN_IF_TAKEN = ("object", "behavior", "clip")  # with another action these are out of sight, and do not count
+SHOWN_IF_TAKEN = ("object", "behavior", "clip", "activity")  # out of sight with another action, so they do not count
 
 
 def is_character(obj: bpy.types.Object | None) -> bool:

@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 
 from ...core.numeric import Bools, Floats, Ints
+from ..record.ledger import BELONGING
 from .plain_rigs import is_plain, posed_bones
 
 _SOLID = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
@@ -49,7 +50,7 @@ def animated_objects(view_layer: bpy.types.ViewLayer) -> list[bpy.types.Object]:
 
 
 def play(objects: Sequence[bpy.types.Object], frames: Ints) -> dict[bpy.types.Object, Played]:
-    """Without those that turn out to stand still. It leaves scratch data behind."""
+    """Without those that turn out to stand still, unless we brought them. It leaves scratch data behind."""
     plain = [obj for obj in objects if is_plain(obj)]
     varying = [each for obj in objects for each in _settings(obj) if each[0].animation_data and obj not in plain]
     matrices, bones, read = _evaluated(
@@ -61,7 +62,7 @@ def play(objects: Sequence[bpy.types.Object], frames: Ints) -> dict[bpy.types.Ob
     for obj in objects:
         columns = (read.get((block, path), block.path_resolve(path)) for block, path in _settings(obj))
         values = np.column_stack([np.broadcast_to(column, len(frames)) for column in columns])
-        if obj in bones or obj not in matrices or np.ptp(matrices[obj], axis=0).max() > _STILL:
+        if obj in bones or BELONGING in obj or obj not in matrices or np.ptp(matrices[obj], axis=0).max() > _STILL:
             played[obj] = Played(matrices.get(obj), bones.get(obj), values[:, 0] == 0, values[:, 1:])
     return played
 

@@ -19,6 +19,7 @@ from ...core.numeric import Floats, Ints
 from ..bake.keyframes import BEZIER, Written, curves_of
 from ..bake.previews import is_source
 from ..bake.tweak_layer import is_retimed, motion_of
+from .ledger import BELONGING
 
 _FORETOLD = "mammos_print"  # on an action or a mesh, for as long as the bake lasts
 # How those names begin that tell of the interface, of what is evaluated, or of the block's place in the file.
@@ -238,7 +239,7 @@ def _outline(block: bpy.types.ID) -> Iterator[Any]:
         sockets = (socket for node in block.node_tree.nodes for socket in node.inputs) if block.node_tree else ()
         yield from (socket.default_value for socket in sockets if socket.type in ("VALUE", "RGBA"))
     elif isinstance(block, bpy.types.Object):
-        yield block.matrix_basis
+        yield () if BELONGING in block else block.matrix_basis  # a prop is wherever its keys have it now
         yield len(block.modifiers), len(block.constraints), *(len(b.constraints) for b in _bones(block))
 
 

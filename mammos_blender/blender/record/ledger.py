@@ -13,6 +13,7 @@ from .journal import Journal
 
 MEMORY = "mammos_memory"  # on the scene: see `stored_traces`
 WARNINGS = "mammos_warnings"  # on the scene: those of the last populate, a line each
+BELONGING = "mammos_belonging"  # on a prop that we made: its kind
 _RECORD = "mammos_result"  # on the scene
 
 

@@ -84,10 +84,10 @@ def collection_for(journal: Journal, scene: bpy.types.Scene) -> bpy.types.Collec
     return collection
 
 
-def first_tags(blocks: Iterable[bpy.types.ID], new: Rigs) -> Tags:
-    """Of what has just been made for the people whom those armatures play."""
+def first_tags(blocks: Iterable[bpy.types.ID], new: Rigs, props: Mapping[str, list[bpy.types.Object]]) -> Tags:
+    """Of what has just been made for the people whom those armatures play, and who have those props."""
     children = _children()
-    owners = {block: name for name, rig in new.items() for block in _blocks_of(_family([rig], children))}
+    owners = {block: name for name, rig in new.items() for block in _blocks_of(_family([rig, *props[name]], children))}
     return {block: Tag(owners.get(block, ""), baked) for block, baked in fingerprints(blocks).items()}
 
 

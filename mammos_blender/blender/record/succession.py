@@ -15,7 +15,7 @@ from ..bake import tweak_layer
 from ..bake.keyframes import curves_of, play, remove_curves, set_value, value_at
 from .fingerprints import keyed_paths
 from .journal import Journal, is_shown
-from .ledger import Tags
+from .ledger import BELONGING, Tags
 
 _WORDS = {"ACTION": "keys", "ARMATURE": "bones", "MATERIAL": "materials", "MESH": "mesh", "OBJECT": "objects"}
 _TURNS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
@@ -78,7 +78,7 @@ def _successors(journal: Journal, old: Tags, blocks: list[Any], new: Tags, made:
     """For each old block the new one of its name or, if it was renamed, one that is like it."""
 
     def kind(block: Any) -> tuple:
-        return block.id_type, getattr(block, "type", None), is_shown(block)
+        return block.id_type, getattr(block, "type", None), is_shown(block), block.get(BELONGING)
 
     named = {(kind(block), block.name): block for block in made}
     found = {block: heir for block in blocks if (heir := named.get((kind(block), journal.name_of(block))))}

@@ -144,7 +144,8 @@ class Occupation:
         flaws = {}
         for key, claim in self.claims.items():
             if self.wishes.action(key).pin is None:
-                beside = [self.claims[other].anchor.spot for other in self.wishes.beside(key)]
+                stay = self.wishes.stay(key)
+                beside = [self.claims[other].anchor.spot for other in self.wishes.beside(key) if other not in stay]
                 walks = [length(spot - claim.anchor.spot) for spot in beside]
                 flaws[key] = len(self._overlapping(key)) + sum(max(SHORT_WALK - float(walk), 0) for walk in walks)
         return {key: flaw for key, flaw in flaws.items() if flaw}

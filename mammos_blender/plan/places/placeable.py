@@ -19,6 +19,7 @@ class Placeable(ABC):
     thing, things = "place to stand", "places to stand"  # for messages
     scarcity = 0  # of its places, beside open floor; the scarcest are chosen first
     faces_partner = False  # whether a pair has to be turned fully to each other
+    stays_on = False  # it is held in the place of the step before, wherever that is
 
     def __init__(self, site: Site, body: Body, person: Person, number: int, step: Step) -> None:
         self.site, self.body, self.person, self.number, self.step = site, body, person, number, step

@@ -101,7 +101,7 @@ class Wishes:
         return [other for other in ((key[0], key[1] - 1), (key[0], key[1] + 1)) if other in self.group]
 
     def stay(self, key: Key) -> list[Key]:
-        """The unbroken run of steps around this one that are pinned to one place with one action."""
+        """The unbroken run of steps around this one that stay on, or are pinned to one place with one action."""
         who, first = key
         last = first
         while self._continues((who, first - 1), (who, first)):
@@ -114,6 +114,8 @@ class Wishes:
         if earlier not in self.group or later not in self.group:
             return False
         a, b = self.action(earlier), self.action(later)
+        if b.stays_on:
+            return True
         if a.pin is None or b.pin is None or not b.can_stay_on_from(a):
             return False
         return bool(np.hypot(*np.subtract(a.pin, b.pin)[:2]) < SAME_PIN and abs(a.pin[2] - b.pin[2]) < 1.2)

@@ -16,7 +16,7 @@ from ....core.numeric import UP, Floats, ease, frames, least_jerk, length, unit
 from ....motion.curves import smooth, soft_positive
 from ....scene.types import Field
 from ..behaviors.rigid import level, moved
-from .grips import pointing, tapping
+from .grips import pointing
 from .types import Mark
 
 PASSING = frames(0.25)  # the hand does not stop at a mark that is nearer than this to both of its neighbours
@@ -26,6 +26,8 @@ STRAIGHTENING = (0.965, 0.992)  # of an arm's length: where it begins to fall sh
 COLLAR_SHARE = 0.2  # of the angle to a far target
 FOLDED = 0.3  # metres from the shoulder, which a hand on its way up keeps outside of
 HAND_LENGTH = 0.17  # metres
+FLARE, MOST_FLARE, FLARINGS = 14.0, 1.8, 3  # outwards in the elbow's pole: for a metre sunk, and in all; and how often
+FOREARM = 0.028  # metres from its bone to its underside
 SKIMMING = 0.035  # metres by which a travelling hand clears what is under it
 
 
@@ -78,8 +80,8 @@ def trace(marks: Sequence[tuple[Mark, Floats]], side: int, fingers: Floats, shou
         path.wrist[span], path.orientation[span] = wrist, orientation
         shapes = [fingers[span] if mark.fingers is None else mark.fingers for mark in (a, b)]
         path.fingers[span] = shapes[0] if a.fingers is b.fingers else mix(shapes[0], shapes[1], ease(time)[:, None])
-        if a.tapping and b.tapping:
-            path.fingers[span] = tapping(path.fingers[span], side, a.frame)
+        if a.stir and a.stir is b.stir:
+            path.fingers[span] = a.stir(path.fingers[span], side, a.frame)
         path.point[span], path.give[span] = a.point + s * (b.point - a.point), a.give + share * (b.give - a.give)
         path.weight[span] = ease(time, 0, 0.5) if a.space == "rest" else 1.0
         if b.space == "rest":
@@ -117,14 +119,23 @@ def wrist_goals(joints: Joints, side: int, path: Path) -> tuple[Floats, Floats]:
     return path.wrist + rotate(path.orientation - orientation, path.point), orientation
 
 
-def follow(body: Body, motion: Pose, side: int, path: Path) -> tuple[Pose, Floats]:
-    """The motion with that arm on its path, and (T, 3) by how much each wrist falls short."""
+def follow(body: Body, motion: Pose, side: int, path: Path, field: Field, resting: Floats) -> tuple[Pose, Floats]:
+    """The motion with that arm on its path, and (T, 3) by how much each wrist falls short.
+
+    While somebody is `resting` (T,), the elbow goes outwards as far as keeps the forearm off a table's edge.
+    """
     arm, wrist, orientation = ARMS[side], path.wrist, path.orientation
-    loose = 1 - smooth(maximum_filter1d(path.firm, frames(0.4)), 0.08)
-    posed = _reach(body, motion, side, wrist, orientation, loose)
+    loose, flare = 1 - smooth(maximum_filter1d(path.firm, frames(0.4)), 0.08), np.zeros(len(wrist))
+    posed = _reach(body, motion, side, wrist, orientation, loose, flare)
+    for _ in range(FLARINGS * bool((resting * path.weight).any())):
+        sunk = resting * path.weight * forearm_sunk(field, forward(body.rest[:BODY_JOINTS], posed), side)
+        if sunk.max() < FOREARM / 4:
+            break
+        flare = np.minimum(flare + smooth(maximum_filter1d(FLARE * sunk, frames(0.7)), 0.17), MOST_FLARE)
+        posed = _reach(body, motion, side, wrist, orientation, loose, flare)
     for _ in range(2 * path.give.any()):
         wrist, orientation = wrist_goals(forward(body.rest[:BODY_JOINTS], posed), side, path)
-        posed = _reach(body, motion, side, wrist, orientation, loose)
+        posed = _reach(body, motion, side, wrist, orientation, loose, flare)
     line = wrist - forward(body.rest[:BODY_JOINTS], posed).positions[:, arm.root]
     short = unit(line) * np.maximum(length(line) - STRAIGHTENING[0] * ARMS[0].length(body.rest), 0)[:, None]
     bones = [PARENTS[arm.root], *arm.joints]
@@ -133,7 +144,17 @@ def follow(body: Body, motion: Pose, side: int, path: Path) -> tuple[Pose, Float
     return motion, short
 
 
-def _reach(body: Body, motion: Pose, side: int, wrist: Floats, orientation: Floats, loose: Floats) -> Pose:
+def forearm_sunk(field: Field, joints: Joints, side: int) -> Floats:
+    """(T,) metres by which a forearm is too low over a top that its hand is above."""
+    elbow, wrist = (joints.positions[:, joint] for joint in (ARMS[side].middle, ARMS[side].end))
+    points = elbow + np.linspace(0, 0.7, 5)[:, None, None] * (wrist - elbow)
+    above = np.maximum(wrist[:, 2] - points[..., 2], 0)
+    return np.maximum(above + FOREARM - field.cast(points + above[..., None] * UP, points - FOREARM * UP), 0).max(0)
+
+
+def _reach(
+    body: Body, motion: Pose, side: int, wrist: Floats, orientation: Floats, loose: Floats, flare: Floats
+) -> Pose:
     """`loose` (T,) is 1 where the wrist may stray a little, to spare the elbow."""
     arm, joints, full = ARMS[side], forward(body.rest[:BODY_JOINTS], motion), ARMS[0].length(body.rest)
     collar, chest = PARENTS[arm.root], joints.orientations[:, JOINT["spine3"]]
@@ -152,6 +173,6 @@ def _reach(body: Body, motion: Pose, side: int, wrist: Floats, orientation: Floa
     hanging = np.cross(chest[..., 0], unit(line)) - 0.3 * chest[..., 2]
     across = ease(-(line * outward).sum(-1), 0.1, 0.35) * ease(line[:, 2], 0.0, -0.25)  # and so in front of the belly
     folded = ease(length(line), 0.7 * full, 0.45 * full) * raised  # a hand at the face has more say
-    pole = hanging + (0.36 + 0.9 * across[:, None]) * outward
+    pole = hanging + (0.36 + (0.9 * across + flare)[:, None]) * outward + 0.3 * flare[:, None] * UP
     pole -= (0.45 + 0.4 * folded[:, None]) * pointing(side, orientation) + 0.16 * thumb
     return aim(body.rest, motion, arm, Aim(shoulder + unit(line) * span[:, None], pole, orientation))

@@ -1,6 +1,7 @@
 """From a behaviour's keys to an act: a mark for the hand and a posture for each, and the time that those take."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -8,20 +9,22 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from ....body.rotations import about, facing
-from ....core.numeric import FPS, UP, Floats, bearing, ease, frames, length, unit
+from ....body.skeleton import SIDES
+from ....core.numeric import FPS, UP, Floats, bearing, direction, ease, frames, length, unit
 from ..behaviors.props import Prop
-from ..behaviors.rigid import level, moved, other_hand, point, rigid, transformed, turning
-from ..behaviors.types import Behavior, Key
-from .grips import LEFT, RIGHT, other_side, pointing, shape_of, wrist_at
-from .holding import Hold, from_the_other_side, swivels, take_hold
+from ..behaviors.rigid import level, moved, other_hand, point, reflection, rigid, transformed, turning
+from ..behaviors.types import Behavior, Event, Key
+from .grips import LEFT, RIGHT, mirror_image, other_fingers, other_side, pointing, shape_of, swiping, tapping, wrist_at
+from .holding import Hold, from_the_other_side, left_handed, swivels, take_hold
 from .stooping import UPRIGHT
 from .types import CLOSING, REACHING, RETURNING, Act, Doer, Happening, Look, Mark, MarkSpace, idle_mark, in_body
 
-GIVES = {"point": 1.0, "wrap": 0.9, "pinch": 0.5, "flat": 0.5, "type": 0.4, "wrist": 0.3}
+GIVES = {"point": 1.0, "wrap": 0.9, "pinch": 0.5, "flat": 0.5, "type": 0.4, "wrist": 0.3, "pen": 0.5}
 SECONDS_PER_BEND = 0.3  # added to a move, for each radian that the trunk turns in it
 SECONDS_PER_DROP = 1.3  # and for each metre that the hips go
 SECONDS_PER_LIFT = 0.75  # and that the hand goes above the elbow
 LEAD = 0.13  # metres
+BEFORE_FACE = np.array([0, -0.2, -0.03])  # the lead of what is held to the head, which keeps it from the shoulder
 NEAR = 0.045  # metres between two places of a wrist that one posture serves
 
 
@@ -33,6 +36,7 @@ class Chore:
     seconds: float = 0.0  # that a loop fills
     goal: Floats | None = None  # (3,) on the surface, or between the partner's shoulders
     handed: bool = False  # it is taken from somebody's hand
+    back: bool = False  # the surface is where the prop was, at `offset`
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +50,7 @@ class _Beat:
     effort: float = 0.0
     opened: Floats | None = None  # the fingers just before they close, if they do
     raised: float = 0.0  # metres above the height of the elbow
+    second: "_Beat | None" = None  # of the other hand, if that is on the thing too
 
 
 _AT_EASE = _Beat(RIGHT, None, None, UPRIGHT)
@@ -86,7 +91,7 @@ def _timed(beats: dict[Key, _Beat], task: Chore) -> list[tuple[int, Key, _Beat]]
         if time > last:
             added += _seconds_between(before, beats[key])
             before, last = beats[key], time
-        timed.append((frames(time + added), key, beats[key]))
+        timed += [(frames(time + added), key, beat) for beat in (beats[key], beats[key].second) if beat]
     return timed
 
 
@@ -99,8 +104,11 @@ class _Composer:
     def __init__(self, doer: Doer, task: Chore) -> None:
         self.doer, self.task, self.hold = doer, task, doer.hold
         self.holding = task.behavior.held or task.behavior.relation == "passive"
+        self.side = doer.hold.side if doer.hold else doer.side  # that has the thing, or will
         self.swivel = self._best_swivel()
         self.behavior = transformed(task.behavior, self.swivel)
+        if task.behavior.held and self.side == LEFT:
+            self.behavior = replace(self.behavior, keys=tuple(map(left_handed, self.behavior.keys)))
         self.left_at: Floats | None = None
         self.postures: list[tuple[int, float, Floats, tuple[Floats, float] | None]] = []  # by side, lean and wrist
 
@@ -112,7 +120,9 @@ class _Composer:
         if not alongs and behavior.stand is None:
             return choices[0]
         way = alongs[0] if alongs else level(np.subtract(behavior.pivot, behavior.stand or ()))
-        wanted = behavior.pivot - moved(np.linalg.inv(self.task.offset), self.doer.shoulder(RIGHT))
+        if behavior.stand is not None and any(key.side == "both" for key in behavior.keys):
+            way = level(np.subtract(behavior.pivot, behavior.stand))
+        wanted = behavior.pivot - moved(np.linalg.inv(self.task.offset), self.doer.shoulder(self.side))
         return choices[(choices[:, :3, :3] @ way @ wanted).argmax()]
 
     def motion(self, timed: list[tuple[int, Key]], count: int) -> Floats:
@@ -123,17 +133,42 @@ class _Composer:
         return self.task.offset @ turning(self.behavior.pivot, values[:, :3], values[:, 3:])
 
     def beat(self, key: Key) -> _Beat | None:
-        side = RIGHT if self.holding else self.doer.free_side
-        side = side if key.side is None else ("left", "right").index(key.side)
+        side = self.side if self.holding else self.doer.free_side
+        side = SIDES.index(key.side) if key.side in SIDES else side
         space, frame = self._space(key)
         look = None if key.gaze is None else self._look(key, space, frame)
         if key.hand is None:
             towards = unit(level(look.point - self.doer.anchor.spot)) if look and space == "world" else np.zeros(3)
             return _Beat(side, None, look, np.append(key.lean * np.cross(UP, towards), np.zeros(3)))
         mark, opened = self._mark(key, side, space, frame)
+        beat, hold = self._reaching(key, side, mark, look, opened), self.hold
+        if not (beat and hold and side == hold.side and (self.holding or key.event == "take")):
+            return beat
+        if hold.second is None and key.side != "both":
+            return beat
+        second = self._reaching(key, 1 - side, self._second_mark(key, hold, mark), None, None)
+        if second and mark.firm and opened is not None:
+            second = replace(second, opened=other_fingers(opened))
+        return second and replace(beat, second=second)
+
+    def _second_mark(self, key: Key, hold: Hold, mark: Mark) -> Mark:
+        """The other hand mirrors the first. Unless they are taking the thing or leaving it, it goes with that one."""
+        if hold.second is None:
+            mirror = reflection(in_body(self.doer.body, key), np.array([1.0, 0, 0]))
+            beside = np.linalg.inv(mark.wrist) @ mirror_image(mirror, mark.wrist)
+        else:
+            beside = np.linalg.inv(hold.wrist) @ hold.second
+        wrist, fingers = mark.wrist @ beside, other_fingers(hold.shape.fingers)
         if not mark.firm:
-            return _Beat(side, mark, look, UPRIGHT, opened=opened)
-        offset = self._offset_at(key) if space == "thing" else np.eye(4)
+            return Mark(0, "hand", beside, fingers)
+        return Mark(0, mark.space, wrist, fingers, lead=None if mark.lead is None else _lead(1 - hold.side, wrist))
+
+    def _reaching(self, key: Key, side: int, mark: Mark, look: Look | None, opened: Floats | None) -> _Beat | None:
+        """With the posture that brings the hand to its mark."""
+        if not mark.firm:
+            leaning = key.lean * np.cross(UP, direction(self.doer.heading))
+            return _Beat(side, mark, look, np.append(leaning, np.zeros(3)), opened=opened)
+        offset = self._offset_at(key) if mark.space == "thing" else np.eye(4)
         wrist = (offset @ mark.wrist)[:3, 3]
         known = [found for *same, at, found in self.postures if same == [side, key.lean] and length(at - wrist) < NEAR]
         if not known:
@@ -153,6 +188,8 @@ class _Composer:
             return ("thing", np.eye(4)) if self.behavior.moves else ("world", self.task.offset)
         if key.space == "body" or key.space == "head":
             return key.space, np.eye(4)
+        if self.task.back:
+            goal = moved(self.task.offset, self.task.prop.base)
         assert goal is not None
         if key.space == "surface":
             return "world", rigid(np.eye(3), goal)
@@ -165,16 +202,17 @@ class _Composer:
     def _mark(self, key: Key, side: int, space: MarkSpace, frame: Floats) -> tuple[Mark, Floats | None]:
         body, hand = self.doer.body, in_body(self.doer.body, key)
         if key.event == "take":
-            own = next(own for own in self.task.behavior.keys if own.event == "take")
-            shoulder = moved(np.linalg.inv(frame), self.doer.shoulder(RIGHT))
-            hold = self.hold = take_hold(body, self.task.prop, own, self.swivel, shoulder)
+            shoulder = moved(np.linalg.inv(frame), self.doer.shoulder(side))
+            hold = self.hold = take_hold(body, self.task.prop, self.task.behavior, self.swivel, side, shoulder)
             return _holding(hold, space, frame), hold.shape.opened
-        if self.holding and self.hold and side == RIGHT:
+        if self.holding and self.hold and side == self.side:
             offset = frame @ self._held_offset(self.hold, replace(key, hand=point(hand)), frame)
             if key.event in ("release", "give"):
                 self.left_at = offset
-            mark = _holding(self.hold, space, offset)
-            return mark if key.space == "surface" else replace(mark, lead=None), self.hold.shape.opened
+            mark = replace(_holding(self.hold, space, offset), stir=swiping if key.grip == "type" else None)
+            return mark if key.space == "surface" else replace(
+                mark, lead=BEFORE_FACE if space == "head" else None
+            ), self.hold.shape.opened
         along, palm = (unit(np.array(way or default)) for way, default in ((key.along, (0, -1, 0)), (key.palm, -UP)))
         if side == LEFT and key.side is None:
             palm = other_hand(along, palm) if key.space == "object" else other_side(palm)
@@ -182,18 +220,23 @@ class _Composer:
         shape = shape_of(body, side, key.grip)
         wrist = frame @ wrist_at(side, along, palm, shape.point, hand)
         lead = -LEAD * frame[:3, :3] @ unit(along + (key.grip != "point") * palm) if key.grip != "wrist" else None
-        mark = Mark(0, space, wrist, shape.fingers, shape.point, GIVES[key.grip], lead, key.grip == "type")
-        return mark, shape.opened if key.grip in ("wrap", "pinch") else None
+        mark = Mark(
+            0, space, wrist, shape.fingers, shape.point, GIVES[key.grip], lead, tapping if key.grip == "type" else None
+        )
+        return mark, shape.opened if key.grip in ("wrap", "pinch", "pen") else None
 
     def _held_offset(self, hold: Hold, key: Key, frame: Floats) -> Floats:
-        if key.space == "surface":  # upright as it stood, and turned to suit the arm
-            wanted = bearing(frame[:3, 3] - self.doer.shoulder(RIGHT))
-            turn = about(UP, wanted - bearing(pointing(RIGHT, hold.wrist)))
-            base = np.append(hold.prop.bounds.mean(0)[:2], hold.prop.bounds[0, 2])
-            return rigid(turn, np.array(key.hand) - turn @ base)
+        if key.space == "surface" and self.task.back:
+            return rigid(np.eye(3), np.array(key.hand) - frame[:3, 3]) @ self.task.offset
+        if key.space == "surface":  # upright as it stood, and turned to suit the arms
+            shoulders = [
+                self.doer.shoulder(side) for side in (LEFT, RIGHT) if side == hold.side or hold.second is not None
+            ]
+            turn = about(UP, bearing(frame[:3, 3] - np.mean(shoulders, 0)) - bearing(hold.ahead))
+            return rigid(turn, np.array(key.hand) - turn @ hold.prop.base)
         own = self.behavior.held
         tip = hold.tip(self.task.behavior if own else hold.prop.repertoire.named(self.behavior.name, "active"))
-        heading = frame[:3, :3].T @ facing(self.doer.anchor.heading) if key.space == "object" else np.eye(3)
+        heading = frame[:3, :3].T @ facing(self.doer.heading) if key.space == "object" else np.eye(3)
         return hold.placed(key, tip, heading)
 
     def act(self, timed: list[tuple[int, Key, _Beat]]) -> Act:
@@ -206,23 +249,31 @@ class _Composer:
                 first = 0 if own[0][1].time == timed[0][1].time else max(0, own[0][0] - REACHING)
                 marks += [idle_mark(doer.body, doer.hold, side, first), *self._with_fingers(own)]
                 marks.append(idle_mark(doer.body, after, side, marks[-1].frame + returning))
+                if self.hold and side != self.hold.side and (self.holding or task.behavior.has("take")):
+                    marks[:] = _staying_on(marks)
         count = max(timed[-1][0] + returning, *(marks[-1].frame if marks else 0 for marks in hands))
 
-        at_once = {frame: [beat for other, _, beat in timed if other == frame] for frame, _, _ in timed}
+        at_once = defaultdict(list)
+        for frame, _, beat in timed:
+            at_once[frame].append(beat)
         postures = {frame: _shared(beats) for frame, beats in at_once.items()}
         for mark in (mark for marks in hands for mark in marks if mark.firm and mark.frame not in postures):
             postures[mark.frame] = postures[min(at_once, key=lambda frame: abs(frame - mark.frame))]
-        held = self.hold.prop.name if self.hold else ""
-        rest = None if self.behavior.rest is None else moved(task.offset, self.behavior.rest)
-        happenings = [
-            Happening(frame, key.event, task.prop.name if key.event == "switch" else held, rest)
-            for frame, key, _ in timed
-            if key.event
-        ]
+        events = {frame: key.event for frame, key, _ in timed if key.event}
+        happenings = [self._happening(frame, event) for frame, event in events.items()]
         looks = [replace(beat.look, frame=frame) for frame, _, beat in timed if beat.look]
         motion = self.motion([(frame, key) for frame, key, _ in timed], count + 1) if self.behavior.moves else None
         effort = max(beat.effort for _, _, beat in timed) + self._twist(timed)
         return Act(count, hands, postures, looks, happenings, task.prop.name, motion, effort, after, self.left_at)
+
+    def _happening(self, frame: int, event: Event) -> Happening:
+        task, rest = self.task, self.behavior.rest
+        if event == "switch" or not self.hold:
+            return Happening(frame, event, task.prop.name)
+        resting = None if rest is None else moved(task.offset, rest)
+        return Happening(
+            frame, event, self.hold.prop.name, resting, self.hold, self.left_at if event == "release" else None
+        )
 
     def _twist(self, timed: list[tuple[int, Key, _Beat]]) -> float:
         """What it costs that a hand which cannot give has to point away from its arm."""
@@ -235,7 +286,8 @@ class _Composer:
 
     def _with_fingers(self, own: list[tuple[int, Key, _Beat]]) -> list[Mark]:
         """Fingers arrive open and then close; and they open before the hand draws away."""
-        full = self.holding and own[0][2].side == RIGHT
+        two_handed = self.hold is not None and self.hold.second is not None
+        full = self.holding and (two_handed or own[0][2].side == self.side)
         gripping = [False, *(beat.opened is not None for _, _, beat in own), False]
         marks = []
         for (frame, key, beat), before, (_, following) in zip(own, gripping, pairwise(gripping[1:]), strict=False):
@@ -254,11 +306,20 @@ class _Composer:
         return marks
 
 
+def _staying_on(marks: list[Mark]) -> list[Mark]:
+    """A second hand goes with the first from the frame after it has taken a thing, to that before it sets it down."""
+    if len(marks) > 2 and marks[0].space == "hand" and marks[1].firm:
+        marks = [marks[0], replace(marks[0], frame=marks[1].frame - 1), *marks[1:]]
+    if len(marks) > 2 and marks[-1].space == "hand" and marks[-2].firm:
+        marks = [*marks[:-1], replace(marks[-1], frame=marks[-2].frame + 1), marks[-1]]
+    return marks
+
+
 def _lifting(beat: _Beat) -> Floats:
     """Up off a surface; and off a high shelf, backwards too."""
     assert beat.mark
     up = 0.8 * LEAD * ease(beat.raised, 0.85, 0.3)  # a stretched arm has none to spare
-    return up * UP - 0.6 * min(beat.raised, 0.4) * unit(level(pointing(RIGHT, beat.mark.wrist)))
+    return up * UP - 0.6 * min(beat.raised, 0.4) * unit(level(pointing(beat.side, beat.mark.wrist)))
 
 
 def _moves(key: Key) -> bool:
@@ -267,5 +328,9 @@ def _moves(key: Key) -> bool:
 
 def _holding(hold: Hold, space: MarkSpace, offset: Floats) -> Mark:
     wrist = offset @ hold.wrist
-    lead = LEAD * (unit(wrist[:3, 2] - 0.7 * pointing(RIGHT, wrist)) + 0.35 * UP)
-    return Mark(0, space, wrist, hold.shape.fingers, lead=lead)
+    return Mark(0, space, wrist, hold.shape.fingers, lead=_lead(hold.side, wrist))
+
+
+def _lead(side: int, wrist: Floats) -> Floats:
+    """From behind the back of the hand, and from above."""
+    return LEAD * (unit(wrist[:3, 2] - 0.7 * pointing(side, wrist)) + 0.35 * UP)

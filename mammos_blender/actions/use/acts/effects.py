@@ -1,11 +1,12 @@
 """What the acts do to things. A held thing follows the hand as it was really posed, so it cannot jump or drift."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from ....body.ik import ARMS
 from ....body.kinematics import Pose, forward
+from ....body.rotations import to_vector
 from ....body.skeleton import BODY_JOINTS, Body
 from ....core.numeric import FPS, UP, Floats, ease, frames, length
 from ....job.performance import Change, Movement
@@ -14,16 +15,16 @@ from ..behaviors.props import Prop
 from ..behaviors.rigid import level, moved, rigid, turning
 from ..story import Story, spun_by, switched_by
 from .cueing import Timed
-from .grips import RIGHT
 from .types import CLOSING, Happening
 
 GRAVITY = 9.8  # m/s²
 SLIDING = 0.5  # m/s, into a slot
+SETTING_DOWN = frames(0.5)  # in which a thing comes to exactly its place, so that no error adds up
 SPIN = 3.0  # turns a second; any faster would seem to stand still between frames
 SPINNING_UP = 0.6  # seconds
 
 
-def _happenings(acts: Sequence[Sequence[Timed]], *events: str) -> list[tuple[int, int, Happening]]:
+def happenings_of(acts: Sequence[Sequence[Timed]], *events: str) -> list[tuple[int, int, Happening]]:
     """(frame, who, what), in order. In one frame a thing is given before it is taken."""
     found = [
         (start + happening.frame, who, happening)
@@ -43,24 +44,42 @@ def swings_of(acts: Sequence[Sequence[Timed]]) -> Iterator[Movement]:
 
 
 def carryings_of(
-    story: Story, acts: Sequence[Sequence[Timed]], bodies: Sequence[Body], motions: Sequence[Pose]
+    story: Story,
+    acts: Sequence[Sequence[Timed]],
+    bodies: Sequence[Body],
+    motions: Sequence[Pose],
+    laid: Mapping[str, Floats],
 ) -> Iterator[Movement]:
-    happenings = _happenings(acts, "take", "release", "drop", "give")
-    offsets = {happening.thing: np.eye(4) for _, _, happening in happenings}
+    """`laid` has the first offsets of things that are not the artist's."""
+    happenings = happenings_of(acts, "take", "release", "drop", "give")
+    offsets = {happening.thing: np.eye(4) for _, _, happening in happenings} | dict(laid)
     offsets |= {swing.thing: swing.offsets[-1] for swing in sorted(swings_of(acts), key=lambda swing: swing.start)}
     for index, (frame, who, happening) in enumerate(happenings):
         name = happening.thing
         if happening.event == "take":
-            end = next((at for at, _, other in happenings[index + 1 :] if other.thing == name), len(motions[who]))
-            joints = forward(bodies[who].rest[:BODY_JOINTS], motions[who][frame : end + 1])
-            wrists = rigid(joints.orientations[:, ARMS[RIGHT].end], joints.positions[:, ARMS[RIGHT].end])
-            track = wrists @ np.linalg.inv(wrists[0]) @ offsets[name]
+            later = ((at, other.offset) for at, _, other in happenings[index + 1 :] if other.thing == name)
+            end, put = next(later, (len(motions[who]), None))
+            taken = None if happening.pocket or frame < 0 else offsets[name]
+            track = _in_hand(bodies[who], motions[who][max(frame, 0) : end + 1], happening, taken, put)
         elif happening.rest is not None and happening.event == "drop":
             track = _falling(story.props[name], offsets[name], happening.rest)
         else:
             continue
         offsets[name] = track[-1]
-        yield Movement(name, who, frame, track)
+        yield Movement(name, who, max(frame, 0), track)
+
+
+def _in_hand(body: Body, motion: Pose, taking: Happening, taken: Floats | None, put: Floats | None) -> Floats:
+    """From the offset at which it is taken to that at which it is put down, where those are seen."""
+    assert taking.hold
+    joints, wrist = forward(body.rest[:BODY_JOINTS], motion), ARMS[taking.hold.side].end
+    wrists = rigid(joints.orientations[:, wrist], joints.positions[:, wrist])
+    track = wrists @ (np.linalg.inv(taking.hold.wrist) if taken is None else np.linalg.inv(wrists[0]) @ taken)
+    if put is None:
+        return track
+    share = ease(np.arange(len(track)), max(len(track) - 1 - SETTING_DOWN, 0), len(track) - 1)[:, None]
+    grips, turn = moved(track, taking.hold.grip[:3, 3]), to_vector(put[:3, :3] @ track[-1, :3, :3].T)
+    return turning(grips, share * turn, share * (moved(put, taking.hold.grip[:3, 3]) - grips[-1])) @ track
 
 
 def _falling(prop: Prop, offset: Floats, rest: Floats) -> Floats:
@@ -80,7 +99,7 @@ def changes_of(
     levels: dict[int, Floats] = {}
     people: dict[int, list[int]] = {}
     spinning: dict[int, Prop] = {}
-    for frame, who, happening in _happenings(acts, "switch"):
+    for frame, who, happening in happenings_of(acts, "switch"):
         prop = story.props[happening.thing]
         behavior = next(behavior for behavior in prop.repertoire.behaviors if behavior.has("switch"))
         spinning |= dict.fromkeys(spun_by(prop) if behavior.effect == "spin" else [], prop)

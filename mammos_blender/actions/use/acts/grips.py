@@ -24,6 +24,8 @@ PALM = 0.017  # and from the knuckles to the palm's
 LAST_LINK = 0.9  # of the link before it
 FIST = np.radians([80, 95, 60])
 TAP, TAP_LIFT = frames(0.23), np.radians(24)
+SWIPE, SWIPE_TURN = frames(0.45), np.radians(22)  # of a thumb
+THIN = 0.016  # metres; fingers close on the edges of anything thinner, and leave its face free
 HANDLE = 0.012  # metres; the radius that a hand wraps where it has no surface to go by
 
 _MIRRORS = (np.ones(3), np.array([-1.0, 1.0, 1.0]))
@@ -35,6 +37,7 @@ _CURLS: dict[Grip, tuple[tuple[float, float, float], ...]] = {
     "wrap": ((42, 68, 36), (48, 72, 38), (54, 66, 36), (52, 72, 38)),
     "pinch": ((8, 11, 5), (7, 11, 5), (14, 24, 12), (10, 16, 8)),
     "type": ((14, 38, 20), (15, 42, 22), (14, 32, 18), (15, 40, 20)),
+    "pen": ((32, 44, 20), (44, 52, 24), (64, 72, 36), (58, 68, 34)),
 }
 # Where the thumb's tip goes, in lengths of the palm, and the way that its pad faces.
 _THUMBS: dict[Grip, tuple[tuple[float, float, float], tuple[float, float, float]]] = {
@@ -43,6 +46,7 @@ _THUMBS: dict[Grip, tuple[tuple[float, float, float], tuple[float, float, float]
     "wrap": ((0.98, -0.3, -0.5), (0.6, 0.7, 0.4)),
     "pinch": ((1.1, -0.2, -0.5), (0.3, 0.5, 1)),
     "type": ((1.05, -0.45, -0.32), (0.3, 1, -0.2)),
+    "pen": ((1.08, -0.36, -0.5), (0.5, 1, 0.1)),
 }
 
 
@@ -69,6 +73,15 @@ def other_side(vector: Floats) -> Floats:
     return vector * _MIRRORS[RIGHT]
 
 
+def mirror_image(mirror: Floats, wrist: Floats) -> Floats:
+    """(4, 4) the other hand's wrist, on the far side of a reflection."""
+    return mirror @ wrist @ np.diag([*_MIRRORS[RIGHT], 1])
+
+
+def other_fingers(fingers: Floats) -> Floats:
+    return fingers * np.outer(_MIRRORS[RIGHT], _MIRRORS[RIGHT])
+
+
 def shape_of(body: Body, side: int, grip: Grip) -> HandShape:
     bones = _bones(body, side)
     if grip == "wrist":
@@ -77,15 +90,18 @@ def shape_of(body: Body, side: int, grip: Grip) -> HandShape:
     curls, (goal, pad) = np.radians(_CURLS[grip]), _THUMBS[grip]
     palm, tips = bones[1, 0, 0], _curled(bones[:4], curls)[:, -1]
     fingers = _hand(curls, _thumb(bones[4], palm * np.array(goal), np.array(pad, float)))
-    opened = mix(fingers, np.eye(3), 0.45) if grip in ("wrap", "pinch") else fingers
+    opened = mix(fingers, np.eye(3), 0.45) if grip in ("wrap", "pinch", "pen") else fingers
     points = {"point": tips[0], "wrap": np.array([0.92 * palm, 0, -PALM - HANDLE])}
+    points["pen"] = palm * np.array([1.2, -0.22, -0.56])
     return _sided(side, fingers, opened, points.get(grip, tips[:2].mean(0) - [0, 0, FLESH]))
 
 
 def closed_on(body: Body, side: int, grip: Grip, surface: Floats) -> HandShape:
     """Fingers that stop at a surface (P, 3), given from the wrist in the zero pose."""
     bones, surface = _bones(body, side), surface * _MIRRORS[side]
-    tree, palm = cKDTree(surface), bones[1, 0, 0]
+    thin = grip == "wrap" and np.ptp(surface[:, 2]) < THIN
+    felt = np.concatenate([surface - (0, 0, depth) for depth in np.arange(0, 2 * THIN, FLESH)]) if thin else surface
+    tree, palm = cKDTree(felt), bones[1, 0, 0]
     start = np.radians([[-8, 2, 2]] * 4)
     curls = _close(bones[:4], start, FIST - start if grip == "wrap" else np.radians([[34, 22, 10]] * 4), tree)
     goal, pad = (np.array(part, float) for part in _THUMBS[grip])
@@ -93,7 +109,7 @@ def closed_on(body: Body, side: int, grip: Grip, surface: Floats) -> HandShape:
     if grip == "wrap":  # round the near side, to face the fingers
         slab = surface[(np.abs(surface[:, 1] + 0.2 * palm) < 0.25 * palm) & (surface[:, 0] < 1.4 * palm)]
         goal = np.array([0.62 * palm, -0.28 * palm, max(slab[:, 2].min(initial=-0.04), -0.9 * palm) - FLESH])
-        touched = surface[tree.query(goal)[1]]
+        touched = surface[length(surface - goal).argmin()]
         pad = unit(touched - goal) + np.array([0.5, 0.2, 0])
         goal = touched + FLESH * unit(goal - touched)
     else:
@@ -113,6 +129,17 @@ def tapping(fingers: Floats, side: int, seed: int) -> Floats:
         lifts[:, rng.choice(4, p=(0.4, 0.3, 0.1, 0.2))] += np.sin(np.pi * np.clip((time - start) / TAP, 0, 1)) ** 2
     fingers = fingers.copy()
     fingers[:, 0:12:3] = fingers[:, 0:12:3] @ about((0, 2 * side - 1, 0), TAP_LIFT * np.minimum(lifts, 1))
+    return fingers
+
+
+def swiping(fingers: Floats, side: int, seed: int) -> Floats:
+    """The same for a thumb that goes over a screen now and then."""
+    rng, time = np.random.default_rng([seed, side]), np.arange(len(fingers))
+    starts = np.arange(0, len(fingers) - SWIPE, SWIPE)
+    starts = starts[rng.random(len(starts)) < 0.45]
+    turns = (np.sin(np.pi * np.clip((time - starts[:, None]) / SWIPE, 0, 1)) ** 2).sum(0)
+    fingers = fingers.copy()
+    fingers[:, 12] = about((0, 0, 2 * side - 1), SWIPE_TURN * turns) @ fingers[:, 12]
     return fingers
 
 

@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 from ....body.ik import ARMS
 from ....body.kinematics import Pose
 from ....body.skeleton import JOINT, Body
+from ....cast.action_table import Posture
 from ....contact.still_body import SOLE_GIVE, carried_by, depth_in
 from ....core.numeric import UP, Floats, arctan2, bearing, length, unit
 from ....plan.poses.standing import standing_anchor
@@ -20,6 +21,7 @@ from .types import Act
 
 Attempt = Callable[[Anchor], Act | None]
 
+STAYING_PUT = {Posture.STANDING: 0.5, Posture.SEATED: 1.1}  # the effort up to which nobody moves to use a thing
 FARTHEST = 1.15  # metres in plan from the feet to the target
 HEIGHTS = (-0.25, 2.4)  # metres of a target above the floor that is stood on
 # In arms' lengths: a target's height above the shoulders, and how far from it one then likes to stand.

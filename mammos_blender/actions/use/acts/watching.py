@@ -11,6 +11,7 @@ from ....body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ....core.numeric import Floats, arctan2, ease, frames, length
 from ....motion.curves import smooth
 from ....motion.gaze import EYE_LIMITS, NECK_UP, NECK_YAW, aiming, orient_head
+from ..behaviors.rigid import moved
 
 AHEAD = frames(1.3)  # the eyes are on a thing before the hand is
 LINGERING = frames(0.9)
@@ -19,16 +20,22 @@ NECK_DOWN = np.radians(30)
 HEAD_SHARES = (0.9, 0.62)  # of the yaw and of the pitch; the eyes do the rest
 
 
-def watch(body: Body, motion: Pose, spells: Sequence[Sequence[tuple[int, Floats]]]) -> Pose:
-    """Each spell has the looks of one act: a frame, and the (T, 3) track of the point that is looked at then."""
+def watch(body: Body, motion: Pose, spells: Sequence[Sequence[tuple[int, Floats, Floats]]]) -> Pose:
+    """Each spell has the looks of one act: a frame, and a point with the (T, 4, 4) frames of its space.
+
+    Looks that run over an end of the motion are fully on there.
+    """
     time, head, motion = np.arange(len(motion)), JOINT["head"], motion.opened()
     for looks in spells:
         first, last = max(looks[0][0] - AHEAD, 0), min(looks[-1][0] + LINGERING, len(motion) - 1)
+        if last - first < 2:
+            continue
         span = slice(first, last + 1)
-        weight = ease(time[span], first, first + TURNING) * ease(time[span], last, last - TURNING)
-        target = looks[0][1][span]
-        for (before, _), (frame, points) in pairwise(looks):
-            target = target + ease(time[span], before - 1, frame)[:, None] * (points[span] - target)
+        weight = np.maximum(ease(time[span], first, first + TURNING), looks[0][0] < 0)
+        weight *= np.maximum(ease(time[span], last, last - TURNING), looks[-1][0] >= len(motion) - 1)
+        target = moved(looks[0][1][span], looks[0][2])
+        for (before, *_), (frame, space, point) in pairwise(looks):
+            target = target + ease(time[span], before - 1, frame)[:, None] * (moved(space[span], point) - target)
 
         joints = forward(body.rest[:BODY_JOINTS], motion[span])
         chest = joints.orientations[:, JOINT["spine3"]]

@@ -52,7 +52,10 @@ def fault_of(behavior: Behavior) -> str | None:
         ),
         "takes a thing with a full hand": holding and behavior.has("take"),
         "takes a thing without a wrap or a pinch in the object's space": any(
-            key.event == "take" and (key.grip not in ("wrap", "pinch") or key.space != "object") for key in keys
+            key.event == "take" and (key.grip not in ("wrap", "pinch", "pen") or key.space != "object") for key in keys
+        ),
+        "has both hands in a key that neither takes a thing nor holds it in the body's space": any(
+            key.side == "both" and key.event != "take" and not (behavior.held and key.space == "body") for key in keys
         ),
         "lets go of a thing that is not held": not holding and any(key.event != "take" for key in endings),
         "drops a thing without a rest": behavior.has("drop") and behavior.rest is None,

@@ -13,7 +13,7 @@ KINDS = (
     ("portable", "Small Thing", "pick up, put down, carry, hand over, throw away", 6),
     ("cup", "Cup or Bottle", "drink, and all that a small thing has", 7),
     ("card", "Card or Book", "read, post, and all that a small thing has", 8),
-    ("phone", "Phone", "use phone, and all that a small thing has", 9),
+    ("phone", "Phone", "use phone, browse, and all that a small thing has", 9),
     ("hammer", "Hammer", "strike, and all that a small thing has", 10),
     ("mailbox", "Mailbox", "post, check the collection time", 11),
     ("bin", "Bin", "throw away, look in", 12),

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ....body.rotations import about
 from ....cast.schema import Point
 from ....core.errors import PopulateError
-from ....core.numeric import Floats
+from ....core.numeric import UP, Floats
 from .fixtures import DOWN
 from .outline import Outline
 from .rigid import point
@@ -16,6 +17,10 @@ LARGEST = 0.7  # metres
 WIDEST_WRAP = 0.095  # metres that fingers and thumb span
 LOWEST_UPRIGHT = 0.06  # metres of height that a hand can take from the side
 LOWEST_GRIP = 0.058  # metres from the table to the middle of a hand that comes from the side
+TWO_HANDED = (0.25, 0.13)  # metres of a thing's middle side, or of its shortest, beyond which one hand will not do
+LIPS = np.array([0, -0.034, -0.073])  # in the head's space
+PHONE_SLANT = np.radians(32)
+BELLY = 0.21  # metres from between the shoulders to a large thing that is carried
 LEFTWARDS = (1.0, 0.0, 0.0)  # in the body's space, where ahead is -Y
 
 
@@ -58,9 +63,14 @@ def _held(name: str, *keys: Key, tip: Point | None = None, loop: tuple[float, fl
 def _basics(outline: Outline, taking: Behavior, carry: Key, *own: Behavior) -> tuple[Behavior, ...]:
     if outline.size.max() > LARGEST:
         raise PopulateError(
-            f"It is {outline.size.max():.2f} m long, and one hand carries up to {LARGEST} m. "
+            f"It is {outline.size.max():.2f} m long, and people carry up to {LARGEST} m. "
             "Scale it down, or check the scene's units."
         )
+    return basics(taking, carry, *own)
+
+
+def basics(taking: Behavior, carry: Key, *own: Behavior) -> tuple[Behavior, ...]:
+    """All that is done with any small thing, round what is done with this one."""
     down = Key(1.25, (0, 0, 0), space="surface", gaze=(0, 0, 0))
     offer = Key(1.2, (0, 0, -0.26), space="partner", gaze=(0, 0, -0.2))
     if taking.symmetry == 1:  # it has one end to be held by, which is offered upright
@@ -79,8 +89,33 @@ def _carry(along: Point | None = None, palm: Point | None = None, hand: Point = 
     return Key(0.8, hand, along, palm, space="body")
 
 
+def _large(outline: Outline) -> tuple[Behavior, ...]:
+    """Between both palms, or by both edges if it is flat."""
+    _, depth, height = (outline := _lengthwise(outline)).size
+    ahead, left, middle = -outline.front, -outline.axes[0], outline.at()
+    grip = outline.at(1, 0.5 + min(0.2, max(0.5 - 0.07 / depth, 0)), 0)
+    if height < LOWEST_UPRIGHT:
+        along, palm = (0.45, -0.89, 0.0), DOWN
+        grip = grip + 0.045 * left + height / 2 * UP
+    else:
+        along, palm = (0.0, -1.0, 0.0), LEFTWARDS
+        grip = grip + np.clip(height / 2, LOWEST_GRIP, 0.09) * UP
+    grasp: Grip = "pinch" if height < LOWEST_UPRIGHT else "wrap"
+    axes = np.array([left, -ahead, UP])
+    key = Key(
+        1.3, point(grip), point(along @ axes), point(palm @ axes), grasp, "both", gaze=point(middle), event="take"
+    )
+    taking = Behavior("pick up", (key,), stand=point(middle - 0.6 * ahead), symmetry=2, pivot=point(middle))
+    aside, behind, _ = axes @ (grip - middle)
+    carry = _carry(along, palm, (aside, behind - BELLY - depth / 2, -0.36))
+    offers = {"hand over": point(outline.at(up=0))}
+    return tuple(replace(each, tip=offers.get(each.name)) for each in _basics(outline, taking, carry))
+
+
 def anything(outline: Outline) -> tuple[Behavior, ...]:
     width, depth, height = outline.size
+    if (np.sort(outline.size)[1::-1] > TWO_HANDED).any():
+        return _large(outline)
     if height >= LOWEST_UPRIGHT and (height > 0.8 * min(width, depth) or min(width, depth) > WIDEST_WRAP):
         return _basics(outline, _from_the_side(outline), _carry())
     taking = _from_above(outline)
@@ -98,7 +133,7 @@ def cup(outline: Outline) -> tuple[Behavior, ...]:
         lips = np.array([0, np.cos(tilt), -np.sin(tilt)])
         side = np.array(LEFTWARDS)
         along, palm = point(0.92 * side - 0.39 * lips), point(0.39 * side + 0.92 * lips)
-        return Key(time, (0, -0.034 - gap, -0.073 - gap), along, palm, space="head", gaze=(0, -2, tilt - 0.45))
+        return Key(time, point(LIPS - (0, gap, gap)), along, palm, space="head", gaze=(0, -2, tilt - 0.45))
 
     keys = sip(1.1, 0.25), sip(1.7, 0.8), sip(2.4, 0.9), sip(2.9, 0.3, 0.015)
     return _basics(outline, taking, _carry(), _held("drink", *keys, tip=point(rim), loop=(1.1, 2.9)))
@@ -119,14 +154,19 @@ def card(outline: Outline) -> tuple[Behavior, ...]:
 
 
 def phone(outline: Outline) -> tuple[Behavior, ...]:
-    """The face that it lies on goes to the ear."""
-    outline = _lengthwise(outline)
-    taking = _taking(outline.at(), -outline.front, DOWN, "wrap", 2)
-    look = Key(0.9, (-0.06, -0.32, -0.2), (0.85, -0.35, 0.4), (0, 0.6, 0.8), space="body", gaze=(-0.06, -0.32, -0.2))
-    ear = Key(2.7, (-0.088, 0.035, -0.06), (-0.2, 0.55, 0.8), (1, 0.28, 0), space="head")
-    keys = look, replace(look, time=1.7), ear, replace(ear, time=4.2, hand=(-0.088, 0.037, -0.057))
-    use = _held("use phone", *keys, tip=point(outline.at(up=0)), loop=(2.7, 4.2))
-    return _basics(outline, taking, _carry((0.45, -1, -0.2), (1, 0.3, 0.5)), use)
+    """The face that it lies on goes to the ear. It lies aslant in the hand, with its top at the index finger."""
+    outline = _lengthwise(outline).turned(1)
+    top, middle = -outline.front, outline.at()
+    taking = _taking(middle, about(UP, -PHONE_SLANT) @ top, DOWN, "wrap", 2)
+    taking = replace(taking, stand=point(middle - 0.5 * top))
+    before = (-0.04, -0.33, -0.19)
+    look = Key(0.9, before, (0.58, -0.66, 0.48), (0, 0.58, 0.81), space="body", gaze=before)
+    ear = Key(2.7, (-0.083, 0.035, -0.07), (-0.03, 0.14, 1), (1, 0.28, 0), space="head")
+    calling = look, replace(look, time=1.7), ear, replace(ear, time=4.2, hand=(-0.083, 0.037, -0.067))
+    use = _held("use phone", *calling, tip=point(outline.at(up=0)), loop=(2.7, 4.2))
+    keys = tuple(replace(look, time=time, grip="type") for time in (1.0, 3.5))
+    browse = _held("browse", *keys, tip=use.tip, loop=(1.0, 3.5))
+    return _basics(outline, taking, _carry((0.45, -1, 0.0), (0.8, 0.3, 0.7)), use, browse)
 
 
 def hammer(outline: Outline) -> tuple[Behavior, ...]:

@@ -45,6 +45,11 @@ class Prop:
         loose = (thing for thing in things if thing.behaviors or thing.parent not in {*family, *inside})
         return tuple(thing.name for thing in loose if thing.movable)
 
+    @property
+    def base(self) -> Floats:
+        """(3,) the middle of its underside."""
+        return np.append(self.bounds.mean(0)[:2], self.bounds[0, 2])
+
     def surface(self, near: Floats, within: float) -> Floats:
         """(P, 3) samples."""
         return sample(split(self.corners, within / 2, near - within, near + within), GRAIN)[0]

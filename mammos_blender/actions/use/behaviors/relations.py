@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from heapq import heappop, heappush
 
 from ....cast.action_table import ACTIONS
+from ....cast.activity_table import ACTIVITIES
 from ....cast.types import Cast, Step
 from ....core.errors import StepError
 from .types import SHUT, Behavior, Repertoire
@@ -46,6 +47,8 @@ class Situation:
     def hindrance(self, who: int, step: Step) -> Objection | None:
         if ACTIONS[step.action].two_handed and who in self.hands:
             return f'it takes both hands, and one holds "{self.hands[who]}"', "Add an earlier step that puts it down"
+        if step.activity and (held := self.hands.get(who)) and not serves(self.things[held], step, held=True):
+            return f'"{step.activity}" needs the hand that holds "{held}"', "Add an earlier step that puts it down"
         return None
 
     def partner(self, who: int, step: Step) -> StepKey | None:
@@ -101,6 +104,11 @@ class Situation:
             return f'{receiver.name} already holds "{self.hands[partner[0]]}"', "Have them put it down first"
         if _uses(receiver.steps[partner[1]]):
             return f"{receiver.name} is busy with a use step of their own", "Let them stand or sit to receive it"
+        if activity := receiver.steps[partner[1]].activity:
+            return (
+                f'{receiver.name} has their hands full with "{activity}"',
+                "Give them a step without it to receive in",
+            )
         return None
 
     def _offering(self, name: str, relation: str) -> list[str]:
@@ -108,6 +116,15 @@ class Situation:
             return any((behavior.name, behavior.relation) == (name, relation) for behavior in repertoire.behaviors)
 
         return [thing for thing, repertoire in self.things.items() if offers(repertoire)]
+
+
+def serves(repertoire: Repertoire, step: Step, held: bool = False) -> bool:
+    """Whether a thing has the behaviour for a step's activity, in a form that can go on and on."""
+    row = ACTIVITIES[step.activity or ""]
+    behavior = repertoire.named(row.behavior, "independent")
+    if not behavior or behavior.moves or any(key.event for key in behavior.keys) or (held and not behavior.held):
+        return False
+    return any(key.hand for key in behavior.keys) and bool(behavior.held if row.pauses else behavior.loop)
 
 
 def _uses(step: Step) -> bool:

@@ -27,6 +27,12 @@ def turning(pivot: ArrayLike, turn: Floats, shift: ArrayLike = 0.0) -> Floats:
     return rigid(rotation, centre - rotate(rotation, centre) + shift)
 
 
+def reflection(through: ArrayLike, normal: Floats) -> Floats:
+    """(4, 4) in a plane."""
+    normal = unit(normal)
+    return rigid(np.eye(3) - 2 * np.outer(normal, normal), 2 * (normal @ np.asarray(through, float)) * normal)
+
+
 def level(vectors: Floats) -> Floats:
     return vectors * [1, 1, 0]
 

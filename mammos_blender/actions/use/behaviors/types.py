@@ -6,10 +6,10 @@ from typing import Literal
 from ....cast.schema import Point
 
 Relation = Literal["independent", "active", "passive"]
-Grip = Literal["point", "flat", "wrap", "pinch", "type", "wrist"]
+Grip = Literal["point", "flat", "wrap", "pinch", "type", "wrist", "pen"]
 KeySpace = Literal["object", "body", "head", "surface", "partner"]
 Event = Literal["switch", "take", "release", "drop", "give"]
-Side = Literal["left", "right"]
+Side = Literal["left", "right", "both"]
 
 CARRY = "carry"  # the behaviour whose last key says how a thing is held between acts
 SHUT = "shut"  # the state that everything begins in
@@ -24,7 +24,9 @@ class Key:
     along: Point | None = None  # the way that the fingers point
     palm: Point | None = None  # the way that the palm faces
     grip: Grip = "flat"
-    side: Side | None = None  # None for the right hand, mirrored for the left if the right is full
+    side: Side | None = (
+        None  # None for the right hand, mirrored for the left if the right is full; or "both" on a thing
+    )
     space: KeySpace = "object"
     gaze: Point | None = None
     lean: float = 0.0  # radians that the trunk bends at least
@@ -73,3 +75,6 @@ class Repertoire:
 
     def named(self, name: str, relation: Relation | None = None) -> Behavior | None:
         return next((b for b in self.behaviors if b.name == name and relation in (None, b.relation)), None)
+
+    def with_event(self, event: Event) -> Behavior | None:
+        return next((behavior for behavior in self.behaviors if behavior.has(event)), None)

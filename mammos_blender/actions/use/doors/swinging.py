@@ -67,7 +67,7 @@ def _grip(doer: Doer, door: Door, face: int, side: int) -> tuple[Mark, Floats]:
 
 def _side_towards(doer: Doer, way: Floats) -> int:
     """The hand on the side to which the handle goes keeps hold longest."""
-    return LEFT if doer.hold or way @ direction(doer.anchor.heading + np.pi / 2) > 0 else RIGHT
+    return doer.free_side if doer.hold else LEFT if way @ direction(doer.anchor.heading + np.pi / 2) > 0 else RIGHT
 
 
 def _handling(
@@ -138,7 +138,7 @@ def swing_walking(doer: Doer, door: Door, opening: bool, who: int, number: int, 
     shares = smooth(shares, 0.12)
     shares = (shares - shares.min()) / np.ptp(shares)
 
-    side = LEFT if doer.hold or (door.across @ np.cross(UP, door.normal) > 0) == opening else RIGHT
+    side = doer.free_side if doer.hold else LEFT if (door.across @ np.cross(UP, door.normal) > 0) == opening else RIGHT
     shoulders = places + (1 - 2 * side) * 0.18 * direction(headings + np.pi / 2)
     arms = level(moved(door.offsets(shares), door.handle_on(-1)) - shoulders)
     done = (np.abs(shares - shares[-1]) < (0.2 if opening else 0.004)) | (time == time[-1])

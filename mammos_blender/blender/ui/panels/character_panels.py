@@ -54,8 +54,9 @@ def _draw_step(layout: bpy.types.UILayout, character: bpy.types.PropertyGroup) -
     grid = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
     for action in ACTIONS:
         grid.prop_enum(step, "action", action)
-    if "object" in ACTIONS[step.action].keys:
-        layout.prop(step, "object")
+    for key in ("object", "activity"):
+        if key in ACTIONS[step.action].keys:
+            layout.prop(step, key)
     column = layout.column(align=True)
     column.prop(step, "interaction")
     column.prop(step, "seconds", text="Duration" if step.seconds else "Duration (default)")

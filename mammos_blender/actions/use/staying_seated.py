@@ -1,0 +1,30 @@
+"""Which steps in a row are held on one seat, because what is used between them can be used from there."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...cast.action_table import Posture
+from ...cast.schema import Point
+from ...plan.places.step_links import SAME_PIN
+from ..action import Action
+from .use import Use
+
+
+def keep_seats(actions: Sequence[Action]) -> None:
+    """Of one person's steps. A `use` stays on the seat of the step before, and so does a sit that follows it."""
+    run: list[Action] = []
+    for action in actions:
+        pin = next((each.pin for each in run if each.pin), None)
+        if run and not action.step.via:
+            if isinstance(action, Use):
+                action.stay_seated(pin, may_choose=not any(each.step.face for each in run))
+            elif isinstance(run[-1], Use) and action.posture is Posture.SEATED:
+                action.stays_on = _same_seat(action.pin, pin) if action.pin else not action.step.face
+        run = [*run, action] if action.stays_on else [action] * (action.posture is Posture.SEATED)
+
+
+def _same_seat(pin: Point, other: Point | None) -> bool:
+    return other is not None and bool(
+        np.hypot(*np.subtract(pin, other)[:2]) < SAME_PIN and abs(pin[2] - other[2]) < 1.2
+    )
