@@ -1,6 +1,6 @@
 """The motion stage: every layer, in its one order.
 
-Gait; the actions' passages; style and life, where not busy; reactions; the handling of things; refinement.
+Gait; the actions' passages; style, handrails and life, where not busy; reactions; the handling of things; refinement.
 """
 
 from collections.abc import Callable, Sequence
@@ -23,6 +23,7 @@ from ..scene.types import Site
 from .compose import compose
 from .flaws import Flaw, flaws_of
 from .gait.stepping import step_through
+from .handrails import on_handrails
 from .life.enliven import enliven
 from .options import MotionOptions
 from .refine import neighbours, refine
@@ -81,7 +82,8 @@ def animate(
         )
         take = replace(take, busy=np.maximum(take.busy, handling.busy(who))) if handling else take
         take = replace(take, motion=within_range(take.motion))
-        return in_style(site.field, plan, who, take, options.seeds.random("style", plan.itineraries[who].name))
+        take = in_style(site.field, plan, who, take, options.seeds.random("style", plan.itineraries[who].name))
+        return compose(take, list(on_handrails(take, plan.itineraries[who], site.field)))
 
     def lay(who: int, passages: Sequence[Passage]) -> None:
         if passages:

@@ -10,8 +10,10 @@ from mammos_blender.body.kinematics import forward, skin_points
 from mammos_blender.body.skeleton import JOINT, pair
 from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.core.numeric import FPS, UP, length
+from mammos_blender.motion.animate import animate
 from mammos_blender.motion.gait.footsteps import lay_footsteps
 from mammos_blender.motion.gait.stepping import step_through
+from mammos_blender.motion.options import MotionOptions
 from mammos_blender.plan.types import PlanOptions
 from mammos_blender.scene.survey import survey
 from tests.support import houses
@@ -75,6 +77,25 @@ def test_feet_do_not_slide_and_knees_do_not_snap(name):
     speeds = length(np.diff(positions[:, pair("ankle") + pair("foot"), :2], axis=0)) * FPS
     assert speeds.min(1).mean() < 0.01 and speeds.min(1).max() < 0.2
     assert length(np.diff(positions[:, pair("knee")], 2, axis=0)).max() * FPS**2 < 60
+
+
+@pytest.mark.parametrize("walled", [False, True])
+def test_a_hand_runs_along_the_rail_both_ways_unless_a_wall_hides_it(walled):
+    geometry, *ends = houses.railed(walled)
+    scene, body = survey(geometry), figure(1).body
+    cast = Cast((Person("A", tuple(Step("stand", seconds=0.5, at=at) for at in (*ends, ends[0]))),))
+    plan = plan_of(scene, cast, [body], PlanOptions())
+    animation = animate(scene, plan, [body], MotionOptions())
+    joints = forward(body.rest, animation.motions[0]).positions
+    x, y, z = joints[:, pair("middle1")].transpose(2, 0, 1)
+    on_rail = (np.abs(y - 0.575) < 0.045) & (np.abs(z - 1.11 - (x + 2.5) * 2.33 / 3.5) < 0.04)
+    midway = np.abs(joints[:, 0, 0] + 0.75) < 0.8
+    rising = np.gradient(joints[:, 0, 0]) > 0
+    assert on_rail[midway & rising, 1].mean() == on_rail[midway & ~rising, 0].mean() == (not walled)
+    assert not animation.flaws
+    wrists, tips = joints[:, pair("wrist")], joints[:, pair("middle3")]
+    assert np.isinf(scene.field.cast(wrists, tips)).all()
+    assert length(np.diff(joints[:, pair("wrist")], 2, axis=0)).max() * FPS**2 < 30
 
 
 def test_people_lean_into_a_climb_and_stay_upright_going_down():

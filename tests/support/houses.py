@@ -36,6 +36,14 @@ def straight(rise=0.18, going=0.27, solid=True, treads=13):
     return join(room(9, 3, 5.5), *parts), (-3.2, -0.8, 0), (3.5, -0.5, top)
 
 
+def railed(walled=False):
+    """A rail 0.9 m over the nosings, on the flight's open side; or the same behind a wall."""
+    geometry, below, above = straight()
+    outline, tops = [(-2.5, 0.55), (1.0, 0.55), (1.0, 0.6), (-2.5, 0.6)], np.array([1.08, 3.41, 3.41, 1.08])
+    screen = [box((-2.5, 0.62, 0), (1.0, 0.64, 5))] * walled
+    return join(geometry, prism(outline, tops - 0.04, tops), *screen), below, above
+
+
 def open_risers():
     return straight(0.2, 0.235, solid=False, treads=12)
 
