@@ -101,6 +101,13 @@ def test_a_partner_behind_ones_shoulder_does_not_draw_the_hand_off_the_chair():
     assert way_and_grip(done, done.animation.movements[0])[1] < 0.045
 
 
+def test_hands_do_not_jump_as_one_begins_to_sit_on_a_free_chair_or_has_risen():
+    done = meal(dining({"Chair": rooms.chair((-1.6, 0), np.pi)}), [STAND, sit_at(-1.6, 0), STAND])
+    jolts = length(np.diff(done.joints()[:, pair("wrist")], 2, axis=0)).max(1) * FPS**2
+    ends = np.isin(done.frames()[1:-1], np.add.outer((done.stay().arrive, done.stay().leave), (-1, 0, 1)))
+    assert jolts[ends].max() < 10
+
+
 def test_a_fused_chair_stays_where_it_is():
     assert eaten("fused").animation.movements == ()
 

@@ -23,7 +23,7 @@ SLIDE = 0.45  # of the way from its resting place to the knee that a wrist goes,
 FULL_LEAN = np.radians(55)
 ELBOW_OUT = np.radians(22)  # at full lean
 STRAIGHTEST = 0.96  # of an arm's length
-BRACING = (-0.6, -0.1)  # depths of sitting between which the hands come to the thighs
+BRACING = (-HALFWAY_DOWN / FPS / SEAT_HORIZON, 0.0)  # depths of sitting between which the hands come to the thighs
 THIGH_RADIUS = 0.11  # metres from the bone to a wrist that lies on it
 ROUND_THIGH = 0.03  # metres further out that a hand passes, halfway
 

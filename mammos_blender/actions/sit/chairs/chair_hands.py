@@ -20,8 +20,9 @@ from .level_frames import axes, displacement, point_of, within
 from .types import HANDS_UP, LANDED, REACH, Pull, Seating, Table
 
 EASY_REACH = 0.94  # of an arm's length, where the trunk starts to help
-LETTING_GO = frames(0.7)
+LETTING_GO = frames(0.8)
 OVER_RAIL = 0.16  # metres above its hold from which a hand comes down
+STRAIGHTENED = 0.8  # how far a reach is drawn from an arc, which would swing through a high back, to a line
 PIVOT = np.radians(50)  # of a hand on the rail, when the arm comes from one side
 CLOSED = 2.3  # times the curl of a slack finger
 STOOP = {"pelvis": 0.45, "spine1": 0.3, "spine2": 0.25}  # each joint's share of a lean
@@ -107,8 +108,10 @@ def hold_back(body: Body, motion: Pose, feet: Feet, pull: Pull, chair: Floats, c
     closed = on_rail(pull, clock)
     hold = _carried(pull.back, pull.stands[0], chair)
     motion = plant(body.rest, _stoop(body, _attend(motion, hold.target, share), pull.side, hold.target, share), feet)
-    hold = _pivoted(hold, pull.side, forward(body.rest[:BODY_JOINTS], motion).positions[:, ARMS[pull.side].root])
-    return _take(body, motion, pull.side, _raised(hold, OVER_RAIL * (1 - share)), share, closed)
+    joints, arm = forward(body.rest[:BODY_JOINTS], motion), ARMS[pull.side]
+    hold = _raised(_pivoted(hold, pull.side, joints.positions[:, arm.root]), OVER_RAIL * (1 - share))
+    short = STRAIGHTENED * (1 - share)[:, None] * (joints.positions[:, arm.end] - hold.target)
+    return _take(body, motion, pull.side, replace(hold, target=hold.target + short), share, closed)
 
 
 def _coming_up(table: Table, pelvis: Floats, side: int, bearer: Floats, final: Floats) -> Aim:
