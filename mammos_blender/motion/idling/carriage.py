@@ -23,8 +23,8 @@ from ..curves import SPINE, turned
 
 # Radians that each may depart from the held pose.
 MOST_CHEST, MOST_HIP_TURN, MOST_COLLAR = np.radians([4, 4, 7]), np.radians(6), np.radians(6)
-MOST_HEAD = np.radians([5, 6, 4])
-HEAD_SHARES = np.array([0.5, 0.7, 0.3])  # most of what a captured head does is looking round, which the gaze decides
+MOST_HEAD = np.radians([7, 9, 4])
+HEAD_SHARES = np.array([0.6, 0.9, 0.3])  # most of what a captured head does is looking round, which the gaze decides
 SPINE_SHARES = np.array([0.35, 0.35, 0.3])[:, None]
 HIP_DROP = 1.5  # radians for a metre of shift. ReActIdle's pelvis never tilts, so this is not learnt
 SEATED_SWAY = 0.6

@@ -12,7 +12,19 @@ from ...core.numeric import FPS, Floats, frames
 from ...nets.idle_net import SECONDS, Hand
 from .changes import HELD, Attitude, Change
 from .fitting import Fitting, Whim
-from .repertoire import AT_TABLE, LEANING, SEATED, SEATED_LEGS, STANDING, STANDING_LEGS, Habits, Legs, Trunk, Upper
+from .repertoire import (
+    AT_TABLE,
+    FACE_TOUCH,
+    LEANING,
+    SEATED,
+    SEATED_LEGS,
+    STANDING,
+    STANDING_LEGS,
+    Habits,
+    Legs,
+    Trunk,
+    Upper,
+)
 from .stretches import Stretch
 
 PACES = (0.85, 1.15)  # factors on the time that a change takes
@@ -24,6 +36,7 @@ TOGETHER = frames(3.5)  # arms and legs that are due to change within this do so
 SEATED_PATIENCE = 2.2  # a sitter's legs stay so many times longer than a stander's
 OTHER_FOOT = 0.75  # the chance that the foot which was free bears the weight next
 UNDER_WAY = (0.3, 0.8)  # the share that is left of a posture which somebody is in already
+MOMENT = (0.0, 1.5)  # seconds
 TRIES = 3
 _TUCKED_AWAY = (Hand.POCKET, Hand.BEHIND, Hand.CHIN)
 _LIGHT = (Hand.DOWN, Hand.HIP, Hand.CLASPED, Legs.AS_HELD, Legs.ON_ONE)
@@ -71,6 +84,9 @@ class Chooser:
                 else 1
             )
             due = np.where(renewed, end + np.maximum(kept.astype(int), LEAST_KEPT), due)
+            due[0] = (
+                end + frames(self.rng.uniform(*MOMENT)) if found and found[-1].after.upper == FACE_TOUCH else due[0]
+            )
             now, least = max(int(due.min() if Part.LEGS in stretch.free else due[0]), end), LEAST_KEPT
         if found and not stretch.closes:
             found.append(self.fitting.change(found[-1].after, HELD, slice(leave, stretch.last), self.rng))
@@ -137,9 +153,9 @@ class Chooser:
             upper
             for upper in sorted(self.habits.ranked(usual, self.rng), key=lambda upper: weary and upper.slack)
             if (upper != before.upper or before is HELD)
-            and (upper.leading is not Hand.DOWN) + (upper.other is not Hand.DOWN) <= arms
+            and arms >= (2 if upper.leading is not Hand.DOWN else upper.other is not Hand.DOWN)
             and (may_lean or upper.trunk is Trunk.AS_HELD)
-            and not (upper.leading is Hand.CHIN and (ahead or Part.HEAD not in free))
+            and not (upper.leading is Hand.CHIN and (ahead or brief or Part.HEAD not in free))
             and not (gesturing and upper.leading in _TUCKED_AWAY)
             and not (gesturing and self._at_table and upper.trunk is Trunk.FORWARD)
             and not (brief and upper.other not in _LIGHT)

@@ -66,14 +66,14 @@ class Fitting:
             stance = stances.standing(self.room, legs, whim.free, plain + departure, plain, trunk_free)
         if stance is None:
             return None
-        stance = stances.hunched(stance) if upper.leading is Hand.FOLDED else stance
+        stance = stances.hunched(stance) if upper.other is Hand.FOLDED else stance
         return Attitude(upper, legs, whim.leading, carriage, departure, stance)
 
     def with_hands(self, attitude: Attitude, before: Attitude) -> Attitude | None:
         """Hands that can stay where they were `before` do."""
         upper, pose, hands = attitude.upper, attitude.stance.on(self.room.held), list(HELD.hands)
         stay = before is not HELD and (upper, attitude.leading) == (before.upper, before.leading)
-        if stay and (not self.seated or upper.leading is Hand.FOLDED or self.room.table is not None):
+        if stay and (not self.seated or upper.other is Hand.FOLDED or self.room.table is not None):
             return replace(attitude, hands=before.hands)
         for side in (1 - attitude.leading, attitude.leading):
             place = upper.sides(attitude.leading)[side]

@@ -106,7 +106,7 @@ class Reach:
 
     def _on_hip(self) -> Guesses:
         (out, ahead, up), size = self._axes(0), self.room.size
-        height, flare = _grid((0.11, 0.135, 0.16), (0.35, 0.7, 1.2))
+        height, flare = _grid((0.08, 0.1, 0.12), (0.7, 1.1, 1.6))
         normal, fingers = unit(out + 0.25 * ahead), unit(ahead - 0.25 * out - 0.7 * up)
         palms = _surface(self._skin, self._hips + size * height * up, normal)
         wrists = palms - size * PALM * fingers + HAND * normal
@@ -226,10 +226,10 @@ class Reach:
         )
 
     def _under_chin(self) -> Guesses:
-        """A loose fist, on a forearm that stands on the table."""
+        """A loose fist, on an upright forearm."""
         (out, ahead, _), size, chin = self._axes(JOINT["head"]), self.room.size, chin_of(self.room.body, self.joints)
         slant, flare = _grid((0.2, 0.45, 0.7), (0.0, 0.25, 0.5, 0.8, 1.2))
         fingers = unit(UP - slant * out - 0.1 * ahead)
         wrists = chin - size * FIST * fingers + 0.022 * ahead + 0.012 * out - 0.008 * UP
         hands = palm_on(self.side, fingers, unit(ahead + 0.5 * out))
-        return Guesses(wrists, hands, flare * out - UP, JOINT["head"], 0.1 * ahead + 0.04 * out, curl=3.2)
+        return Guesses(wrists, hands, flare * out - UP, JOINT["head"], 0.2 * ahead + 0.06 * out, curl=3.2)

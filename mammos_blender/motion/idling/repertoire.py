@@ -56,6 +56,7 @@ def _both(hand: Hand, trunk: Trunk = Trunk.AS_HELD) -> Upper:
     return Upper(hand, hand, trunk)
 
 
+FACE_TOUCH = Upper(Hand.CHIN)  # which is over in a moment
 # How often each is taken up, by everybody together.
 STANDING = {
     Upper(): 3.4,
@@ -66,6 +67,8 @@ STANDING = {
     _both(Hand.HIP): 0.55,
     Upper(other=Hand.POCKET): 0.7,
     Upper(other=Hand.HIP): 0.8,
+    Upper(Hand.CHIN, Hand.FOLDED): 0.6,
+    FACE_TOUCH: 0.8,
 }
 SEATED = {
     Upper(): 1.5,
@@ -75,6 +78,8 @@ SEATED = {
     _both(Hand.CLASPED, Trunk.BACK): 0.8,
     _both(Hand.FOLDED, Trunk.BACK): 1.0,
     _both(Hand.CLASPED, Trunk.FORWARD): 2.2,
+    Upper(Hand.CHIN, Hand.FOLDED): 0.7,
+    FACE_TOUCH: 0.6,
 }
 AT_TABLE = {
     Upper(): 1.0,

@@ -25,7 +25,7 @@ STEP_OUT, STEP_AHEAD = (0.02, 0.07), (0.05, 0.15)  # metres
 TOE_OUT = np.radians(14)  # of a foot that bears nothing
 HUNCH = np.radians(13)
 STRETCHES = (0.22, 0.13, 0.04)  # metres that a sitter's feet go forward, or failing that
-SPREAD = 0.085  # metres that each goes out
+SPREAD = 0.065  # metres that each goes out
 STRAIGHTEST = 0.97  # of a sitter's leg
 SHINS_APART = 0.105  # metres
 THICKEST = 0.245  # of its length: the radius of a thigh that another can be laid over
@@ -85,7 +85,7 @@ def _feet(room: Room) -> list[Aim]:
 
 def _stepped(room: Room, foot: Aim, side: int, step: Floats) -> Aim:
     turn = about(UP, TOE_OUT * (1 - 2 * side))
-    return Aim(foot.target + step, foot.pole + 0.2 * room.out(side), turn @ foot.orientation)
+    return Aim(foot.target + step, foot.pole + 0.12 * room.out(side), turn @ foot.orientation)
 
 
 def _with_feet(body: Body, pose: Pose, feet: list[Aim]) -> Pose:
@@ -192,8 +192,7 @@ def _seated_feet(room: Room, pose: Pose, legs: Legs, free: int) -> list[list[Aim
     if legs is Legs.ANKLES_CROSSED:
         return [_ankles_crossed(room, free, stretch) for stretch in stretches]
     if legs is Legs.APART:
-        spread = [_stepped(room, foot, side, SPREAD * room.size * room.out(side)) for side, foot in enumerate(feet)]
-        return [[replace(foot, pole=foot.pole + 0.2 * room.out(side)) for side, foot in enumerate(spread)]]
+        return [[_stepped(room, foot, side, SPREAD * room.size * room.out(side)) for side, foot in enumerate(feet)]]
     steps = (_stepped(room, feet[free], free, far * (room.ahead + 0.2 * room.out(free))) for far in stretches[:-1])
     return [[step, feet[1]] if free == 0 else [feet[0], step] for step in steps]
 

@@ -23,6 +23,7 @@ MOST_LEAD = np.radians(45)
 WALKING_PITCH = np.radians(-5)
 MOST_LIFT = np.radians(8)  # so that a head which hangs stays down
 LOOK_AROUND = np.radians([26, 6])  # standard deviations of yaw and pitch
+DOWNCAST = 2.2  # times further down than up: people who wait look at the floor
 LOOK_AROUND_SECONDS = (1.5, 4.5)
 NOTICE_SECONDS = (3.5, 2.0)  # before arriving: when partners start to look at each other, and when they do so fully
 PART_SECONDS = (0.5, 2.0)  # after the last word: when they start to look away, and when they have
@@ -86,6 +87,7 @@ def look_alone(way: Itinerary, view: View, restless: Floats, rng: np.random.Gene
     around = np.zeros((count, 2))
     for number, spell in enumerate(spells(0, count, LOOK_AROUND_SECONDS, rng)):
         around[spell] = np.clip(rng.standard_normal(2), -1.7, 1.7) * LOOK_AROUND * (1.0 if number % 2 else 0.25)
+    around[:, 1] *= np.where(around[:, 1] < 0, DOWNCAST, 1)
     look = view.head + around * (restless * (1 - 0.7 * view.lying))[:, None]
 
     ahead = angles_in(view.frame, direction(later(way.heading, -LEAD_SECONDS)))
