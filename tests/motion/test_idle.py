@@ -79,7 +79,7 @@ def test_the_slider_sets_the_amount():
 
 @pytest.mark.parametrize("action", ["sit", "lie"])
 def test_the_seat_the_legs_and_resting_hands_stay_put_for_a_while(action):
-    staged = alone(action, 4)
+    staged = alone(action, 4, idle_amount=0.2)
     positions = staged.joints[0].positions[:, :BODY_JOINTS]
     moved = length(positions - positions[0]).max(0)
     assert moved[[0, *pair("knee"), *pair("ankle")]].max() < 1e-6

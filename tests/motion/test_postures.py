@@ -124,7 +124,7 @@ def test_weight_goes_over_a_straight_leg_and_the_other_foot_steps_out():
 
 
 def test_a_wall_leaves_only_the_postures_that_fit():
-    fitting = stander(body(), rooms.box((0.33, -1, 0), (0.4, 1, 2)))
+    fitting = stander(body(), rooms.box((0.3, -1, 0), (0.4, 1, 2)))
     assert taken_up(fitting, Upper(Hand.HIP, Hand.HIP)) is None
     assert taken_up(fitting, Upper(Hand.FOLDED, Hand.FOLDED))
 

@@ -9,7 +9,7 @@ from ...body.kinematics import Joints, Pose, forward
 from ...body.limbs import AS_IT_IS, Aim, aim
 from ...body.rotations import from_vector, mix, rotate
 from ...body.skeleton import BODY_JOINTS, FINGERS_OF, Body
-from ...core.numeric import UP, Floats, Ints, ease, least_jerk, length
+from ...core.numeric import UP, Floats, Ints, ease, least_jerk, length, unit
 from ...nets.idle_net import CHANNELS, MOVEMENT_LATENT, SAMPLES, WRISTS, idle_net, waves
 from ..curves import smooth, turned
 from ..gait.foot_lock import Feet, plant
@@ -20,11 +20,13 @@ from .repertoire import Legs, Upper
 from .stances import Stance
 
 CREEP = 0.06  # of a captured hand's way, at each end, which a resting hand does not take part in
+HALFWAY = (0.42, 0.54)  # shares of a change between which each mover gets halfway, or its ends would be rushed
 FIRST_STEP, ONLY_STEP, LAST_STEP = (0.14, 0.4), (0.3, 0.7), (0.56, 0.82)  # shares of a change
 SEATED_STEPS = ((0.08, 0.58), (0.42, 0.95))
 STEP_LIFT, MOST_LIFT, LEAST_STEP = 0.3, 0.035, 0.01  # of a step's length, and in metres
 FULL_WAY = 0.18  # metres; a hand that has less far to go lifts less
-HAND_OVER = 0.12  # of the way, in which IK takes an arm over from the layers beneath
+HAND_OVER = 0.15  # of the way, in which IK takes an arm over from the layers beneath
+UNBENDING = (0.9, 0.35)  # likewise
 DETOUR = 0.7  # of the network's, since clearance is checked for the posture's own way out
 
 
@@ -133,9 +135,14 @@ class Change:
         wrist = _path(start, end, size * self.way_out(self.before, side), size * self.way_out(self.after, side), part)
         wrist += size * 4 * part * (1 - part) * rotate(joints.orientations[:, CHEST], self.detour[rows, WRISTS[side]])
         blended = Pose(motion.pelvis, motion.rotations[:, :BODY_JOINTS])
-        hand = forward(body.rest[:BODY_JOINTS], blended).orientations[:, arm.end]
-        hand = mix(mix(hand, first, ease(share, 0.4, 0)), last, ease(share, 0.6, 1))
-        led = ease(np.minimum(share + bool(rests[0]), 1 - share + bool(rests[1])), 0, HAND_OVER)
+        free = forward(body.rest[:BODY_JOINTS], blended)
+        hand = mix(mix(free.orientations[:, arm.end], first, ease(share, 0.4, 0)), last, ease(share, 0.6, 1))
+        away = np.minimum(share + bool(rests[0]), 1 - share + bool(rests[1]))  # from where the layers beneath have it
+        if not self.seated:  # a nearly straight elbow would snap, so it bends as the joints' blend has it
+            shoulder = free.positions[:, arm.root]
+            spare = length(free.positions[:, arm.end] - shoulder) - length(wrist - shoulder)
+            wrist += (ease(away, *UNBENDING) * spare)[:, None] * unit(wrist - shoulder)
+        led = ease(away, 0, HAND_OVER)
         posed = aim(body.rest, blended, arm, Aim(wrist, AS_IT_IS, hand), led, slack=1.0)
         motion.rotations[:, arm.joints] = posed.rotations[:, arm.joints]
 
@@ -158,8 +165,11 @@ def timed(start: Floats, end: Floats, seated: bool, count: int, rng: np.random.G
     """A change's progress and detour between two carriages, over `count` frames."""
     code, times = rng.standard_normal((1, MOVEMENT_LATENT)).clip(-2, 2), np.linspace(0, 1, count)
     progress, sizes = (each[0] for each in idle_net().move(start[None], end[None], seated, True, code))
-    progress = np.column_stack([np.interp(times, np.linspace(0, 1, SAMPLES), each) for each in progress.T])
-    progress = smooth(np.clip((progress - CREEP) / (1 - 2 * CREEP), 0, 1), 0.08)
-    fade = ease(np.minimum(times, 1 - times), 0, 0.2)[:, None]
+    knots, columns = np.linspace(0, 1, SAMPLES), []
+    for own in progress.T:
+        middle = np.interp(0.5, own, knots)
+        columns.append(np.interp(times + middle - np.clip(middle, *HALFWAY), knots, own))
+    progress = smooth(np.clip((np.column_stack(columns) - CREEP) / (1 - 2 * CREEP), 0, 1), 0.11)
+    fade = ease(np.minimum(times, 1 - times), 0, 0.3)[:, None]
     whole = 1.0 * (times[:, None] > 0.5)
     return whole + fade * (progress - whole), DETOUR * fade * (waves(times) @ sizes)

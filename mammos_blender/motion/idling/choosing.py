@@ -8,7 +8,7 @@ import numpy as np
 
 from ...body.passage import ARM_PARTS, Part
 from ...body.skeleton import pair
-from ...core.numeric import FPS, Floats, frames
+from ...core.numeric import FPS, Floats, Ints, frames
 from ...nets.idle_net import SECONDS, Hand
 from .changes import HELD, Attitude, Change
 from .fitting import Fitting, Whim
@@ -77,20 +77,23 @@ class Chooser:
             renewed, brief = due <= now + TOGETHER, leave - end < LEAST_KEPT and not (now < 0 or stretch.closes)
             if change := self._next(before, slice(now, end), theme[2:], renewed[0], renewed[1], brief):
                 found.append(change)
-            kept = FPS * theme[:2] * [1, SEATED_PATIENCE if self.fitting.seated else 1]
-            kept *= (
-                self.rng.uniform(*UNDER_WAY)
-                if now < 0 or not change or change.after.upper == before.upper == Upper()
-                else 1
-            )
-            due = np.where(renewed, end + np.maximum(kept.astype(int), LEAST_KEPT), due)
-            due[0] = (
-                end + frames(self.rng.uniform(*MOMENT)) if found and found[-1].after.upper == FACE_TOUCH else due[0]
+            due = np.where(
+                renewed, end + self._kept(theme[:2], before, change.after if change else before, now < 0), due
             )
             now, least = max(int(due.min() if Part.LEGS in stretch.free else due[0]), end), LEAST_KEPT
         if found and not stretch.closes:
             found.append(self.fitting.change(found[-1].after, HELD, slice(leave, stretch.last), self.rng))
         return found
+
+    def _kept(self, seconds: Floats, before: Attitude, after: Attitude, opening: bool) -> Ints:
+        """The frames until the upper body and the legs are next due."""
+        kept = FPS * seconds * [1, SEATED_PATIENCE if self.fitting.seated else 1]
+        if opening or after is before or after.upper == before.upper == Upper():
+            kept *= self.rng.uniform(*UNDER_WAY)
+        kept = np.maximum(kept, LEAST_KEPT)
+        if after.upper == FACE_TOUCH:
+            kept[0] = FPS * self.rng.uniform(*MOMENT)
+        return kept.astype(int)
 
     def _next(
         self, before: Attitude, span: slice, code: Floats, upper_due: bool, legs_due: bool, brief: bool
@@ -111,12 +114,8 @@ class Chooser:
             if not (after := self.fitting.with_hands(after, before)) or self._crowds(after):
                 continue
             change = self.fitting.change(before, after, span, self.rng)
-            ways = (
-                [change]
-                if before is HELD or self.stretch.closes
-                else [change, replace(change, before=after, after=HELD)]
-            )
-            if all(map(self.fitting.passes, ways)):
+            undone = before is not HELD and not self.stretch.closes  # later, by another way than it came
+            if all(map(self.fitting.passes, [change] + [replace(change, before=after, after=HELD)] * undone)):
                 return change
             legs = [each for each in legs if each is not after.legs or each is Legs.AS_HELD]
         return None
@@ -136,19 +135,13 @@ class Chooser:
 
     def _uppers(self, before: Attitude, ahead: Sequence[Engagement], brief: bool) -> list[Upper]:
         free, gesturing = self.stretch.free, any(each.gesturing is not None for each in ahead)
-        usual = (
-            AT_TABLE
-            if self._at_table
-            else SEATED
-            if self.fitting.seated
-            else LEANING
-            if self.fitting.room.borne
-            else STANDING
-        )
+        on_feet, seated = LEANING if self.fitting.room.borne else STANDING, AT_TABLE if self._at_table else SEATED
+        usual = seated if self.fitting.seated else on_feet
         arms, may_lean = len(free & {*ARM_PARTS}), free | {Part.HEAD} == {*Part} and not brief
         may_lean &= not any(each.twisting for each in ahead)
         last = self.lately if before is HELD else before
-        weary = last is not HELD and last.upper.slack and self.fitting.strength == 1  # of arms that hang
+        # Arms that have hung do something else next, or a whole group could stand like that.
+        weary = last is not HELD and last.upper.slack and self.fitting.strength == 1 and not brief
         return [
             upper
             for upper in sorted(self.habits.ranked(usual, self.rng), key=lambda upper: weary and upper.slack)

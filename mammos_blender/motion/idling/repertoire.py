@@ -59,7 +59,7 @@ def _both(hand: Hand, trunk: Trunk = Trunk.AS_HELD) -> Upper:
 FACE_TOUCH = Upper(Hand.CHIN)  # which is over in a moment
 # How often each is taken up, by everybody together.
 STANDING = {
-    Upper(): 3.4,
+    Upper(): 5.0,
     _both(Hand.FOLDED): 2.7,
     _both(Hand.CLASPED): 1.5,
     _both(Hand.POCKET): 1.1,

@@ -156,15 +156,8 @@ def _enliven_one(
     motion = take.where_free(motion, breathing)
     unpropped = 1 - PROPPED * idler.hands_at(Hand.CHIN).max(1, keepdims=True)
     headed = Attention(view.head + unpropped * (attention.look - view.head), attention.glance)
-    motion = aim_head(
-        body,
-        motion,
-        joints.orientations[:, JOINT["head"]],
-        view,
-        headed,
-        seated,
-        free[:, Part.TRUNK] * idler.twisting(),
-    )
+    unlayered, twisting = joints.orientations[:, JOINT["head"]], free[:, Part.TRUNK] * idler.twisting()
+    motion = aim_head(body, motion, unlayered, view, headed, seated, twisting)
     tilt = (idler.head() + head_turn(sways[0] + sways[1])) * unpropped * free[:, Part.HEAD, None]
     motion = turned(motion, [JOINT["head"]], tilt[:, None])
     motion = hands_kept(body.rest, base, motion, laid_hands(rests, take.resting))
