@@ -18,7 +18,7 @@ from mammos_blender.core.numeric import frames, length, runs
 from mammos_blender.job.settings import Settings
 from mammos_blender.pipeline import perform
 from tests.actions.test_use import assert_smooth, joints_of, offsets_of, planned
-from tests.support.rooms import chair, room, table
+from tests.support.rooms import chair, room, sofa, table
 from tests.support.things import block, cast_of, cylinder, leaf, scene_of, stand, two_rooms, use
 
 TOP = 0.75
@@ -120,6 +120,16 @@ def test_a_call_comes_out_of_a_pocket_and_goes_on_through_a_door(side):
     assert drawn > 0 and stowed < len(hip) and gaps(points, hip)[[drawn, stowed - 1]].max() < 0.22
     walk = slice(frames(role.holds[1][1]), frames(role.holds[2][0]))
     assert gaps(points, on_head(role, (0.08 * (1 - 2 * side), 0.075, -0.03)))[walk].max() < 0.05
+
+
+def test_a_book_is_held_clear_of_the_lap_and_goes_back_into_the_pocket():
+    steps = [Step("sit", activity="read"), Step("stand", activity="read"), Step("stand")]
+    (role,) = played(scene_of(Room=room(), Sofa=sofa((0, 2), -np.pi / 2)), RIGHT, Ann=steps).roles
+    (book, _), joints = role.belongings, joints_of(role).positions
+    assert len(runs(book.shown)) == 2 and book.shown[0] and not book.shown[-1]
+    for hold in role.holds[:2]:
+        reading = joints[frames(np.mean(hold))]
+        assert reading[pair("wrist"), 2].min() > reading[[0, *pair("knee")], 2].max() + 0.1
 
 
 def test_a_cup_of_the_scene_is_drunk_from_and_put_back():

@@ -75,6 +75,7 @@ class Use(Action):
         way = np.zeros(3) if target is None or pin is None else target - pin
         if max(length(level(way)), abs(way[2])) < FROM_A_SEAT:
             self.pin, self.stays_on = pin, True
+            self._making_way *= not behavior.held  # nobody needs this seat to get at what was in the hand
             self._take_stance(seated=True)
 
     def to_place(self) -> list[Action]:

@@ -114,7 +114,7 @@ def _book(colour: Point) -> Item:
         return placed(joined(*parts, *lines), lying)
 
     page, top = np.array([0, 0.64, 0.77]), np.array([0, -0.77, 0.64])
-    middle, along = (0.0, -0.39, -0.17), point(np.array([0.62, 0, 0]) + 0.78 * top)
+    middle, along = (0.0, -0.38, -0.1), point(np.array([0.62, 0, 0]) + 0.78 * top)
 
     def line(time: float, aside: float, down: float) -> Key:
         gaze = point(middle + np.array([aside, 0, 0]) - down * top)

@@ -26,10 +26,11 @@ NEAREST = 0.35  # metres ahead of the pelvis
 UNEVEN = 0.02  # metres: a mat or a keyboard may lie under a thing, where nothing is bare
 MARGIN = 0.02  # metres round a thing
 ON_A_HAND = 0.15  # metres that a thing is rather laid further off, than that a resting hand has to move
-HAND_ROOM = (0.03, 0.08, 0.13)  # metres before a thing, where the hand that takes it had better meet nothing
 OFFERED = 6
 FINGERTIP = 0.025  # metres beyond a finger's last joint
 FLARES = np.array([0, 0.3, 0.7, 1.3])  # of the elbow of a hand that has moved
+# Metres to the left of a thing and before it, where a left hand that takes it had better meet nothing.
+_HAND_ROOM = np.stack(np.meshgrid(np.arange(0, 0.13, 0.04), np.arange(-0.04, 0.13, 0.04), 0), -1).reshape(-1, 3)
 # How a resting hand may move: metres outwards, metres back, and radians outwards.
 _MOVES = np.stack(np.meshgrid(np.arange(0, 0.2, 0.025), (0, 0.04), np.arange(0, 1.0, 0.2)), -1).reshape(-1, 3)
 _MOVE_COSTS = _MOVES @ (1.0, 1.5, 0.06)
@@ -81,8 +82,8 @@ def spots_for(
     costs = costs + ON_A_HAND * (not squarely) * (
         cdist(spots, fingers).min(1) < size[:2].max() / 2 + FINGERTIP + 2 * MARGIN
     )
-    taker = spots[:, None] + rotate(turn, np.outer(size[1] / 2 + np.array(HAND_ROOM), (0, 1, 0)))
-    costs += ON_A_HAND * held * np.isfinite(doer.field.cast(taker + 0.2 * UP, taker + 2 * MARGIN * UP)).sum(1)
+    taker = spots[:, None] + rotate(turn, _HAND_ROOM * (1 - 2 * doer.side, 1, 1) + size * (0, 0.5, 0))
+    costs += held * LEEWAY * np.isfinite(doer.field.cast(taker + 0.2 * UP, taker + 1.5 * MARGIN * UP)).any(1)
     ranked = np.flatnonzero(free)[np.argsort((costs + LEEWAY * uneven / UNEVEN)[free], kind="stable")]
     return [rigid(turn, spot - turn @ base) for spot in spots[ranked[: 3 * OFFERED : 3]]]
 

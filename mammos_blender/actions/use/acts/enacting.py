@@ -32,7 +32,8 @@ TRUNK = 0.45  # metres from the hips to the shoulders
 MOST_HELP = 0.2  # metres that the trunk adds for a hand that falls short
 CARRY_SWING = 0.1  # of the swing that the arm would have had
 CARRY_CLEARANCE = 0.1  # metres from a carrying wrist down to a table
-WRIST_CLEARANCE, MOST_LIFT = 0.07, 0.26  # and from one that reads or scrolls
+WRIST_CLEARANCE, MOST_LIFT = 0.055, 0.26  # and from one that reads or scrolls
+OVER_LAP = 0.13  # metres from the hips or the knees up to such a wrist
 ELBOW = np.array([0.21, -0.08, -0.29])  # the left one of somebody who reads, in the body's space
 # From the spine to a little beyond a carrying hand and forearm, and the most that those give way; in the body's space.
 FEELERS = np.array([(-0.1, -0.48, 0.0), (-0.27, -0.42, 0.0), (-0.34, -0.26, 0.0), (-0.36, -0.08, 0.0)])
@@ -112,7 +113,7 @@ def _layered(
         if seconding[side]:
             spaces.follow_hand(motion, side)
         marks = [(mark, spaces.of(mark.space, side, *timed)) for mark, timed in hands[side]]
-        marks = [(_over_tables(mark, space, side, field), space) for mark, space in marks]
+        marks = [(_lifted(mark, spaces, side, seconding[1 - side], field), space) for mark, space in marks]
         marks = list(_joining_in(marks, spaces.frames["body"]))
         shoulder = spaces.joints.positions[:, ARMS[side].root]
         path = trace(marks, side, armless.rotations[:, FINGERS_OF[side]], shoulder, field)
@@ -145,14 +146,18 @@ def _joining_in(marks: Sequence[tuple[Mark, Floats]], body: Floats) -> Iterator[
             yield replace(apart, frame=mark.frame + 1), body
 
 
-def _over_tables(mark: Mark, space: Floats, side: int, field: Field) -> Mark:
-    """What is held before the body is held higher where a table would be in the way."""
+def _lifted(mark: Mark, spaces: "_Spaces", side: int, both: bool, field: Field) -> Mark:
+    """What is held before the body, perhaps in `both` hands, is held higher where a table or the lap is in the way."""
     if mark.space != "body":
         return mark
-    wrist, elbow = space[mark.frame] @ mark.wrist, moved(space[mark.frame], ELBOW * (1 - 2 * side, 1, 1))
-    tip, forearm = wrist[:3, 3] + HAND_LENGTH * pointing(side, wrist), elbow - wrist[:3, 3]
-    arm = np.vstack([tip, wrist[:3, 3] + np.outer((0, 0.25, 0.5), forearm)])
+    wrist, elbow = mark.wrist[:3, 3], ELBOW * (1 - 2 * side, 1, 1)
+    hand = np.outer(np.linspace(0, HAND_LENGTH, 5), pointing(side, mark.wrist))
+    arm = wrist + np.vstack([hand, np.outer(np.linspace(0.15, 0.6, 4), elbow - wrist)])
+    arm = np.vstack([arm + np.array([aside, 0, 0]) for aside in (-0.035, 0, 0.035)])
+    space, joints = spaces.frames["body"][mark.frame], spaces.joints.positions[mark.frame]
+    arm = moved(space, np.vstack([arm, other_side(arm)]) if both else arm)
     lift = (MOST_LIFT + WRIST_CLEARANCE - field.cast(arm + MOST_LIFT * UP, arm - WRIST_CLEARANCE * UP)).max()
+    lift = max(lift, joints[[0, *pair("knee")], 2].max() + OVER_LAP - moved(space, wrist)[2])
     return replace(mark, wrist=rigid(np.eye(3), lift * UP) @ mark.wrist) if lift > 0 else mark
 
 

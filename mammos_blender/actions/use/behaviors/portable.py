@@ -159,7 +159,7 @@ def phone(outline: Outline) -> tuple[Behavior, ...]:
     top, middle = -outline.front, outline.at()
     taking = _taking(middle, about(UP, -PHONE_SLANT) @ top, DOWN, "wrap", 2)
     taking = replace(taking, stand=point(middle - 0.5 * top))
-    before = (-0.04, -0.33, -0.19)
+    before = (-0.04, -0.33, -0.16)
     look = Key(0.9, before, (0.58, -0.66, 0.48), (0, 0.58, 0.81), space="body", gaze=before)
     ear = Key(2.7, (-0.083, 0.035, -0.07), (-0.03, 0.14, 1), (1, 0.28, 0), space="head")
     calling = look, replace(look, time=1.7), ear, replace(ear, time=4.2, hand=(-0.083, 0.037, -0.067))
