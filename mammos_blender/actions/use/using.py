@@ -89,8 +89,9 @@ class Using:
             act = composed
 
         if behavior.moves and act.motion is not None:
-            act = replace(act, contents=tuple(each for each in task.prop.contents if each not in writer.taken))
-            self.offsets |= dict.fromkeys(act.contents, act.motion[-1])
+            contents = tuple(each for each in task.prop.contents if each not in writer.taken)
+            self.offsets |= dict.fromkeys(contents, act.motion[-1])
+            act = replace(act, contents=contents)
         writer.taken |= {name} if behavior.has("take") else set()
         stays = writer.stays[who]
         walked = bool(stays) and stays[-1].anchor is not anchor and anchor.posture is Posture.STANDING
