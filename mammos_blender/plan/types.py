@@ -16,7 +16,7 @@ from ..scene.types import Field
 
 SIT_DOWN = frames(1.7)
 STAND_UP = frames(1.5)
-SINKING = frames(0.25)  # by which sitting down overlaps the last step of an approach
+SINKING = frames(0.33)  # by which sitting down overlaps the last step of an approach
 RECLINE = frames(4.0)  # from sitting on the bed's side to lying
 RISE = frames(4.0)  # and back
 SETTLING = {Posture.STANDING: 0, Posture.SEATED: SIT_DOWN, Posture.LYING: SIT_DOWN + RECLINE}

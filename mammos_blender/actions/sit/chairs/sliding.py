@@ -6,7 +6,7 @@ import numpy as np
 
 from ....body.skeleton import Body
 from ....cast.action_table import Posture
-from ....core.numeric import Floats, direction
+from ....core.numeric import Floats, direction, frames
 from ....plan.poses.resting_arms import rest_arms
 from ....plan.poses.standing import set_down, standing_pose
 from ....plan.types import Anchor, Approach
@@ -15,11 +15,12 @@ from ....scene.floor.walkable import nearest_cell
 from ....scene.types import Seat, Site
 from .at_table import anchor_of, at_table, hitches_between, paced, shoes_pass, sitter_depth, under_hips, upright_sitter
 from .level_frames import carried, shifted, within
-from .types import EARLY, NoRoom, Seating, Table
+from .types import NoRoom, Seating, Table
 
 SWIVELS = np.radians([60, 75, 90, 105])  # from facing the table, of somebody who sits down from the side
 # Metres that the hips end forward of their furthest back, and that they land to one side and ahead of that.
 LANDINGS = ((0.0, 0.06, 0.04), (0.05, 0.08, 0.03), (0.09, 0.1, 0.03), (0.04, 0.14, 0.0))
+STEPPING_ON = frames(0.6)  # before the walk has come to rest
 SQUEEZE = 0.033  # metres that flesh may press in on the way, which refinement then eases
 
 
@@ -50,7 +51,7 @@ def slide_in(
         pose = at_table(field, body, sitter, table, rng)
         stands = hitches_between(landed, hips)
         landing = Anchor(Posture.SEATED, carried(on_lap, hips, landed), spot[:3], float(spot[3]))
-        approach = Approach(paced(curve), EARLY, landing, field)
+        approach = Approach(paced(curve), STEPPING_ON, landing, field)
         upright, laid = set_down(upright, start[:3], start[3]), None if pose is None else table
         seating = Seating(upright, 0, 0, np.zeros((0, 3)), stands, stands, laid, None, approach=approach)
         return anchor_of(seating, on_lap if pose is None else pose, hips)

@@ -6,10 +6,10 @@ from ....body.limbs import Aim
 from ....core.numeric import Floats, frames, length
 from ....plan.types import Approach, Routine
 
-EARLY = frames(0.75)  # before the walk has come to rest, from when one pulls the chair or steps in
-REACH = frames(0.8)  # for the chair's back, before that
+EARLY = frames(0.87)  # before the walk has come to rest, from when one pulls the chair
+REACH = frames(0.7)  # for the chair's back, before that
 LANDED = frames(0.95)  # from starting to sit down until the seat bears enough for a foot to lift
-HITCH = 0.75, 0.9  # seconds in which the feet walk on and the hips follow, and more for each metre
+HITCH = 0.72, 0.8  # seconds in which the feet walk on and the hips follow, and more for each metre
 HANDS_UP = frames(0.97)  # from the seat to the table
 FLOWING = frames(0.25)  # by which one hand begins that before the last hitch is over
 

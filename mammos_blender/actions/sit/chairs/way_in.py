@@ -142,6 +142,6 @@ class Surroundings:
         curves = np.stack(np.broadcast_arrays(start, middles, self._front(out)), -2)
         ways = through(curves, np.linspace(0, 1, 14))
         room, steps = self.room(out[:, None], ways[..., 1:-2, :]).min(-1), np.diff(ways, axis=-2)
-        cost = 3 * ease(room, ROOMY, TIGHT) + (1.5 * length(steps[..., :2]) + 0.4 * np.abs(steps[..., 3])).sum(-1)
-        cost = np.where(room < TIGHT, np.inf, cost - 1.0)  # no way is shorter than that
+        cost = 3 * ease(room, ROOMY, TIGHT) + (3 * length(steps[..., :2]) + 1.0 * np.abs(steps[..., 3])).sum(-1)
+        cost = np.where(room < TIGHT, np.inf, cost - 1.5)  # no way is shorter than that
         return np.maximum(cost.min(1), 0.0), curves[np.arange(len(cost)), cost.argmin(1)]
