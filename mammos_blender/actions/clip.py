@@ -13,7 +13,6 @@ from ..body.rotations import facing as turn_to
 from ..body.rotations import heading_of, inverse, mix, rotate
 from ..body.skeleton import BODY_JOINTS, JOINT, pair
 from ..cast.types import Step
-from ..contact.scenery import BODY_REACH
 from ..contact.still_body import above_soles, carried_by, depth_in, skin_rays, stands_clear, touch_along
 from ..core.numeric import FPS, UP, Floats, bearing, direction, ease, frames, length, unit, wrap
 from ..job.clips import ArtistClip
@@ -28,14 +27,12 @@ from ..plan.places.fitting import Fitter
 from ..plan.places.placeable import Placeable
 from ..plan.poses.standing import set_down, standing_anchor
 from ..plan.types import NO_REASON, Anchor, Itinerary, Misfit, Routine, Visit
-from ..scene.field.patches import around
 from ..scene.triangles import thinned
-from ..scene.types import Field, Site
 from .action import Action, Production
-from .sit.chairs.types import Seating
 from .sit.sitting import Sit
 from .stand import Stand
 from .use.script_writer import ScriptWriter
+from .use.surroundings import surroundings
 
 LEAD = JOINING + GATHERING  # frames before and after the clip
 GRAZE, SEATED_GRAZE = 0.02, 0.05  # metres in the scenery, which refinement takes out
@@ -84,7 +81,7 @@ class StandingClip(Stand):
             spot = place.spot[0] - (turn := turn_to(heading)) @ self._middle
             if not (floor.region[cells_around(floor, spot, OFF_CELL)] == place.region[0]).any():
                 continue
-            anchor = standing_anchor(fitter.upright(self.number), spot, heading)
+            anchor = standing_anchor(self.site.field, self.body, fitter.upright(self.number), spot, heading)
             if self._has_room(spot, turn) and stands_clear(self.site.field, self.body, anchor.pose):
                 under = spot + rotate(turn, self._under)
                 leaving = LEAD + (0 if self._way_back is None else len(self._way_back))
@@ -118,7 +115,7 @@ class StandingClip(Stand):
         track = back[np.maximum(np.arange(-waiting, len(back)), 0)]
         spots, headings = anchor.spot + rotate(turn, track[:, :3]), track[:, 3] + anchor.heading + np.pi / 2
         upright = to_origin(anchor.pose, np.append(anchor.spot, anchor.heading))
-        ends = [standing_anchor(upright, spots[end], headings[end]) for end in (0, -1)]
+        ends = [standing_anchor(self.site.field, self.body, upright, spots[end], headings[end]) for end in (0, -1)]
         last, paused = len(track) - 1, min(waiting + PAUSING, len(track) - 1)
         visits = Visit(ends[0], 0, 0, paused, paused), Visit(ends[1], last - PAUSING, last - PAUSING, last, last)
         stepping = step_through(Itinerary(visits[: 1 + (len(back) > 1)], spots, headings), self.body, self.site.field)
@@ -208,20 +205,13 @@ class SeatedClip(Sit):
                 motion.rotations[:, arm] = mix(seat.rotations[arm], motion.rotations[:, arm], raised[:, None])
         trunk = inverse(seat.rotations[0]) @ turns @ clip.rotations[:, 0] @ clip.rotations[:, spine]
         give = np.where(carried_by(self.body, "pelvis", "hip"), np.inf, SEATED_GRAZE)
-        pull = anchor.routine.pull if isinstance(anchor.routine, Seating) else None
-        field = _without(self.site, pull.things, seat.pelvis) if pull else self.site.field
+        field = surroundings(self.site, [anchor])
         for waist in (trunk, seat.rotations[spine] @ inverse(trunk[0]) @ trunk):
             motion.rotations[:, spine] = waist
             if depth_in(field, self.body, motion[::3], give=give).max() <= 0:
                 return motion
         problem = f'the clip "{self._clip.label}" runs into the furniture round the seat {self.where}'
         raise self.error(problem, "Pin the step to a seat with more room, or use a calmer clip")
-
-
-def _without(site: Site, things: Sequence[int], place: Floats) -> Field:
-    """Round a sitter, but for the chair, which is no longer where the site has it."""
-    moved = site.geometry.owned_by([part for thing in things for part in site.geometry.family(thing)])
-    return around(site.geometry.corners(~moved), place[None], np.array([BODY_REACH]))
 
 
 def _clip_of(action: Action) -> ArtistClip:

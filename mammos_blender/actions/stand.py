@@ -29,7 +29,7 @@ class Stand(Action):
 
     def fit(self, fitter: Fitter, place: Places, facing: Floats) -> Anchor | Misfit:
         for heading in fitter.headings(place, facing)[:HEADINGS_TRIED]:
-            anchor = standing_anchor(fitter.upright(self.number), place.spot[0], heading)
+            anchor = standing_anchor(self.site.field, self.body, fitter.upright(self.number), place.spot[0], heading)
             if stands_clear(self.site.field, self.body, anchor.pose, ARM_ROOM):
                 return anchor
         return NO_REASON

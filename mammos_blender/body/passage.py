@@ -6,7 +6,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ..core.numeric import Floats, frames
+from ..core.numeric import Floats, Ints, frames
 from .kinematics import Pose
 from .skeleton import FINGER_JOINTS, JOINT, SIDES, pair
 
@@ -34,6 +34,14 @@ JOINTS_OF = {
 
 
 @dataclass(frozen=True, eq=False)
+class Load:
+    """One of the scene's things that is moved, or only some loose parts of it."""
+
+    thing: int
+    faces: Ints | None = None  # of those parts, among all the scene's
+
+
+@dataclass(frozen=True, eq=False)
 class Passage:
     """Its tracks run from 0 to 1, and may be single numbers. One that is None leaves the take's as it is."""
 
@@ -46,4 +54,4 @@ class Passage:
     gripping: Floats | float | None = None  # (N, 2) and hands
     resting: Floats | float | None = None  # (N,) while something other than the feet bears the body
     on_foot: bool | None = None  # false in bed, where legs are not bent to any floor
-    moved: Mapping[int, Floats] = field(default_factory=dict)  # (N, 4, 4) the offsets of the scene's things
+    moved: Mapping[Load, Floats] = field(default_factory=dict)  # (N, 4, 4) offsets

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 from scipy.spatial.distance import cdist
 
+from ..body.passage import Load
 from ..body.rotations import rotate
 from ..body.skeleton import pair
 from ..core.numeric import Bools, Floats, Ints, frames, length
@@ -89,13 +90,13 @@ class Scenery:
 
 def _tracks(site: Site, movements: Sequence[Movement], count: int) -> list[tuple[Floats, Bools]]:
     """Each (count, 4, 4) way of being displaced, with the triangles that go that way: a chair's parts are one."""
-    geometry = site.geometry
-    together: dict[bytes, tuple[Floats, list[int]]] = {}
-    for index, thing in enumerate(geometry.things):
-        if own := [movement for movement in movements if movement.thing == thing.name]:
-            track = displacement(own, count)
-            together.setdefault(track.tobytes(), (track, []))[1].extend(geometry.family(index))
-    return [(track, parts) for track, things in together.values() if (parts := geometry.owned_by(things)).any()]
+    geometry, together = site.geometry, dict[bytes, tuple[Floats, list[Load]]]()
+    numbers = {thing.name: index for index, thing in enumerate(geometry.things)}
+    for what in sorted({movement.what for movement in movements if movement.thing in numbers}):
+        track = displacement(own := [movement for movement in movements if movement.what == what], count)
+        load = Load(numbers[what[0]], own[0].only.faces if own[0].only else None)
+        together.setdefault(track.tobytes(), (track, []))[1].append(load)
+    return [(track, parts) for track, loads in together.values() if (parts := geometry.carried(loads)).any()]
 
 
 def scenery_of(site: Site, movements: Sequence[Movement], count: int) -> Scenery:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..actions.sit.sitting import seated_on
+from ..actions.sit.ways_on import seated_on
 from ..body.skeleton import Body
 from ..core.numeric import FPS, Floats, bearing, length, wrap
 from ..plan.floor.traffic import anchor_stop

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..actions.sit.chairs.access import TuckedChair
+from ..actions.sit.chairs.access import TightSeat
 from ..actions.sit.seats import seat_places
 from ..core.errors import PopulateError
 from ..core.numeric import Bools, Floats, Ints, direction, ease
@@ -87,7 +87,7 @@ def _regions(stands: Places, seats: Places) -> Ints:
 
 def is_climbed(access: Access | None) -> bool:
     """A stool can be got on from several sides, and it is the planner that chooses."""
-    return access is not None and not isinstance(access, TuckedChair)
+    return access is not None and not isinstance(access, TightSeat)
 
 
 def _best_ways(seats: Places) -> Ints:

@@ -42,6 +42,14 @@ class Role:
 
 
 @dataclass(frozen=True, eq=False)
+class LooseParts:
+    """A chair within a larger object."""
+
+    faces: Ints  # (F,) among all the scene's
+    points: Floats  # (V, 3) their corners
+
+
+@dataclass(frozen=True, eq=False)
 class Movement:
     """One of the artist's objects, moved by somebody. It then rests where it was left, until its next movement."""
 
@@ -49,6 +57,12 @@ class Movement:
     who: int  # an index in the cast
     start: int  # a frame at numeric.FPS
     offsets: Floats  # (N, 4, 4) rigid, in the solver's space: from where the artist put it to where it is
+    only: LooseParts | None = None  # where the rest of it stays
+
+    @property
+    def what(self) -> tuple[str, int]:
+        """The same for all movements of one load."""
+        return self.thing, int(self.only.faces[0]) if self.only else -1
 
 
 def displacement(movements: Iterable[Movement], count: int) -> Floats:

@@ -11,15 +11,15 @@ from typing import Protocol
 import numpy as np
 
 from ..body.kinematics import Pose, forward
-from ..body.passage import Passage
+from ..body.passage import Load, Passage
 from ..body.ranges import within_range
 from ..body.skeleton import BODY_JOINTS, Body, pair
 from ..contact.scenery import Scenery, scenery_of
 from ..core.numeric import UP, Floats, ease
 from ..core.threads import side_by_side
-from ..job.performance import Movement
+from ..job.performance import LooseParts, Movement
 from ..plan.types import Itinerary, Plan, Visit
-from ..scene.types import Site
+from ..scene.types import Geometry, Site
 from .compose import compose
 from .flaws import Flaw, flaws_of
 from .gait.stepping import step_through
@@ -91,12 +91,7 @@ def animate(
             takes[who] = replace(take, motion=take.motion.stored())
 
     takes = side_by_side(begin, everyone)
-    things = site.geometry.things
-    movements = tuple(
-        Movement(things[thing].name, who, start, offsets)
-        for who in everyone
-        for thing, start, offsets in takes[who].moved
-    )
+    movements = tuple(_movement(site.geometry, who, *moved) for who in everyone for moved in takes[who].moved)
     around = scenery_of(site, [*movements, *(handling.obstacles() if handling else ())], len(takes[0].motion))
     blinks = enliven(plan, takes, around, options)
     if actions and options.idle_amount:
@@ -110,6 +105,12 @@ def animate(
     others = neighbours(list(map(_seen, takes, plan.itineraries)))
     motions = side_by_side(partial(_refined, around), takes, others)
     return Animation(motions, blinks, movements, flaws_of(bodies, motions, plan.itineraries, around))
+
+
+def _movement(geometry: Geometry, who: int, load: Load, start: int, offsets: Floats) -> Movement:
+    faces = load.faces
+    only = None if faces is None else LooseParts(faces, geometry.vertices[np.unique(geometry.triangles[faces])])
+    return Movement(geometry.things[load.thing].name, who, start, offsets, only)
 
 
 def _walked(site: Site, plan: Plan, who: int, body: Body, options: MotionOptions) -> Take:

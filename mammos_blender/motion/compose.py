@@ -26,7 +26,7 @@ def compose(take: Take, passages: Sequence[Passage]) -> Take:
     take = replace(take, motion=take.motion.opened(), feet=deepcopy(take.feet), **tracks)
     for passage in passages:
         _lay(take, passage)
-    moved = ((thing, passage.start, offsets) for passage in passages for thing, offsets in passage.moved.items())
+    moved = ((load, passage.start, offsets) for passage in passages for load, offsets in passage.moved.items())
     return replace(take, moved=(*take.moved, *moved))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..body.ik import LEGS
 from ..body.kinematics import Pose, forward
 from ..body.limbs import hands_kept
-from ..body.passage import JOINTS_OF, Part
+from ..body.passage import JOINTS_OF, Load, Part
 from ..body.rotations import mix
 from ..body.skeleton import Body, pair
 from ..core.numeric import Bools, Floats, length, runs
@@ -35,7 +35,7 @@ class Take:
     busy: Floats
     talking: Floats  # (T,)
     prints: tuple[Footprints, Footprints] | None = None  # of the gait
-    moved: tuple[tuple[int, int, Floats], ...] = ()  # a thing, a frame, and its offsets from then on
+    moved: tuple[tuple[Load, int, Floats], ...] = ()  # with a frame, and its offsets from then on
 
     @cached_property
     def free(self) -> Floats:

@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from ..body.kinematics import Pose
+from ..body.passage import Load
 from ..cast.action_table import Posture
 from ..cast.types import Step
 from ..core.numeric import Floats, frames
@@ -66,6 +67,7 @@ class Routine:
     swept: Floats  # (N, 3) points on the floor under all that moves on the way
     held: Floats | None = field(default=None, kw_only=True)  # and under the pose, where that is not spine to feet
     approach: Approach | None = field(default=None, kw_only=True)
+    moves: tuple[Load, ...] = field(default=(), kw_only=True)  # the furniture that is out of its place meanwhile
 
 
 @dataclass(frozen=True, eq=False)

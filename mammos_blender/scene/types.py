@@ -8,6 +8,7 @@ from typing import Literal, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..body.passage import Load
 from ..core.numeric import Bools, Floats, Ints
 
 CELL = 0.05  # metres between floor cells
@@ -32,6 +33,7 @@ class Thing:
     mark: Mark | None = None  # the artist's word, on it or on a parent or a collection of it
     movable: bool = True  # whether it can be given keyframes
     behaviors: str = ""  # JSON, as `behaviors.format` reads it
+    divisible: bool = False  # whether loose parts of it can be moved by themselves
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,7 @@ class Geometry:
     owners: Ints = field(default_factory=lambda: np.zeros(0, int))  # (F,) each triangle's thing; empty without things
     cloud: Ints = field(default_factory=lambda: np.zeros(0, int))  # the vertices that are scanned points, with no faces
 
-    def corners(self, chosen: Bools | slice = slice(None)) -> Floats:
+    def corners(self, chosen: Bools | Ints | slice = slice(None)) -> Floats:
         """(N, 3, 3) of all triangles, or of those chosen."""
         return np.asarray(self.vertices, float).take(self.triangles[chosen], 0).reshape(-1, 3, 3)
 
@@ -55,6 +57,13 @@ class Geometry:
     def owned_by(self, things: Sequence[int]) -> Bools:
         """(F,) the triangles of those things."""
         return np.isin(self.owners, things) if len(things) else np.zeros(len(self.triangles), bool)
+
+    def carried(self, loads: Sequence[Load]) -> Bools:
+        """(F,) the triangles that move with those."""
+        moved = self.owned_by([part for load in loads if load.faces is None for part in self.family(load.thing)])
+        for load in (load for load in loads if load.faces is not None):
+            moved[load.faces] = True
+        return moved
 
     def marked(self, *marks: Mark) -> list[int]:
         return [index for index, thing in enumerate(self.things) if thing.mark in marks]

@@ -16,7 +16,8 @@ from ...plan.types import NO_REASON, RECLINE, RISE, Anchor, Misfit, Visit
 from ...scene.types import Bed
 from ..sit.bracing import braced
 from ..sit.seats import sitting_places
-from ..sit.sitting import Sit, sat_down
+from ..sit.sitting import Sit
+from ..sit.ways_on import sat_down
 from .bedside import bed_move
 from .lying_down import recline, rise
 from .turning_over import napping, naps, turn_over

@@ -11,7 +11,7 @@ from ...plan.floor.doorways import distance_to
 from ...plan.places.candidates import OFF_CELL, ROW_SPACING, Places, footprint_of, joined
 from ...scene.floor.walkable import nearest_cell, walkable
 from ...scene.types import Bed, Seat, Site
-from .chairs.access import tucked_places
+from .chairs.access import SHUT_IN_COST, tight_places
 from .stools.mounting import is_high, stool_places
 
 ANKLES_AHEAD = np.arange(0.14, 0.42, 0.02)  # metres from a seat's edge at which the feet are tried
@@ -26,11 +26,14 @@ SIGHT = 3.6  # metres that count of a view, which an open door may make long
 
 @remembered
 def seat_places(site: Site) -> Places:
-    plain = sitting_places(site, widened([seat for seat in site.seats if not is_high(seat)]))
+    low, high = ([seat for seat in site.seats if is_high(seat) is kind] for kind in (False, True))
+    plain, stools = sitting_places(site, widened(low)), stool_places(site, high)
     bedsides = sitting_places(site, [side for bed in site.beds if not bed.sofa for side in bed.sides])
     bedsides = replace(bedsides, cost=bedsides.cost + BEDSIDE_COST)
-    stools = _avoiding_closets(site, stool_places(site))
-    return joined([_avoiding_closets(site, plain), tucked_places(site), stools, bedsides])
+    unclimbed = [seat for seat in high if seat not in set(stools.seat)]
+    tight = tight_places(site, low + unclimbed, set(plain.seat))
+    tight = replace(tight, cost=np.where([is_high(seat) for seat in tight.seat], SHUT_IN_COST, tight.cost))
+    return joined([*(_avoiding_closets(site, each) for each in (plain, tight, stools)), bedsides])
 
 
 def _avoiding_closets(site: Site, places: Places) -> Places:

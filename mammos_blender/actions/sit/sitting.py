@@ -2,35 +2,34 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from ...body.passage import Passage
 from ...cast.action_table import Posture
-from ...contact.still_body import stands_clear
 from ...core.errors import StepError
-from ...core.numeric import Floats, direction, length, wrap
+from ...core.numeric import Floats, length
 from ...core.remembering import remembered
 from ...motion.take import Take
-from ...plan.places.candidates import OFF_CELL, SIT_NEAR_PIN, Places, cells_around, under_pin
-from ...plan.places.fitting import Fitter, bearing_to
+from ...plan.places.candidates import SIT_NEAR_PIN, Places, under_pin
+from ...plan.places.fitting import Fitter
 from ...plan.poses.resting_arms import rest_arms
-from ...plan.poses.seated import highest_seat, seated_pose
-from ...plan.poses.standing import set_down
-from ...plan.types import NO_REASON, Anchor, Misfit, Visit
+from ...plan.poses.seated import highest_seat
+from ...plan.types import Anchor, Misfit, Visit
 from ...scene.furniture.probes import middles_of
 from ...scene.types import Seat
 from ..action import Action, busy_in_and_out
+from .already_seated import Settled
 from .bracing import braced
+from .chairs.access import tight_seat
 from .chairs.taking_a_seat import take_seat
 from .chairs.types import Seating
 from .seats import seat_places
 from .stools.hitch import hitch_up
 from .stools.mounting import Hitch
+from .ways_on import seated_on
 
-INWARD_TURN = np.radians(10)  # of a sitter towards partners who are off to one side
-FEET_FURTHER = np.array([0.0, 0.08])  # metres; from further out, short legs can sit at the edge of a high seat
+FEW_SEATS = 12  # places; among more, another is tried before an awkward way on to one
 
 
 class Sit(Action):
@@ -49,12 +48,21 @@ class Sit(Action):
         return self.low_enough(places)
 
     def fit(self, fitter: Fitter, place: Places, facing: Floats) -> Anchor | Misfit:
-        return seated_on(fitter, place, facing)
+        insist = (
+            self.pin is not None or len(self.site.seats) < FEW_SEATS or tight_seat(self.site, place.seat[0]).is_chair
+        )
+        return seated_on(fitter, place, facing, insist, self._for_good)
+
+    @property
+    def _for_good(self) -> bool:
+        steps = self.person.steps
+        alike = all(step.action == self.step.action and step.at == self.pin is not None for step in steps)
+        return len(steps) == 1 or alike
 
     @property
     def misfit(self) -> Misfit:
-        problem = f"no seat {self.where} lets this person sit with both feet on the floor and stand up again"
-        return Misfit(problem, "Provide a seat 0.35 to 0.6 m high with half a metre of floor in front")
+        problem = f"every way of sitting {self.where} is too far from the pin, or too near somebody else"
+        return Misfit(problem, "Move the pin to the middle of a free seat, or remove it")
 
     def finish(self, fitter: Fitter, anchor: Anchor, neighbours: Floats) -> Anchor:
         at_ease = anchor.posture is Posture.SEATED and not anchor.routine
@@ -67,6 +75,8 @@ class Sit(Action):
             case Hitch() as hitch:
                 passage = hitch_up(hitch, self.site.field, self.body, halt, take.motion[halt.arrive : halt.leave + 1])
                 return [replace(passage, busy=busy_in_and_out(halt))]
+            case Settled() as settled:
+                return [settled.passage(halt.anchor.pose, take)]
             case _:
                 return braced(halt, take)
 
@@ -94,30 +104,6 @@ class Sit(Action):
         middle = middles_of([seat])[0]
         pin = middle if self.pin is None else np.array(self.pin)
         return bool(length((middle - pin)[:2]) <= SIT_NEAR_PIN and under_pin(pin, middle[2]))
-
-
-def seated_on(fitter: Fitter, place: Places, facing: Floats) -> Anchor | Misfit:
-    if place.access[0]:
-        return fitter.by_access(place)
-    seat = place.seat[0]
-    aside = float(wrap(bearing_to(place, facing) - seat.heading)) if len(facing) else 0.0
-    turns = [np.sign(aside) * INWARD_TURN, 0] if abs(aside) > np.pi / 3 else [0]
-    headings = [float(seat.heading + turn) for turn in turns]
-    fits = (fitter.habit(seat, place, heading, partial(sat_down, fitter, place, heading)) for heading in headings)
-    return next((fit for fit in fits if isinstance(fit, Anchor)), NO_REASON)
-
-
-def sat_down(fitter: Fitter, place: Places, heading: float, rng: np.random.Generator) -> Anchor | Misfit:
-    """Straight down from standing before the seat; and upright, if the place is for lying back from there."""
-    site, body, seat = fitter.site, fitter.body, place.seat[0]
-    for spot in place.spot[0] + FEET_FURTHER[:, None] * direction(seat.heading):
-        on_floor = len(cells_around(site.floor, spot, OFF_CELL + 0.005))
-        if not (on_floor and stands_clear(site.field, body, set_down(fitter.habitual_stance, spot, heading))):
-            continue
-        pose = seated_pose(site.field, body, seat, spot, heading, rng, perch=place.bed[0] is not None)
-        if pose is not None:
-            return Anchor(Posture.SEATED, pose, spot, heading)
-    return NO_REASON
 
 
 @remembered

@@ -77,7 +77,8 @@ class ScriptWriter:
 
     def standing(self, key: StepKey, spot: Floats, heading: float) -> Anchor:
         rng = self.seeds.random("using", self.story.cast.people[key[0]].name, key[1])
-        return standing_anchor(standing_pose(self.bodies[key[0]], rng), spot, heading)
+        body = self.bodies[key[0]]
+        return standing_anchor(self.site.field, body, standing_pose(body, rng), spot, heading)
 
     def stance(self, key: StepKey, approach: Approach, attempt: Attempt, near: Floats) -> tuple[Anchor, Act] | None:
         """Among the spots that can be walked to from `near`."""

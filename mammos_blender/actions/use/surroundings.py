@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...body.passage import Load
 from ...core.numeric import Floats, length
 from ...core.remembering import remembered
 from ...plan.types import Anchor
 from ...scene.field.patches import around
 from ...scene.types import FIELD_RANGE, Field, Site
-from ..sit.chairs.types import Seating
 
 NEAR_CHAIR = 0.8  # metres from its middle, within which a ray may begin in it or before it
 LONGEST_RAY = 0.9  # metres
@@ -41,15 +41,14 @@ class _Vacated:
 
 
 def surroundings(site: Site, anchors: Iterable[Anchor]) -> Field:
-    routines = (anchor.routine for anchor in anchors)
-    chairs = sorted({each.pull.things for each in routines if isinstance(each, Seating) and each.pull})
-    return _Vacated(site.field, tuple(_without(site, things) for things in chairs)) if chairs else site.field
+    chairs = dict.fromkeys(anchor.routine.moves for anchor in anchors if anchor.routine and anchor.routine.moves)
+    return _Vacated(site.field, tuple(_without(site, loads) for loads in chairs)) if chairs else site.field
 
 
 @remembered
-def _without(site: Site, things: tuple[int, ...]) -> tuple[Floats, Field]:
+def _without(site: Site, loads: tuple[Load, ...]) -> tuple[Floats, Field]:
     geometry = site.geometry
-    own = geometry.owned_by([part for thing in things for part in geometry.family(thing)])
+    own = geometry.carried(loads)
     corners = geometry.corners(own)
     middle, reach = (corners.min((0, 1)) + corners.max((0, 1))) / 2, NEAR_CHAIR + LONGEST_RAY
     (west, east), (south, north) = geometry.in_plan - middle[:2, None, None]

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 from scipy.ndimage import gaussian_filter1d
 
-from ...core.numeric import FPS, Bools, Floats, ease, runs
+from ...core.numeric import FPS, Bools, Floats, ease, length, runs
 
 ROOT_SMOOTHING = 0.22  # seconds; enough to take the rhythm of the steps out
 HIP_SMOOTHING = 0.17  # seconds; on stairs the hips still rise and fall a tread at a time
@@ -28,7 +28,7 @@ class StairSwing:
 class GroundProfile:
     """The ground under one foot's prints and between them."""
 
-    slope: Floats  # (S,) radians by which it falls along the foot
+    tilt: Floats  # (S, 3) a rotation vector, from level to the ground under each
     hump: Floats  # (S,) metres by which it rises over the straight way to the next print: a threshold, a ramp's crest
     swings: Mapping[int, StairSwing]  # over stairs, by the print that each leaves
 
@@ -53,7 +53,7 @@ class Strides:
     swing: Floats  # (T, 2) 0 on the ground, and rising from 0 to 1 through each swing
     since_plant: Floats  # (T, 2) seconds; in a swing, minus the time until the next plant
     until_lift: Floats  # (T, 2) seconds; in a swing, minus the time since the lift
-    slope: Floats  # (T, 2) as in Relief
+    tilt: Floats  # (T, 2, 3) as in GroundProfile
     climbing: Floats  # (T, 2) 1 in a swing over stairs, and 0 away from them
     detour: Floats  # (T, 2, 3) from the glide to such a swing, or over a hump
     pitch: Floats  # (T, 2) through such a swing, and in rolling on to the treads and off them
@@ -74,7 +74,7 @@ class Strides:
         heights = self.position[..., 2]
         root = self.root()[0][:, 2]
         on_stairs = self.climbing.max(1) * (1 - (1 - RISING_SAG) * ease(np.gradient(root) * FPS, 0, 0.25))
-        share = np.maximum(on_stairs, SLOPE_SAG * ease(np.abs(self.slope).max(1), 0, 0.03))
+        share = np.maximum(on_stairs, SLOPE_SAG * ease(length(self.tilt).max(1), 0, 0.03))
         carried = heights.mean(1) + share * (heights.min(1) - heights.mean(1))
         return root - gaussian_filter1d(carried, HIP_SMOOTHING * FPS, mode="nearest")
 
@@ -105,14 +105,14 @@ def _glide(prints: Footprints, count: int, late: float) -> tuple[Floats, ...]:
     airborne = now > lift
     swing = np.zeros(count)
     swing[airborne] = (now - lift)[airborne] / (plant - lift)[airborne]
-    relief = prints.relief or GroundProfile(np.zeros(len(prints.plant)), np.zeros(len(prints.plant)), {})
-    places = np.column_stack([prints.position, prints.heading, relief.slope])
+    relief = prints.relief or GroundProfile(np.zeros((len(prints.plant), 3)), np.zeros(len(prints.plant)), {})
+    places = np.column_stack([prints.position, prints.heading, relief.tilt])
     place = places[last] + ease(swing)[:, None] * (places[coming] - places[last])
     since_plant = now - np.where(airborne, plant, prints.plant[last])
     timing = swing, since_plant / FPS, (lift - now) / FPS
     climbing, detour, pitch = _over_stairs(prints, relief, place[:, :3])
     detour[:, 2] += relief.hump[last] * ease(swing, 0, 0.3) * ease(swing, 1, 0.7)
-    return place[:, :3], place[:, 3], *timing, place[:, 4], climbing, detour, pitch
+    return place[:, :3], place[:, 3], *timing, place[:, 4:], climbing, detour, pitch
 
 
 def strides_of(feet: tuple[Footprints, Footprints], count: int, late: float = 0.0) -> Strides:

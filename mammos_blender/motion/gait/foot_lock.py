@@ -7,7 +7,7 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d
 
 from ...body.ik import LEAST_BEND, LEGS, reaching
 from ...body.kinematics import Pose, forward
-from ...body.rotations import about, facing, heading_of, inverse, rotate, to_vector
+from ...body.rotations import about, facing, from_vector, heading_of, inverse, rotate, to_vector
 from ...body.skeleton import BODY_JOINTS, pair
 from ...core.numeric import UP, Floats, arctan2, direction, ease, frames, length, unit, wrap
 from ..curves import smooth
@@ -116,7 +116,7 @@ def roll_feet(rest: Floats, heel: float, toe: float, pose: Pose, strides: Stride
     toe_length = toe - abs(rest[pair("foot")[0], 1] - rest[pair("ankle")[0], 1])
     toes = np.maximum(pitch - np.arcsin(np.clip(height / toe_length, 0, 1)), 0)
     toes *= 1 - strides.climbing * (1 - stair_toes(strides.swing))
-    tilt = about(direction(heading + np.pi / 2), strides.slope)
+    tilt = from_vector(strides.tilt)
     ankles = flat + rotate(tilt, ankle_over_print(rest, heel, heading, pitch))
     # Where the heel can rise no further, the leg draws the foot off the floor a moment early, and its knee bends on.
     leaving = ease(strides.until_lift, 0.1, 0.03) * ease(strides.swing, 0.6, 0.3)

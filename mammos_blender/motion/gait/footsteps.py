@@ -13,11 +13,12 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from ...body.kinematics import forward
-from ...body.rotations import heading_of
+from ...body.rotations import between, heading_of, rotate, to_vector
 from ...body.skeleton import BODY_JOINTS, Body, pair
 from ...core.compiled import Floats2, Ints1, kernel
 from ...core.numeric import FPS, UP, Bools, Floats, Ints, direction, frames, length, runs, unit, wrap
 from ...plan.types import Anchor, Itinerary
+from ...scene.floor.underfoot import plane_under
 from ...scene.types import Field
 from .approaches import Tight
 from .contacts import Footprints, GroundProfile
@@ -66,8 +67,9 @@ class _Steps:
 def _stance_at(anchor: Anchor, body: Body, heading: float) -> Floats:
     """(2, 4): the places of the feet in an anchor's pose, with headings unwrapped to lie near `heading`."""
     joints = forward(body.rest[:BODY_JOINTS], anchor.grounded)
-    ground = joints.positions[pair("ankle")] - body.rest[pair("ankle"), 2:] * UP
-    return np.column_stack([ground, heading + wrap(heading_of(joints.orientations[pair("ankle")]) - heading)])
+    soles = joints.orientations[pair("ankle")]
+    ground = joints.positions[pair("ankle")] - rotate(soles, body.rest[pair("ankle"), 2:] * UP)
+    return np.column_stack([ground, heading + wrap(heading_of(soles) - heading)])
 
 
 def _beside(track: Floats, sides: Ints, width: Floats | float) -> Floats:
@@ -202,16 +204,14 @@ def _off_scenery(places: Floats, body: Body, field: Field) -> Floats:
 
 
 def _on_ground(places: Floats, body: Body, field: Field) -> Floats:
-    """(N, 2) each ankle's ground and each shoe's slope: on a ramp, or level on a rug's edge or a threshold."""
-    along = np.linspace(-body.heel, 0.6 * body.toe, 3)
-    sole = places[:, None, :3] + along[:, None] * direction(places[:, 3:])
-    rise = GROUND_NEAR - field.cast(sole + GROUND_NEAR * UP, sole - GROUND_NEAR * UP)
-    heel, middle, ball = np.where(np.isfinite(rise), rise, np.nan).T
-    fall = (heel - ball) / np.ptp(along)
-    even = (np.abs(heel + ball - 2 * middle) < 0.3 * np.abs(heel - ball)) & (np.abs(fall) > LEAST_SLOPE)
-    highest = np.where(np.isfinite(rise).any(1), rise.max(1), 0)
-    height = places[:, 2] + np.where(even, heel - fall * body.heel, highest)
-    return np.column_stack([height, np.where(even, np.arctan(fall), 0)])
+    """(N, 4) each ankle's ground and each shoe's tilt: on a slope, or level on a rug's edge or a threshold."""
+    ahead = direction(places[:, 3])
+    rise, normals = plane_under(field, places[:, :3], ahead, body.heel, body.toe)
+    sloping = length(normals[:, :2]) > LEAST_SLOPE
+    sole = places[:, None, :3] + np.linspace(-body.heel, 0.6 * body.toe, 3)[:, None] * ahead[:, None]
+    highest = (GROUND_NEAR - field.cast(sole + GROUND_NEAR * UP, sole - GROUND_NEAR * UP)).max(1)
+    height = places[:, 2] + np.where(sloping, rise, np.where(np.isfinite(highest), highest, 0))
+    return np.column_stack([height, to_vector(between(UP, normals)) * sloping[:, None]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -275,10 +275,11 @@ def lay_footsteps(
 
     def prints(side: int) -> Footprints:
         both = np.array(places[side])
-        height, slope = underfoot(_on_ground, both, np.array(plants[side])).T
-        both[:, 2] = np.where(slope == 0, both[:, 2], height)
+        ground = underfoot(_on_ground, both, np.array(plants[side]))
+        tilt = ground[:, 1:]
+        both[:, 2] = np.where(tilt.any(1), ground[:, 0], both[:, 2])
         times = np.array(plants[side]), np.array([*lifts[side], np.inf])
-        humps, swings = over_ground(both, slope, np.concatenate(risers), body, field)
-        return Footprints(both[:, :3], both[:, 3], *times, GroundProfile(slope, humps, swings))
+        humps, swings = over_ground(both, tilt, np.concatenate(risers), body, field)
+        return Footprints(both[:, :3], both[:, 3], *times, GroundProfile(tilt, humps, swings))
 
     return prints(0), prints(1)

@@ -75,14 +75,14 @@ def _swing(start: Floats, end: Floats, treads: Floats, body: Body, field: Field)
 
 
 def over_ground(
-    places: Floats, slope: Floats, risers: Floats, body: Body, field: Field
+    places: Floats, tilt: Floats, risers: Floats, body: Body, field: Field
 ) -> tuple[Floats, dict[int, StairSwing]]:
-    """`Relief.hump` and `Relief.swings` for one foot's prints (S, 4), given the `risers` (R, 3) that are crossed."""
+    """A GroundProfile's `hump` and `swings`, for one foot's prints (S, 4) and the `risers` (R, 3) that it crosses."""
     start, stride = places[:-1, :3], np.diff(places[:, :3], axis=0)
     chord = start[:, None] + np.linspace(0, 1, STRIDE_RAYS)[:, None] * stride[:, None]
     heights = np.concatenate([start[:, 2:], ground_under(chord[:, 1:-1], field), places[1:, 2:3]], 1)
     heights = np.where(np.isfinite(heights), heights, chord[..., 2])
-    allowed = STEP + np.abs(np.tan(slope[1:])) * length(stride) / (STRIDE_RAYS - 1)
+    allowed = STEP + np.tan(length(tilt[1:])) * length(stride) / (STRIDE_RAYS - 1)
     stepped = np.abs(np.diff(heights)).max(1) > allowed
     # Away from the risers, what a ray meets is furniture that a foot passes under.
     climbs = stepped & (length(chord[:, None, STRIDE_RAYS // 2] - risers) < RISER_NEAR).any(1)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from ...body.kinematics import forward
+from ...body.rotations import heading_of
 from ...body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ...cast.action_table import Posture
 from ...core.numeric import Bools, Floats, Ints, direction, ease, length
@@ -32,15 +33,17 @@ def claim_of(anchor: Anchor, place: Places, body: Body) -> Claim:
     joints = forward(body.rest[:BODY_JOINTS], anchor.pose).positions
     head, lying = joints[JOINT["head"]], anchor.posture is Posture.LYING
     place = replace(place, spot=anchor.spot[None], head=head[None])
-    if place.access[0] and anchor.routine:  # which has the gaze and the footprint already
+    routine, seated = anchor.routine, anchor.posture is Posture.SEATED
+    gaze = float(heading_of(anchor.pose.rotations[0])) if routine and seated else anchor.heading
+    if routine and place.access[0] and not seated:  # which has the gaze and the footprint already
         return Claim(anchor, place)
-    if anchor.routine and anchor.routine.held is not None:
-        place = replace(place, footprint=_outermost(anchor.routine.held)[None])
+    if routine and (routine.held is not None or seated):
+        place = replace(place, footprint=_outermost(routine.swept if routine.held is None else routine.held)[None])
     elif anchor.posture is not Posture.STANDING:
         ends = (head, joints[pair("ankle")].mean(0)) if lying else None
         footprint = footprint_of(anchor.spot, direction(anchor.heading), anchor.grounded.pelvis, ends)
         place = replace(place, footprint=footprint[None])
-    return Claim(anchor, place if lying else replace(place, gaze=np.array([anchor.heading])))
+    return Claim(anchor, place if lying else replace(place, gaze=np.array([gaze])))
 
 
 def _outermost(points: Floats) -> Floats:
@@ -79,6 +82,8 @@ class Occupation:
         self.claims |= dict.fromkeys(stay, claim)
         rows = slice(wishes.row[stay[0]], wishes.row[stay[-1]] + 1)
         self.placed[rows], self.spots[rows], self.bodies[rows] = True, anchor.spot, body_spots(claim.place)
+        if anchor.routine and anchor.posture is Posture.SEATED:
+            self.bodies[rows, :2] = anchor.pose.pelvis[:2]
         self.blocks[rows] = 0.0 if wishes.step(key).offstage else BLOCKS[anchor.posture]
         self._footprints[rows], self._pelvises[rows] = claim.place.footprint, anchor.grounded.pelvis
         self._rivals.clear()

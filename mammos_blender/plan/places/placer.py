@@ -128,7 +128,8 @@ class Placer:
                 return False
             if gaps(place, partner.place)[0] < BODY_GAP - SLACK:
                 return False
-        pin = action.pin if action.posture is Posture.SEATED else None
+        moved = claim.anchor.routine and claim.anchor.routine.moves  # with the chair that the pin is on
+        pin = action.pin if action.posture is Posture.SEATED and not moved else None
         if pin and length((claim.anchor.pose.pelvis - pin)[:2]) > SIT_NEAR_PIN:
             return False
         if key in occupation.claims:

@@ -4,17 +4,19 @@ Poses are built at the origin, facing -Y, with the feet either side of it, and s
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ...body.ik import LEGS
 from ...body.kinematics import Pose, forward
-from ...body.rotations import about, mix
+from ...body.rotations import about, facing, mix
 from ...body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ...cast.action_table import Posture
 from ...contact.still_body import Touch, arm_points, carried_by, touch
 from ...core.numeric import UP, Bools, Floats, arctan2, direction, length, unit
 from ...scene.types import Field, Seat
+from .footing import Footing, footing_of
 from .standing import AHEAD, LEFT, draw_pose, level_head, plant, set_down, with_hips
 
 HIPS_BEHIND = np.linspace(0.49, 0.29, 9)  # metres behind the ankles: one cannot rise from further back
@@ -55,11 +57,20 @@ class Sitter:
         return with_hips(self.body, rotations, height[:, None] * UP - behind[:, None] * AHEAD)
 
     def pose(self, behind: Floats, height: Floats, recline: Floats) -> Pose:
-        return plant(self.body, self.trunk(behind, height, recline), self.width)
+        pose = plant(self.body, self.trunk(behind, height, recline), self.width)
+        return self._footing.taken(self.body, pose) if self._footing else pose
+
+    @cached_property
+    def _footing(self) -> Footing | None:
+        low = self.trunk(np.array([0.2]), np.array([0.5 * LEGS[0].length(self.body.rest)]), np.zeros(1))
+        flat = set_down(plant(self.body, low, self.width)[0], self.spot, self.heading)
+        footing = footing_of(self.field, self.body, flat)
+        return footing and footing.within(facing(self.heading), self.spot)
 
     def footed(self, ankles: Floats) -> Bools:
         """Whether the legs were long enough to put both ankles (N, 2, 3) where they belong."""
-        return ankles[..., 2].max(-1) < self.body.rest[LEGS[0].end, 2] + 1e-4
+        wished = self._footing.ankles[:, 2] if self._footing else self.body.rest[LEGS[0].end, 2]
+        return (ankles[..., 2] - wished).max(-1) < 1e-4
 
     def touch(self, pose: Pose, which: Bools) -> Touch:
         return touch(self.field, self.body, set_down(pose, self.spot, self.heading), which)

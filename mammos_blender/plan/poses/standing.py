@@ -11,7 +11,9 @@ from ...cast.action_table import Posture
 from ...contact.still_body import hand_spheres, thigh_gap
 from ...core.numeric import UP, Floats, length, unit
 from ...nets.pose_net import LATENT, pose_net
+from ...scene.types import Field
 from ..types import Anchor
+from .footing import on_ground
 
 DRAWS = 24  # poses drawn for each one kept
 TEMPERATURE = 0.7  # narrower than the prior, since an anchor's pose is held for long
@@ -110,5 +112,5 @@ def swivelled(pose: Pose, pivot: Floats, angle: Floats | float) -> Pose:
     return pose.moved(turn, pivot - turn @ pivot)
 
 
-def standing_anchor(upright: Pose, spot: Floats, heading: float) -> Anchor:
-    return Anchor(Posture.STANDING, set_down(upright, spot, heading), spot, heading)
+def standing_anchor(field: Field, body: Body, upright: Pose, spot: Floats, heading: float) -> Anchor:
+    return Anchor(Posture.STANDING, on_ground(field, body, set_down(upright, spot, heading)), spot, heading)

@@ -1,5 +1,9 @@
 """The seats and beds of all storeys."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from ...core.numeric import length
 from ..floor.storeys import Storey
 from ..types import Bed, Field, Geometry, Seat
@@ -8,10 +12,11 @@ from .beds import covers, find_long_sofas, find_mattresses
 from .hidden_fronts import find_backed
 from .marked import as_marked
 from .pads import Pad, find_pads
-from .probes import middles_of
+from .probes import Probe, middle_of, middles_of
 from .seats import find_seats
 
 SAME = 0.3  # metres between the middles of two readings of one seat
+OFF_FLOOR = 0.02  # metres
 
 
 def _vacant(pads: list[Pad], seats: list[Seat], beds: list[Bed]) -> list[Pad]:
@@ -36,6 +41,17 @@ def _on_storey(storey: Storey, field: Field, pads: list[Pad], first_piece: int) 
     return seats + find_backless(_vacant(pads, seats, mattresses), pads, field, seats + sides), beds
 
 
+def _on_true_floor(seats: list[Seat], field: Field) -> list[Seat]:
+    """The floor's cells also climb the star under an office chair."""
+    edges = np.reshape([(*seat.edge[:2], seat.floor, seat.heading) for seat in seats], (-1, 4))
+    felt = Probe(edges[:, :3], edges[:, 3]).heights(field, (0.15, 0.25), np.linspace(-0.15, 0.15, 5), 0.1)
+    rises = middle_of(felt, limit=0.2)
+    return [
+        replace(seat, floor=seat.floor + float(rise)) if OFF_FLOOR < abs(rise) < np.inf else seat
+        for seat, rise in zip(seats, rises, strict=True)
+    ]
+
+
 def find_furniture(storeys: list[Storey], field: Field, geometry: Geometry) -> tuple[tuple[Seat, ...], tuple[Bed, ...]]:
     seats: list[Seat] = []
     beds: list[Bed] = []
@@ -49,5 +65,5 @@ def find_furniture(storeys: list[Storey], field: Field, geometry: Geometry) -> t
         beds += [bed for bed in own_beds if storey.holds(bed.centre)]
         tables += tables_among(pads)
         first_piece = first_pad + len(pads)
-    seats, beds = as_marked(geometry, storeys, field, (seats, beds), tables, first_piece)
+    seats, beds = as_marked(geometry, storeys, field, (_on_true_floor(seats, field), beds), tables, first_piece)
     return tuple(seats), tuple(beds)

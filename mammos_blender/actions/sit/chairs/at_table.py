@@ -1,6 +1,7 @@
 """What both ways on to a chair at a table share: the sitter, the tests of room, and the timing."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from ....plan.types import Anchor
 from ....scene.types import Field, Seat
 from .handholds import on_table
 from .level_frames import axes, shifted, within
-from .types import NoRoom, Seating, Table
+from .types import HIPS, SWIVEL, IllFitting, Seating, Table
 from .way_in import ANKLES_AHEAD, through
 
 LONGEST_HITCH = 0.6  # metres
@@ -32,11 +33,18 @@ LEANS = (0.05, 0.3)  # radians: the least and the most
 
 def upright_sitter(field: Field, body: Body, seat: Seat, home: Floats, rng: np.random.Generator) -> tuple[Pose, Floats]:
     """Nobody reclines at a table. Gives the stand between the feet too."""
-    for further in (0.0, 0.0, 0.06, 0.0, 0.06):  # each try draws its own posture, and some are too wide for the arms
+    for further in (
+        0.0,
+        0.0,
+        0.06,
+        0.0,
+        0.06,
+        0.12,
+    ):  # each try draws its own posture, and some are too wide for the arms
         front = shifted(home, seat.depth / 2 + ANKLES_AHEAD + further)
         if (pose := seated_pose(field, body, replace(seat, backrest=False), front[:3], front[3], rng)) is not None:
             return pose, front
-    raise NoRoom("this person does not fit on it with both feet on the floor")
+    raise IllFitting
 
 
 def sitter_depth(field: Field, body: Body, poses: Pose) -> Floats:
@@ -52,8 +60,10 @@ def shoes_pass(field: Field, body: Body, poses: Pose) -> Bools:
     return np.isinf(field.cast(points[:-1], points[1:])).all((1, 2))
 
 
-def at_table(field: Field, body: Body, pose: Pose, table: Table, rng: np.random.Generator) -> Pose | None:
+def at_table(field: Field, body: Body, pose: Pose, table: Table | None, rng: np.random.Generator) -> Pose | None:
     """Leaning forward the more, the further off the table is, with the head level and the hands on the top."""
+    if table is None:
+        return None
     lean = np.clip((-within(table.edge, pose.pelvis)[0] - AT_EASE) / 0.5, *LEANS)
     for joint, share in (("spine1", 0.7), ("spine2", 0.3), ("neck", -0.4), ("head", -0.5)):
         pose = turned_in_world(body, pose, JOINT[joint], about(axes(table.edge)[1], share * lean))
@@ -72,9 +82,16 @@ def paced(curve: Floats) -> Floats:
     return through(curve, np.interp(gone / gone[-1], effort / effort[-1], shares))
 
 
-def hitches_between(start: Floats, end: Floats) -> Floats:
-    count = max(length(end[:2] - start[:2]) / LONGEST_HITCH, abs(end[3] - start[3]) / WIDEST_HITCH, 1)
+def hitches_between(start: Floats, end: Floats, longest: float = LONGEST_HITCH, widest: float = WIDEST_HITCH) -> Floats:
+    count = max(length(end[:2] - start[:2]) / longest, abs(end[3] - start[3]) / widest, 1)
     return np.linspace(start, end, 1 + int(np.ceil(count)))
+
+
+def hitched_along(stands: Floats, count: int) -> Floats:
+    """(K, 4) so many moments of each hitch between those. The hips turn sooner than they slide."""
+    now = np.linspace(0, 1, count + 1)[1:]
+    shares = np.column_stack([ease(now, *HIPS)] * 3 + [ease(now, *SWIVEL)])
+    return np.vstack([stands[0], *(before + shares * (after - before) for before, after in pairwise(stands))])
 
 
 def under_hips(pose: Pose, stand: Floats) -> Floats:

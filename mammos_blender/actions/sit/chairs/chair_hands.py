@@ -17,7 +17,7 @@ from ....motion.gait.foot_lock import Feet, plant
 from ..easy_arms import clear_of_shoulder, with_easy_wrist
 from .handholds import KNUCKLES
 from .level_frames import axes, displacement, point_of, within
-from .types import HANDS_UP, LANDED, REACH, Pull, Seating, Table
+from .types import HANDS_UP, LANDED, Pull, Seating, Table
 
 EASY_REACH = 0.94  # of an arm's length, where the trunk starts to help
 LETTING_GO = frames(0.8)
@@ -104,7 +104,7 @@ def on_rail(pull: Pull, clock: Floats) -> Floats:
 def hold_back(body: Body, motion: Pose, feet: Feet, pull: Pull, chair: Floats, clock: Floats) -> Pose:
     """One hand on the back of the chair, which is at the stands (T, 4), for as long as it moves."""
     free = len(pull.stands) - 1
-    share = ease(clock, -REACH, 0) * ease(clock, free + LETTING_GO, free)
+    share = ease(clock, -pull.reach, 0) * ease(clock, free + LETTING_GO, free)
     closed = on_rail(pull, clock)
     hold = _carried(pull.back, pull.stands[0], chair)
     motion = plant(body.rest, _stoop(body, _attend(motion, hold.target, share), pull.side, hold.target, share), feet)

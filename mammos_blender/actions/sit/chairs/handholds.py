@@ -46,7 +46,7 @@ def on_back(points: Floats, home: Floats, side: int) -> tuple[int, Aim]:
     return hand, _palm_down(hand, grip, unit(ahead - 0.35 * side * left), RAIL_PITCH, -ahead - 0.2 * side * left)
 
 
-def on_rim(points: Floats, home: Floats, height: float, pelvis: Floats, table: Table, hand: int) -> Aim:
+def on_rim(points: Floats, home: Floats, height: float, pelvis: Floats, table: Table | None, hand: int) -> Aim:
     """A sitter's hold on the arm of a chair, or else round the side of its seat, which is `height` above the floor."""
     side, (ahead, left) = 1 - 2 * hand, axes(home)
     hips, pole = within(home, pelvis)[0], 0.5 * side * left - ahead
@@ -54,7 +54,7 @@ def on_rim(points: Floats, home: Floats, height: float, pelvis: Floats, table: T
         near = points[(np.abs(points[:, 2] - height - 0.1) < 0.22) & (np.abs(points[:, 0] - hips - along) < 0.025)]
         widest = np.max(side * near[:, 1], initial=0.19)
         top = near[side * near[:, 1] > widest - 0.05, 2].max(initial=height - 0.03)
-        pinched = along > ALONG_SEAT and table.edge[2] - home[2] - top < UNDER_TABLE
+        pinched = along > ALONG_SEAT and table and table.edge[2] - home[2] - top < UNDER_TABLE
         if top > height + ARMREST and not pinched:
             grip = point_of(home, np.array([hips + along, side * (widest - 0.02), top]))
             return _palm_down(hand, grip, ahead, ARM_PITCH, pole)

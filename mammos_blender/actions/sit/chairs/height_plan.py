@@ -28,7 +28,10 @@ _HALF = np.array(
         (3, 0.02, 0.13, 0.12),
     ]
 )
-_DISCS = np.concatenate([_HALF, _HALF * (1, 1, -1, 1)])
+STANDING = np.concatenate([_HALF, _HALF * (1, 1, -1, 1)])
+# And all that they pass through as they begin to sit down: the knees and the head go forward.
+SINKING = np.concatenate([STANDING, [(band, 0.12, aside, 0.075) for band in (1, 2) for aside in (-0.09, 0.09)]])
+SINKING = np.concatenate([SINKING, [(3, 0.2, 0.0, 0.1)]])
 GRAZE = 2  # cells in which a chair may newly meet something, since turning it rounds differently
 
 
@@ -115,10 +118,10 @@ class Layers:
         cells = np.argwhere((above > 0) & (above != ndimage.minimum_filter(above, 3)))
         return (cells + 0.5 - len(above) / 2) * CELL, self.taken[tuple(cells.T)]
 
-    def room(self, stand: Floats, standers: Floats) -> Floats:
+    def room(self, stand: Floats, standers: Floats, discs: Floats = STANDING) -> Floats:
         """(...,) metres of air round people at the stands (..., 4), with these layers at `stand`."""
         stand, standers = np.broadcast_arrays(stand, standers)
-        return _room(self._distances, _DISCS, stand.reshape(-1, 4), standers.reshape(-1, 4)).reshape(stand.shape[:-1])
+        return _room(self._distances, discs, stand.reshape(-1, 4), standers.reshape(-1, 4)).reshape(stand.shape[:-1])
 
     def lets_pass(self, stand: Floats, chair: "Layers", way: Floats) -> Bools:
         """(..., K) how far a chair gets along the stands (..., K, 4). It may leave what it touches at the start."""

@@ -25,11 +25,11 @@ from ...use.behaviors.rigid import rigid
 from ..bracing import BRACING, brace
 from .chair_hands import hold_back, hold_seat, on_rail
 from .level_frames import displacement, point_of, within
-from .types import FLOWING, HANDS_UP, LANDED, REACH, Seating
+from .types import FLOWING, HANDS_UP, HIPS, LANDED, REACH, SWIVEL, Seating
 
-STEPS, HIPS = (-0.05, 0.98), (0.1, 1.0)  # shares of a hitch between which the feet move, and the hips
-SWIVEL = (0.0, 0.75)  # the hips turn sooner than they slide
+STEPS = (-0.05, 0.98)  # shares of a hitch between which the feet move
 LEAD, SLIDE_A_STEP = 0.1, 0.135  # metres that a foot lands ahead of the hips, and that those go in one step
+TURN_A_STEP = 0.3  # radians
 FOOT_LIFT = 0.028  # metres
 HIP_LIFT = 0.014  # metres; the weight comes off the seat
 HITCH_LEAN = np.radians([3, 7, 5])  # of the pelvis and the two lower joints of the spine
@@ -54,10 +54,11 @@ def _steps_of(move: Floats, slide: float) -> tuple[Floats, Floats]:
 
     They stay about as far ahead as they were, since a knee would come straight or the chair run over a heel.
     """
-    moments = np.linspace(*STEPS, max(int(np.ceil(slide / SLIDE_A_STEP)), 3) + 1)
+    moments = np.linspace(*STEPS, max(int(np.ceil(max(slide / SLIDE_A_STEP, abs(move[3]) / TURN_A_STEP))), 3) + 1)
     shares = np.minimum((slide * ease(moments[1:], *HIPS) + LEAD) / max(length(move[:2]), LEAD), 1)
-    shares[-2:] = 1
-    reached = np.pad(np.column_stack([np.outer(shares, move[:3]), np.full(len(shares), move[3])]), ((2, 0), (0, 0)))
+    turns = np.minimum(ease(moments[1:], *SWIVEL) + TURN_A_STEP / 2 / max(abs(move[3]), TURN_A_STEP), 1)
+    shares[-2:] = turns[-2:] = 1
+    reached = np.pad(np.column_stack([np.outer(shares, move[:3]), turns * move[3]]), ((2, 0), (0, 0)))
     return moments, reached[2:] - reached[:-2]
 
 
@@ -125,5 +126,5 @@ def take_seat(seating: Seating, halt: Visit, take: Take) -> Passage:
         gripping[:, pull.side] = on_rail(pull, clock) > 0.99
         gripping[np.abs(seating.settled - HANDS_UP - FLOWING - clock) < FLOWING] = 1  # till the chair has stopped
         stands = _chair_at(pull.stands, clock) + bearer - seating.hips[0]
-        moved = dict.fromkeys(pull.things, rigid(*displacement(pull.stands[0], stands)))
+        moved = dict.fromkeys(seating.moves, rigid(*displacement(pull.stands[0], stands)))
     return Passage(start, motion, busy=busy_in_and_out(halt, now), planted=planted, gripping=gripping, moved=moved)

@@ -7,15 +7,27 @@ from ....core.numeric import Floats, frames, length
 from ....plan.types import Approach, Routine
 
 EARLY = frames(0.87)  # before the walk has come to rest, from when one pulls the chair
+EDGING = frames(0.35)  # the same where there is little room, and so no corner to cut
 REACH = frames(0.7)  # for the chair's back, before that
+QUICK_REACH = frames(0.5)  # where the arm would otherwise come out in a doorway
 LANDED = frames(0.95)  # from starting to sit down until the seat bears enough for a foot to lift
 HITCH = 0.72, 0.8  # seconds in which the feet walk on and the hips follow, and more for each metre
+HIPS, SWIVEL = (0.1, 1.0), (0.0, 0.75)  # the shares of a hitch between which the hips slide, and turn
 HANDS_UP = frames(0.97)  # from the seat to the table
 FLOWING = frames(0.25)  # by which one hand begins that before the last hitch is over
 
 
 class NoRoom(Exception):
-    """Why one way on to a chair does not work, worded to follow "because"."""
+    """Why one way on to a chair does not work, worded to follow "because", and what would make it work."""
+
+    def __init__(self, cause: str, cure: str) -> None:
+        super().__init__(cause)
+        self.cure = cure
+
+
+class IllFitting(NoRoom):
+    def __init__(self) -> None:
+        super().__init__("this person does not fit on it", "Choose another seat")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +39,8 @@ class Table:
 class Pull:
     """How a chair is moved. Its stands are on the floor under the middle of its seat."""
 
-    things: tuple[int, ...]  # moving these moves all of it
     stands: Floats  # (K, 4) in each frame of the approach until it is let go, beginning where the artist put it
+    reach: int  # frames before that in which the hand goes to it
     side: int  # the hand that takes it
     back: Aim  # that hand on its back, where the artist put it
     rims: tuple[Aim, Aim]  # each hand on the side of its seat or on an arm, likewise
@@ -50,7 +62,7 @@ class Seating(Routine):
     @property
     def hitch(self) -> int:
         """Frames for each."""
-        return frames(HITCH[0] + HITCH[1] * float(length((self.hips[1] - self.hips[0]) * (1, 1, 0, 0.25))))
+        return frames(HITCH[0] + HITCH[1] * float(length((self.hips[1] - self.hips[0]) * (1, 1, 0, 0.36))))
 
     @property
     def settled(self) -> int:

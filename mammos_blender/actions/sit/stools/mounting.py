@@ -15,11 +15,12 @@ from ....cast.action_table import Posture
 from ....contact.still_body import carried_by, depth_in, stands_clear
 from ....core.numeric import UP, Bools, Floats, direction, ease, frames, length, wrap
 from ....plan.places.candidates import DISCS, OFF_CELL, ROW_SPACING, Places
+from ....plan.poses.footing import on_ground
 from ....plan.poses.high_seated import Perch, high_pose
 from ....plan.poses.resting_arms import rest_arms
 from ....plan.poses.seated import draw_sitter, highest_seat, seated_pose
 from ....plan.poses.standing import set_down, standing_pose, swivelled
-from ....plan.types import Anchor, Misfit, Routine
+from ....plan.types import NO_REASON, Anchor, Misfit, Routine
 from ....scene.floor.walkable import nearest_cell, walkable
 from ....scene.furniture.pads import GAP
 from ....scene.furniture.probes import Probe, middles_of
@@ -43,10 +44,6 @@ BRUSH = 0.035  # metres that a body may press into something while it swivels
 COST = 3.0  # beside 0 for an easy chair
 PAST_BACK_COST = 3.0  # more, for getting on past a backrest
 ASIDE_COST = 2.5  # more, for not facing the table
-NO_WAY_UP = Misfit(
-    "the high seats leave this person no room to get on, or are higher than their hips",
-    "Move a stool out from its table, or lower it",
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,24 +70,24 @@ class _Mount:
 
     def fit(self, site: Site, body: Body, rng: np.random.Generator) -> Anchor | Misfit:
         field, side, height = site.field, self.side, self.side.edge[2] - self.side.floor
-        upright = set_down(standing_pose(body, rng), self.spot, side.heading)
+        upright = on_ground(field, body, set_down(standing_pose(body, rng), self.spot, side.heading))
         if height > body.rest[LEGS[0].root, 2] + OVER_HIPS or not stands_clear(field, body, upright):
-            return NO_WAY_UP
+            return NO_REASON
         long_legs = side is self.facing and height < highest_seat(body, perch=False) - 0.07
         if long_legs and (pose := seated_pose(field, body, side, self.spot, side.heading, rng)) is not None:
             return Anchor(Posture.SEATED, pose, self.spot, side.heading)
 
         style, swivel = draw_sitter(body, rng), float(wrap(self.facing.heading - side.heading))
         if (held := high_pose(field, body, self.facing, *style)) is None:
-            return NO_WAY_UP
+            return NO_REASON
         mounted = held if side is self.facing else high_pose(field, body, side, *style, held.on_rung)
         if mounted is None or not self._has_a_clear_way(field, body, mounted.pose, held.pose, swivel):
-            return NO_WAY_UP
+            return NO_REASON
         mounted = replace(mounted, pose=rest_arms(field, body, mounted.pose, side.heading, rng))
         if side is self.facing:
             held = mounted
         else:
-            held = replace(held, pose=_at_table(field, body, held.pose, self.facing, rng))
+            held = replace(held, pose=hands_at_table(field, body, held.pose, self.facing, rng))
         seconds = HITCH + (side is not self.facing) * SWIVEL * (0.5 + abs(swivel) / np.pi)
         swept = _footprints(self.spot, self.pivot, side.heading, self.facing.heading)
         times = frames(seconds), frames(GETTING_DOWN * seconds)
@@ -106,7 +103,7 @@ class _Mount:
         return bool(max(turning, depth_in(field, body, sliding, carried_by(body, "spine")).max()) < BRUSH)
 
 
-def _at_table(field: Field, body: Body, pose: Pose, seat: Seat, rng: np.random.Generator) -> Pose:
+def hands_at_table(field: Field, body: Body, pose: Pose, seat: Seat, rng: np.random.Generator) -> Pose:
     """With the hands on the table if it is in reach and clear, and else in the lap."""
     starts = np.append(pose.pelvis[:2], seat.edge[2] + TABLE_TOP[1]) + np.outer(TABLE_AHEAD, direction(seat.heading))
     drops = field.cast(starts, starts - np.subtract(*TABLE_TOP[::-1]) * UP)
@@ -144,9 +141,9 @@ def _ways(seats: list[Seat]) -> Floats:
     return np.reshape(rows, (-1, 3))
 
 
-def stool_places(site: Site) -> Places:
-    """One row for each way on to each high seat that has floor to stand on and room for the knees."""
-    field, seats = site.field, [seat for seat in site.seats if is_high(seat)]
+def stool_places(site: Site, seats: list[Seat]) -> Places:
+    """One row for each way up on to each seat that has floor to stand on and room for the knees."""
+    field = site.field
     index, turn, stays = _ways(seats).T
     seats, stays = [seats[int(number)] for number in index], stays > 0
     heading, depth, level = np.reshape([(seat.heading, seat.depth, seat.floor) for seat in seats], (-1, 3)).T.copy()

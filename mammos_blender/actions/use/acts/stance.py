@@ -69,7 +69,7 @@ def find_stance(
         tried.append(spot := spots[index])
         way = level(approach.target - spot)
         aside = 0 if approach.side is None else (2 * approach.side - 1) * arctan2(ARM_SIDE, length(way))
-        anchor = standing_anchor(upright, spot, float(bearing(way) + aside))
+        anchor = standing_anchor(site.field, body, upright, spot, float(bearing(way) + aside))
         if depth_in(site.field, body, anchor.pose, give=give) <= 0 and (act := attempt(anchor)):
             found.append((costs[index] + 0.5 * act.effort, anchor, act))
     return min(found, key=lambda each: each[0])[1:] if found else None
