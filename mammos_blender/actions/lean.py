@@ -18,6 +18,7 @@ from ..core.numeric import UP, Floats, Ints, bearing, direction, ease, frames, l
 from ..core.remembering import remembered
 from ..motion.life.elbow_room import trunk_front
 from ..motion.take import Take
+from ..plan.floor.belonging import shunned_outdoors
 from ..plan.floor.doorways import distance_to, narrows, no_waiting
 from ..plan.places.candidates import OUTDOORS_COST, Places, before_seats, joined, standing_at, under_pin
 from ..plan.places.fitting import Fitter
@@ -237,7 +238,10 @@ def _on_top(body: Body, standing: Pose, edge: float, top: float, free_side: int)
 def _leaning_places(site: Site) -> Places:
     floor, found = site.floor, narrows(site)
     near = (floor.clearance[found.cells] > 0.26) & (floor.clearance[found.cells] < 0.5) & ~floor.stairs[found.cells]
-    cells, costs = found.cells[near], 4.0 * found.passage[near] + OUTDOORS_COST * floor.outdoors[found.cells[near]]
+    cells, costs = (
+        found.cells[near],
+        4.0 * found.passage[near] + OUTDOORS_COST * shunned_outdoors(site)[found.cells[near]],
+    )
     spots = floor.positions[cells].astype(float)
     costs += 3 * ease(distance_to(before_seats(site), spots, 1.2), 1.2, 0.4)
     walls, tops = _walls(site.field, spots), _tops(site, spots)

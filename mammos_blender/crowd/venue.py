@@ -9,6 +9,8 @@ from ..actions.sit.chairs.access import TightSeat
 from ..actions.sit.seats import seat_places
 from ..core.errors import PopulateError
 from ..core.numeric import Bools, Floats, Ints, direction, ease
+from ..job.shot_constraints import ShotConstraints
+from ..plan.floor.belonging import shunned_outdoors, worth_of_regions
 from ..plan.floor.doorways import distance_to
 from ..plan.floor.traffic import UPRIGHT, Discs, discs, standing_stop
 from ..plan.floor.walkways import Walkways, lay_walkways
@@ -20,8 +22,7 @@ from .floorplan import APART, Floorplan, Plot
 
 DEAREST_SPOT = 3.5  # the cost of a standing place, below that of any in a passage or out of doors
 DEAREST_SEAT = 9.0  # and of a seat, below that of a bed's side
-FURNISHED = 3.0  # times as much as an empty room, a room with seats counts
-LESSER = 0.5  # of the best region's worth, which another needs in order to be filled too
+LESSER = 0.65  # of the best region's worth, which another needs in order to be filled too
 FLOOR_EACH = 1.8  # square metres of walkable floor for each person, below which nobody could get about
 FLOOR_A_WALKER = 25.0  # and for each who is on the move, below which they mostly wait for each other
 FEWEST_WALKERS = 1.5
@@ -52,17 +53,17 @@ class Venue:
     room: Floats  # (S,) metres to the scenery
 
 
-def venue_of(site: Site, barred: Discs, walking: float) -> Venue:
+def venue_of(site: Site, constraints: ShotConstraints, barred: Discs, walking: float) -> Venue:
     """Nobody stands or sits where they would touch `barred`. So many people would like to be `walking` at once."""
     floor, ways, stands, seats = site.floor, lay_walkways(site.floor), standing_places(site), seat_places(site)
     stands, seats = stands[stands.cost < DEAREST_SPOT], seats[seats.cost < DEAREST_SEAT]
-    regions = _regions(stands, seats)
+    regions = _regions(stands, worth_of_regions(site, constraints))
     stands, seats = (each[np.isin(each.region, regions) & _clear_of(barred, each)] for each in (stands, seats))
     mounting = seats.spot[np.array([is_climbed(access) for access in seats.access], bool)]
     stands, seats = stands[_clear_of(discs(mounting, UPRIGHT), stands)], seats[_best_ways(seats)]
     if not len(stands):
         raise PopulateError("The scene has no open floor on which to put a crowd. Clear a few square metres.")
-    area = CELL**2 * (np.isin(floor.region, regions) & walkable(floor) & ~floor.stairs & ~floor.outdoors).sum()
+    area = CELL**2 * (np.isin(floor.region, regions) & walkable(floor) & ~floor.stairs & ~shunned_outdoors(site)).sum()
     most, walkers = max(int(area / FLOOR_EACH), 1), max(area / FLOOR_A_WALKER, FEWEST_WALKERS)
     bustle = round(min(walking / walkers, 1) * (walking > 1), 1)
     picks = _one_in_each(stands.spot, GRAIN, stands.cost)
@@ -78,11 +79,10 @@ def _one_in_each(points: Floats, size: float, cost: Floats) -> Ints:
     return order[np.unique(cubes[order] @ [1 << 40, 1 << 20, 1], return_index=True)[1]]
 
 
-def _regions(stands: Places, seats: Places) -> Ints:
+def _regions(stands: Places, worth: Floats) -> Ints:
     """The best, and any like it, such as the flat next door. Shut side rooms stay empty."""
-    regions, counts = np.unique(stands.region, return_counts=True)
-    worth = counts * np.where(np.isin(regions, seats.region), FURNISHED, 1.0)
-    return regions[worth >= LESSER * worth.max(initial=0)]
+    regions = np.unique(stands.region)
+    return regions[worth[regions] >= LESSER * worth[regions].max(initial=0)]
 
 
 def is_climbed(access: Access | None) -> bool:

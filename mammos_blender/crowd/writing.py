@@ -81,7 +81,9 @@ def _open(
     others = [person for person in terms.cast.people if person.name not in terms.newcomers]
     their_steps = [step for person in others for step in person.steps]
     barred = join([find_obstacles(site.floor, settings.constraints).discs, _barred(story, terms)])
-    venue = _sparing_seats(venue_of(site, barred, crowd.mix.shares[WALKING] * len(newcomers)), others)
+    venue = _sparing_seats(
+        venue_of(site, settings.constraints, barred, crowd.mix.shares[WALKING] * len(newcomers)), others
+    )
     floorplan = Floorplan(venue.ways)
     for pin in dict.fromkeys(step.at for step in their_steps if step.at):
         floorplan.take(floorplan.plot(standing_stop(_under(venue, pin), 0.0)))

@@ -40,6 +40,8 @@ class Lens:
     name: str
     projection: Floats  # (4, 4) to clip space, in which the picture spans -1 to 1
     position: Floats  # (3,)
+    ahead: Floats  # (3,) where it looks
+    first: float = 0.0  # the frame from which it is so
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,9 @@ class ShotConstraints:
     appointments: dict[tuple[str, int], PlayedStep] = field(
         default_factory=dict
     )  # with them, by person and interaction
-    lens: Lens | None = None
+    lens: Lens | None = None  # that people are kept in view of
+    filming: tuple[Lens, ...] = ()  # the scene's active camera, as it moves and cuts
+    gathered: Floats = field(default_factory=lambda: np.zeros((0, 3)))  # where the artist's characters' empties are
     flights: dict[str, HazardPath] = field(default_factory=dict)  # of hazards and platforms, by name
     stumbles: dict[str, Floats] = field(default_factory=dict)  # by person, (N, 4) x, y, z and frame of their reactions
 

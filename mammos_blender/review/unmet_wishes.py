@@ -15,7 +15,8 @@ from ..job.performance import Performance, Role
 from ..job.shot_constraints import ShotConstraints
 from ..motion.life.attention import target_of
 from ..motion.life.speaking_turns import conversations
-from ..plan.places.preferences import TOO_NEAR, in_view
+from ..plan.floor.sight import in_view
+from ..plan.places.preferences import TOO_NEAR
 from ..plan.timeline.stop_lists import Times, times_of
 from ..plan.types import Plan
 from ..scene.types import Site

@@ -18,6 +18,8 @@ LARGEST_HALL = 5000.0  # m²; a larger space that is fenced in and empty is open
 MARGIN = 3  # metres of open ground kept around the buildings of a larger scene
 APART = 15.0  # metres of open ground that part two buildings
 SITE = 3.0  # metres between the points that stand for a building in plan
+ASIDE = 8  # metres of it that are read to each side of a walk or of the camera's line of sight
+LONGEST_LINE = 5000.0  # metres
 BARE_SIDE = 30.0  # metres read of a vast ground with nothing on it
 BACKDROP = (300.0, 300.0, 20.0)  # metres; an upright triangle larger than this is no wall
 SMALLEST_BUILDING = 30  # m² of upright surface; anything less is a stray
@@ -30,6 +32,7 @@ class Extent:
     """Whole square metres in plan."""
 
     centres: Floats  # (N, 2)
+    whole: bool = False  # there is nothing beyond
 
     @cached_property
     def _tree(self) -> cKDTree:
@@ -55,6 +58,34 @@ class Extent:
         meets = self.holds(middles)
         meets[~meets] = self._tree.query(middles[~meets])[0] <= length(high - low)[~meets] / 2 + 1.5
         return meets
+
+    def beyond(self, lines: Floats) -> Floats:
+        """(M, 2) the squares that it lacks, round lines (N, 2, 3) and from them to itself."""
+        if self.whole or not len(lines):
+            return np.zeros((0, 2))
+        lines = lines[..., :2]
+        away, nearest = self._tree.query(lines[:, 0])
+        ways_back = np.stack([lines[:, 0], self.centres[nearest]], 1)[away < 3 * APART]
+        along = [
+            np.linspace(*line, 2 + int(min(length(line[1] - line[0]), LONGEST_LINE) / SITE))
+            for line in (*lines, *ways_back)
+        ]
+        points = np.concatenate(along)
+        points = np.unique(SITE * np.round(points[self._tree.query(points)[0] > 1] / SITE), axis=0)
+        squares = np.unique(
+            (points[:, None] + _rectangle(np.full(2, -ASIDE), np.full(2, ASIDE - 1))).reshape(-1, 2), axis=0
+        )
+        return squares[~self.holds(squares)]
+
+    def reaching(self, lines: Floats) -> "Extent":
+        if not len(more := self.beyond(lines)):
+            return self
+        if len(more) > LARGEST_AREA:
+            raise PopulateError(
+                f"The pins and the camera's way span about {round(len(more), -2):,} square metres of ground, and at "
+                f"most {LARGEST_AREA:,.0f} are read. Bring them closer together, or split the shot."
+            )
+        return Extent(np.concatenate([self.centres, more]))
 
 
 def _square(points: Floats) -> Floats:
@@ -137,14 +168,14 @@ def find_extent(corners: Floats) -> Extent:
     """Raise PopulateError if it holds more than LARGEST_AREA of floor."""
     least, most = (bound[:, :2] for bound in bounds(corners))
     low, high = least.min(0), most.max(0)
-    if np.prod(high - low + 1) <= WHOLE_AREA:
+    if whole := bool(np.prod(high - low + 1) <= WHOLE_AREA):
         squares = _rectangle(low - CELL, high + CELL)
     elif len(upright := _standing(corners)):
         squares = np.concatenate([_grounds(points) for points in _buildings(upright)])
     else:
         middle = (low + high) / 2
         squares = _rectangle(np.maximum(low, middle - BARE_SIDE / 2), np.minimum(high, middle + BARE_SIDE / 2))
-    extent = Extent(squares)
+    extent = Extent(squares, whole)
     large = corners[(most - least).max(1) > 0.1] if len(squares) < WHOLE_AREA else corners
     level = large[levelness(large) > LEVEL]
     if areas(level).sum() > LARGEST_AREA and (area := _floor_area(level, extent)) > LARGEST_AREA:

@@ -17,7 +17,7 @@ def surveyed(geometry: Geometry) -> Site:
     """Objects without faces, such as pins, may come and go, and nothing is worked out anew."""
     global _last
     digest, hierarchy = _digest(geometry), _hierarchy(geometry)
-    if _last and _last[0] == digest:
+    if _last and _last[0] == digest and _needs_the_same(_last[2], geometry):
         site = replace(_last[2], geometry=geometry)
         memory_of(site).update(memory_of(_last[2]) if _last[1] == hierarchy else {})
     else:
@@ -25,6 +25,10 @@ def surveyed(geometry: Geometry) -> Site:
         site = replace(survey(geometry), geometry=geometry)
     _last = digest, hierarchy, site
     return site
+
+
+def _needs_the_same(site: Site, geometry: Geometry) -> bool:
+    return np.array_equal(*(site.built_up.beyond(each.needed) for each in (site.geometry, geometry)))
 
 
 def _digest(geometry: Geometry) -> bytes:
@@ -42,5 +46,8 @@ def _hierarchy(geometry: Geometry) -> Hashable:
     for index in np.flatnonzero(np.bincount(geometry.owners)).tolist():
         while index >= 0 and index not in found:
             thing = geometry.things[index]
-            found[index], index = (thing.name, thing.parent, thing.movable, thing.matrix.tobytes()), thing.parent
+            found[index], index = (
+                (thing.name, thing.parent, thing.movable, thing.divisible, thing.matrix.tobytes()),
+                thing.parent,
+            )
     return tuple(found.items())

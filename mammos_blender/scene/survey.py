@@ -62,7 +62,7 @@ def survey(geometry: Geometry) -> Site:
     if not solid.any():
         raise PopulateError(no_floor if finite.any() else NO_FACES)
     corners, barred = geometry.corners(solid), geometry.owned_by(geometry.marked("obstacle", "seat", "bed"))[solid]
-    extent = find_extent(corners)
+    extent = (built_up := find_extent(corners)).reaching(geometry.needed)
     grid = _grid(corners, extent)
     if not (cut := rasterise(corners, barred, grid, extent)):
         raise PopulateError(no_floor)
@@ -78,4 +78,4 @@ def survey(geometry: Geometry) -> Site:
     )
     if not walkable(floor).any():
         raise PopulateError(ALL_KEPT_OUT if closed.any() else no_floor)
-    return Site(floor, field, *furniture, geometry)
+    return Site(floor, field, *furniture, geometry, built_up)

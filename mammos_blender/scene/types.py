@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..body.passage import Load
 from ..core.numeric import Bools, Floats, Ints
+
+if TYPE_CHECKING:
+    from .extent import Extent
 
 CELL = 0.05  # metres between floor cells
 FIELD_RANGE = 0.6  # metres; the distance field sees no further
@@ -43,6 +46,7 @@ class Geometry:
     things: tuple[Thing, ...] = ()
     owners: Ints = field(default_factory=lambda: np.zeros(0, int))  # (F,) each triangle's thing; empty without things
     cloud: Ints = field(default_factory=lambda: np.zeros(0, int))  # the vertices that are scanned points, with no faces
+    needed: Floats = field(default_factory=lambda: np.zeros((0, 2, 3)))  # lines along which a vast ground is read too
 
     def corners(self, chosen: Bools | Ints | slice = slice(None)) -> Floats:
         """(N, 3, 3) of all triangles, or of those chosen."""
@@ -138,3 +142,4 @@ class Site:
     seats: tuple[Seat, ...]  # reachable or not
     beds: tuple[Bed, ...]
     geometry: Geometry
+    built_up: "Extent"  # what is read whatever the story

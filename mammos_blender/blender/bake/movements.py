@@ -14,7 +14,7 @@ from ...job.performance import Movement, Performance, displacement
 from ..clock import Clock
 from ..data.object_names import objects_by_name
 from ..data.placement import world_matrix
-from ..record import borrowed_keys
+from ..record import borrowed_keys, cuts
 from ..record.journal import Journal
 from ..space import Space
 from .keyframes import KeyedProperty, changing
@@ -31,8 +31,9 @@ def bake_movements(
     bpy.context.view_layer.update()
     count, named = len(performance.roles[0].motion), objects_by_name(scene)
     by_object: dict[bpy.types.Object, list[Movement]] = defaultdict(list)
+    chairs = _cut_out(journal, named, performance, space)
     for movement in performance.movements:
-        by_object[named[movement.thing]].append(movement)
+        by_object[chairs[movement.what] if movement.only else named[movement.thing]].append(movement)
     offsets = {
         obj: np.linalg.inv(space.from_world) @ displacement(movements, count) @ space.from_world
         for obj, movements in by_object.items()
@@ -62,6 +63,22 @@ def bake_movements(
         people = {performance.roles[who].person.name for who in users[block]}
         borrowed_keys.lend(journal, block, people, *changing(frames, list(keyed.values())), places.get(block))
     return warnings
+
+
+def _cut_out(
+    journal: Journal, named: dict[str, bpy.types.Object], performance: Performance, space: Space
+) -> dict[tuple[str, int], bpy.types.Object]:
+    """An object for each chair that is part of a larger one."""
+    points: dict[str, dict[tuple[str, int], Floats]] = defaultdict(dict)
+    for movement in performance.movements:
+        if movement.only:
+            points[movement.thing][movement.what] = (movement.only.points + space.origin) / space.metres
+    chairs = {}
+    for name, own in points.items():
+        chairs |= dict(zip(own, cuts.cut(journal, named[name], list(own.values()), 1 / space.metres), strict=True))
+    if chairs:
+        bpy.context.view_layer.update()
+    return chairs
 
 
 def _carried(obj: bpy.types.Object | None, offsets: dict[bpy.types.Object, Floats]) -> Floats:

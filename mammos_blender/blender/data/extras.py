@@ -15,9 +15,8 @@ from ..record.journal import Journal
 from ..ui.operators.cast_files import pins_of, store_person
 from ..ui.operators.editing import add_character
 from .copying import POINT
-from .stored_cast import cast_so_far, characters, natural
+from .stored_cast import EXTRA, cast_so_far, characters, natural
 
-EXTRA = "mammos_extra"  # on their empties, a digest of what was written; on their pins and collections, a mere mark
 PEOPLE, PINS = "MAMMOS Extras", "MAMMOS Extras' Pins"  # collections
 
 

@@ -17,6 +17,7 @@ from .properties import FORMAT
 from .stored_events import events_of, role_of
 
 SHOWN_IF_TAKEN = ("object", "behavior", "clip", "activity")  # out of sight with another action, so they do not count
+EXTRA = "mammos_extra"  # on a fill's empties, a digest of what was written; on its pins and collections, a mere mark
 
 
 def is_character(obj: bpy.types.Object | None) -> bool:

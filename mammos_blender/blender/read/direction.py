@@ -1,6 +1,7 @@
 """Reading a scene for a shot: who is locked, what moves, what is looked at, and what the camera sees."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import bpy
 import numpy as np
@@ -8,13 +9,14 @@ import numpy as np
 from ...cast.rules import longest_story
 from ...cast.types import Cast
 from ...core.errors import PopulateError, StepError
-from ...core.numeric import FPS
+from ...core.numeric import FPS, Floats
 from ...job.locks import rerolled, without_locked
 from ...job.shot_constraints import STRIDE, TRACED, Mover, PersonTrace, ShotConstraints
 from ...scene.types import Geometry
 from ..data import stored_traces
 from ..data.object_names import name_of
 from ..data.stored_behaviors import carries_any
+from ..data.stored_cast import EXTRA, characters
 from ..data.stored_traces import Baked
 from ..record import borrowed_keys, frame_range, result
 from ..record.fingerprints import placement_of
@@ -24,11 +26,12 @@ from .hazard_paths import read_flights, unplanned
 from .movers import Moving, find_moving, scrubbing
 from .players import cast_objects
 from .scene_geometry import NothingToRead, read_geometry
-from .targets import aimed_at, lens_of
+from .targets import aimed_at, filming_of, lens_of
 from .visibility import as_rendered
 
 WALK_SECONDS = 15.0  # allowed for each step, in guessing how long a story may get
 SPARE_SECONDS = 20.0
+SIGHT = 25.0  # metres before the camera
 LEAST_FLOOR = 4.0  # square metres
 
 
@@ -114,6 +117,8 @@ def read_shot(
             followed = {name_of(each.obj) for each in moving} | {person.name for person in cast.people}
             aimed = replace(cast, people=tuple(aimed_at(graph, person, followed) for person in cast.people))
             lens = lens_of(graph, cast.shot.camera, space) if cast.shot.camera else None
+            filming = filming_of(scene, constraints, space)
+            gathered = [space.point(empty.matrix_world.translation) for empty in _own_characters(graph)]
             flights = read_flights(scene, cast, constraints, space)
         traces = {name: each.trace(space.origin) for name, each in baked.items()}
         traces |= {name: _as_keyed(scene, baked[name], traces[name], constraints, space) for name in kept}
@@ -134,6 +139,8 @@ def read_shot(
     constraints = replace(
         constraints, movers=movers, kept=locked, appointments=appointments, lens=lens, flights=flights
     )
+    constraints = replace(constraints, filming=filming, gathered=np.reshape(gathered, (-1, 3)))
+    geometry = replace(geometry, needed=_needed(solved, constraints))
     names = tuple(person.name for person in cast.people)
     retaken = next(((person.name, person.take) for person in cast.people if person.name == reroll), None)
     return (
@@ -143,6 +150,20 @@ def read_shot(
         constraints,
         Direction(names, kept, constraints.start, cast.shot.frames, stopped + notes, retaken),
     )
+
+
+def _own_characters(graph: bpy.types.Depsgraph) -> list[bpy.types.Object]:
+    return [empty for empty in characters(graph.view_layer) if EXTRA not in empty]
+
+
+def _needed(cast: Cast, constraints: ShotConstraints) -> Floats:
+    """(N, 2, 3) the lines along which ground has to be read: from pin to pin, and ahead of the camera."""
+    lines = [(point, point) for point in constraints.gathered]
+    for person in cast.people:
+        pins = [point for step in person.steps for point in (*step.via, step.at) if point]
+        lines += pairwise(np.array(pins[:1] + pins))
+    lines += [(lens.position, lens.position + SIGHT * lens.ahead) for lens in constraints.filming]
+    return np.reshape(lines, (-1, 2, 3))
 
 
 def _still_scenery(

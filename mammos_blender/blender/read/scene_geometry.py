@@ -16,10 +16,12 @@ from ..data.object_names import objects_by_name
 from ..data.placement import world_matrix
 from ..data.stored_behaviors import leaves_of, moves_as_one, stored_text
 from ..record.borrowed_keys import is_movable
+from ..record.cuts import can_be_cut
 from ..space import Space, middle
 from .visibility import as_rendered, renderable
 
 MAX_TRIANGLES = 10_000_000
+CHAIR = 1.5  # metres; an instanced object that is smaller is moved whole or not at all
 _BOX = np.array([[0, 1, 2, 3], [4, 5, 6, 7], [0, 1, 5, 4], [3, 2, 6, 7], [0, 3, 7, 4], [1, 2, 6, 5]])  # of `bound_box`
 _UNIT_BOX = np.array([(x, y, z) for x in (-1, 1) for y, z in ((-1, -1), (-1, 1), (1, 1), (1, -1))], float)
 
@@ -83,7 +85,7 @@ def _things(
     leaves = cache(leaves_of)
     keys = ((part.owner, part.mark, leaves(part.owner).get(part.source)) for part in parts)
     owners = [numbers.setdefault(key, len(numbers)) for key in keys]
-    things = []
+    things, multiplied = [], {part.owner for part in parts if _is_multiplied(part, space.metres)}
     for obj, mark, leaf in numbers:
         whole = mark == marks[obj] and not leaf
         parent = obj.parent if whole else obj
@@ -96,9 +98,19 @@ def _things(
                 mark=None if mark in (AUTOMATIC, IGNORE) else cast(Mark, mark),
                 movable=whole and obj in own and is_movable(obj) and moves_as_one(obj),
                 behaviors=behaviors,
+                divisible=whole and obj in own and obj not in multiplied and not behaviors and can_be_cut(obj),
             )
         )
     return tuple(things), owners
+
+
+def _is_multiplied(part: MeshPart, metres: float) -> bool:
+    """Whether what shows is not the object's own faces, each in one place."""
+    source, kinds = part.source, {each.type for each in part.source.modifiers if each.show_viewport}
+    generated = source.type != "MESH" or ("NODES" in kinds and len(source.data.vertices) != len(part.vertices))
+    if not (generated or kinds & {"ARRAY", "MIRROR", "SCREW"}):
+        return source != part.owner and part.owner.instance_type != "COLLECTION"
+    return source == part.owner or bool(metres * np.ptp(part.vertices @ part.matrix[:3, :3].T, axis=0).max() > CHAIR)
 
 
 def _instances(

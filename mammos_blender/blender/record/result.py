@@ -7,7 +7,7 @@ import bpy
 
 from ..bake.previews import blocks_of_preview
 from ..bake.tweak_layer import is_retimed, strip_frames
-from . import borrowed_keys, borrowed_rigs, frame_range, ledger, markers, succession
+from . import borrowed_keys, borrowed_rigs, cuts, frame_range, ledger, markers, succession
 from .fingerprints import actions_of, fingerprints, outline
 from .journal import Journal, is_shown
 from .ledger import MEMORY as MEMORY
@@ -68,6 +68,7 @@ def clear(scene: bpy.types.Scene) -> list[str]:
     with Journal() as journal:
         departing, notes = take_back(journal, scene, frozenset(), {})
         notes += succession.hand_over(journal, departing, {})[1]
+        notes += cuts.join_again(journal, scene)
         frame_range.give_back(journal, scene)
         ledger.forget(journal, scene, collection := ledger.collection_of(scene))
         if collection and not collection.children and all(map(journal.is_discarded, collection.objects)):

@@ -1,8 +1,9 @@
 """A door that comes in one mesh with its frame, as those from building software do. Only the leaf may move."""
 
-import bmesh
 import bpy
 import numpy as np
+
+from .dividing import without_faces
 
 BEYOND = 0.02  # of the door's height, by which a frame passes the leaf
 
@@ -21,13 +22,8 @@ def separate_casing(obj: bpy.types.Object) -> bpy.types.Object | None:
         collection.objects.link(frame)
     if obj.data.users > 1:
         obj.data = obj.data.copy()
-    for mesh, doomed in ((frame.data, ~casing), (obj.data, casing)):
-        edited = bmesh.new()
-        edited.from_mesh(mesh)
-        bmesh.ops.delete(edited, geom=[face for face in edited.faces if doomed[face.index]], context="FACES")
-        edited.to_mesh(mesh)
-        edited.free()
-        mesh.update()
+    without_faces(frame.data, ~casing)
+    without_faces(obj.data, casing)
     return frame
 
 

@@ -8,7 +8,8 @@ import bpy
 import numpy as np
 
 from ...core.errors import PopulateError
-from ...core.numeric import Floats
+from ...core.numeric import Floats, length
+from ...job.sketch import Sketch
 from ...worker import jobs
 from ..read.scene_geometry import read_geometry
 from ..record import borrowed_keys, result
@@ -16,10 +17,16 @@ from ..space import Space
 from .buttons import Button, needs
 from .sidebar import Sidebar, paragraph
 
-SKETCH = "scene.sketch.sketch"
+SKETCH = "review.sketch.sketch"
 TICK = 0.1  # seconds between looks at the worker
 LINE_WIDTH = 2.5  # pixels
-COLOURS = {"floor": (0.1, 0.8, 0.35, 0.3), "seats": (1.0, 0.55, 0.05, 1.0), "beds": (0.2, 0.55, 1.0, 1.0)}
+NEAR_CURSOR = 0.6  # metres
+COLOURS = {
+    "floor": (0.1, 0.8, 0.35, 0.3),
+    "seats": (1.0, 0.55, 0.05, 1.0),
+    "refused": (0.55, 0.0, 0.1, 1.0),
+    "beds": (0.2, 0.55, 1.0, 1.0),
+}
 
 
 @dataclass
@@ -27,6 +34,8 @@ class _Shown:
     scene: int  # its session_uid
     note: str = "Reading the room..."
     shapes: dict[str, Floats] = field(default_factory=dict)  # in the world
+    sketch: Sketch | None = None
+    space: Space | None = None
     batches: list[Any] = field(default_factory=list)  # made at the first drawing, when there is a GPU context
 
 
@@ -39,8 +48,19 @@ def shapes() -> dict[str, Floats]:
     return _shown.shapes if _shown and _shown.scene == bpy.context.scene.session_uid else {}
 
 
+def notes() -> list[str]:
+    """How many seats can be sat on, and why not the one at the 3D cursor."""
+    if not (_shown and _shown.sketch and _shown.space and shapes()):
+        return [_shown.note] if _shown and _shown.note else []
+    reasons, cursor = _shown.sketch.reasons, _shown.space.point(bpy.context.scene.cursor.location)
+    count, away = f"{reasons.count('')} of {len(reasons)} seats can be sat on.", length(_shown.sketch.seats - cursor)
+    if away.min(initial=np.inf) < NEAR_CURSOR:
+        return [count, reasons[away.argmin()] or "The one at the 3D cursor can."]
+    return [count, *["Put the 3D cursor on a red one to see why not."] * any(reasons)]
+
+
 class MAMMOS_OT_overlay_show(Button):
-    """Draw the walkable floor in green, seats in orange and beds in blue. Press again after changing the scene"""
+    """Draw the walkable floor in green, usable seats in orange, others in red, and beds in blue"""
 
     bl_idname = "mammos.overlay_show"
     bl_label = "Show Floor and Seats"
@@ -85,8 +105,8 @@ class MAMMOS_PT_overlay(Sidebar):
         row = self.layout.row(align=True)
         row.operator("mammos.overlay_show", icon="OVERLAY")
         row.operator("mammos.overlay_hide", text="", icon="X")
-        if _shown and _shown.note:
-            paragraph(self.layout, context, _shown.note, "INFO")
+        for note in notes():
+            paragraph(self.layout, context, note, "INFO")
 
 
 def _look(shown: _Shown, space: Space, job: jobs.Job) -> float | None:
@@ -103,8 +123,9 @@ def _look(shown: _Shown, space: Space, job: jobs.Job) -> float | None:
     return None
 
 
-def _receive(shown: _Shown, space: Space, sketch: dict[str, Floats]) -> None:
-    shown.shapes, shown.note = {name: (shape + space.origin) / space.metres for name, shape in sketch.items()}, ""
+def _receive(shown: _Shown, space: Space, sketch: Sketch) -> None:
+    shown.shapes = {name: (shape + space.origin) / space.metres for name, shape in sketch.shapes.items() if len(shape)}
+    shown.sketch, shown.space, shown.note = sketch, space, ""
     _redraw()
 
 

@@ -32,7 +32,7 @@ def place_anchors(cast: Cast, people: Sequence[Sequence[Placeable]], options: Pl
     """
     wishes, site, random = Wishes(people), people[0][0].site, options.seeds.random
     fitters = [Fitter(site, first.body, random("poses", first.person.name)) for first, *_ in people]
-    placer = Placer(cast, Offers(site, wishes, random("regions")), fitters, options)
+    placer = Placer(cast, Offers(site, wishes, options.constraints, random("regions")), fitters, options)
     order = sorted(set(wishes.group.values()), key=wishes.urgency)
     finished: list[tuple[float, Occupation]] = []
     errors: list[StepError] = []

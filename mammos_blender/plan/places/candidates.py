@@ -14,6 +14,7 @@ from ...core.numeric import UP, Bools, Floats, Ints, direction, ease, length
 from ...core.remembering import remembered
 from ...scene.floor.walkable import walkable
 from ...scene.types import Floor, Site
+from ..floor.belonging import shunned_outdoors
 from ..floor.doorways import distance_to, narrows, no_waiting
 from ..types import Anchor, Misfit
 
@@ -140,7 +141,7 @@ def standing_places(site: Site) -> Places:
     cost += 3 * np.isin(cells, found.cells[found.midway])
     cost += 1.5 * ease(distance_to(openings, spots, 1.0), 1.0, 0.3)
     cost += 2 * ease(distance_to(before_seats(site), spots, 1.2), 1.2, 0.4)
-    cost += OUTDOORS_COST * floor.outdoors[cells]
+    cost += OUTDOORS_COST * shunned_outdoors(site)[cells]
     return standing_at(floor, cells, spots, cost)
 
 

@@ -5,26 +5,27 @@ from itertools import combinations
 import numpy as np
 
 from ...core.errors import StepError
-from ...core.numeric import UP, direction, length
-from ...scene.floor.walkable import nearest_cell, walkable
+from ...core.numeric import length
+from ...job.shot_constraints import ShotConstraints
 from ...scene.types import CELL, Site
-from .candidates import EYE_HEIGHT, Places, before_seats, standing_places
+from ..floor.belonging import worth_of_regions
+from .candidates import Places, standing_places
 from .step_links import Key, Wishes
 
 HEADS_APART = (0.55, 2.85)  # metres, in an interaction
-BY_A_SEAT = 0.5  # metres from the floor before it
 
 
 class Offers:
     """Raises StepError on creation for wishes that no arrangement could grant."""
 
-    def __init__(self, site: Site, wishes: Wishes, rng: np.random.Generator) -> None:
+    def __init__(self, site: Site, wishes: Wishes, constraints: ShotConstraints, rng: np.random.Generator) -> None:
         self.site, self.wishes, self._stands = site, wishes, standing_places(site)
         offered = {key: wishes.action(key).places() for key in wishes.keys}
         self._pinned = {key: places for key, places in offered.items() if wishes.action(key).pin is not None}
         self._within = {key: places.by_region for key, places in offered.items()}
         self._check_pinned_partners()
-        ranking = self._ranked_regions(rng)
+        worth = worth_of_regions(site, constraints)
+        ranking = np.argsort(-worth * rng.uniform(0.85, 1.15, len(worth)), kind="stable").tolist()
         # For each party, the regions that could hold it, best first.
         self.regions = {party: self._regions_for(party, ranking) for party in sorted(set(wishes.party))}
 
@@ -43,21 +44,6 @@ class Offers:
                     pins = length(np.array(self.wishes.action(a).pin) - np.array(self.wishes.action(b).pin))
                     problem = f"its pin is {pins:.1f} m from that of its partner, {self.wishes.name(a)}"
                     raise self.wishes.action(b).error(problem, "Put the pins 0.7 to 2.8 m apart, or remove one")
-
-    def _ranked_regions(self, rng: np.random.Generator) -> list[int]:
-        """Large, walled and furnished ones first, which leaves roofs, terraces and cupboards to the last."""
-        floor, scores = self.site.floor, {}
-        cells, off = nearest_cell(floor, before_seats(self.site), walkable(floor))
-        with_seats = set(floor.region[cells[off < BY_A_SEAT]].tolist())
-        around = direction(np.linspace(0, 2 * np.pi, 8, endpoint=False) + 0.2)
-        for region, count in enumerate(np.bincount(floor.region + 1)[1:].tolist()):
-            walled = 0.0
-            if stands := self._stands.by_region.get(region):
-                eyes = np.repeat(rng.choice(stands.spot, 6)[:, None] + EYE_HEIGHT * UP, len(around), 1)
-                walled = float(np.isfinite(self.site.field.cast(eyes, eyes + 15 * around)).mean())
-            furnished = 3 if region in with_seats else 1
-            scores[region] = np.sqrt(count) * (0.01 + walled**4) * furnished * rng.uniform(0.85, 1.15)
-        return sorted(scores, key=lambda region: -scores[region])
 
     def _regions_for(self, party: int, ranking: list[int]) -> list[int]:
         keys = [self.wishes.keys[row] for row in np.flatnonzero(np.take(self.wishes.party, self.wishes.who) == party)]

@@ -8,9 +8,10 @@ from scipy.spatial import cKDTree
 
 from ...cast.types import Cast
 from ...core.numeric import FPS, Bools, Floats, bearing, ease, frames, length, wrap
-from ...job.shot_constraints import Lens, ShotConstraints
-from ...scene.types import Field, Site
+from ...job.shot_constraints import ShotConstraints
+from ...scene.types import Site
 from ..floor.obstacles import find_obstacles
+from ..floor.sight import in_view
 from ..floor.traffic import UPRIGHT, Discs
 from ..timeline.ordering import START_AND_STOP
 from ..timeline.stop_lists import Times, times_of
@@ -33,17 +34,6 @@ TURNED_AWAY = 12.0  # for each radian between a seat and what is to be faced
 TOO_FAR = 8.0  # for each metre that there is no time to walk
 BEELINE = 0.8  # m/s as the crow flies
 PROBES = 200  # places by which a region's share in the picture is judged
-
-
-def in_view(field: Field, lens: Lens, points: Floats, frame: float = 1.0) -> Bools:
-    """(N,) within the picture, with nothing between them and the near clipping plane."""
-    clip = np.column_stack([points, np.ones(len(points))]) @ lens.projection.T
-    seen = (np.abs(clip[:, :3]) < clip[:, 3:] * [frame, frame, 1]).all(1)
-    if seen.any():
-        on_plane = np.column_stack([clip[seen, :2] / clip[seen, 3:], np.tile([-1, 1], (seen.sum(), 1))])
-        starts = on_plane @ np.linalg.inv(lens.projection).T
-        seen[seen] = np.isinf(field.cast(points[seen], starts[:, :3] / starts[:, 3:]))
-    return seen
 
 
 class Preferences:

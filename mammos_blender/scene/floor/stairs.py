@@ -9,7 +9,7 @@ from ..triangles import groups
 from ..types import CELL, HEADROOM, RISER, STEP
 from .columns import Grid, Spans
 from .sheets import Sheets, find_floors, find_sheets, with_pockets
-from .tops import Tops, find_tops
+from .tops import Tops, components, find_tops
 
 NARROWEST_STEP = 0.45  # metres along a riser
 REGULAR = 0.04  # metres by which the risers of a flight may differ
@@ -18,6 +18,7 @@ PLATFORM = 5.0  # m², which is more than any bed
 DAIS, DAIS_HEIGHT, DAIS_ROUGHNESS = 2.0, 0.21, 0.01  # m² and metres; a smaller platform is one step up, and hard
 BRINK = 0.3  # metres from a riser within which nobody stays
 RAMP = 0.06  # metres of rise in each metre, over and above the tilt of the whole floor
+LARGEST_RAMP = 30.0  # m²
 RAMP_CELLS = 8  # each way, over which that rise goes on; a rug's edge does not
 
 
@@ -118,7 +119,13 @@ def _ramps(tops: Tops) -> Bools:
             ends.append(tops.height[reached] - tops.height)
         slopes.append(np.abs(ends).min(0) * (ends[0] * ends[1] < 0) / (RAMP_CELLS * CELL))
     slope = np.hypot(*slopes)
-    return slope > np.median(slope) + RAMP
+    sloping = np.append(slope > np.median(slope) + RAMP, False)
+    # A ramp has a wall or a drop at its sides. A hillside runs on into other ground, or is too large to be one.
+    onward = [tops.level_with(way) for way in range(0, 8, 2)]
+    patch = components(*(np.where(sloping[:-1] & sloping[heads], heads, -1) for heads in onward[:2]))
+    rim = np.bincount(patch, np.any([~sloping[heads] for heads in onward], 0))
+    closed = np.bincount(patch, _spread(tops, np.any([heads < 0 for heads in onward], 0), 2 * CELL))
+    return sloping[:-1] & ((closed > 0.6 * rim) & (np.bincount(patch) * CELL**2 < LARGEST_RAMP))[patch]
 
 
 def _spread(tops: Tops, chosen: Bools, metres: float) -> Bools:

@@ -7,8 +7,7 @@ import bpy
 from ....cast.rules import check_cast
 from ....core.errors import PopulateError
 from ...data.copying import POINT
-from ...data.extras import EXTRA
-from ...data.stored_cast import cast_of, characters
+from ...data.stored_cast import EXTRA, cast_of, characters
 from ...read.direction import check_locks, clock_of
 from ...record import result
 from ..operators import solving
