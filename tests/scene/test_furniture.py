@@ -5,7 +5,7 @@ from mammos_blender.body.rotations import about
 from mammos_blender.core.numeric import direction, length, wrap
 from mammos_blender.scene.survey import survey
 from mammos_blender.scene.types import Geometry
-from tests.support.perches import ball, bench, marked, stool
+from tests.support.perches import ball, bench, cushion, drum, marked, mattress, office_chair, stool
 from tests.support.rooms import bed, box, chair, join, lounge, placed, room, sofa, table
 
 TURN = np.radians(37)
@@ -156,6 +156,43 @@ def test_a_bench_is_sat_on_from_its_free_long_sides():
     assert [seat.heading for seat in one] == pytest.approx([-np.pi / 2] * len(one), abs=0.03)
 
 
+SLIGHT_BACKS = {
+    "low": join(table(length=0.44, width=0.44, height=0.45), box((-0.22, -0.22, 0.45), (-0.19, 0.22, 0.6))),
+    "low, on a post": office_chair(pad=(0.08, 0.2)),
+    "high on a post": office_chair(pad=(0.36, 0.5)),
+}
+
+
+@pytest.mark.parametrize("name", SLIGHT_BACKS)
+@pytest.mark.parametrize("desk", [[], [table((0.5, 0), length=0.8, width=1.4)]])
+def test_a_chair_with_a_slight_back_faces_away_from_it(name, desk):
+    (seat,) = furnished(placed(join(SLIGHT_BACKS[name], *desk), heading=TURN)).seats
+    assert seat.backrest and abs(wrap(seat.heading - TURN)) < np.radians(8)
+    assert seat.depth == pytest.approx(0.41, abs=0.04)
+
+
+@pytest.mark.parametrize("pouffe", [drum(0.25, 0, 0.42), cushion(0.5, 0.5, 0, 0.4), cushion(0.8, 0.6, 0.03, 0.44)])
+def test_a_pouffe_is_a_seat_even_beside_a_sofa(pouffe):
+    seats = furnished(sofa((-1.5, 0)), placed(pouffe, (0.1, 0.3), TURN)).seats
+    own = [seat for seat in seats if not seat.backrest]
+    assert own and all(abs(seat.edge[2] - pouffe.vertices[:, 2].max()) < 0.015 for seat in own)
+
+
+@pytest.mark.parametrize(("middle", "sides"), [(0, 2), (1.77, 1)])
+def test_a_solid_bench_is_sat_on_from_its_free_sides(middle, sides):
+    seats = furnished(placed(box((-0.22, -0.9, 0), (0.22, 0.9, 0.45)), (middle, 0))).seats
+    assert len({round(seat.heading, 1) % 6.2 for seat in seats}) == sides and len(seats) > 10 * sides
+
+
+@pytest.mark.parametrize(("height", "width"), [(0.14, 0.9), (0.18, 1.4), (0.24, 1.6)])
+def test_a_mattress_on_the_floor_is_a_bed_and_no_dais(height, width):
+    scene = survey(join(room(), placed(mattress(height, width), heading=TURN)))
+    (found,) = scene.beds
+    assert (found.centre[2], found.length, found.width) == pytest.approx((height, 2, width), abs=0.05)
+    assert abs(wrap(found.heading - TURN)) < 0.05 and found.sides
+    assert scene.floor.positions[:, 2].max() < 0.05
+
+
 @pytest.mark.parametrize("name", ["box", "sill", "gym ball", "coffee table", "platform"])
 def test_what_is_marked_as_a_seat_gives_one_on_its_top(name):
     thing = DECOYS[name]
@@ -166,7 +203,6 @@ def test_what_is_marked_as_a_seat_gives_one_on_its_top(name):
 
 def test_marked_parts_make_one_seat_that_faces_away_from_their_back():
     parts = box((-0.2, -0.22, 0), (0.2, 0.22, 0.45)), box((-0.26, -0.22, 0), (-0.2, 0.22, 0.63))
-    assert furnished(*parts).seats == ()
     (seat,) = survey(marked(room(4, 4), *((placed(part, heading=TURN), "seat") for part in parts))).seats
     assert seat.backrest and abs(wrap(seat.heading - TURN)) < 0.15
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ...body.passage import Passage
 from ...cast.action_table import Posture
 from ...core.errors import StepError
-from ...core.numeric import Floats, length
+from ...core.numeric import Floats, frames, length
 from ...core.remembering import remembered
 from ...motion.take import Take
 from ...plan.places.candidates import SIT_NEAR_PIN, Places, under_pin
@@ -22,6 +23,7 @@ from ..action import Action, busy_in_and_out
 from .already_seated import Settled
 from .bracing import braced
 from .chairs.access import tight_seat
+from .chairs.level_frames import within
 from .chairs.taking_a_seat import take_seat
 from .chairs.types import Seating
 from .seats import seat_places
@@ -29,6 +31,7 @@ from .stools.hitch import hitch_up
 from .stools.mounting import Hitch
 from .ways_on import seated_on
 
+WORTH_A_DETOUR = frames(0.8)  # by which the nearer side of a chair may take longer
 FEW_SEATS = 12  # places; among more, another is tried before an awkward way on to one
 
 
@@ -63,6 +66,15 @@ class Sit(Action):
     def misfit(self) -> Misfit:
         problem = f"every way of sitting {self.where} is too far from the pin, or too near somebody else"
         return Misfit(problem, "Move the pin to the middle of a free seat, or remove it")
+
+    def from_side_of(self, fitter: Fitter, place: Places, anchor: Anchor, coming: Floats) -> Anchor:
+        if not (isinstance(anchor.routine, Seating) and anchor.routine.pull):
+            return anchor
+        tight, side = tight_seat(self.site, place.seat[0]), 1 - 2 * anchor.routine.pull.side  # the other
+        if side * within(tight.home, coming)[1] < 0:
+            return anchor
+        other = fitter.habit(tight, place, side, partial(tight.from_side, side, self.body))
+        return other if isinstance(other, Anchor) and other.settling < anchor.settling + WORTH_A_DETOUR else anchor
 
     def finish(self, fitter: Fitter, anchor: Anchor, neighbours: Floats) -> Anchor:
         at_ease = anchor.posture is Posture.SEATED and not anchor.routine

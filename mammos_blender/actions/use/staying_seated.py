@@ -12,7 +12,9 @@ from .use import Use
 
 
 def keep_seats(actions: Sequence[Action]) -> None:
-    """Of one person's steps. A `use` stays on the seat of the step before, and so does a sit that follows it."""
+    """Of one person's steps. A `use` stays on the seat of the step before, and so does a sit that follows it,
+    or that only turns to something else.
+    """
     run: list[Action] = []
     for action in actions:
         pin = next((each.pin for each in run if each.pin), None)
@@ -21,6 +23,9 @@ def keep_seats(actions: Sequence[Action]) -> None:
                 action.stay_seated(pin, may_choose=not any(each.step.face for each in run))
             elif isinstance(run[-1], Use) and action.posture is Posture.SEATED:
                 action.stays_on = _same_seat(action.pin, pin) if action.pin else not action.step.face
+            elif action.posture is Posture.SEATED and (action.step.activity or run[-1].step.activity):
+                moves = action.pin or action.step.face or action.step.interaction
+                action.stays_on = not moves and action.scarcity <= run[0].scarcity
         run = [*run, action] if action.stays_on else [action] * (action.posture is Posture.SEATED)
 
 

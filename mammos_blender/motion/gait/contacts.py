@@ -11,7 +11,10 @@ from ...core.numeric import FPS, Bools, Floats, ease, length, runs
 
 ROOT_SMOOTHING = 0.22  # seconds; enough to take the rhythm of the steps out
 HIP_SMOOTHING = 0.17  # seconds; on stairs the hips still rise and fall a tread at a time
-SLOPE_SAG, RISING_SAG = 0.4, 0.7  # of the way from the middle of the feet to the lower one; all of it, going downstairs
+SLOPE_SAG, RISING_SAG = (
+    0.75,
+    0.7,
+)  # of the way from the middle of the feet to the lower one; all of it, going downstairs
 HEEL_RISE, HEEL_FALL = 0.36, 0.22  # seconds before leaving a tread, and after landing on one
 SEAT_HORIZON = 1.2  # seconds either side of the halfway point of sitting down or standing up
 

@@ -7,6 +7,8 @@ from functools import partial
 
 from ...cast.types import Cast
 from ...core.errors import StepError
+from ...core.numeric import length
+from ..timeline.ordering import FEW
 from ..types import Anchor, PlanOptions
 from .blocking import TRAPPED, walled_off
 from .fitting import Fitter
@@ -14,13 +16,14 @@ from .occupation import Claim, Occupation
 from .offers import Offers
 from .placeable import Placeable
 from .placer import Placer
-from .step_links import Group, Wishes
+from .step_links import Group, Key, Wishes
 
 ATTEMPTS = 10  # at the whole cast, before giving up
 COMPARED = 2  # finished arrangements when none is flawless; more while somebody is trapped in each
 REGIONS_TRIED = 3  # for a party's first group, in one attempt
 FEW_GROUPS = 24  # more always have some flaw, so only grave ones count, and only those groups are placed again
 MENDS = 3  # times
+ELBOW_ROOM = 0.8  # metres
 PATIENCE = 3  # failures after which a party starts from its next region
 
 
@@ -98,11 +101,20 @@ def _attempt(
     return occupation
 
 
+def _nearer_way(occupation: Occupation, fitter: Fitter, key: Key) -> Anchor:
+    """Unless somebody else is there. In a crowd all keep to one side of their chairs, and so need no gap twice."""
+    claim, coming = occupation.claims[key], occupation.claims[key[0], key[1] - 1].anchor.spot
+    anchor = occupation.wishes.action(key).from_side_of(fitter, claim.place, claim.anchor, coming)
+    others = occupation.bodies[occupation.wishes.who != key[0]]
+    return anchor if (length(others - anchor.spot) > ELBOW_ROOM).all() else claim.anchor
+
+
 def _finish(occupation: Occupation, fitters: Sequence[Fitter]) -> dict[Placeable, Anchor]:
     """Steps share an Anchor object only where the person stays in the pose."""
     wishes, anchors = occupation.wishes, dict[Claim, Anchor]()
     for key in wishes.keys:
         if (claim := occupation.claims[key]) not in anchors:
-            finished = wishes.action(key).finish(fitters[key[0]], claim.anchor, occupation.neighbours(key))
+            anchor = _nearer_way(occupation, fitters[key[0]], key) if key[1] and len(fitters) <= FEW else claim.anchor
+            finished = wishes.action(key).finish(fitters[key[0]], anchor, occupation.neighbours(key))
             anchors[claim] = replace(finished)
     return {wishes.action(key): anchors[occupation.claims[key]] for key in wishes.keys}

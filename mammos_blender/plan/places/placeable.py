@@ -39,6 +39,10 @@ class Placeable(ABC):
         """What has to wait until the pelvises (M, 3) of all who will be near are known."""
         return anchor
 
+    def from_side_of(self, fitter: Fitter, place: Places, anchor: Anchor, coming: Floats) -> Anchor:
+        """The same hold, but taken the nearer way for somebody who comes from that spot, if there is a choice."""
+        return anchor
+
     def can_stay_on_from(self, earlier: "Placeable") -> bool:
         """Whether the anchor of the step before would serve this one too."""
         return self.posture is earlier.posture and (self.posture is not Posture.STANDING or type(self) is type(earlier))

@@ -21,6 +21,7 @@ WALL_HEIGHT = 1.5  # metres
 AROUND = 1.5  # metres from a sheet's outline within which it is compared with others
 FARTHEST_POCKET = 3.0  # metres from the floor that it is part of
 TILT = 0.07  # metres by which a floor may rise in each metre
+HILL = 0.3  # and ground out of doors
 OUTLINE = 48  # points at most that stand for a sheet's outline
 LATTICE = 5  # cells between the points that stand for its surface
 
@@ -138,5 +139,8 @@ def with_pockets(grid: Grid, tops: Tops, sheets: Sheets, floors: Bools) -> Ints:
     away = length(offset[:, :2])
     beside = sheets.label[lattice[nearest]]
     level = np.abs(offset[:, 2]) <= STEP + np.minimum(sheets.roughness[beside], TILT * away)
+    closest = cKDTree(anchors).query(places)[1]  # a bench on a hillside is level with the ground further up
+    over = places - anchors[closest]
+    level &= (sheets.label[lattice[closest]] != beside) | (np.abs(over[:, 2]) < 2 * STEP + HILL * length(over[:, :2]))
     home[others] = np.where(level & (away < FARTHEST_POCKET), beside, -1)
     return home

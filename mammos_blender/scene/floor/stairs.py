@@ -16,6 +16,7 @@ REGULAR = 0.04  # metres by which the risers of a flight may differ
 SHORTEST_FLIGHT = 3  # treads; fewer that lead nowhere may be a plinth, a frame and a mattress
 PLATFORM = 5.0  # m², which is more than any bed
 DAIS, DAIS_HEIGHT, DAIS_ROUGHNESS = 2.0, 0.21, 0.01  # m² and metres; a smaller platform is one step up, and hard
+PILLOW = (0.08, 0.9)  # m², of one and of several
 BRINK = 0.3  # metres from a riser within which nobody stays
 RAMP = 0.06  # metres of rise in each metre, over and above the tilt of the whole floor
 LARGEST_RAMP = 30.0  # m²
@@ -73,10 +74,24 @@ def _flights(risers: _Risers, count: int) -> Bools:
     return tread
 
 
-def _platforms(risers: _Risers, sheets: Sheets, floors: Bools) -> Bools:
+def _has_pillow(spans: Spans, grid: Grid, tops: Tops, members: Bools) -> bool:
+    """Whether a sheet is no larger than a mattress, and has something low on it."""
+    rows, columns = np.divmod(tops.cell[members], grid.shape[1])
+    if max(np.ptp(rows), np.ptp(columns)) * CELL > 3:
+        return False
+    box = np.add.outer(
+        np.arange(rows.min(), rows.max() + 1) * grid.shape[1], np.arange(columns.min(), columns.max() + 1)
+    )
+    rises = spans.high[spans.in_cells(box.ravel())[1]] - np.median(tops.height[members])
+    return bool(PILLOW[0] < ((rises > 0.045) & (rises < 0.25)).sum() * CELL**2 < PILLOW[1])
+
+
+def _platforms(grid: Grid, spans: Spans, tops: Tops, risers: _Risers, sheets: Sheets, floors: Bools) -> Bools:
     low = np.zeros_like(floors)
     low[risers.upper[floors[risers.lower] & (risers.rise <= DAIS_HEIGHT)]] = True
     dais = low & (sheets.area >= DAIS) & (sheets.roughness <= DAIS_ROUGHNESS)
+    for sheet in np.flatnonzero(dais & (sheets.area < PLATFORM)):
+        dais[sheet] = not _has_pillow(spans, grid, tops, sheets.label == sheet)
     return sheets.large & (dais | (sheets.area >= PLATFORM))
 
 
@@ -146,7 +161,7 @@ def find_terrain(grid: Grid, spans: Spans) -> Terrain | None:
     if not floors.any():
         return None
     risers = _risers(tops, sheets)
-    platforms = _platforms(risers, sheets, floors)
+    platforms = _platforms(grid, spans, tops, risers, sheets, floors)
     climbed = _leading_to(floors | platforms | _flights(risers, len(floors)), risers, floors)
     home = with_pockets(grid, tops, sheets, floors | (platforms & climbed))
     kept = (climbed | (home >= 0))[sheets.label]

@@ -35,10 +35,13 @@ class Storey:
     piece: Ints  # shared by cells whose surfaces, at about a seat's height, hang together; zero elsewhere
     spans: Spans  # in this grid's cells
     core: Floats  # (2, 2) the low and the high corner of the part that no other map of the storey answers for
+    lent: Bools  # where a slope runs on into the next storey, which answers for it
 
     def holds(self, points: Floats) -> Bools:
         """(...,) in plan."""
-        return ((points[..., :2] >= self.core[0]) & (points[..., :2] < self.core[1])).all(-1)
+        return ((points[..., :2] >= self.core[0]) & (points[..., :2] < self.core[1])).all(-1) & ~self.lent[
+            self.grid.cells(points)
+        ]
 
 
 def _cores(points: Floats, core: Floats) -> Iterator[Floats]:
@@ -113,14 +116,16 @@ def _storey(whole: Grid, fragments: Fragments, spans: Spans, terrain: Terrain, o
         footing = _footing(grid, cells, height, levels, (places, fragments.level[chosen]))
     footing[cells[own]] = np.flatnonzero(own)
     free, blank, ground = np.zeros(len(footing), bool), ~own[footing], height[footing]
-    free[cells[own]], blank[treads] = True, True
+    uphill = np.isin(level, level[own]) & ~own  # the same ground, beyond this storey's heights
+    lent = uphill[footing]
+    free[cells[own | uphill]], blank[lent], blank[treads] = True, False, True
 
     chosen, places = grid.within(whole, spans.cell)
     spans = replace(spans[chosen], cell=places)[free[places] | ~blank[places]]
     start = spans.low - ground[spans.cell]
     surface, top = (np.maximum(_highest(grid, spans, start < limit) - ground, 0) for limit in (UNDER_TABLE, OVERHEAD))
     piece, _ = ndimage.label(((surface > SEATING[0]) & (surface < SEATING[1])).reshape(grid.shape))
-    return Storey(grid, free, ground, surface, top, piece.ravel(), spans, core)
+    return Storey(grid, free, ground, surface, top, piece.ravel(), spans, core, lent)
 
 
 def map_storeys(grid: Grid, fragments: Fragments, spans: Spans, terrain: Terrain) -> list[Storey]:

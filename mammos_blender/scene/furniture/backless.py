@@ -1,12 +1,12 @@
-"""Finds stools and benches. With no backrest to give them away, they are told by size, legs and company."""
+"""Finds stools, pouffes and benches. With no backrest to give them away, they are told by shape and company."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from ...core.numeric import UP, Floats, arctan2, direction, length
+from ...core.numeric import UP, Floats, arctan2, direction, length, unit
 from ..types import CELL, Field, Seat
-from .pads import Pad
+from .pads import GAP, Pad
 from .probes import Probe
 from .seats import HIGHEST, LOW
 
@@ -16,6 +16,8 @@ LONE_STOOL = 0.42  # metres across at most, away from one; anything larger is a 
 BENCH_WIDTHS = (0.22, 0.48)  # metres; a coffee table is wider
 BENCH_LENGTH = 0.75  # metres at least, and twice its width
 HIGHEST_BENCH = 0.55
+POUFFE_SIZES, POUFFE_HEIGHTS = (0.3, 0.95), (0.3, 0.55)  # metres
+SOLID_BENCH = (0.33, 0.65), 1.1  # metres wide, and long at least; a sill is narrower
 TABLE_AREA = 0.2  # m²
 TABLE_ABOVE = (0.1, 0.5)  # metres from a seat up to its table
 TABLE_REACH = 0.9  # metres from a seat's middle to its table
@@ -53,7 +55,7 @@ def leg_room(field: Field, pad: Pad, headings: Floats) -> Floats:
     return np.minimum(field.cast(starts, starts + out).min(0), 1.0)
 
 
-def _is_bare(field: Field, pad: Pad, at_table: bool) -> bool:
+def _is_bare(field: Field, pad: Pad, at_table: bool, even: float = 0.025) -> bool:
     """Level, with nothing on it, and nothing over it but its table. A shelf is covered, and a sink walled in."""
     along, across = np.linspace(-0.36, 0.36, 7) * pad.length, np.linspace(-0.3, 0.3, 3) * pad.width
     probe = Probe(pad.centre[None], np.array([pad.axis]))
@@ -63,7 +65,7 @@ def _is_bare(field: Field, pad: Pad, at_table: bool) -> bool:
     rims = pad.centre + 0.06 * UP + (pad.reach(AROUND) + 0.15)[:, None] * direction(AROUND)
     clear &= np.isinf(field.cast(pad.centre + 0.06 * UP, rims)).mean() > 0.4
     solid = tops[np.isfinite(tops)]
-    return bool(clear and solid.size > tops.size / 2 and np.subtract(*np.percentile(solid, (90, 10))) < 0.025)
+    return bool(clear and solid.size > tops.size / 2 and np.subtract(*np.percentile(solid, (90, 10))) < even)
 
 
 def _has_legs(field: Field, pad: Pad) -> bool:
@@ -73,6 +75,43 @@ def _has_legs(field: Field, pad: Pad) -> bool:
     aside = np.linspace(-0.8, 0.8, 7)[:, None, None] * np.roll(reach, 1)[:, None] * left
     middles = pad.centre + aside - pad.height * np.reshape([0.45, 0.7], (-1, 1, 1, 1)) * UP
     return bool(np.isinf(field.cast(middles, middles + (reach + 0.03)[:, None] * out)).mean((0, 1))[1::2].min() > 0.4)
+
+
+def _is_soft(field: Field, pad: Pad) -> bool:
+    """Round in plan or at its edges, as no crate and no cabinet is."""
+    reach = pad.reach(AROUND)
+    outwards = Probe(np.tile(pad.centre, (len(AROUND), 1)), AROUND)
+    rims = reach + outwards.moved(ahead=reach).edges(field, [0], GAP)[:, 0]
+    dips = outwards.moved(ahead=rims - 0.015).heights(field, [0], [0], GAP)
+    return bool(np.ptp(rims) < 0.1 * rims.mean() or np.median(np.maximum(dips, -0.1)) < -0.008)
+
+
+def _is_pouffe(field: Field, pad: Pad) -> bool:
+    sized = (
+        POUFFE_SIZES[0] < pad.width
+        and pad.length < POUFFE_SIZES[1]
+        and POUFFE_HEIGHTS[0] < pad.height < POUFFE_HEIGHTS[1]
+    )
+    return sized and not _has_legs(field, pad) and _is_soft(field, pad) and _is_bare(field, pad, False, 0.05)
+
+
+def _is_solid_bench(field: Field, pad: Pad, others: Sequence[Seat]) -> bool:
+    """A low cabinet stands against a wall, and faces a sofa."""
+    (narrowest, widest), shortest = SOLID_BENCH
+    sized = narrowest < pad.width < widest and pad.length > max(shortest, 2.2 * pad.width)
+    if not (sized and LOWEST <= pad.height <= HIGHEST_BENCH) or _serves_a_seat(pad, others):
+        return False
+    free = (leg_room(field, pad, pad.axis + np.array([1, -1]) * np.pi / 2) > KNEE_ROOM + pad.width / 2).sum()
+    whole = Probe(pad.centre[None], np.array([pad.axis]))
+    top = whole.points(np.linspace(-0.45, 0.45, 9) * pad.length, np.linspace(-0.45, 0.45, 15) * pad.width)
+    unladen = np.isinf(field.cast(top + GAP * UP, top + UP)).mean() > 0.97
+    return bool(unladen and (free == 2 or (free and not _is_watched(pad, others)))) and _is_bare(field, pad, False)
+
+
+def _is_watched(pad: Pad, seats: Sequence[Seat]) -> bool:
+    ways = np.reshape([pad.centre - seat.edge for seat in seats], (-1, 3))
+    facing = (unit(ways) * direction(np.array([seat.heading for seat in seats]))).sum(1)
+    return bool(((facing > 0.8) & (length(ways) < 6)).any())
 
 
 def _stands_on_the_floor(field: Field, pad: Pad) -> bool:
@@ -128,20 +167,31 @@ def _bench(field: Field, pad: Pad) -> list[Seat]:
     ]
 
 
+def _on_legs(field: Field, pad: Pad, table: float | None, others: Sequence[Seat]) -> list[Seat]:
+    if not (LOWEST <= pad.height <= HIGHEST and 0.18 < pad.width < 0.56):
+        return []
+    long, wide = np.reshape(pad.rims(field, pad.axis), (2, 2)).sum(0)
+    stool = STOOL_SIZES[0] <= wide and long <= min(STOOL_SIZES[1], 1.6 * wide)
+    bench = BENCH_WIDTHS[0] <= wide <= BENCH_WIDTHS[1] and long >= max(BENCH_LENGTH, 2 * wide)
+    if not (stool or (bench and pad.height <= HIGHEST_BENCH)):
+        return []
+    if table is None and (_serves_a_seat(pad, others) or (stool and long > LONE_STOOL)):
+        return []
+    if not (_is_bare(field, pad, table is not None) and _has_legs(field, pad)):
+        return []
+    return _stool(field, pad, table) if stool else _bench(field, pad)
+
+
 def find_backless(pads: Sequence[Pad], tops: Sequence[Pad], field: Field, others: Sequence[Seat]) -> list[Seat]:
     """The seats on `pads`. `tops` are all the storey's, and `others` the places on its chairs, sofas and beds."""
     tables, seats = tables_among(tops), []
     for pad in pads:
-        if not (LOWEST <= pad.height <= HIGHEST and 0.18 < pad.width < 0.56 and pad.fullness > 0.6):
-            continue
-        long, wide = np.reshape(pad.rims(field, pad.axis), (2, 2)).sum(0)
-        stool = STOOL_SIZES[0] <= wide and long <= min(STOOL_SIZES[1], 1.6 * wide)
-        bench = BENCH_WIDTHS[0] <= wide <= BENCH_WIDTHS[1] and long >= max(BENCH_LENGTH, 2 * wide)
-        if not (stool or (bench and pad.height <= HIGHEST_BENCH)) or _is_a_tread(pad, tops):
+        if pad.fullness <= 0.6 or pad.height > HIGHEST or pad.width > POUFFE_SIZES[1] or _is_a_tread(pad, tops):
             continue
         table = towards_table(pad, tables)
-        if table is None and (_serves_a_seat(pad, others) or (stool and long > LONE_STOOL)):
-            continue
-        if _is_bare(field, pad, table is not None) and _has_legs(field, pad) and _stands_on_the_floor(field, pad):
-            seats += _stool(field, pad, table) if stool else _bench(field, pad)
+        if _is_pouffe(field, pad):
+            found = _stool(field, pad, table)
+        else:
+            found = _bench(field, pad) if _is_solid_bench(field, pad, others) else _on_legs(field, pad, table, others)
+        seats += found if found and _stands_on_the_floor(field, pad) else []
     return seats

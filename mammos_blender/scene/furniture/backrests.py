@@ -11,6 +11,8 @@ SHALLOWEST, DEEPEST = 0.31, 0.9  # metres from the edge to the backrest
 SOLID_BACK = 0.25  # the least share of the rays at a backrest that meet it
 BACK_HEIGHTS = np.linspace(0.12, 0.4, 8)  # metres above the seat at which a backrest is felt for
 BACK_ASIDE = np.linspace(-0.14, 0.14, 8)
+BAND_HEIGHTS = np.arange(0.06, 0.66, 0.035)  # and at which a slight one is
+CHAIR_DEPTH = 0.62  # metres
 STAGGER = np.tile([-0.015, 0.005, -0.005, 0.015], 2)  # metres aside at each height, or all rays could miss the slats
 
 
@@ -60,6 +62,26 @@ def borrows_its_back(field: Field, probe: Probe) -> Bools:
     return bare.reshape(-1, 2, 3).all(2).any(1)
 
 
+def _slight_backs(field: Field, probe: Probe) -> tuple[Floats, Bools]:
+    """The depth to a low back, or to a pad on a post, and whether there is one.
+
+    Either is a thin band across a chair's seat, with nothing beside it, behind it or over it.
+    """
+    depths = back_depths(field, probe, (-0.11, -0.05, 0.05, 0.11), BAND_HEIGHTS)
+    across = (depths < CHAIR_DEPTH).all(2) & (np.ptp(np.minimum(depths, 9), axis=2) < 0.08)
+    depth = np.where(across, depths.mean(2), np.inf).min(1)
+    found = (across.sum(1) >= 2) & across[:, BAND_HEIGHTS > 0.1].any(1) & (depth >= SHALLOWEST) & ~across[:, -1]
+    if found.any():
+        rows, up = probe[found], BAND_HEIGHTS[across[found].argmax(1)] + 0.02
+        back = rows.moved(ahead=-depth[found], up=up)
+        sides, behind = back.points([0.12], (-0.42, 0.42))[:, 0], back.points([-0.2], (-0.1, 0.1))[:, 0]
+        way = direction(rows.heading)[:, None]
+        alone = np.isinf(field.cast(sides, sides - 0.2 * way)).all(1)
+        thin = np.isinf(field.cast(behind + 0.3 * UP, behind - (up[:, None, None] + 0.1) * UP)).all(1)
+        found[found] = alone & thin
+    return depth, found
+
+
 def backrests(field: Field, probe: Probe) -> tuple[Floats, Floats]:
     """For frames on front edges: the metres back to the backrest, and its solid share, which is zero without one."""
     depths = back_depths(field, probe, stagger=STAGGER)
@@ -69,4 +91,7 @@ def backrests(field: Field, probe: Probe) -> tuple[Floats, Floats]:
     good = (depth >= SHALLOWEST) & (depth <= DEEPEST) & (solid >= SOLID_BACK)
     if good.any():
         good[good] = _is_backrest(field, probe[good], felt[good], depth[good])
-    return depth, solid * good
+    if not good.all():
+        slight, found = _slight_backs(field, probe[~good])
+        depth[~good], solid[~good] = np.where(found, slight, depth[~good]), SOLID_BACK / 2 * found
+    return depth, solid

@@ -12,7 +12,7 @@ from .pads import SPACING, Pad
 from .probes import Probe, middle_of, tightest
 from .seats import EVEN
 
-LOWEST, HIGHEST = 0.25, 0.78  # metres from the floor to a mattress
+LOWEST, HIGHEST = 0.11, 0.78  # metres from the floor to a mattress
 LENGTHS = (1.6, 2.6)  # metres, pillows included
 WIDTHS = (0.72, 2.6)
 CORE = 0.3  # metres; a mattress holds discs of this radius, which a bedside table does not
@@ -34,21 +34,21 @@ def _plateaus(storey: Storey) -> Iterator[Floats]:
         yield np.column_stack([storey.grid.centres(cells), storey.ground[cells] + storey.top[cells]])
 
 
-def _extents(field: Field, probe: Probe, aside: Floats, rise: float, limit: float) -> Floats:
+def _extents(field: Field, probe: Probe, aside: Floats, rise: float, limit: float, drop: float = 0.14) -> Floats:
     """(N,) how far ahead a surface goes before it drops, or something stands on it that is over `rise` high."""
     heights = probe.heights(field, np.arange(MARCH / 2, limit, MARCH), aside, rise + 0.02)
-    until_drop = np.median(((heights > -0.14) & (heights < rise)).cumprod(1).sum(1), axis=1) * MARCH
+    until_drop = np.median(((heights > -drop) & (heights < rise)).cumprod(1).sum(1), axis=1) * MARCH
     starts = probe.moved(up=rise).points([0], aside)[:, 0]
     until_rise = np.median(field.cast(starts, starts + limit * direction(probe.heading)[:, None]), axis=1)
     return np.minimum(until_drop, until_rise)
 
 
-def _outline(field: Field, cells: Floats) -> tuple[Probe, Floats]:
+def _outline(field: Field, cells: Floats, drop: float) -> tuple[Probe, Floats]:
     """Four frames in the middle of a plateau that look at its sides, and the distance (4,) to each side."""
     centre = np.append(cells[:, :2].mean(0), np.median(cells[:, 2]))
     compass = Probe(np.tile(centre, (4, 1)), tightest(cells) + np.arange(4) * np.pi / 2)
     for _ in range(2):
-        reach = _extents(field, compass, np.linspace(-0.25, 0.25, 3), BEDDING, LENGTHS[1] / 2 + 0.3)
+        reach = _extents(field, compass, np.linspace(-0.25, 0.25, 3), BEDDING, LENGTHS[1] / 2 + 0.3, drop)
         compass = Probe(compass.origin + reach @ direction(compass.heading) / 2, compass.heading)
     return compass, (reach + np.roll(reach, 2)) / 2
 
@@ -67,9 +67,11 @@ def _headship(field: Field, compass: Probe, reach: Floats) -> Floats:
     return scores
 
 
-def _is_thick(field: Field, compass: Probe, reach: Floats) -> bool:
+def _is_thick(field: Field, compass: Probe, reach: Floats, height: float) -> bool:
     """Whether the sides go on down, as those of a mattress do."""
-    starts = compass.moved(ahead=reach + 0.1, up=-THICKNESS).points([0], np.linspace(-0.25, 0.25, 5))[:, 0]
+    starts = compass.moved(ahead=reach + 0.1, up=-min(THICKNESS, height - 0.04)).points(
+        [0], np.linspace(-0.25, 0.25, 5)
+    )[:, 0]
     return bool(np.isfinite(field.cast(starts, starts - 0.22 * direction(compass.heading)[:, None])).mean() > 0.6)
 
 
@@ -107,17 +109,17 @@ def find_mattresses(storey: Storey, field: Field, first_piece: int) -> list[Bed]
     for cells in _plateaus(storey):
         if _is_a_desk(storey, field, cells):
             continue
-        compass, reach = _outline(field, cells)
+        compass, reach = _outline(field, cells, min(0.14, 0.7 * np.median(storey.top[storey.grid.cells(cells)])))
         scores = _headship(field, compass, reach)
         head = int(np.where((2 * reach >= LENGTHS[0]) & (2 * reach <= LENGTHS[1]), scores, 0).argmax())
         centre, heading = compass.origin[0], float(wrap(compass.heading[head]))
         size = float(2 * reach[head]), float(2 * reach[head - 1])
         cell = storey.grid.cells(centre)
         sized = LENGTHS[0] <= size[0] <= LENGTHS[1] and WIDTHS[0] <= size[1] <= WIDTHS[1]
-        low = centre[2] - storey.ground[cell] <= HIGHEST
+        low = (height := float(centre[2] - storey.ground[cell])) <= HIGHEST
         # With a back along its length, a narrow one is a sofa.
         backed = size[1] < 1.0 and max(scores[head - 1], scores[head - 3]) > 0
-        if sized and low and not backed and scores[head] > 0 and _is_thick(field, compass, reach):
+        if sized and low and not backed and scores[head] > 0 and _is_thick(field, compass, reach, height):
             sides = _sides(storey, field, centre, heading, size, first_piece + int(storey.piece[cell]))
             beds.append(Bed(centre, heading, *size, False, tuple(sides)))
     return beds

@@ -12,16 +12,17 @@ from .seats import HIGHEST
 NARROWEST = 0.26  # metres, of a chair's seat
 AROUND = np.radians(np.arange(0, 360, 7.5))  # the headings along which a back is looked for
 BACK_HEIGHTS = np.array([0.2, 0.28, 0.36, 0.44, 0.52])  # metres above the seat; arms are mostly lower
+LOW_BACK = np.array([0.08, 0.11, 0.14, 0.17])  # and where there is nothing so high
 BACK_BEYOND = 0.2  # metres past the seat's rim that a back may lean
 
 
-def _away_from_backs(field: Field, pads: list[Pad]) -> tuple[Floats, Bools]:
+def _away_from_backs(field: Field, pads: list[Pad], heights: Floats) -> tuple[Floats, Bools]:
     """The heading away from the broadest thing that rises at each rim, and whether there is one.
 
     What stands on a table over the rim does not count.
     """
     centres, reach = np.array([pad.centre for pad in pads])[:, None], np.array([pad.reach(AROUND) for pad in pads])
-    starts, out = centres[:, None] + BACK_HEIGHTS[:, None, None] * UP, direction(AROUND)
+    starts, out = centres[:, None] + heights[:, None, None] * UP, direction(AROUND)
     met = np.isfinite(field.cast(starts, starts + ((reach + BACK_BEYOND)[..., None] * out)[:, None])).mean(1)
     rims = centres + (reach + np.reshape([-0.08, 0.1, 0.22], (-1, 1, 1)))[..., None] * out
     met *= ~np.isfinite(field.cast(rims + GAP * UP, rims + 0.36 * UP)).all(0)
@@ -51,7 +52,8 @@ def find_backed(pads: list[Pad], field: Field) -> list[Seat]:
     pads = [pad for pad in pads if pad.width >= NARROWEST and pad.length < CHAIR_WIDTH and pad.height <= HIGHEST]
     if not pads:
         return []
-    headings, found = _away_from_backs(field, pads)
+    (high, found), (low, lower) = (_away_from_backs(field, pads, heights) for heights in (BACK_HEIGHTS, LOW_BACK))
+    headings, found = np.where(found, high, low), found | lower
     probe = _on_edges(field, pads, headings)
     depth, solid = backrests(field, probe)
     good = found & (solid > 0) & _is_open_above(field, probe, depth) & ~borrows_its_back(field, probe)

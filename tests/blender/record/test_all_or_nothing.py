@@ -34,13 +34,16 @@ class BreakdownError(Exception):
 
 
 def calls_of(work, fail_at=None):
-    """Who called whom in `blender/` before the journal closed. The call of that number raises."""
+    """Who called whom in `blender/` before the journal closed. The call of that number raises.
+
+    `_reset` is left out, as the journal's closing is: it is the undoing itself.
+    """
     calls = []
 
     def trace(frame, *_):
         if frame.f_code is journal.Journal.__exit__.__code__:
             sys.settrace(None)
-        elif frame.f_code.co_filename.startswith(PACKAGE) and frame.f_code.co_name != "<genexpr>":
+        elif frame.f_code.co_filename.startswith(PACKAGE) and frame.f_code.co_name not in ("<genexpr>", "_reset"):
             calls.append((frame.f_back.f_code, frame.f_back.f_lineno, frame.f_code.co_name))
             if len(calls) - 1 == fail_at:
                 raise BreakdownError

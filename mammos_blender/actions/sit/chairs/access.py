@@ -84,6 +84,12 @@ class TightSeat:
                 failures[name] = why
         return self.misfit(failures["move"], failures["slide"])
 
+    def from_side(self, side: int, body: Body, rng: np.random.Generator) -> Anchor | Misfit:
+        try:
+            return pull_out(self.movable, int(self.site.floor.region[self.cell]), body, rng, (side,))
+        except NoRoom:
+            return NO_REASON
+
     def misfit(self, moving: NoRoom, sliding: NoRoom) -> Misfit:
         name = describe(self.site.geometry, self.seat, self.home)
         if isinstance(moving, IllFitting) or (isinstance(sliding, IllFitting) and not self.is_chair):

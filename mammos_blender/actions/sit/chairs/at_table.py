@@ -23,7 +23,7 @@ from .way_in import ANKLES_AHEAD, through
 
 LONGEST_HITCH = 0.6  # metres
 WIDEST_HITCH = np.radians(53)
-STEP_PACE = 0.85  # m/s round a chair
+STEP_PACE = 0.92  # m/s round a chair
 EFFORTS = (0.8, 1.5, 0.38)  # of a metre ahead, a metre aside and a radian
 GATHERING = 0.4  # seconds to reach that pace, or to stop
 SHOE_TOP, SHOE_ASIDE = 0.04, (-0.055, -0.02, 0.02, 0.055)  # metres, of the points that sweep a shoe's way

@@ -23,7 +23,7 @@ AFLOAT = 0.1  # metres that a chair's feet may be above the floor
 POST = (0.2, 0.26, 0.15)  # metres: the heights between which a chair on one is no further from its middle than that
 WELD = 1e-4  # metres within which two vertices are one, since glTF and CAD files split them along every seam
 FASTENED = 0.013  # metres between a loose part and what it belongs to
-SEPARATE = "Make it an object of its own"
+SEPARATE = "Make it an object of its own, with 0.8 m of floor behind it"
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ def find_chair(geometry: Geometry, seat: Seat, home: Floats) -> Chair:
     """What is under the sitter, and all that touches it in turn and is no larger than a chair. Raises NoRoom."""
     half, count = seat.depth / 2, len(geometry.things)
     if not len(geometry.owners):
-        raise NoRoom("it is part of a scan", "Put a model of a chair in its place")
+        raise NoRoom("it is no object of its own", SEPARATE)
     low, high = np.array([-half - BEHIND, -BESIDE, -BELOW]), np.array([half + BEFORE, BESIDE, ABOVE])
     meeting, inside = near(geometry, home, low, high)
     faces = np.bincount(geometry.owners, minlength=count)

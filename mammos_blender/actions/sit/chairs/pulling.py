@@ -36,7 +36,7 @@ BELLY_ROOM = 0.12  # metres to the table, where the chair can be moved
 FURTHEST_IN = 0.34  # metres past where the artist put the chair, which keeps the sitter near a pin on it
 FURTHEST_OUT = 0.3  # and short of it
 TUCKS = (0.1, 0.05, 0.0)  # metres by which the feet end nearer the chair than they were to sit down
-STEPPING_IN = frames(0.33)  # one sets off round a chair this long before it has stopped
+STEPPING_IN = frames(0.38)  # one sets off round a chair this long before it has stopped
 GRAZE = 0.012  # metres that a thigh may press on the table's rail
 BRUSH = 0.025  # and on the way there
 ASIDE = (0.0, 0.08, -0.08)  # metres along the table that a chair may end up, to get the knees past its leg
@@ -106,11 +106,13 @@ def _hitches_in(chair: Movable, body: Body, pose: Pose, out: Floats) -> Floats |
     return None
 
 
-def pull_out(chair: Movable, region: int, body: Body, rng: np.random.Generator) -> Anchor:
+def pull_out(
+    chair: Movable, region: int, body: Body, rng: np.random.Generator, sides: tuple[int, ...] = (1, -1)
+) -> Anchor:
     """Raises NoRoom."""
     tucking, around = on_chair(chair, body, rng), chair.around
     stretching = replace(tucking, tucked=tucking.landed, tuck=0.0)  # or the star would turn through the feet
-    for way in around.ways_in(region):
+    for way in around.ways_in(region, sides):
         sitter = stretching if around.chair.swivels and abs(way.out[3] - around.square[3]) > 0.5 else tucking
         if (hips := _hitches_in(chair, body, sitter.tucked, way.out)) is not None:
             return _anchor(chair, body, sitter, way, hips, rng)
@@ -127,7 +129,7 @@ def _anchor(chair: Movable, body: Body, sitter: OnChair, way: WayIn, hips: Float
         pose = carried(rest_arms(chair.own, body, tucked, seat.heading, rng), home, hips[-1])
 
     moved = length((way.out - home) * (1, 1, 0, 0.25))
-    share = ease(np.linspace(0, 1, frames(0.55 + float(moved))))
+    share = ease(np.linspace(0, 1, frames(0.5 + 0.85 * float(moved))))
     track = np.pad(paced(curve), ((len(share) - STEPPING_IN, 0), (0, 0)), "edge")
     track[: len(share)] += np.outer(1 - share, way.start - curve[0])
     feet = np.vstack([hips[0], shifted(hips[1:], -sitter.tuck)])

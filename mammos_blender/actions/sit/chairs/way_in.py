@@ -107,10 +107,10 @@ class Surroundings:
     def room(self, chair: Floats, standers: Floats) -> Floats:
         return np.minimum(self.fixed.room(self.home, standers), self.own.room(chair, standers))
 
-    def ways_in(self, region: int) -> Iterator[WayIn]:
+    def ways_in(self, region: int, sides: tuple[int, ...]) -> Iterator[WayIn]:
         """The least trouble first: a short pull, an easy reach, and air round the legs."""
         for manner in (DRAWING, TURNING) if self.chair.turns else (DRAWING,):
-            found = [each for side in (1, -1) if (each := self._best(manner, side, region))]
+            found = [each for side in sides if (each := self._best(manner, side, region))]
             yield from (way for _, way in sorted(found, key=lambda each: each[0]))
 
     def no_way(self, region: int) -> NoRoom:
@@ -172,7 +172,12 @@ class Surroundings:
         chairs = drawn_out(self.home, outs, share)
         room[tried] = self.room(chairs[tried[0]], standers[tried[1]]).min(-1, initial=1.0)
         stepping = 0.3 * choices[:, 3:].any(1) + 0.8 * (np.abs(retreat) + closing) + 0.3 * (facing + turn)
-        cost = costs[:, None] + 1.5 * ease(room, ROOMY, 0) + 2 * ease(reach, EASY_REACH, manner.reach) + stepping
+        cost = (
+            costs[:, None]
+            + (1.5 + 3 * self.chair.swivels) * ease(room, ROOMY, 0)
+            + 2 * ease(reach, EASY_REACH, manner.reach)
+            + stepping
+        )
         cost = np.where(room > 0.0, cost + self._side_cost(side), np.inf)
         out, row = np.repeat(np.arange(len(outs)), 3), np.argsort(cost, 1)[:, :3].ravel()
         return cost[out, row], outs[out], starts[row], ends[row]
