@@ -11,9 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from mammos_blender.actions.sit.chairs.access import tucked_places
+from mammos_blender.actions.sit.chairs.access import tight_places
 from mammos_blender.actions.sit.chairs.taking_a_seat import take_seat
 from mammos_blender.actions.sit.chairs.types import EARLY, REACH
+from mammos_blender.actions.sit.stools.mounting import is_high
 from mammos_blender.body.figure.clothed import make_figure
 from mammos_blender.cast.action_table import Posture
 from mammos_blender.motion.gait.stepping import step_through
@@ -36,7 +37,8 @@ def main() -> None:
     scene, rng = survey(geometry), np.random.default_rng(0)
     bodies = [make_figure(rng).body for _ in range(BODIES)]
     standing_pose(bodies[0], rng)  # loads the network
-    places, costs = tucked_places(scene), []
+    low = [seat for seat in scene.seats if not is_high(seat)]
+    places, costs = tight_places(scene, low, set(low)), []
     for number, access in enumerate(places.access):
         body, start = bodies[number % BODIES], time.process_time()
         if isinstance(anchor := access.fit(scene, body, rng), Misfit):

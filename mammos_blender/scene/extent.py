@@ -66,10 +66,9 @@ class Extent:
         lines = lines[..., :2]
         away, nearest = self._tree.query(lines[:, 0])
         ways_back = np.stack([lines[:, 0], self.centres[nearest]], 1)[away < 3 * APART]
-        along = [
-            np.linspace(*line, 2 + int(min(length(line[1] - line[0]), LONGEST_LINE) / SITE))
-            for line in (*lines, *ways_back)
-        ]
+        spans = np.concatenate([lines, ways_back])
+        counts = 2 + (np.minimum(length(spans[:, 1] - spans[:, 0]), LONGEST_LINE) / SITE).astype(int)
+        along = [np.linspace(start, end, count) for (start, end), count in zip(spans, counts, strict=True)]
         points = np.concatenate(along)
         points = np.unique(SITE * np.round(points[self._tree.query(points)[0] > 1] / SITE), axis=0)
         squares = np.unique(

@@ -28,7 +28,7 @@ def surveyed(geometry: Geometry) -> Site:
 
 
 def _needs_the_same(site: Site, geometry: Geometry) -> bool:
-    return np.array_equal(*(site.built_up.beyond(each.needed) for each in (site.geometry, geometry)))
+    return np.array_equal(site.built_up.beyond(site.geometry.needed), site.built_up.beyond(geometry.needed))
 
 
 def _digest(geometry: Geometry) -> bytes:

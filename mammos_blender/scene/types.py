@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Literal, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..body.passage import Load
 from ..core.numeric import Bools, Floats, Ints
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # they load scipy
+    from ..body.passage import Load
     from .extent import Extent
 
 CELL = 0.05  # metres between floor cells
@@ -62,7 +62,7 @@ class Geometry:
         """(F,) the triangles of those things."""
         return np.isin(self.owners, things) if len(things) else np.zeros(len(self.triangles), bool)
 
-    def carried(self, loads: Sequence[Load]) -> Bools:
+    def carried(self, loads: Sequence["Load"]) -> Bools:
         """(F,) the triangles that move with those."""
         moved = self.owned_by([part for load in loads if load.faces is None for part in self.family(load.thing)])
         for load in (load for load in loads if load.faces is not None):

@@ -131,20 +131,20 @@ def test_people_may_begin_and_end_at_table_and_face_each_other_across_it():
 @pytest.mark.parametrize(
     ("chairs", "fixed", "because"),
     [
-        ({"All": rooms.join(*ROW.values())}, (), '"All" .* one object with other furniture.*slide in.*Separate'),
+        ({"All": rooms.join(*ROW.values())}, (), '"All" .* joined to other furniture.*slide in.*object of its own'),
         (ROW, ("Chair 0",), '"Chair 0" is linked, animated or constrained'),
         ({"Chair": tucked(1.0), "Shelf": rooms.box((-0.6, 0.7, 0), (-0.4, 1.3, 2))}, (), "too close behind it"),
     ],
 )
 def test_a_chair_that_cannot_be_used_says_why(chairs, fixed, because):
     with pytest.raises(StepError, match=because):
-        meal(dining(chairs, fixed=fixed), [sit_at(-0.12, 1.0 if "Shelf" in chairs else 0)])
+        meal(dining(chairs, fixed=fixed), [STAND, sit_at(-0.12, 1.0 if "Shelf" in chairs else 0)])
 
 
 def parts_moved(meshes, **more):
     geometry = objects(meshes, 2.0, **more)
     seat = Seat(0.21 * direction(2.0) + (0, 0, 0.45), 2.0, 0.42, True, 0.0, 0)
-    return {geometry.things[thing].name for thing in find_chair(geometry, seat, np.array([0, 0, 0, 2.0])).things}
+    return {geometry.things[load.thing].name for load in find_chair(geometry, seat, np.array([0, 0, 0, 2.0])).loads}
 
 
 PIECES = {

@@ -92,5 +92,5 @@ def test_a_bench_is_sat_on_with_the_feet_on_the_floor():
 
 def test_a_seat_above_the_hips_is_refused():
     scene = survey(marked(room(4, 4), (box((0, 0, 0), (0.5, 0.5, 1.15)), "seat")))
-    with pytest.raises(PopulateError, match="higher than their hips"):
-        plan_of(scene, Cast((Person("Host", (SIT,)),)), [figure(0).body], PlanOptions())
+    with pytest.raises(PopulateError, match=r"1\.15 m high, and this person's hips only"):
+        plan_of(scene, Cast((Person("Host", (Step("stand"), SIT)),)), [figure(0).body], PlanOptions())

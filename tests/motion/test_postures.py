@@ -33,6 +33,7 @@ from mammos_blender.plan.types import Visit
 from mammos_blender.scene.field.patches import field_of
 from mammos_blender.scene.types import Seat
 from tests.support import rooms
+from tests.support.rooms import room
 from tests.support.talkers import STANDING_PAIR, Staged, anchor, gliding, staying, together
 
 WHIM = Whim(np.zeros(POSTURE_LATENT), leading=1, free=0)
@@ -79,7 +80,10 @@ def own_depths(who, poses):
 
 def waiting(who, seconds, seed=0, amount=1.0, busy=None):
     way, motion = staying(
-        standing_anchor(standing_pose(who, np.random.default_rng(0)), np.zeros(3), 0.0), frames(seconds)
+        standing_anchor(
+            field_of(room().corners()), who, standing_pose(who, np.random.default_rng(0)), np.zeros(3), 0.0
+        ),
+        frames(seconds),
     )
     take = take_of(who, motion)
     take = take if busy is None else replace(take, busy=busy)

@@ -87,7 +87,7 @@ def test_a_device_that_is_not_there_is_refused_with_those_that_are(choose):
 
 def test_the_number_of_threads_does_not_change_the_motion(monkeypatch):
     ways = tuple(staying(anchor(who, "stand", 0.8 * who, 0, 180 * who), 240)[0] for who in range(2))
-    plan, scene = Plan(ways, (Meeting((0, 1), 0, 239),)), Site(None, GROUND, (), (), room())
+    plan, scene = Plan(ways, (Meeting((0, 1), 0, 239),)), Site(None, GROUND, (), (), room(), None)
     monkeypatch.setattr("mammos_blender.motion.animate.scenery_of", lambda *_: refine.Scenery(GROUND))
     results = []
     for count in "13":

@@ -192,7 +192,7 @@ def stand_at(x, y=0.0, z=0.0):
         ("chair", [[SIT], [SIT]], r"step 1 \(sit\): there are too few seats"),
         ("chair", [[STAND, SIT], [STAND, SIT]], r"step 2 \(sit\): there are too few seats"),
         ("chair", [[talk("sit")], [talk("sit")]], "too few seats .* interaction 1"),
-        ("tucked", [[SIT]], "cannot be pulled out from its table, because it is one object.*Separate"),
+        ("tucked", [[STAND, SIT]], "cannot be pulled out or turned, because it is no object of its own.*Make it"),
         ("bare", [[stand_at(9)]], "Ann, step 1 .*off the floor"),
         ("bare", [[stand_at(0, z=2)]], "off the floor"),
         ("bare", [[stand_at(3.2)]], "wall"),

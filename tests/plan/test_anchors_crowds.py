@@ -9,7 +9,7 @@ import pytest
 from scipy import ndimage
 
 from benchmarks.stages import anchors_of
-from mammos_blender.actions.sit import sitting
+from mammos_blender.actions.sit import ways_on
 from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.core.numeric import direction, length
 from mammos_blender.core.seeds import Seeds
@@ -95,13 +95,13 @@ def test_the_next_place_is_near_on_foot_and_not_just_behind_a_long_wall():
 
 
 def test_a_long_story_uses_places_again_and_fits_each_seat_once(monkeypatch):
-    fitted, seated_pose = [], sitting.seated_pose
+    fitted, seated_pose = [], ways_on.seated_pose
 
     def counted(field, body, seat, *more, **named):
         fitted.append((body, seat))
         return seated_pose(field, body, seat, *more, **named)
 
-    monkeypatch.setattr(sitting, "seated_pose", counted)
+    monkeypatch.setattr(ways_on, "seated_pose", counted)
     scene = survey(join(room(), chair((-2, 1)), chair((-2, -1))))
     people = place(scene, [[Step("stand", seconds=20), Step("sit", seconds=20)] * 12 + [STAND]] * 2)
     assert len(fitted) == len(set(fitted)) <= 3
@@ -123,7 +123,7 @@ def test_the_right_chair_moves_after_an_empty_was_added_before_it():
     old = scene.geometry
     new = replace(old, things=(Thing("A pin", np.eye(4)), *old.things), owners=old.owners + 1)
     ((anchor,),) = place(replace(scene, geometry=new), [[sit_at(-0.12, 0)]])
-    assert [new.things[thing].name for thing in anchor.routine.pull.things] == ["Chair"]
+    assert [new.things[load.thing].name for load in anchor.routine.moves] == ["Chair"]
 
 
 def test_two_may_be_pinned_to_each_others_places():

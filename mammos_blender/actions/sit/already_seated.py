@@ -53,8 +53,8 @@ def already_seated(tight: TightSeat, body: Body, rng: np.random.Generator) -> An
                 return anchor(pose, stand, moves=tight.movable.around.chair.loads)
         with suppress(NoRoom):
             sitter, _, (back, hips, *_) = seated_in_place(tight.fixed, body, rng)
-            pose = at_table(field, body, sitter := carried(sitter, back, hips), tight.fixed.table, rng)
-            return anchor(hands_on_lap(body, sitter, hips[3], rng) if pose is None else pose, hips)
+            leaning = at_table(field, body, sitter := carried(sitter, back, hips), tight.fixed.table, rng)
+            return anchor(hands_on_lap(body, sitter, hips[3], rng) if leaning is None else leaning, hips)
     if (perch := high_pose(field, body, seat, *draw_sitter(body, rng))) is None:
         return NO_REASON
     return anchor(hands_at_table(field, body, perch.pose, seat, rng), tight.home, perch.on_rung)

@@ -30,7 +30,7 @@ def why_not(tight: TightSeat, body: Body, reason: Misfit) -> Misfit:
         problem = f"{name} is {height:.2f} m high, and this person's hips only {hips:.2f} m"
         return Misfit(problem, f"Lower it to {hips - 0.05:.2f} m, or have them seated for the whole story")
     starts, across = middle + ARM_HEIGHTS[:, None] * UP, 0.6 * direction(seat.heading + np.pi / 2)
-    width = sum(site.field.cast(starts, starts + side * across) for side in (1, -1)).min()
+    width = site.field.cast(starts, np.stack([starts + across, starts - across])).sum(0).min()
     if width < (breadth := _breadth(body)):
         problem = f"{name} is {width:.2f} m wide between its arms, and this person's hips {breadth:.2f} m"
         return Misfit(problem, f"Widen it to {breadth + 0.08:.2f} m")

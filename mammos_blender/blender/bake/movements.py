@@ -73,7 +73,7 @@ def _cut_out(
     for movement in performance.movements:
         if movement.only:
             points[movement.thing][movement.what] = (movement.only.points + space.origin) / space.metres
-    chairs = {}
+    chairs: dict[tuple[str, int], bpy.types.Object] = {}
     for name, own in points.items():
         chairs |= dict(zip(own, cuts.cut(journal, named[name], list(own.values()), 1 / space.metres), strict=True))
     if chairs:

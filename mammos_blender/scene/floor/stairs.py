@@ -136,10 +136,10 @@ def _ramps(tops: Tops) -> Bools:
     slope = np.hypot(*slopes)
     sloping = np.append(slope > np.median(slope) + RAMP, False)
     # A ramp has a wall or a drop at its sides. A hillside runs on into other ground, or is too large to be one.
-    onward = [tops.level_with(way) for way in range(0, 8, 2)]
-    patch = components(*(np.where(sloping[:-1] & sloping[heads], heads, -1) for heads in onward[:2]))
-    rim = np.bincount(patch, np.any([~sloping[heads] for heads in onward], 0))
-    closed = np.bincount(patch, _spread(tops, np.any([heads < 0 for heads in onward], 0), 2 * CELL))
+    around = [tops.level_with(way) for way in range(0, 8, 2)]
+    patch = components(*(np.where(sloping[:-1] & sloping[heads], heads, -1) for heads in around[:2]))
+    rim = np.bincount(patch, np.any([~sloping[heads] for heads in around], 0))
+    closed = np.bincount(patch, _spread(tops, np.any([heads < 0 for heads in around], 0), 2 * CELL))
     return sloping[:-1] & ((closed > 0.6 * rim) & (np.bincount(patch) * CELL**2 < LARGEST_RAMP))[patch]
 
 

@@ -50,7 +50,7 @@ LANDINGS = np.array(
 SQUEEZE = 0.033  # metres that flesh may press in on the way, which refinement then eases
 SHUFFLE = 0.3  # metres in one hitch
 EVEN = 0.06  # metres by which a seat may rise or dip on the way
-TRIED_ENDS, TRIED_LANDINGS = 4, 6
+TRIED_ENDS, TRIED_LANDINGS = 3, 16
 STEPS = (0.2, 1.2)  # metres from where the walk ends to where one sits down
 BENDS = np.array([(0, 0), (0.08, 0), (-0.08, 0), (0, 0.08), (0, -0.08)])  # metres, of the middle of those steps
 
@@ -89,7 +89,7 @@ def slide_in(fixed: Fixed, region: int, body: Body, rng: np.random.Generator) ->
     """Raises NoRoom."""
     field, (at_back, front, (back, *ends)) = fixed.site.field, seated_in_place(fixed, body, rng)
     feet, upright = within(back, front[:3])[:2], standing_pose(body, rng)
-    for hips in ends[:2] + ends[2 :: max(len(ends) // (TRIED_ENDS - 2), 1)]:
+    for hips in ends[:TRIED_ENDS] + ends[TRIED_ENDS :: max(len(ends) // 2, 1)]:
         sitter = carried(at_back, back, hips)
         for landed, curve in islice(_landings(fixed, region, hips, feet), TRIED_LANDINGS):
             stands = hitches_between(landed, hips, SHUFFLE)
