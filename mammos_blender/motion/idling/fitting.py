@@ -102,7 +102,7 @@ class Fitting:
         progress, detour = timed(start, end, self.seated, span.stop - span.start + 1, rng)
         if after.upper.joined or before.upper.joined:
             last = after.leading if after.upper.joined else 1 - before.leading
-            progress[:, [1 + last, 2 - last]] = np.sort(progress[:, 1:], 1) ** [TRAILING, 1]
+            progress[:, [1 + last, 2 - last]] = progress[:, 1:].mean(1, keepdims=True) ** [TRAILING, 1]
         lift = np.array([0.03 * self.room.out(side) for side in (0, 1)])
         if self.room.borne:
             lift[:] = 0.1 * UP if self.seated or self.room.table is not None else 0.16 * self.room.ahead

@@ -147,6 +147,6 @@ def _play(
 
 def _round_the_body(body: Body, motion: Pose, side: int, risen: Floats, way_out: Floats) -> Pose:
     """Halfway between its rest and a gesture, a hand goes wide of what it lay on."""
-    joints, arm, passing = forward(body.rest[:BODY_JOINTS], motion), ARMS[side], np.sin(np.pi * risen) ** 2
+    joints, arm, passing = forward(body.rest[:BODY_JOINTS], motion), ARMS[side], 4 * risen * (1 - risen)
     wrist = joints.positions[:, arm.end] + WIDE * passing[:, None] * way_out
     return aim(body.rest, motion, arm, Aim(wrist, AS_IT_IS, joints.orientations[:, arm.end]), passing, slack=1.0)
