@@ -1,6 +1,8 @@
 """Train the motion completion network, and measure it on held-out subjects beside two non-learned baselines."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
@@ -16,7 +18,7 @@ from mammos_blender.nets import weights
 from mammos_blender.nets.completion_net import CompletionNet
 
 from . import scenery
-from .completion_data import Example, examples
+from .completion_data import WALKING_EMPHASIS, Example, examples
 from .fit import arguments, fit
 from .reference import REST
 
@@ -119,13 +121,14 @@ def _unaided(net: CompletionNet, example: Example) -> Floats:
     return net(torch.from_numpy(inputs)[None])[0].numpy()
 
 
-def _report(net: CompletionNet, seen: list[Example], unseen: list[Example]) -> None:
-    alike = [example for example in seen if example.clip.source == "cmu"]
+def report(nets: dict[str, CompletionNet], everything: list[Example]) -> None:
+    unseen = [example for example in everything if example.clip.held_out]
+    alike = [example for example in everything if example.clip.source == "cmu" and not example.clip.held_out]
     contacts = np.concatenate([example.contacts[example.valid] for example in alike])
     encoded = np.concatenate([example.encoded[example.valid] for example in alike])
     tree = KDTree(contacts)
-    methods = {
-        "network": lambda example: _unaided(net, example),
+    methods: dict[str, Callable[[Example], Floats]] = {
+        **{name: partial(_unaided, net) for name, net in nets.items()},
         "nearest captured frame": lambda example: encoded[tree.query(example.contacts, eps=0.5)[1]],
         "mean pose": lambda example: np.broadcast_to(encoded.mean(0), example.encoded.shape),
     }
@@ -139,25 +142,26 @@ def _report(net: CompletionNet, seen: list[Example], unseen: list[Example]) -> N
         print(f"  {name}: {100 * np.concatenate(errors).mean():.1f} cm")
 
 
+def _chances(seen: list[Example]) -> Floats:
+    chances = np.array([example.weight * example.valid.sum() for example in seen], float)
+    return chances / chances.sum()
+
+
+def train(net: CompletionNet, name: str, seen: list[Example], steps: int, rate: float = 2e-3) -> CompletionNet:
+    print(f"training on {sum(example.valid.sum() for example in seen)} frames", flush=True)
+    chances, mean = _chances(seen), net.mean.numpy()
+    fit(net, name, lambda step: _loss(net, _draw(seen, chances, mean, np.random.default_rng(step))), steps, rate)
+    return weights.load(net, name)
+
+
 def main() -> None:
     options = arguments(__doc__, steps=5000)
-    everything = examples(options.mocap)
+    everything = examples(options.mocap, WALKING_EMPHASIS)
     seen = [example for example in everything if not example.clip.held_out]
-    print(f"training on {sum(example.valid.sum() for example in seen)} frames", flush=True)
-    chances = np.array([example.weight * example.valid.sum() for example in seen], float)
-    chances /= chances.sum()
-    mean = chances @ np.array([example.encoded[example.valid].mean(0) for example in seen])
-
     torch.manual_seed(0)
     net = CompletionNet(CONDITION_SIZE, POSE_SIZE)
-    net.mean[:] = torch.from_numpy(mean)
-    fit(
-        net,
-        "completion",
-        lambda step: _loss(net, _draw(seen, chances, mean, np.random.default_rng(step))),
-        options.steps,
-    )
-    _report(weights.load(net, "completion"), seen, [example for example in everything if example.clip.held_out])
+    net.mean[:] = torch.from_numpy(_chances(seen) @ np.array([each.encoded[each.valid].mean(0) for each in seen]))
+    report({"network": train(net, "completion", seen, options.steps)}, everything)
 
 
 if __name__ == "__main__":

@@ -19,10 +19,19 @@ from .footfall import find_footprints, find_sitting, hips_of
 from .reference import REST
 
 # How often a frame of each category is drawn. Rare movements count for more.
-EMPHASIS = {"walk": 1, "walk_turn": 1, "walk_side_back": 0.5, "walk_start_stop": 3, "turn_in_place": 4, "sit": 2}
-EMPHASIS |= {"idle": 0.2, "sit_idle": 0.2}
-SOURCE_EMPHASIS = {"cmu": 1, "accad": 7, "rocketbox": 9}
+WALKING_EMPHASIS = {
+    "walk": 1,
+    "walk_turn": 1,
+    "walk_side_back": 0.5,
+    "walk_start_stop": 3,
+    "turn_in_place": 4,
+    "sit": 2,
+}
+WALKING_EMPHASIS |= {"idle": 0.2, "sit_idle": 0.2}
+RUNNING_EMPHASIS = {"run": 1, "walk_start_stop": 0.15, "walk_turn": 0.04}  # a run begins and ends as a walk
+SOURCE_EMPHASIS = {"cmu": 1, "accad": 7, "rocketbox": 9, "o3de": 1}
 CALM = ("Stand", "breathe", "neutral")  # the idle clips with no fidget in them
+ODD_RUNS = ("funny", "injured", "Back", "back", "Side", "Strafe")
 SEAT_VARIANTS = 5
 EDGE = 10  # frames at each end of a moving clip, where the smoothed root seems to stop
 
@@ -39,7 +48,8 @@ class Example:
 
     @property
     def manner(self) -> Floats:
-        return np.append(np.eye(len(SOURCES))[SOURCES.index(self.clip.source)], self.clip.femininity)
+        source = self.clip.source if self.clip.source in SOURCES else "cmu"  # whose manner is never asked for
+        return np.append(np.eye(len(SOURCES))[SOURCES.index(source)], self.clip.femininity)
 
 
 def _looped(pose: Pose, times: int) -> Pose:
@@ -68,7 +78,8 @@ def _example(clip: Clip, pose: Pose, weight: float) -> Iterator[Example]:
     pose, strides = found
     root, sitting = RootFrame(REST, *strides.root()), find_sitting(pose)
     valid = length(root.hips(hips_of(pose))[:, :2]) < 0.65
-    valid &= (strides.swing > 0).sum(1) < 2  # both feet off the ground: a stool, a jump or a misread contact
+    if clip.category != "run":
+        valid &= (strides.swing > 0).sum(1) < 2  # both feet off the ground: a stool, a jump or a misread contact
     valid &= np.where(strides.swing > 0, -strides.until_lift - strides.since_plant, 0).max(1) < 1.0
     if clip.source == "cmu":
         valid &= sitting.depth < 1  # once seated, these performers act
@@ -82,15 +93,23 @@ def _example(clip: Clip, pose: Pose, weight: float) -> Iterator[Example]:
 def _wanted(clip: Clip) -> bool:
     if "idle" in clip.category:
         return any(word in clip.name for word in CALM) and "table" not in clip.name
-    return "table" not in clip.name  # those pull a chair in by hand
+    if clip.category == "run":
+        return not any(word in clip.name for word in ODD_RUNS)
+    return "table" not in clip.name and clip.source != "o3de"  # those at a table pull a chair in by hand
 
 
-def examples(folder: Path) -> list[Example]:
+def _one_cycle(clip: Clip) -> bool:
+    if clip.source != "rocketbox":
+        return False
+    return clip.category == "walk" or any(f"run_{kind}" in clip.name for kind in ("neutral", "slow", "fast"))
+
+
+def examples(folder: Path, emphasis: dict[str, float]) -> list[Example]:
     """Training clips come mirrored too, and the clean sitting clips on several seats."""
     rng, found = np.random.default_rng(0), list[Example]()
-    for clip in filter(_wanted, capture.load(folder, EMPHASIS)):
-        poses, weight = [clip.pose], EMPHASIS[clip.category] * SOURCE_EMPHASIS[clip.source]
-        if clip.source == "rocketbox" and clip.category == "walk":
+    for clip in filter(_wanted, capture.load(folder, emphasis, SOURCE_EMPHASIS)):
+        poses, weight = [clip.pose], emphasis[clip.category] * SOURCE_EMPHASIS[clip.source]
+        if _one_cycle(clip):
             poses, weight = [_looped(clip.pose, 6)], weight / 2
         if clip.source == "rocketbox" and clip.category == "sit":
             poses += [_reseated(clip.pose, rng) for _ in range(SEAT_VARIANTS)]

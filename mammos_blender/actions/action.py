@@ -1,7 +1,7 @@
 """What an action has to say for itself: where it can be done, how a body fits there, and how it moves."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -52,11 +52,13 @@ class Action(Placeable):
 
     def write(self, writer: ScriptWriter, anchors: Mapping[Placeable, Anchor]) -> None:
         """Add the stays that the step takes."""
-        if self.step.activity:
+        step = self.timed_step
+        step = step if step.leave_at is None or step.clip else replace(step, seconds=0)
+        if step.activity:
             own = {each.number: anchor for each, anchor in anchors.items() if each.person is self.person}
-            engage(writer, self.key, self.timed_step, own)
+            engage(writer, self.key, step, own)
         else:
-            writer.go(self.key, self.timed_step, anchors[self], Cue())
+            writer.go(self.key, step, anchors[self], Cue())
 
     def settle(self, halt: Visit, take: Take) -> Sequence[Passage]:
         """From standing on the anchor's spot into its pose, and out again. Steps in a row at one anchor share this."""

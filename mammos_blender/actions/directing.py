@@ -2,27 +2,28 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib import import_module
 
 import numpy as np
 
 from ..cast.action_table import ACTIONS, Posture
 from ..cast.activity_table import ACTIVITIES
-from ..cast.types import Person, Step
+from ..cast.types import Step
 from ..core.errors import StepError
 from ..core.numeric import FPS, frames
+from ..job.shot_constraints import ShotConstraints
 from ..motion.life.speaking_turns import conversations
 from ..plan.places.placeable import Placeable
 from ..plan.planner import make_plan
 from ..plan.types import Anchor, Itinerary, Plan, PlanOptions
 from .action import Action, Production
 from .clip import SeatedClip, StandingClip
+from .greeting import add_greetings
 from .sit_at_table import SitAtTable
 from .use.activities.pacing import Pacing
 from .use.activities.types import Brought
 from .use.acts.cueing import Timed
-from .use.acts.types import Act
 from .use.doors.blockers import name_shut_doors
 from .use.script_writer import ScriptWriter
 from .use.staying_seated import keep_seats
@@ -88,15 +89,13 @@ def _directed(production: Production, actions: list[list[Action]], options: Plan
         )
     except StepError as error:
         raise name_shut_doors(error, story.cast, actions) from None
-    acts = [
-        [(number, _heeding(person, number, *play(plan))) for number, play in own]
-        for person, own in zip(story.cast.people, written.players, strict=True)
-    ]
-    holds = list(map(_holds, plan.itineraries, acts))
+    acts = [[(number, play(plan)) for number, play in own] for own in written.players]
+    holds = [_holds(way, own, production.constraints) for way, own in zip(plan.itineraries, acts, strict=True)]
     everything = [
         sorted([*(timed for _, timed in own), *pastimes], key=lambda timed: timed[0])
         for own, pastimes in zip(acts, _pastimes(written, plan, options), strict=True)
     ]
+    add_greetings(everything, story.cast, plan, production.site, production.bodies, options.seeds)
     return Directed(plan, actions, everything, holds, written.brought)
 
 
@@ -110,18 +109,13 @@ def _pastimes(writer: ScriptWriter, plan: Plan, options: PlanOptions) -> Iterato
         yield [timed for pastime in pastimes for timed in Pacing(pastime, way, speaking, rng).acts()]
 
 
-def _heeding(person: Person, number: int, start: int, act: Act) -> Timed:
-    """A step's `look_at` takes the place of watching one's hands."""
-    return start, replace(act, looks=[]) if number >= 0 and person.steps[number].look_at else act
-
-
-def _holds(way: Itinerary, acts: Sequence[tuple[int, Timed]]) -> Holds:
+def _holds(way: Itinerary, acts: Sequence[tuple[int, Timed]], constraints: ShotConstraints) -> Holds:
     """A step with an act is held for all of that, and not for as long as its stay happens to last."""
     spans: list[list[int]] = [[] for _ in range(way.visits[-1].number + 1)]
     acting = np.isin(np.arange(len(spans)), [number for number, _ in acts])
     for visit in (visit for visit in way.visits if visit.shown):
         assert visit.step
-        waiting = acting[visit.number] and not visit.step.interaction
+        waiting = acting[visit.number] and not visit.step.interaction and visit.step.leave_at is None
         spans[visit.number] += [
             visit.start,
             min(visit.end, visit.start + frames(visit.step.least_seconds)) if waiting else visit.end,
@@ -131,4 +125,11 @@ def _holds(way: Itinerary, acts: Sequence[tuple[int, Timed]]) -> Holds:
     edges = np.array([(min(span), max(span)) for span in spans])
     edges[:-1, 1] = np.where(acting[:-1], np.minimum(edges[:-1, 1], edges[1:, 0]), edges[:-1, 1])
     edges = np.minimum(np.maximum.accumulate(edges.ravel()), len(way.heading) - 1)
+    for visit in way.visits:  # a scene may have frames between the solver's
+        if (
+            visit.step
+            and visit.step.leave_at
+            and abs((exact := constraints.frame(visit.step.leave_at)) - visit.end) <= 0.5
+        ):
+            edges = np.where(edges == visit.end, exact, edges)
     return tuple((start / FPS, end / FPS) for start, end in edges.reshape(-1, 2).tolist())

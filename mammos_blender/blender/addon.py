@@ -10,7 +10,7 @@ import bpy
 
 from .data import behavior_drafts, body_settings, marks, properties, stored_events
 from .film import filming
-from .ui import floor_overlay, story_overlay
+from .ui import floor_overlay, story_overlay, timeline_overlay
 from .ui.operators import authoring, behavior_operators, cast_files, character_operators, solving, step_operators
 from .ui.panels import (
     behavior_panels,
@@ -41,6 +41,7 @@ _MODULES = (
     main_panels,
     character_panels,
     story_overlay,
+    timeline_overlay,
     fill_panel,
     body_settings,
     body_panels,

@@ -15,6 +15,7 @@ MAX_PEOPLE = 250
 MAX_STEPS = 200  # for one person
 MAX_ALL_STEPS = 5000  # of everybody together, since each is a walk to plan
 MAX_GROUP = 6
+MAX_PARTY = 4
 MAX_PERSON_SECONDS = 30_000  # people times the longest story, since everyone has keys throughout
 MAX_IDLE_AMOUNT = 2.0
 _BESIDES_REMOVING = {"object": ", or write face or look_at", "at": ", and turn Start Here off for a first step"}
@@ -40,7 +41,11 @@ def check_cast(cast: Cast) -> None:
     _check_values("The shot", cast.shot)
     check_events(cast.events, [person.name for person in cast.people])
     for interaction, members in cast.interactions().items():
-        _check_group(cast, interaction, members)
+        _check_group(cast, f"interaction {interaction}", members, MAX_GROUP)
+        _check_greeting(cast, members)
+    for party, members in cast.parties().items():
+        _check_group(cast, f"together {party}", members, MAX_PARTY)
+        _check_gaits(cast, members)
     _check_order(cast)
     _check_length(cast)
 
@@ -89,14 +94,32 @@ def _action_fault(step: Step) -> tuple[str, str] | None:
 
 def _wish_fault(cast: Cast, person: Person, index: int) -> tuple[str, str] | None:
     step = person.steps[index]
-    if not index and (step.via or step.arrive_by is not None):
-        problem = f"a first step is held from the start, so it cannot have {'via' if step.via else 'arrive_by'}"
-        return problem, "Put a step before it"
+    on_the_way = {"via": step.via, "arrive_by": step.arrive_by is not None, "together": step.together}
+    on_the_way["gait"] = step.gait != "walk"
+    if not index and (key := next((key for key, wished in on_the_way.items() if wished), None)):
+        return f"a first step is held from the start, so it cannot have {key}", "Put a step before it"
+    if step.greeting and not step.interaction:
+        return "it has a greeting, but no interaction", "Give it and a partner's step the same interaction id"
+    if fault := _timing_fault(person, index):
+        return fault
     if step.look_at == person.name:
         return "they cannot look at themselves", "Choose an object or another person"
     if isinstance(step.face, str) and any(step.face == other.name for other in cast.people):
         return f"face names the person {step.face}", "Use look_at for a person, or give both steps an interaction"
     return _offstage_fault(person, index) if step.offstage else None
+
+
+def _timing_fault(person: Person, index: int) -> tuple[str, str] | None:
+    step = person.steps[index]
+    if step.leave_at is not None and index == len(person.steps) - 1:
+        return "a last step is held to the end, so it cannot have leave_at", "Put a step after it"
+    if step.look_is_timed and not step.look_at:
+        return "it times a look, but has no look_at", "Say what they look at, or remove look_from and look_until"
+    for sooner, later in (("look_from", "look_until"), ("look_from", "leave_at"), ("arrive_by", "leave_at")):
+        first, second = getattr(step, sooner), getattr(step, later)
+        if first is not None and second is not None and second < first:
+            return f"{later} is {second}, which comes before its {sooner} of {first}", "Change one of them"
+    return None
 
 
 def _offstage_fault(person: Person, index: int) -> tuple[str, str] | None:
@@ -110,25 +133,43 @@ def _offstage_fault(person: Person, index: int) -> tuple[str, str] | None:
     return None
 
 
-def _check_group(cast: Cast, interaction: int, members: list[tuple[int, int]]) -> None:
+def _check_group(cast: Cast, label: str, members: list[tuple[int, int]], most: int) -> None:
     for (earlier, step), member in pairwise(members):
         if earlier == member[0]:
-            problem = f"interaction {interaction} is already used in their step {step + 1}"
+            problem = f"{label} is already used in their step {step + 1}"
             raise _error(cast, member, problem, "Give each meeting an id of its own")
     if len(members) == 1:
         cure = "Give a partner's step the same id, or set this one to 0"
-        raise _error(cast, members[0], f"nobody else has interaction {interaction}", cure)
-    if len(members) > MAX_GROUP:
-        problem = f"interaction {interaction} has {len(members)} people, and the limit is {MAX_GROUP}"
-        raise _error(cast, members[MAX_GROUP], problem, "Split them into groups with different ids")
+        raise _error(cast, members[0], f"nobody else has {label}", cure)
+    if len(members) > most:
+        problem = f"{label} has {len(members)} people, and the limit is {most}"
+        raise _error(cast, members[most], problem, "Split them into groups with different ids")
+
+
+def _check_greeting(cast: Cast, members: list[tuple[int, int]]) -> None:
+    wished = {step.greeting: member for member in members if (step := _step(cast, member)).greeting}
+    if len(wished) > 1:
+        problem = "its interaction is given both a wave and a handshake"
+        raise _error(cast, max(wished.values()), problem, "Keep one of them")
+
+
+def _check_gaits(cast: Cast, members: list[tuple[int, int]]) -> None:
+    if len({_step(cast, member).gait for member in members}) > 1:
+        problem = "some of those who go there together run, and some walk"
+        raise _error(cast, members[-1], problem, "Give them all the same gait")
 
 
 def _check_order(cast: Cast) -> None:
-    """Each person puts their interactions in an order. Where those orders form a ring, nobody can begin."""
-    sorter: TopologicalSorter[int] = TopologicalSorter()
-    waiting: dict[tuple[int, int], tuple[int, int]] = {}  # (earlier id, later id) -> who is held at the earlier
+    """Each person puts their meetings and shared walks in an order. Where those form a ring, nobody can begin."""
+    sorter: TopologicalSorter[str] = TopologicalSorter()
+    waiting: dict[tuple[str, str], tuple[int, int]] = {}  # (earlier, later) -> who is held at the earlier
     for who, person in enumerate(cast.people):
-        meetings = [(index, step.interaction) for index, step in enumerate(person.steps) if step.interaction]
+        meetings = [
+            (index, f"{key} {shared}")
+            for index, step in enumerate(person.steps)
+            for key, shared in (("together", step.together), ("interaction", step.interaction))
+            if shared
+        ]
         for (index, earlier), (_, later) in pairwise(meetings):
             sorter.add(later, earlier)
             waiting.setdefault((earlier, later), (who, index))
@@ -137,7 +178,7 @@ def _check_order(cast: Cast) -> None:
     except CycleError as error:
         ring = {link: waiting[link] for link in pairwise(error.args[1])}
         orders = "; ".join(
-            f"{cast.people[who].name} has interaction {earlier} (step {index + 1}) before {later}"
+            f"{cast.people[who].name} has {earlier} (step {index + 1}) before {later}"
             for (earlier, later), (who, index) in ring.items()
         )
         problem = f"people would wait for each other forever: {orders}"
@@ -163,6 +204,9 @@ def _check_length(cast: Cast) -> None:
         )
 
 
+def _step(cast: Cast, member: tuple[int, int]) -> Step:
+    return cast.people[member[0]].steps[member[1]]
+
+
 def _error(cast: Cast, member: tuple[int, int], problem: str, cure: str) -> StepError:
-    person = cast.people[member[0]]
-    return StepError(person.name, member[1], person.steps[member[1]].action, problem, cure)
+    return StepError(cast.people[member[0]].name, member[1], _step(cast, member).action, problem, cure)

@@ -13,6 +13,9 @@ from .style_names import MAX_STRENGTH, STYLES
 MAX_INTERACTION = 2**31 - 1  # the largest whole number that Blender stores
 MAX_SECONDS = 1800  # of one person's held poses
 MAX_FRAME = 1_048_574  # Blender's own
+# With their numbers in a .blend, which must never change.
+GREETINGS = {"wave": 1, "handshake": 2}
+GAITS = {"walk": 0, "run": 1}
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,23 @@ class Step:
     )
     clip: Annotated[str | None, Spec("Your own motion, played here: an animated armature", names="ARMATURE")] = None
     activity: Annotated[str | None, Spec("What they do meanwhile. It brings its own props", choices=ACTIVITIES)] = None
+    greeting: Annotated[str | None, Spec("How all in this interaction meet", choices=GREETINGS)] = None
+    together: Annotated[
+        int | None,
+        Spec("Two to four with this id walk here side by side. 0 is none", (0, MAX_INTERACTION), zero_is_none=True),
+    ] = None
+    gait: Annotated[str, Spec("How they get here", choices=GAITS)] = "walk"
+    leave_at: Annotated[int | None, Spec("The frame at which they move on. 0 is whenever", (0, MAX_FRAME))] = None
+    look_from: Annotated[int | None, Spec("The frame at which the look begins. 0 is on arrival", (0, MAX_FRAME))] = None
+    look_until: Annotated[int | None, Spec("The frame at which the look ends. 0 is on leaving", (0, MAX_FRAME))] = None
 
     @property
     def posture(self) -> Posture:
         return ACTIONS[self.action].posture
+
+    @property
+    def look_is_timed(self) -> bool:
+        return self.look_from is not None or self.look_until is not None
 
     @property
     def least_seconds(self) -> float:
@@ -91,9 +107,21 @@ class Cast:
 
     def interactions(self) -> dict[int, list[tuple[int, int]]]:
         """For each interaction id, in rising order, its members as (person index, step index)."""
+        return self._sharing("interaction")
+
+    def parties(self) -> dict[int, list[tuple[int, int]]]:
+        """The same for each id of walking together."""
+        return self._sharing("together")
+
+    def greetings(self) -> dict[int, str]:
+        """By interaction."""
+        steps = (step for person in self.people for step in person.steps)
+        return {step.interaction: step.greeting for step in steps if step.interaction and step.greeting}
+
+    def _sharing(self, key: str) -> dict[int, list[tuple[int, int]]]:
         members: dict[int, list[tuple[int, int]]] = {}
         for who, person in enumerate(self.people):
             for number, step in enumerate(person.steps):
-                if step.interaction:
-                    members.setdefault(step.interaction, []).append((who, number))
+                if shared := getattr(step, key):
+                    members.setdefault(shared, []).append((who, number))
         return dict(sorted(members.items()))

@@ -20,17 +20,43 @@ Appointments = dict[tuple[str, int], PlayedStep]
 
 
 def rerolled(cast: Cast, name: str) -> Cast:
-    """With one person on their next take, and everybody else locked."""
+    """With one person on their next take. All others are locked, but for those who shake their hand or walk along."""
     if all(person.name != name for person in cast.people):
         raise PopulateError(f'The cast has nobody named "{name}" to re-roll. Check the name.')
-    people = (replace(each, locked=each.name != name, take=each.take + (each.name == name)) for each in cast.people)
+    free, groups = {name}, [{cast.people[who].name for who, _ in members} for members in _bound(cast)]
+    while more := {other for group in groups if group & free for other in group} - free:
+        free |= more
+    people = (
+        replace(each, locked=False, take=each.take + 1)
+        if each.name == name
+        else replace(each, locked=each.locked or each.name not in free)
+        for each in cast.people
+    )
     return replace(cast, people=tuple(people))
+
+
+def _bound(cast: Cast) -> list[list[tuple[int, int]]]:
+    """The steps whose motions fit each other to the frame."""
+    meetings = cast.interactions()
+    shaking = (meetings[interaction] for interaction, greeting in cast.greetings().items() if greeting == "handshake")
+    return [*shaking, *cast.parties().values()]
+
+
+def _check_bound(cast: Cast, kept: Set[str]) -> None:
+    for members in _bound(cast):
+        locked = [name for who, _ in members if (name := cast.people[who].name) in kept]
+        for person, number in ((cast.people[who], number) for who, number in members):
+            if locked and person.name not in kept:
+                problem = f"they shake hands or walk together with {locked[0]}, who is locked"
+                raise StepError(person.name, number, person.steps[number].action, problem, "Lock both, or neither")
 
 
 def without_locked(
     cast: Cast, traces: Mapping[str, PersonTrace], kept: Set[str]
 ) -> tuple[Cast, Appointments, tuple[str, ...]]:
     """The people to solve, when and where each has to meet those who are kept, and warnings."""
+    _check_bound(cast, kept)
+    greetings = cast.greetings()
     partners = {
         interaction: locked
         for interaction, members in cast.interactions().items()
@@ -40,9 +66,10 @@ def without_locked(
     for person in (person for person in cast.people if person.name not in kept):
         steps = list(person.steps)
         for number, step in enumerate(steps):
-            if step.interaction and step.interaction in partners:
+            if step.interaction and (interaction := step.interaction) in partners:
                 stay = _appointment(person, number, traces, partners[step.interaction])
-                steps[number], appointments[person.name, step.interaction] = _as_before(step, stay), stay
+                step = replace(step, greeting=greetings.get(step.interaction))
+                steps[number], appointments[person.name, interaction] = _as_before(step, stay), stay
         people.append(replace(person, steps=tuple(steps)))
     notes = (f"{person.name} is locked but had no keys to keep, and was planned." for person in people if person.locked)
     return replace(cast, people=tuple(people)), appointments, tuple(notes) if traces else ()

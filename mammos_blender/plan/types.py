@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ..body.kinematics import Pose
 from ..body.passage import Load
 from ..cast.action_table import Posture
 from ..cast.types import Step
-from ..core.numeric import Floats, frames
+from ..core.numeric import Bools, Floats, frames
 from ..core.seeds import Seeds
 from ..job.shot_constraints import ShotConstraints
 from ..scene.types import Field
@@ -150,6 +150,15 @@ class Visit:
     step: Step | None = None
     number: int = 0  # these two as in Stay
     shown: bool = True
+    look: tuple[int | None, int | None] = (None, None)  # the step's look_from and look_until
+
+    @property
+    def looking(self) -> tuple[int, int] | None:
+        """The frames between which the step's `look_at` holds."""
+        first, last = self.look
+        if self.step and self.step.look_at:
+            return self.start if first is None else first, self.end if last is None else last
+        return None
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,6 +175,14 @@ class Itinerary:
         """The visits, with those in a row at one anchor joined."""
         groups = (list(group) for _, group in groupby(self.visits, key=lambda visit: id(visit.anchor)))
         return [replace(group[0], end=group[-1].end, leave=group[-1].leave) for group in groups]
+
+    @property
+    def running(self) -> Bools:
+        """(T,) on the way to a step that is run to, at whatever speed."""
+        running = np.zeros(len(self.heading), bool)
+        for left, coming in pairwise(self.visits):
+            running[left.leave : coming.arrive] = coming.step is not None and coming.step.gait == "run"
+        return running
 
     @property
     def shown(self) -> tuple[int, int]:
@@ -190,3 +207,4 @@ class Plan:
     itineraries: tuple[Itinerary, ...]  # one for each person, all of the same length
     meetings: tuple[Meeting, ...]
     late: float = 0  # frames by which deadlines are missed, summed
+    strolls: tuple[Meeting, ...] = ()  # the frames in which all of a party are on their way together

@@ -1,6 +1,6 @@
 """After the solve: which of the artist's wishes the motion does not meet. The bodies decide, not the plan."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +20,7 @@ from ..plan.places.preferences import TOO_NEAR
 from ..plan.timeline.stop_lists import Times, times_of
 from ..plan.types import Plan
 from ..scene.types import Site
+from .company import company_faults
 from .missed_events import missed_events, with_pushes
 from .traces import locked_faults, remember
 
@@ -40,14 +41,19 @@ def reviewed(
         count = traces[0].last + 1
         heads = {trace.name: trace.joint("head", count) for trace in (*traces, *constraints.kept)}
         times = times_of(cast, constraints, [person.steps for person in cast.people])
-        for who, role in enumerate(performance.roles):
-            for number, step in enumerate(role.person.steps):
-                where = f"{role.person.name}, step {number + 1} ({step.action})"
-                faults = (
-                    *_timing(role, number, times[who][number], constraints),
-                    *_staging(site, role, number, heads, constraints),
-                )
-                warnings += [f"{where}: {fault}." for fault in faults]
+        faults = [
+            (who, number, fault)
+            for who, role in enumerate(performance.roles)
+            for number in range(len(role.person.steps))
+            for fault in (
+                *_timing(role, number, times[who][number], constraints),
+                *_leaving(performance.roles, who, number, constraints),
+                *_staging(site, role, number, times[who][number], heads, constraints),
+            )
+        ]
+        for who, number, fault in (*faults, *company_faults(cast, performance.roles)):
+            person = cast.people[who]
+            warnings.append(f"{person.name}, step {number + 1} ({person.steps[number].action}): {fault}.")
         warnings += _length(cast, count - 1, constraints)
     return replace(performance, traces=traces, warnings=(*performance.warnings, *warnings))
 
@@ -75,8 +81,30 @@ def _timing(role: Role, number: int, times: Times, constraints: ShotConstraints)
             yield f"passes {miss:.1f} m from via point {count}. Move it further from the scenery and from other people"
 
 
+def _leaving(roles: Sequence[Role], who: int, number: int, constraints: ShotConstraints) -> Iterator[str]:
+    step, holds = roles[who].person.steps[number], roles[who].holds
+    start, end = (constraints.scene_frame(seconds * FPS) for seconds in holds[number])
+    if step.leave_at is None or end == step.leave_at:
+        return
+    partners = [
+        (constraints.scene_frame(role.holds[index][0] * FPS), role.person.name)
+        for role in roles
+        for index, other in enumerate(role.person.steps)
+        if step.interaction and other.interaction == step.interaction
+    ]
+    if start > step.leave_at:
+        reason = f"they get there only at frame {start}. Shorten the steps before, or give a later frame"
+    elif partners and (last := max(partners))[0] > step.leave_at:
+        reason = f"{last[1]} gets there only at frame {last[0]}. Shorten their steps before, or give a later frame"
+    elif step.object or step.clip or step.activity:
+        reason = "what they do there is not over, or their way is not free. Give a later frame"
+    else:
+        reason = "somebody is in their way, or at their next place. Give a later frame, or pin the next step elsewhere"
+    yield f"leaves at frame {end}, not at {step.leave_at}, since {reason}"
+
+
 def _staging(
-    site: Site, role: Role, number: int, heads: dict[str, Floats], constraints: ShotConstraints
+    site: Site, role: Role, number: int, times: Times, heads: dict[str, Floats], constraints: ShotConstraints
 ) -> Iterator[str]:
     step = role.person.steps[number]
     if step.offstage or not (step.face or step.look_at or constraints.lens):
@@ -90,14 +118,23 @@ def _staging(
         if angle > TURNED_AWAY:
             yield f"is turned {np.degrees(angle):.0f} degrees from what they should face. Pin another place or seat"
     if step.look_at:
-        target = target_of(step.look_at, heads, constraints, len(role.motion))[held]
-        if (angle := _angle(ahead[:, JOINT["head"]], target - head)) > TURNED_AWAY:
-            yield f"looks {np.degrees(angle):.0f} degrees past their target, which is too far round. Have them face it"
+        edges = [frames(edge) if told is None else told for edge, told in zip((start, end), times.look, strict=True)]
+        yield from _looking(role, target_of(step.look_at, heads, constraints, len(role.motion)), *edges)
     if (lens := constraints.lens) and step.at is None and not step.object:
         if not in_view(site.field, lens, head).any():
             yield f'no fitting place was found in the view of "{lens.name}". Widen the view, or pin the step'
         elif (metres := length(head - lens.position).min()) < TOO_NEAR[0]:
             yield f'is {metres:.1f} m from the lens of "{lens.name}". Move the camera back, or pin the step'
+
+
+def _looking(role: Role, target: Floats, first: int, last: int) -> Iterator[str]:
+    if last < first:
+        yield "the look is timed for when they are not there. Give frames within the step"
+        return
+    during = np.minimum(np.linspace(first, last, 7).round().astype(int)[2:-1], len(target) - 1)
+    joints, head = forward(role.figure.body.rest[:BODY_JOINTS], role.motion[during]), JOINT["head"]
+    if (angle := _angle(-joints.orientations[:, head, :, 1], target[during] - joints.positions[:, head])) > TURNED_AWAY:
+        yield f"looks {np.degrees(angle):.0f} degrees past their target, which is too far round. Have them face it"
 
 
 def _angle(directions: Floats, others: Floats) -> float:

@@ -12,6 +12,7 @@ from ...body.skeleton import Body
 from ...cast.action_table import Posture
 from ...core.numeric import Floats, frames
 from ...job.performance import Belonging, Change, Movement
+from ...motion.life.attention import told_to_look
 from ...motion.take import Take
 from ...plan.types import Plan
 from ...scene.types import Site
@@ -45,6 +46,8 @@ class Acts:
                 reaching[span] |= mark.firm or following.firm
         for start, act in own:
             busy[max(start, 0) : max(start + act.length, 0), Part.HEAD] += bool(act.looks) and not any(act.hands)
+            busy[max(start, 0) : max(start + act.length, 0), ARM_PARTS] += act.formal
+        busy[:, Part.HEAD] = np.minimum(busy[:, Part.HEAD], 1) * (1 - told_to_look(way.visits, len(busy)))
         for halt in (halt for halt in way.halts if halt.anchor.posture is Posture.SEATED):
             for first, last in pairwise(np.flatnonzero(reaching[halt.start : halt.end + 1]) + halt.start):
                 busy[first : last if last - first < AT_THE_TABLE else first + 1, Part.TRUNK] = 1

@@ -12,6 +12,7 @@ from ...job.report import PersonReport, Report, StepReport
 from ...job.shot_constraints import ShotConstraints
 from ..clock import Clock
 from ..data import stored_traces
+from ..data.partners import note_partners
 from ..data.stored_cast import is_character
 from ..read.direction import Direction
 from ..record import frame_range, markers, result, succession
@@ -23,6 +24,7 @@ from .materials import Materials
 from .movements import bake_movements
 from .offstage import hide_offstage
 from .roles import bake_roles
+from .tweak_timing import retime_tweaks
 
 
 def bake(
@@ -45,7 +47,8 @@ def bake(
     theirs = frame_range.artists(scene, stored_traces.range_of(scene))
     (start, end), shortfalls = _range(direction, clock, lasts, theirs)
     entries = {name: baked[name].entry.to_dict() for name in kept}
-    people = {name: baked[name].report for name in kept}
+    before = {name: each.report for name, each in baked.items()}
+    people = {name: before[name] for name in kept}
     with Journal() as journal:
         earlier, collection = result.rigs(scene), result.collection_for(journal, scene)
         departing, notes = result.take_back(journal, scene, kept, players)
@@ -61,19 +64,25 @@ def bake(
         rigs |= {block[result.PERSON]: block for block in tags if result.PERSON in block}
         people |= {role.person.name: _report(role, rigs[role.person.name], clock) for role in performance.roles}
         facts = {"origin": space.origin.tolist(), "start": clock.start, "fps": clock.fps}
+        looks = {role.person.name: role.figure.described for role in performance.roles}
         for trace in performance.traces:
             rig, person = rigs[trace.name], people[trace.name]
+            if trace.name in before:
+                retime_tweaks(journal, rig, before[trace.name].steps, person.steps)
             notes += hide_offstage(journal, scene, rig, trace, clock)
-            entries[trace.name] = stored_traces.entry_of(trace, person, rig, **facts, placement=placement_of(rig))
+            entries[trace.name] = stored_traces.entry_of(
+                trace, person, rig, **facts, placement=placement_of(rig), looks=looks[trace.name]
+            )
         warnings = (*direction.warnings, *performance.warnings, *shortfalls, *edits, *notes)
         everybody = tuple(_within(people[name], end) for name in direction.names)
         report = Report(everybody, start, end, clock.fps, seed, warnings)
         result.store(journal, scene, collection, kept, tags)
         stored_traces.store(journal, scene, [entries[name] for name in direction.names if name in entries])
         frame_range.fit(journal, scene, (start, end), theirs)
-        markers.mark(journal, scene, report)
+        markers.mark(journal, scene, everybody)
         if direction.retaken and is_character(empty := scene.objects.get(direction.retaken[0])):
             journal.set(empty.mammos, take=direction.retaken[1])
+        note_partners(journal, scene)
         if also:
             also(journal)
     report = replace(report, warnings=(*warnings, *succession.spared(journal)))

@@ -26,6 +26,11 @@ def has_tweaks(rig: bpy.types.Object) -> bool:
     return _track(rig) is not None
 
 
+def tweaks_of(rig: bpy.types.Object) -> bpy.types.Action | None:
+    action = rig.animation_data.action if has_tweaks(rig) else None
+    return action if action and _TWEAKS in action else None
+
+
 def is_retimed(rig: bpy.types.ID) -> bool:
     """Whether the artist has slid, stretched or cut the baked action's strip."""
     strip = (track := _track(rig)) and track.strips[0]

@@ -13,7 +13,7 @@ from ..ui.buttons import Edit, needs
 from ..ui.sidebar import ClosedPanel
 from . import stored_traces
 from .properties import RELATIVE
-from .stored_cast import is_character
+from .selection import armature_of
 
 CROWD = 12  # people; more get light bodies
 MOST_POSES = 20_000  # people times frames; a key on every frame of more would take over half a gigabyte
@@ -79,15 +79,6 @@ def key_tolerance(scene: bpy.types.Scene, poses: int = 0) -> float:
 def wants_previews(scene: bpy.types.Scene, people: int) -> bool:
     choice = scene.mammos_bodies.light_bodies if hasattr(scene, "mammos_bodies") else "CROWDS"
     return choice == "ALWAYS" or (choice == "CROWDS" and people > CROWD)
-
-
-def armature_of(context: bpy.types.Context) -> bpy.types.Object | None:
-    """The one that the artist means: the active one, that of the active mesh, or that of the active character."""
-    if (obj := context.object) is None or obj.type == "ARMATURE":
-        return obj
-    if is_character(obj):
-        return obj.mammos.rig or result.rigs(context.scene).get(obj.name)
-    return obj.find_armature()
 
 
 def editable_armature(context: bpy.types.Context) -> bpy.types.Object | None:

@@ -24,7 +24,7 @@ from ...cast.action_table import ACTIONS
 from ...cast.activity_table import ACTIVITIES
 from ...cast.rules import MAX_IDLE_AMOUNT
 from ...cast.style_names import STYLES
-from ...cast.types import Person, Shot, Step
+from ...cast.types import GAITS, GREETINGS, Person, Shot, Step
 from .copying import ANY, declared
 from .stored_appearance import MAMMOS_PG_appearance
 
@@ -33,6 +33,11 @@ RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else se
 _ACTIONS = [(name, name.capitalize(), row.tooltip, row.number) for name, row in ACTIONS.items()]
 _ACTIVITIES = [(ANY, "None", "Only hold the pose", 0)]
 _ACTIVITIES += [(name, name.capitalize(), row.tooltip, row.number) for name, row in ACTIVITIES.items()]
+_GREETINGS = [(ANY, "Nod", "A look and a nod", 0)]
+_GREETINGS += [(name, name.capitalize(), "", number) for name, number in GREETINGS.items()]
+_STYLES = [(ANY, "Their Own", "No style", 0)]
+_STYLES += [(name, name.capitalize(), hint, number) for number, (name, hint) in enumerate(STYLES.items(), 1)]
+_GAITS = [(name, name.capitalize(), "", number) for name, number in GAITS.items()]
 
 
 def _object(label: str, record: type, name: str, kind: str | None = None) -> Any:
@@ -40,6 +45,18 @@ def _object(label: str, record: type, name: str, kind: str | None = None) -> Any
         return kind in (None, obj.type)
 
     return PointerProperty(name=label, type=bpy.types.Object, poll=suits, **declared(record, name))
+
+
+def _id_typed(step: bpy.types.PropertyGroup, _: bpy.types.Context) -> None:
+    step.property_unset("had_partners")
+
+
+def _style_number(character: bpy.types.PropertyGroup) -> int:
+    return next((number for name, *_, number in _STYLES if name == character.style), 0)
+
+
+def _choose_style(character: bpy.types.PropertyGroup, number: int) -> None:
+    character.style = _STYLES[number][0] if number else ""
 
 
 class MAMMOS_PG_via(bpy.types.PropertyGroup):
@@ -50,7 +67,7 @@ class MAMMOS_PG_via(bpy.types.PropertyGroup):
 
 class MAMMOS_PG_step(bpy.types.PropertyGroup):
     action: EnumProperty(name="Action", items=_ACTIONS, default="stand", **declared(Step, "action"))
-    interaction: IntProperty(name="Interaction", **declared(Step, "interaction"))
+    interaction: IntProperty(name="Interaction", update=_id_typed, **declared(Step, "interaction"))
     seconds: FloatProperty(
         name="Duration",
         soft_max=60,
@@ -70,6 +87,15 @@ class MAMMOS_PG_step(bpy.types.PropertyGroup):
     offstage: BoolProperty(name="Offstage", **declared(Step, "offstage"))
     clip: _object("Clip", Step, "clip", "ARMATURE")
     activity: EnumProperty(name="Activity", items=_ACTIVITIES, **declared(Step, "activity"))
+    greeting: EnumProperty(name="Greeting", items=_GREETINGS, **declared(Step, "greeting"))
+    together: IntProperty(name="Together", update=_id_typed, **declared(Step, "together"))
+    gait: EnumProperty(name="Gait", items=_GAITS, **declared(Step, "gait"))
+    leave_at: IntProperty(name="Leave At", **declared(Step, "leave_at"))
+    look_from: IntProperty(name="From", **declared(Step, "look_from"))
+    look_until: IntProperty(name="Until", **declared(Step, "look_until"))
+    had_partners: BoolProperty(
+        name="Had Partners", description="Others have shared this step's ids since they were typed", options={"HIDDEN"}
+    )
     clip_file: StringProperty(
         name="Clip File", description="Your own motion, played here: a BVH file", subtype="FILE_PATH", options=RELATIVE
     )
@@ -88,11 +114,14 @@ class MAMMOS_PG_character(bpy.types.PropertyGroup):
         default=True,
         options=set(),
     )
-    style: StringProperty(
+    style: StringProperty(name="Style", **declared(Person, "style"))
+    style_menu: EnumProperty(  # stores nothing
         name="Style",
-        search=lambda _self, _context, _text: [*STYLES.items()],
-        search_options=set(),
-        **declared(Person, "style"),
+        description="A manner of moving",
+        items=_STYLES,
+        get=_style_number,
+        set=_choose_style,
+        options=set(),
     )
     style_strength: FloatProperty(name="Strength", default=1, subtype="FACTOR", **declared(Person, "style_strength"))
     rig: _object("Rig", Person, "rig", "ARMATURE")
@@ -135,7 +164,7 @@ class MAMMOS_PG_scene(bpy.types.PropertyGroup):
     )
     show_story: BoolProperty(
         name="Places and Paths",
-        description="Draw each person's places and path, and who meets whom, in the viewport",
+        description="Draw each person's places and path in the viewport, and their steps in the timeline",
         default=True,
         options=set(),
     )

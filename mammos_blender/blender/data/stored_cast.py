@@ -12,6 +12,7 @@ from ...core.errors import PopulateError, StepError
 from ...job.settings import Settings
 from .copying import DIGITS, read_record
 from .object_names import scenes_of
+from .partners import without_widowed
 from .placement import world_matrix
 from .properties import FORMAT
 from .stored_events import events_of, role_of
@@ -45,7 +46,8 @@ def cast_of(view_layer: bpy.types.ViewLayer) -> Cast:
 def cast_so_far(view_layer: bpy.types.ViewLayer) -> Cast:
     """Which may have nobody in it."""
     present = {obj for scene in scenes_of(view_layer.id_data) for obj in scene.objects}
-    people = tuple(_person(empty, view_layer, present) for empty in characters(view_layer))
+    empties = characters(view_layer)
+    people = without_widowed(tuple(_person(empty, view_layer, present) for empty in empties), empties)
     return Cast(people, read_record(Shot, view_layer.id_data.mammos), events_of(view_layer))
 
 
@@ -93,6 +95,8 @@ def _step(empty: bpy.types.Object, index: int, view_layer: bpy.types.ViewLayer, 
 
     pin = pin_of(empty, index)
     known: dict[str, Any] = {key: None for key in SHOWN_IF_TAKEN if key not in ACTIONS[stored.action].keys}
+    known |= {} if stored.interaction else {"greeting": None}
+    known |= {} if stored.look_at else {"look_from": None, "look_until": None}
     if stored.clip_file and "clip" not in known:
         if stored.clip:
             raise StepError(empty.name, index, stored.action, "it has both a clip and a clip file", "Clear one of them")

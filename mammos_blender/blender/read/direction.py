@@ -1,7 +1,7 @@
 """Reading a scene for a shot: who is locked, what moves, what is looked at, and what the camera sees."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 import bpy
 import numpy as np
@@ -216,6 +216,7 @@ def _horizon(cast: Cast, constraints: ShotConstraints, lasts: list[int]) -> int:
             if step.arrive_by is not None and step.arrive_by <= constraints.start:
                 problem = f"it is to be reached by frame {step.arrive_by}, and the story begins at {constraints.start}"
                 raise StepError(person.name, number, step.action, problem, "Give a later frame")
+    noted = _latest_note(cast, constraints, limit)
     talks = sum(
         max(cast.people[who].steps[number].least_seconds for who, number in members)
         for members in cast.interactions().values()
@@ -227,8 +228,24 @@ def _horizon(cast: Cast, constraints: ShotConstraints, lasts: list[int]) -> int:
         )
         for person in cast.people
     )
-    seconds = max(min(talks + alone, limit), (cast.shot.frames or 0) / constraints.fps, max(lasts, default=0) / FPS)
+    seconds = max(
+        min(noted + talks + alone, limit), (cast.shot.frames or 0) / constraints.fps, max(lasts, default=0) / FPS
+    )
     return round((seconds + SPARE_SECONDS) * FPS)
+
+
+def _latest_note(cast: Cast, constraints: ShotConstraints, limit: int) -> float:
+    """Seconds into the story."""
+    latest = 0.0
+    for person in cast.people:
+        for (number, step), key in product(enumerate(person.steps), ("leave_at", "look_from", "look_until")):
+            if (frame := getattr(step, key)) is None:
+                continue
+            if not 0 <= (seconds := constraints.frame(frame) / FPS) <= limit:
+                problem = f"{key} is {frame}, and the story begins at {constraints.start} and may last {limit} seconds"
+                raise StepError(person.name, number, step.action, problem, "Give a frame within that")
+            latest = max(latest, seconds)
+    return latest
 
 
 def _moved_by(scene: bpy.types.Scene, people: frozenset[str]) -> set[bpy.types.Object]:

@@ -36,7 +36,8 @@ def aimed_at(graph: bpy.types.Depsgraph, person: Person, followed: Set[str]) -> 
     for number, step in enumerate(person.steps):
         look_at = step.look_at if step.look_at in followed else point(number, step, step.look_at)
         face = point(number, step, step.face)
-        if face is None and ACTIONS[step.action].turns and not step.interaction and not isinstance(look_at, str):
+        turns = ACTIONS[step.action].turns and not step.interaction and not step.look_is_timed
+        if face is None and turns and not isinstance(look_at, str):
             face = look_at
         steps.append(replace(step, face=face, look_at=look_at))
     return replace(person, steps=tuple(steps))

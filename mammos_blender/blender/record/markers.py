@@ -2,30 +2,31 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 
 import bpy
 
 from ...cast.action_table import ACTIONS
-from ...job.report import Report
+from ...job.report import PersonReport
 from .journal import Journal
 
 MOST_PEOPLE = 6  # in a larger cast only conversations are marked, or the names could not be read
 _OURS = "mammos_markers"  # on the scene, as JSON; Blender leaks the properties of a marker that is removed
 
 
-def mark(journal: Journal, scene: bpy.types.Scene, report: Report) -> None:
+def mark(journal: Journal, scene: bpy.types.Scene, people: Sequence[PersonReport]) -> None:
     """One where each conversation begins, and one where each other step after a first does."""
     if not (hasattr(scene, "mammos") and scene.mammos.use_markers):
         return
     labels: dict[int, list[str]] = defaultdict(list)
     parties: dict[int, dict[str, int]] = defaultdict(dict)
-    for person in report.people:
+    for person in people:
         for number, step in enumerate(person.steps):
             if step.interaction:
                 parties[step.interaction][person.name] = step.start
-            elif number and len(report.people) <= MOST_PEOPLE:
+            elif number and len(people) <= MOST_PEOPLE:
                 labels[step.start].append(f"{person.name} {ACTIONS[step.action].verb}")
-    for starts in parties.values():
+    for starts in (starts for starts in parties.values() if len(starts) > 1):
         labels[max(starts.values())].append(" + ".join(starts))
     ours = []
     for frame, names in sorted(labels.items()):

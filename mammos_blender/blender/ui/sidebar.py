@@ -13,6 +13,7 @@ class Sidebar(bpy.types.Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "MAMMOS"
+    bl_order = 4
 
 
 class ClosedPanel(Sidebar):

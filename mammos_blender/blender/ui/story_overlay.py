@@ -34,11 +34,15 @@ class Drawing:
     labels: list[tuple[Floats, str, Colour]]
 
 
+def colour_of(number: int) -> Colour:
+    return (*colorsys.hsv_to_rgb((0.08 + 0.382 * number) % 1, 0.7, 1.0), 1.0)
+
+
 def drawing_of(scene: bpy.types.Scene) -> Drawing:
     metres, lines, labels = scene.unit_settings.scale_length, [], []
     parties: dict[int, list[Floats]] = defaultdict(list)
     for number, baked in enumerate(stored_traces.recall(scene).values()):
-        trace, colour = baked.trace(np.zeros(3)), (*colorsys.hsv_to_rgb((0.08 + 0.382 * number) % 1, 0.7, 1.0), 1.0)
+        trace, colour = baked.trace(np.zeros(3)), colour_of(number)
         clock, shapes = ShotConstraints(baked.facts["start"], baked.facts["fps"]), [_path(trace)]
         for count, step in enumerate(baked.report.steps, 1):
             stay = trace.stay_at(clock.frame(step.start))

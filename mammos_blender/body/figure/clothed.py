@@ -53,6 +53,7 @@ class Figure:
     mesh: Mesh | None  # None for one of the artist's own characters
     colours: Floats  # (len(Stuff), 3) linear RGB
     smplx: Shape | None = None
+    described: str = ""  # for the artist
 
 
 def make_figure(rng: np.random.Generator) -> Figure:

@@ -1,6 +1,7 @@
 """A body for each person: made, SMPL-X, or that of the artist's own character."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ...cast.types import Person
 from ...core.errors import PopulateError
@@ -33,4 +34,4 @@ def _figure(person: Person, looks: Looks, casting: Casting, seeds: Seeds) -> Fig
         raise PopulateError(f"{person.name} has betas as well as a height or a build. Keep one or the other.")
     if casting.smplx:
         return smplx_figure(casting.smplx, looks, wish.betas, seeds.random("betas", person.name))
-    return figure_of(looks)
+    return replace(figure_of(looks), described=looks.described)

@@ -51,6 +51,11 @@ class Looks:
     colours: Floats  # (len(Stuff), 3) linear RGB
     plain: bool = False
 
+    @property
+    def described(self) -> str:
+        worn = f"{self.outfit.top}, {self.outfit.trousers} trousers, {self.outfit.shoes}"
+        return f"{'Female' if self.female else 'Male'}, {self.stature:.2f} m: {worn}"
+
 
 def draw_looks(rng: np.random.Generator, wish: Appearance = _ANY, others: Sequence[Looks] = ()) -> Looks:
     """Everything is drawn even where it is wished for, so that one wish changes little else."""

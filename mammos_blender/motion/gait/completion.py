@@ -19,6 +19,7 @@ from ...scene.types import Field
 from ..curves import soft_positive
 from .contacts import Sitting, Strides, sitting_depth
 from .features import CONDITION_SIZE, FIELD_NEAR, FIELD_POINTS, POSE_SIZE, RootFrame, conditions, contact_features
+from .footsteps import running_share
 
 HALFWAY_DOWN = frames(0.55)  # after arriving at a seat
 HALFWAY_UP = frames(0.6)  # before standing on the spot again
@@ -31,8 +32,8 @@ SEATED_ENTRY, SEATED_EXIT = (SIT_DOWN - frames(0.95), SIT_DOWN), (frames(0.6) - 
 
 
 @cache
-def _net() -> CompletionNet:
-    return weights.load(CompletionNet(CONDITION_SIZE, POSE_SIZE), "completion").to(device())
+def _net(name: str = "completion") -> CompletionNet:
+    return weights.load(CompletionNet(CONDITION_SIZE, POSE_SIZE), name).to(device())
 
 
 def _grounded(visits: list[Visit]) -> Pose:
@@ -105,6 +106,8 @@ def complete(
     keys = root.encode(held) - net.mean.cpu().numpy()
     inputs = conditions(contacts, manner, keys, (share > 0.99).astype(float), _local_field(root, field), depth)
     encoded = run(net, inputs[None])[0]
+    if (running := running_share(itinerary)[asked, None]).any():
+        encoded += running * (run(_net("running"), inputs[None])[0] - encoded)
     encoded[:, :3] = _above_seat(encoded[:, :3], root.hips(sitting.hips[asked]), depth)
     motion.paste(asked, root.decode(gaussian_filter1d(encoded, 0.8, axis=0, mode="nearest")).towards(held, share))
     return motion

@@ -16,10 +16,11 @@ from ...body.kinematics import forward
 from ...body.rotations import between, heading_of, rotate, to_vector
 from ...body.skeleton import BODY_JOINTS, Body, pair
 from ...core.compiled import Floats2, Ints1, kernel
-from ...core.numeric import FPS, UP, Bools, Floats, Ints, direction, frames, length, runs, unit, wrap
+from ...core.numeric import FPS, UP, Bools, Floats, Ints, direction, ease, frames, length, runs, unit, wrap
 from ...plan.types import Anchor, Itinerary
 from ...scene.floor.underfoot import plane_under
 from ...scene.types import Field
+from ..curves import smooth
 from .approaches import Tight
 from .contacts import Footprints, GroundProfile
 from .features import leg_scale
@@ -37,6 +38,9 @@ GIVE = (0.4, 0.7), (1.0, 0.1)  # m/s, and how readily a step at that speed is hu
 SWING = 0.82  # of a step's time
 LONGEST_SWING = 0.56 * FPS
 OVERHEAD = 0.6  # steps after a foot lands until the middle of the two feet passes it
+BREAKING_INTO_A_RUN = 1.5, 2.2  # m/s
+RUNNING_STEP = (2.0, 3.5), (0.385, 0.35)  # m/s, and seconds
+RUNNING_SWING, RUNNING_OVERHEAD = 1.38, 0.33  # a swing that outlasts a step leaves both feet in the air
 LAST_LANDING = 0.08 * FPS  # before the track comes to rest
 SLOWEST_TREAD = 1.6  # natural steps; a walker who lingers longer on a tread puts both feet on it
 PAUSE = frames(0.5)  # a shorter halt is stepped through
@@ -51,6 +55,13 @@ SHOE_SHIFTS = np.multiply.outer((0, 0.01, 0.02, 0.04, 0.07, 0.1, 0.14), directio
 GROUND_NEAR = 0.08  # metres over and under a print within which its ground is looked for
 LEAST_SLOPE = 0.01  # metres in each metre
 SIDE = np.array([1.0, -1.0])  # left, right
+
+
+@dataclass(frozen=True, eq=False)
+class _Going:
+    track: Floats  # (T, 4) x, y, z, heading
+    period: Floats  # (T,) frames that a step takes
+    running: Floats  # (T,)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,11 +127,18 @@ def _schedules(holds: Floats, next_tread: Bools, total: float) -> Iterator[tuple
         yield np.array([*numbers, count, count + 1]), np.array([*phases, total, total + step])
 
 
-def _step_frames(track: Floats, body: Body, tight: Sequence[Tight]) -> Floats:
+def running_share(itinerary: Itinerary) -> Floats:
+    """(T,) 0 at a walk, and 1 at a run."""
+    speed = length(np.gradient(itinerary.position[:, :2], axis=0)) * FPS
+    return smooth(ease(speed, *BREAKING_INTO_A_RUN) * itinerary.running, 0.1)
+
+
+def _step_frames(track: Floats, body: Body, tight: Sequence[Tight], running: Floats) -> Floats:
     """(T,) how long a step takes. Only going forwards or backwards lengthens it."""
     ahead = np.abs((np.gradient(track[:, :3], axis=0) * direction(track[:, 3])).sum(-1)) * FPS
     pendulum = np.sqrt(leg_scale(body.rest))
     seconds = np.interp(ahead / pendulum, *STEP_SECONDS)
+    seconds += running * (np.interp(ahead / pendulum, *RUNNING_STEP) - seconds)
     by_stairs = maximum_filter1d(np.abs(np.gradient(track[:, 2])) * FPS > STAIR_RISE, frames(2.0))
     seconds = np.where(by_stairs, np.minimum(seconds, STAIR_STEP), seconds) * body.gait.step_time
     for each in tight:
@@ -129,9 +147,10 @@ def _step_frames(track: Floats, body: Body, tight: Sequence[Tight]) -> Floats:
 
 
 def _steps(
-    track: Floats, period: Floats, start: int, end: int, stances: tuple[Floats, Floats], body: Body, holds: TreadPlaces
+    going: _Going, start: int, end: int, stances: tuple[Floats, Floats], body: Body, holds: TreadPlaces
 ) -> _Steps:
     """Steps that carry the feet from one stance to another while the track moves, between those frames."""
+    track, period = going.track, going.period
     (before, after), now, span = stances, np.arange(len(track)), np.arange(start, end + 1)
     speed, rate = length(np.gradient(track[:, :2], axis=0)) * FPS, 1 / np.interp(span, now, period)
     phase = np.cumsum(rate) - rate[0]
@@ -146,7 +165,9 @@ def _steps(
         numbers[1:-1] += body.gait.limp * SIDE[sides[2:-1]] / 2
         fitted = phase if len(holds.frame) else (phase + (count - total) * give) * total / count
         landings = np.interp(np.interp(numbers, *schedule), fitted, span)
-        overhead = np.interp(np.interp(numbers[1:] + OVERHEAD, *schedule), fitted, span)
+        running = np.interp(landings[1:], now, going.running)
+        lags = OVERHEAD + running * (RUNNING_OVERHEAD - OVERHEAD)
+        overhead = np.interp(np.interp(numbers[1:] + lags, *schedule), fitted, span)
         held = schedule[0][1:-2].astype(int) + 1
         overhead[held - 2] = holds.frame
         samples = np.column_stack([np.interp(overhead, now, column) for column in track.T])
@@ -159,7 +180,7 @@ def _steps(
         splay = SIDE[sides[1:]] * np.diff(places[:, 3])
         awkward = (((places - ideal) * [1, 1, 0, 0.15]) ** 2).sum()
         awkward += 0.2 * ((np.clip(splay, *SPLAY) - splay) ** 2).sum()
-        swing = np.minimum(SWING * np.diff(landings), LONGEST_SWING)
+        swing = np.minimum((SWING + running * (RUNNING_SWING - SWING)) * np.diff(landings), LONGEST_SWING)
         haste = np.log(schedule[1][-1] - total) ** 2
         return awkward + 2.5 * haste, _Steps(sides, places, landings[1:], landings[1:] - swing, held)
 
@@ -250,7 +271,8 @@ def lay_footsteps(
     itinerary: Itinerary, body: Body, field: Field, tight: Sequence[Tight] = ()
 ) -> tuple[Footprints, Footprints]:
     track = np.column_stack([itinerary.position, itinerary.heading])
-    period, underfoot = _step_frames(track, body, tight), _Underfoot(body, field, tight)
+    running, underfoot = running_share(itinerary), _Underfoot(body, field, tight)
+    going = _Going(track, _step_frames(track, body, tight, running), running)
     stance = _stance_at(itinerary.visits[0].anchor, body, track[0, 3])
     places, plants, lifts = [[foot] for foot in stance], [[-np.inf], [-np.inf]], (list[float](), list[float]())
     risers = [np.zeros((0, 3))]
@@ -265,7 +287,7 @@ def lay_footsteps(
                 after = _beside(track[[end, end]], np.arange(2), STANDING_WIDTH)
             holds = find_holds(track, start, end, body, field)
             risers.append(holds.risers)
-            steps = _steps(track, period, start, end, (stance, after), body, holds)
+            steps = _steps(going, start, end, (stance, after), body, holds)
             grounded = _in_scene(steps, holds, underfoot)[2:]
             for side, place, plant, lift in zip(steps.sides[2:], grounded, steps.plant, steps.lift, strict=True):
                 places[side].append(place)

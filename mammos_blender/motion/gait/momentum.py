@@ -28,10 +28,12 @@ def _pulses(strides: Strides, size: float, delay: float, width: float) -> Floats
     return size * (pulses - smooth(pulses, STEADY))
 
 
-def with_momentum(pose: Pose, strides: Strides) -> Pose:
+def with_momentum(pose: Pose, strides: Strides, running: Floats) -> Pose:
+    """A runner's landings are the network's own."""
     velocity = np.gradient(strides.root()[0], axis=0) * FPS * (1 - UP)
-    surge = _pulses(strides, *SURGE)[:, None] * velocity
-    dip = (_pulses(strides, *HEEL_STRIKE) + _pulses(strides, *LOADING)) * length(velocity)
+    walking = (1 - running)[:, None] * velocity
+    surge = _pulses(strides, *SURGE)[:, None] * walking
+    dip = (_pulses(strides, *HEEL_STRIKE) + _pulses(strides, *LOADING)) * length(walking)
     lean = LEAN * smooth(np.gradient(velocity, axis=0) * FPS, STEADY) - TRUNK_SWAY * surge
     sway = rotate(inverse(pose.rotations[:, 0]), np.cross(UP, lean))
     pose = turned(pose, [JOINT["spine1"], JOINT["neck"]], np.stack([sway, -sway], 1))

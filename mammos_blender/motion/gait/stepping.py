@@ -13,7 +13,7 @@ from .approaches import carried_on
 from .completion import complete, sitting_of
 from .contacts import Footprints, strides_of
 from .foot_lock import Feet, plant, roll_feet, stand_tall
-from .footsteps import lay_footsteps
+from .footsteps import lay_footsteps, running_share
 from .momentum import with_momentum
 from .stair_gait import duck, lean_on_stairs
 
@@ -39,6 +39,6 @@ def step_through(
     strides, as_captured = strides_of(prints, count), strides_of(prints, count, LATE_LIFT)
     motion = complete(itinerary, body, as_captured, sitting, manner, field if local_field else None)
     motion = duck(body.rest, lean_on_stairs(motion, strides), strides, field)
-    motion = with_momentum(stand_tall(body.rest, motion, strides), strides)
+    motion = with_momentum(stand_tall(body.rest, motion, strides), strides, running_share(itinerary))
     feet = roll_feet(body.rest, body.heel, body.toe, motion, strides)
     return Stepping(plant(body.rest, motion, feet), feet, prints, 1 - strides.freedom, sitting.depth)

@@ -13,7 +13,7 @@ from ...cast.action_table import Posture
 from ...cast.schema import Point
 from ...core.numeric import FPS, Floats, Ints, arctan2, direction, ease, frames, length
 from ...job.shot_constraints import ShotConstraints
-from ...plan.types import Itinerary
+from ...plan.types import Itinerary, Visit
 from ..curves import SPINE, later, smooth, spells
 from .speaking_turns import Conversation
 
@@ -141,19 +141,29 @@ def target_of(target: Point | str, heads: Mapping[str, Floats], constraints: Sho
     return smooth(next(mover for mover in constraints.movers if mover.name == target).middle(count), STEADY_SECONDS)
 
 
+def told_to_look(visits: Sequence[Visit], count: int) -> Floats:
+    """(count,) how far a `look_at` of those steps has the attention."""
+    time, share = np.arange(count), np.zeros(count)
+    for first, last in filter(None, (visit.looking for visit in visits)):
+        share = np.maximum(share, ease(np.maximum(first - time, time - last) / FPS, *TOLD_SECONDS))
+    return share
+
+
 def look_as_told(
     attention: Attention, way: Itinerary, view: View, heads: Mapping[str, Floats], constraints: ShotConstraints
 ) -> Attention:
-    """Follow each step's `look_at` while it is held, even in a conversation. `heads` are (T, 3), by name."""
-    look, glance, time = attention.look, attention.glance, np.arange(len(view.lying))
+    """Follow each step's `look_at`, even in a conversation. `heads` are (T, 3), by name."""
     for visit in way.visits:
         if visit.step and visit.step.look_at:
-            target = target_of(visit.step.look_at, heads, constraints, len(time))
-            towards = angles_in(view.frame, target - heads[way.name])
-            share = ease(np.maximum(visit.start - time, time - visit.end) / FPS, *TOLD_SECONDS)
-            share = (share * ease(np.abs(towards[:, 0]), *TALKER_LOSES_SIGHT[::-1]))[:, None]
-            look, glance = look + share * (towards - look), (1 - share) * glance
-    return Attention(look, glance)
+            line = target_of(visit.step.look_at, heads, constraints, len(view.lying)) - heads[way.name]
+            attention = look_along(attention, view, line, told_to_look([visit], len(line)), TALKER_LOSES_SIGHT)
+    return attention
+
+
+def look_along(attention: Attention, view: View, line: Floats, share: Floats, losing_sight: Floats) -> Attention:
+    towards = angles_in(view.frame, line)
+    share = (share * ease(np.abs(towards[:, 0]), *losing_sight[::-1]))[:, None]
+    return Attention(attention.look + share * (towards - attention.look), (1 - share) * attention.glance)
 
 
 def _partners(who: int, talk: Conversation, count: int, rng: np.random.Generator) -> Ints:

@@ -13,7 +13,7 @@ from ...body.rotations import heading_of
 from ...body.skeleton import BODY_JOINTS, JOINT
 from ...cast.action_table import Posture
 from ...contact.scenery import Scenery
-from ...core.numeric import Floats, bearing, wrap
+from ...core.numeric import FPS, Floats, bearing, wrap
 from ...core.threads import side_by_side
 from ...job.shot_constraints import TRACED
 from ...nets.idle_net import Hand
@@ -33,6 +33,7 @@ from .gesture_batches import Spell, gestures_for, spells_of
 from .gestures import RestingHands, gesture
 from .onlooking import Happening, happenings, look_at_happenings
 from .speaking_turns import Conversation, conversations
+from .strolling import glance_at_companions, talks_on_the_way
 
 _WATCHED = ("head", "spine3")
 _TIED = (Hand.POCKET, Hand.HIP, Hand.FOLDED, Hand.BEHIND)
@@ -50,6 +51,7 @@ class _Company:
     chests: Sequence[Floats]
     happenings: Sequence[Happening]
     around: Scenery
+    strolls: Sequence[Conversation]
 
 
 def enliven(plan: Plan, takes: list[Take], around: Scenery, options: MotionOptions) -> list[Floats]:
@@ -71,7 +73,8 @@ def enliven(plan: Plan, takes: list[Take], around: Scenery, options: MotionOptio
     places = side_by_side(_head_and_chest, takes, idlers)
     places += [[trace.joint(name, len(takes[0].motion)) for name in _WATCHED] for trace in options.constraints.kept]
     heads, chests = zip(*places, strict=True)
-    company = _Company(names, heads, chests, happenings(plan, heads, options.constraints, around), around)
+    events, strolls = happenings(plan, heads, options.constraints, around), talks_on_the_way(plan, options.seeds)
+    company = _Company(names, heads, chests, events, around, strolls)
 
     def one(who: int, way: Itinerary) -> Floats:
         own = {talk: {each: gestures[each] for each in spells[who, talk] if gestures} for talk in own_talks[who]}
@@ -82,8 +85,7 @@ def enliven(plan: Plan, takes: list[Take], around: Scenery, options: MotionOptio
 
 
 def _engagements(way: Itinerary, talks: Sequence[tuple[Conversation, list[Spell]]], who: int) -> list[Engagement]:
-    told = (visit for visit in way.visits if visit.step and visit.step.look_at)
-    found = [Engagement(slice(visit.start, visit.end), twisting=True) for visit in told]
+    found = [Engagement(slice(*visit.looking), twisting=True) for visit in way.visits if visit.looking]
     for talk, spells in talks:
         own = talk.visits[who].anchor.pose
         lines = np.array(
@@ -112,6 +114,12 @@ def _idlers(
     return side_by_side(one, range(len(takes)), plan.itineraries)
 
 
+def _meeting_and_parting(talk: Conversation, who: int, count: int) -> list[int]:
+    """Those of the two that happen within the story."""
+    meets = max(talk.visits[who].start, min(visit.start for other, visit in talk.visits.items() if other != who))
+    return [moment for moment in (meets, talk.end(who)) if FPS < moment < count - FPS]
+
+
 def _head_and_chest(take: Take, idler: Idler) -> list[Floats]:
     positions = forward(take.body.rest[: JOINT["head"] + 1], idler.leaning(take.motion)).positions
     return [positions[:, JOINT[name]].copy() for name in _WATCHED]
@@ -132,7 +140,8 @@ def _enliven_one(
     count, amount, rests = len(base), options.idle_amount, find_rests(way)
     standing, seated, lying = (resting(rests, count, posture) for posture in Posture)
     restless = amount * (standing + seated + lying)
-    turns = [turn for talk in talks for turn in talk.turns]
+    strolls = [talk for talk in company.strolls if who in talk.visits]
+    turns = [turn for talk in (*talks, *strolls) for turn in talk.turns]
     joints = forward(body.rest[:BODY_JOINTS], base)
     view, heads = view_of(joints), company.heads
 
@@ -144,6 +153,8 @@ def _enliven_one(
     if options.eye_contact:
         for number, talk in enumerate(sorted(talks, key=lambda talk: talk.end(who))):
             attention = look_at_partners(attention, who, talk, way, view, heads, random("partners", number))
+        for number, talk in enumerate(strolls):
+            attention = glance_at_companions(attention, who, talk, view, heads, random("companions", number))
     attention = look_as_told(attention, way, view, dict(zip(company.names, heads, strict=True)), options.constraints)
     attention = replace(attention, look=view.head + free[:, Part.HEAD, None] * (attention.look - view.head))
 
@@ -168,6 +179,8 @@ def _enliven_one(
         for number, talk in enumerate(talks):
             gesture(motion, who, talk, talks[talk], company.chests, hands, random("gestures", number))
         motion = face.nod(motion, [turn for turn in turns if who in turn.listeners], random("nods"))
+        moments = [moment for talk in talks for moment in _meeting_and_parting(talk, who, count)]
+        motion = face.acknowledge(motion, moments, random("acknowledging"))
     motion = take.where_free(motion, settled)
     motion = face.speak(motion, [turn for turn in turns if turn.speaker == who], random("jaw"))
     motion = aim_eyes(body, motion, view, attention, random("eyes"))

@@ -25,6 +25,7 @@ NOD_CHANCE = 0.55  # at the end of each phrase heard
 NOD_SECONDS = (0.38, 0.55)
 NOD_DEPTH = np.radians([4.0, 9.0])
 NOD_DECAY = 0.65  # from each dip to the next
+GREETING_NOD, GREETING_NOD_SECONDS = np.radians(12), (0.65, 0.85)
 
 
 def blinks(attention: Attention, rng: np.random.Generator) -> Floats:
@@ -70,6 +71,19 @@ def nod(motion: Pose, heard: Sequence[Turn], rng: np.random.Generator) -> Pose:
         dips = np.concatenate([bump * NOD_DECAY**number for number in range(rng.integers(1, 4))])
         free = start + len(dips)
         dip[start:free] = dips[: len(dip) - start]
+    return _dipped(motion, dip)
+
+
+def acknowledge(motion: Pose, moments: Sequence[int], rng: np.random.Generator) -> Pose:
+    """One clear nod about each of those frames, as on meeting and parting."""
+    dip, time = np.zeros(len(motion)), np.arange(len(motion))
+    for moment in moments:
+        bump = GREETING_NOD * _bump(frames(rng.uniform(*GREETING_NOD_SECONDS)))
+        dip += np.interp(time - moment - frames(rng.uniform(-0.5, -0.1)), np.arange(len(bump)), bump, 0, 0)
+    return _dipped(motion, dip)
+
+
+def _dipped(motion: Pose, dip: Floats) -> Pose:
     return turned(motion, [JOINT["neck"], JOINT["head"]], dip[:, None, None] * [[0.3, 0, 0], [0.7, 0, 0]])
 
 

@@ -96,12 +96,16 @@ def _resumed(plan: Plan, meeting: Meeting, constraints: ShotConstraints) -> Conv
 
 
 def converse(plan: Plan, meeting: Meeting, rng: np.random.Generator) -> Conversation:
-    """Share out a meeting's time. Talk goes on for as long as any two of its members are there."""
     middle = (meeting.start + meeting.end) / 2
     visits = {
         who: next(visit for visit in plan.itineraries[who].visits if visit.start <= middle <= visit.end)
         for who in meeting.members
     }
+    return taking_turns(visits, rng)
+
+
+def taking_turns(visits: dict[int, Visit], rng: np.random.Generator) -> Conversation:
+    """Talk goes on for as long as any two are there."""
     now = sorted(visit.start for visit in visits.values())[1]
     turns: list[Turn] = []
     while True:

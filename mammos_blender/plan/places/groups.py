@@ -29,6 +29,7 @@ MOST_TURN = np.radians(112)  # from where a sitter faces to a partner
 STANDING_TURN = np.radians(24)
 CHEST = 0.4  # metres below a standing head
 KNEES = 1.2
+HANDSHAKE = 0.98  # metres between two heads
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,7 @@ class Member:
     places: Places
     cost: Callable[[Places], Floats]  # of some of those places, for this step
     tether: Floats | None = None  # (3,) a spot that the step should not be far from
+    shakes_hands: bool = False
 
 
 def ring_chord(count: int, steps: int) -> float:
@@ -55,7 +57,8 @@ def _misses(error: Floats, tolerance: float) -> Floats:
     return 2 * (np.hypot(1, error / tolerance) - 1)
 
 
-def _pair_cost(places: Places, other: Places, actions: tuple[Placeable, Placeable], count: int, steps: int) -> Floats:
+def _pair_cost(places: Places, other: Places, pair: tuple[Member, Member], count: int, steps: int) -> Floats:
+    actions = [member.action for member in pair]
     apart, gap = length(places.head - other.head), gaps(places, other)
     level = length((places.head - other.head)[:, :2])
     allowed = (apart > HEADS_APART[0]) & (apart < HEADS_APART[1]) & (gap >= BODY_GAP)
@@ -64,7 +67,10 @@ def _pair_cost(places: Places, other: Places, actions: tuple[Placeable, Placeabl
     for action, turn in zip(actions, turns, strict=True):
         allowed &= turn < (STANDING_TURN if action.faces_partner and count == 2 else MOST_TURN)
         cost += (turn / np.radians(55)) ** 2
-    if all(standing := [action.posture is Posture.STANDING for action in actions]):
+    standing = [action.posture is Posture.STANDING for action in actions]
+    if pair[0].shakes_hands and (count == 2 or (steps == 1 and not all(standing))):
+        cost += _misses(level - HANDSHAKE, 0.08)
+    elif all(standing):
         cost += _misses(level - ring_chord(count, steps), 0.1)
     elif any(standing):
         cost += _misses(level - 1.5, 0.3) + 4 * ease(gap, 0.9, BODY_GAP)
@@ -91,7 +97,7 @@ def _complete(field: Field, members: Sequence[Member], lead: Places) -> Iterator
         places = member.places.near(lead.head[0], HEADS_APART[1])
         cost = np.zeros(len(places))
         for index, other in enumerate(chosen):
-            cost += _pair_cost(places, other, (member.action, members[index].action), len(members), number - index)
+            cost += _pair_cost(places, other, (member, members[index]), len(members), number - index)
         best = np.argsort(cost)[: min(SAMPLE // 2, np.isfinite(cost).sum())]
         places = places[best]
         cost = cost[best] + member.cost(places)

@@ -91,9 +91,9 @@ class Placer:
         return None
 
     def _member(self, key: Key, occupation: Occupation, region: int, clashes: list[Floats]) -> Member:
-        action = self.offers.wishes.action(key)
+        action, shakes = self.offers.wishes.action(key), self.offers.wishes.shake_hands(key)
         if key in occupation.claims:
-            return Member(action, occupation.claims[key].place, lambda places: np.zeros(len(places)))
+            return Member(action, occupation.claims[key].place, lambda places: np.zeros(len(places)), None, shakes)
         places = self.offers.places(key, region)
         failed = np.reshape(clashes + self._misfits[key[0], action.posture], (-1, 3))
 
@@ -117,7 +117,7 @@ class Placer:
             total = some.cost + crowding + walks.cost(some, taken) + preferred + SHUN_COST * shunned
             return np.where(untried(some), total, np.inf)
 
-        return Member(action, places, cost, walks.tether)
+        return Member(action, places, cost, walks.tether, shakes)
 
     def _agrees(self, key: Key, claim: Claim, partners: list[Claim], occupation: Occupation) -> bool:
         """Whether the fitted pose still keeps the rules by which its place was chosen."""

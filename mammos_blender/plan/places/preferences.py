@@ -60,7 +60,7 @@ class Preferences:
         step, cost = self._wishes.step(key), np.zeros(len(places))
         if self._wishes.action(key).pin is not None or not len(places):
             return cost
-        if isinstance(target := step.face or step.look_at, tuple):
+        if isinstance(target := step.face or (not step.look_is_timed and step.look_at), tuple):
             offset = np.array(target) - places.head
             cost += TURNED_AWAY * np.nan_to_num(np.abs(wrap(bearing(offset) - places.gaze)))
             cost += UNSEEN * ease(length(offset[:, :2]), 0.9, 0.4) + 0.5 * length(offset)

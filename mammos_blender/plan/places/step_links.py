@@ -31,6 +31,12 @@ class Wishes:
         links = np.zeros((len(people), len(people)), bool)
         for (who, _), group in self.group.items():
             links[who, group[0][0]] = True
+        parties: dict[int, list[Key]] = {}
+        for key in self.keys:
+            if together := self.step(key).together:
+                parties.setdefault(together, []).append(key)
+                links[key[0], parties[together][0][0]] = True
+        self.companions = {key: [each for each in own if each != key] for own in parties.values() for key in own}
         # For each person, a number shared by all who meet them, directly or through others.
         self.party: list[int] = connected_components(links, directed=False)[1].tolist()
 
@@ -81,6 +87,9 @@ class Wishes:
 
     def name(self, key: Key) -> str:
         return f"{self.action(key).person.name}'s step {self.action(key).number + 1}"
+
+    def shake_hands(self, key: Key) -> bool:
+        return any(self.step(each).greeting == "handshake" for each in self.group[key])
 
     def party_of(self, group: Group) -> int:
         return self.party[group[0][0]]

@@ -18,6 +18,7 @@ TETHER_STEPS = 3  # walks, one's own or a partner's, over which a placed step st
 MOST_TETHERS = 4
 STAYING_COST = 30.0  # of keeping one's seat for the next step
 STRANGE_COST = 3.0  # of a new seat or bed, for somebody who has one already
+DRAWN = 4.0  # the cost of each metre further from a companion or a host
 SHUFFLE = 0.9  # metres; nobody rises only to sit down again nearer than this
 
 
@@ -36,6 +37,18 @@ def _tethers(occupation: Occupation, key: Key) -> list[tuple[Claim, int]]:
         front = [each for other in onward if other not in claims for each in wishes.group[other]]
         seen.update(front)
     return found[:MOST_TETHERS]
+
+
+def _drawn_to(occupation: Occupation, key: Key) -> list[Claim]:
+    """Where one's companions are going; and for a meeting on foot, where its one busy or seated member comes from."""
+    wishes, claims = occupation.wishes, occupation.claims
+    before = [(who, number - 1) for who, number in wishes.group[key] if number]
+    settled = [
+        each for each in before if wishes.step(each).activity or wishes.action(each).posture is not Posture.STANDING
+    ]
+    on_foot = all(wishes.action(each).posture is Posture.STANDING for each in wishes.group[key])
+    hosts = settled if len(wishes.group[key]) > 1 and len(settled) == 1 and on_foot else []
+    return [claims[other] for other in (*wishes.companions.get(key, ()), *hosts) if other in claims]
 
 
 def _beside(occupation: Occupation, key: Key) -> list[Claim]:
@@ -64,7 +77,8 @@ class WalkCosts:
         self._floor, self._occupation, self._key, self._easy = floor, occupation, key, easy
         action = occupation.wishes.action(key)
         self._tethers = _tethers(occupation, key) if action.pin is None else []
-        self.tether = self._tethers[0][0].anchor.spot if self._tethers else None
+        self._drawn = _drawn_to(occupation, key) if action.pin is None else []
+        self.tether = next((claim.anchor.spot for claim in [*self._drawn, *(each for each, _ in self._tethers)]), None)
         steps = occupation.wishes.people[key[0]] if action.posture is not Posture.STANDING and not action.pin else ()
         own = (occupation.claims.get((key[0], number)) for number in range(len(steps)) if abs(number - key[1]) > 1)
         self._familiar = {claim.place.seat[0] for claim in own if claim and claim.anchor.posture is action.posture}
@@ -75,6 +89,8 @@ class WalkCosts:
         for claim, walks in self._tethers:
             excess = distances_on(self._floor).walks(claim.place, places) - self._easy * np.sqrt(walks)
             cost += FURTHER * (WALK[1] / self._easy) ** 2 * np.maximum(excess, 0)
+        for claim in self._drawn:
+            cost += DRAWN * np.maximum(distances_on(self._floor).walks(claim.place, places) - WALK[0], 0)
         if self._familiar:
             cost += STRANGE_COST * np.array([seat not in self._familiar for seat in places.seat], bool)
         for beside in _beside(self._occupation, self._key):

@@ -10,6 +10,7 @@ from ...body.skeleton import JOINT, Body
 from ...core.numeric import FPS, Bools, Floats, bearing, ease, frames, length, runs, wrap
 from ...scene.types import CELL, STEP
 from ..floor.cell_lookup import Ground
+from ..floor.traffic import Discs
 from ..floor.walkways import NARROW
 
 SPACING = 0.02  # metres between the samples of a curve
@@ -34,6 +35,9 @@ USUAL_PACE = 1.15  # m/s
 LONGEST_TREAD = 0.45  # metres; a single step is taken as a tread this long
 STAIR_SPEED = 0.45  # of one's pace, roughly
 SLOPE_DRAG = 1.0  # more time for each metre, for each metre of rise or fall in it
+BRISK, QUICKEST_WALK = 1.55, 2.1  # m/s
+RUNNING_VIGOUR = 1.8  # times a walker's accelerations
+RUNNING_ROOM, RUNNING_GAP = (0.36, 0.5), (0.1, 0.45)  # metres to scenery and to people, between which a run opens up
 SOFTENING = frames(0.4)  # over which a change of acceleration is spread
 
 
@@ -73,7 +77,7 @@ def _climbing_speed(along: Floats, heights: Floats, pace: float) -> Floats:
     for index, step in enumerate(steps):
         near = treads[:, max(index - 1, 0) : index + 2]  # cells are coarse, so treads are averaged
         going = near[near < LONGEST_TREAD].mean() if treads[:, index].min() < LONGEST_TREAD else LONGEST_TREAD
-        seconds = TREAD_SECONDS[int(rise[step] < 0)] * np.sqrt(USUAL_PACE / pace)
+        seconds = TREAD_SECONDS[int(rise[step] < 0)] * np.sqrt(USUAL_PACE / min(pace, QUICKEST_WALK))
         on = np.abs(along - along[step]) < 0.7 * going
         limit[on] = np.minimum(limit[on], going / seconds)
     return limit
@@ -92,8 +96,19 @@ def distances_along(points: Floats) -> Floats:
     return np.concatenate([[0.0], np.cumsum(length(np.diff(points[:, :2], axis=0)))])
 
 
-def pace_curve(curve: Floats, ground: Ground, headings: tuple[float, float], pace: float) -> Track:
-    """Time a smooth curve (P, 3), between standing still along the first heading and along the second."""
+def _running_speed(points: Floats, room: Floats, pace: float, people: Discs) -> Floats:
+    """A runner drops to a brisk walk for doors, and for those who are passed closely."""
+    free = np.minimum(ease(room, *RUNNING_ROOM), ease(people.gap(points), *RUNNING_GAP))
+    return BRISK + (pace - BRISK) * free
+
+
+def pace_curve(
+    curve: Floats, ground: Ground, headings: tuple[float, float], pace: float, run_past: Discs | None = None
+) -> Track:
+    """Time a smooth curve (P, 3), between standing still along the first heading and along the second.
+
+    A runner is given the people whom they `run_past`.
+    """
     along = distances_along(curve)
     if along[-1] < SHORT_MOVE:
         return _step_across(curve, headings)
@@ -105,11 +120,13 @@ def pace_curve(curve: Floats, ground: Ground, headings: tuple[float, float], pac
     pace *= float(np.interp(along[-1], [SHORT_MOVE, FULL_STRIDE], [0.5, 1.0]))
     sidling = _sidling(along, room, tangent, headings)
     facing = tangent + sidling
+    vigour = 1.0 if run_past is None else RUNNING_VIGOUR
     limit = np.minimum.reduce(
         [
             np.where(np.abs(sidling) > 0.1, SHUFFLE, speed_in(np.maximum(room, NARROW + 0.02), pace)),
             _climbing_speed(along, ground.nearest(spline(along))[1], pace),
-            np.sqrt(SIDEWAYS / np.maximum(bend, 1e-6)),
+            np.full(len(along), pace) if run_past is None else _running_speed(spline(along), room, pace, run_past),
+            np.sqrt(SIDEWAYS * vigour**1.5 / np.maximum(bend, 1e-6)),
             CURVE_RATE / np.maximum(np.abs(np.gradient(facing, along)), 1e-6),
         ]
     )
@@ -117,7 +134,8 @@ def pace_curve(curve: Floats, ground: Ground, headings: tuple[float, float], pac
     limit = maximum_filter1d(minimum_filter1d(limit, round(0.8 / SPACING) | 1), round(0.7 / SPACING) | 1)
     # A big turn is made on the last steps and not after them, which also keeps the toes out of a seat.
     creeping = float(ease(abs(wrap(headings[1] - facing[-round(0.2 / SPACING)])), *CREEPING_TURNS))
-    travelled = _travel(along, np.minimum(limit, pace + creeping * (CREEP - pace) + CLOSING * (along[-1] - along)))
+    closing = pace + creeping * (CREEP - pace) + CLOSING * (along[-1] - along)
+    travelled = _travel(along, np.minimum(limit, closing), vigour)
     slow = (np.diff(travelled)[::-1] * FPS > STRIDING).argmax() / FPS
     overlaps = TURN_OVERLAP, max(TURN_OVERLAP, slow + TURN_ONSET)
     lead, heading = _turn_at_ends(CubicSpline(along, facing)(travelled), headings, overlaps)
@@ -150,11 +168,11 @@ def _sidling(along: Floats, room: Floats, tangent: Floats, headings: tuple[float
     return angle
 
 
-def _travel(along: Floats, limit: Floats) -> Floats:
+def _travel(along: Floats, limit: Floats, vigour: float) -> Floats:
     """Metres gone at each frame, as fast as the speed limits and the bounds on acceleration allow."""
     squared = limit**2
     squared[[0, -1]] = 0
-    gain, loss = 2 * SPEEDING_UP * along, 2 * SLOWING_DOWN * along
+    gain, loss = 2 * SPEEDING_UP * vigour * along, 2 * SLOWING_DOWN * vigour * along
     squared = np.minimum.accumulate(squared - gain) + gain
     squared = np.minimum.accumulate((squared + loss)[::-1])[::-1] - loss
     speed = np.sqrt(np.maximum(squared, 0))

@@ -19,6 +19,7 @@ HORIZON = frames(90.0)  # beyond which no other route is looked for
 PATIENCE = 0.55  # metres of detour that are as bad as a second's wait
 DETOUR = 1.15  # times the cheapest route's cost; the search keeps to the places that need no more
 SWERVE = 5.0  # than that and this much
+IN_PASSING = 0.6  # metres
 NEVER = np.zeros((0, 2))
 
 
@@ -85,6 +86,15 @@ def search(ways: Walkways, request: WalkRequest) -> Route:
     points = np.vstack([request.start.spot, points[between], request.goal.spot])
     taken = np.diff(distances_along(points)) * slowness[[*nodes[between], direct[-1]]]
     return Route(points, departure + lag + np.concatenate([[0], np.cumsum(taken)]), departure)
+
+
+def passed_on(route: Route, passing: Discs) -> Discs:
+    """Those who are near some part of a route at about the time when it is passed."""
+    points, near = passing.pairs(route.points, UPRIGHT, IN_PASSING)
+    clock = route.frames[points]
+    return passing[
+        np.unique(near[(passing.first[near] <= clock + LATENESS) & (passing.last[near] >= clock - LATENESS)])
+    ]
 
 
 def _among_others(

@@ -15,7 +15,7 @@ from ..timeline.rehearsal import Jam
 from ..timeline.stop_lists import Call
 from .bystanders import NODE_MARGIN, nodes_near
 from .pacing import pace_along, pace_curve
-from .search import LATENESS, NEVER, Course, WalkRequest, find_course, search
+from .search import LATENESS, NEVER, Course, Route, WalkRequest, find_course, passed_on, search
 from .smoothing import smooth
 from .steering import steered
 from .walks import Walk
@@ -47,7 +47,7 @@ class Trip:
     def find(self, end: int, shut: Discs = NOBODY) -> Walk | Jam:
         """With the hold ending no sooner than a frame, and by a route that keeps off the `shut` discs."""
         jam = request = None
-        for request in self._requests(end, shut):
+        for request in self.requests(end, shut):
             if (walk := self._walk(request)) and not (jam := self.attempt.run_into(self.origin, walk.end)):
                 return walk
         return jam or self._blocked(request)
@@ -57,7 +57,7 @@ class Trip:
         attempt, who = self.attempt, self.call.who
         return join([attempt.bookings.passing(who, points, metres, frame, self.squeeze), attempt.stumbles(who)])
 
-    def _requests(self, end: int, shut: Discs) -> Iterator[WalkRequest]:
+    def requests(self, end: int, shut: Discs = NOBODY) -> Iterator[WalkRequest]:
         """First round the obstacles that are at a standstill meanwhile; failing that, before or after them."""
         attempt, start, goal, obstacles = self.attempt, self.origin.stop, self.call.stop, self.attempt.obstacles.discs
         arrival = end + attempt.order.log.durations.get(self.call, GETTING_CLEAR) - goal.settling
@@ -73,19 +73,20 @@ class Trip:
                 continue
             near = np.vstack([attempt.ways.points[np.append(course.flood.reached, course.direct)], goal.swept.centres])
             passing = self.passing(near, end)
-            easy = pace_along(attempt.ways.points[course.direct], attempt.shared.paces[self.call.who])
+            easy = pace_along(attempt.ways.points[course.direct], attempt.shared.paces[self.call.who] * self.call.speed)
+            latest = end + start.leaving if self.origin.times.leave is not None else np.inf
             yield WalkRequest(
                 start=start,
                 goal=goal,
                 course=course,
                 earliest=end + start.leaving,
-                pace=max(min(easy * (self.haste or 1), FASTEST), easy),
+                pace=min(easy * (self.haste or 1), max(FASTEST, easy)),
                 parked=join([attempt.bookings.parked(near, ABOUT, self.squeeze), avoided]),
                 passing=join([passing, coming.during(coming.first, np.minimum(coming.last, FAR_OFF))]),
                 wished=attempt.bookings.next_places(self.call.who, near),
                 vacant=max(attempt.bookings.vacancy(self.call, 0, self.squeeze), opening if opening > arrival else 0),
                 via=self.call.via,
-                latest=hit[0] - GETTING_CLEAR if hit else np.inf,
+                latest=min(latest, hit[0] - GETTING_CLEAR if hit else np.inf),
             )
 
     def _course(self, end: int, avoided: Discs) -> Course | None:
@@ -119,24 +120,36 @@ class Trip:
 
     def _timed(self, request: WalkRequest) -> tuple[Walk, int] | None:
         """A walk whose final track touches nobody, and by how many frames it had to be put off for that."""
-        attempt, start, goal, ground = self.attempt, request.start, request.goal, self.attempt.ways.ground
-        route = search(attempt.ways, request)
+        route = search(self.attempt.ways, request)
+        if (walk := self.along(route, request)) is None:
+            return None
+        free = self.free_from(walk, wished := route.departure - request.start.leaving)
+        return None if free is None else (replace(walk, end=free), free - wished)
+
+    def along(self, route: Route, request: WalkRequest) -> Walk | None:
+        """Timed from zero."""
+        ground, headings = self.attempt.ways.ground, (request.start.heading, request.goal.heading)
         if (curve := smooth(route, request, ground)) is None:
             return None
-        walk = Walk(self.origin, self.call, 0, pace_curve(curve, ground, (start.heading, goal.heading), request.pace))
-        taken, wished = join([*walk.taken()]), route.departure - start.leaving
-        visit = join([taken, goal.held.during(walk.start, walk.start + attempt.needed(self.call))])
+        passed = join([request.parked, passed_on(route, request.passing)]) if self.call.runs else None
+        return Walk(self.origin, self.call, 0, pace_curve(curve, ground, headings, request.pace, passed))
+
+    def free_from(self, walk: Walk, wished: int) -> int | None:
+        """The first frame at which a walk, timed from zero, can begin."""
+        attempt, taken, held = self.attempt, join([*walk.taken()]), self.call.stop.held
+        visit = join([taken, held.during(walk.start, walk.start + attempt.needed(self.call))])
         shunned = np.concatenate([self._unison(walk), clashes(visit, attempt.obstacles.discs)])
         parked = attempt.bookings.parked(taken.centres, UPRIGHT, self.squeeze)
-        staying = clashes(goal.held.during(walk.start, np.inf), join([parked, attempt.stumbles(self.call.who)]))
+        staying = clashes(held.during(walk.start, np.inf), join([parked, attempt.stumbles(self.call.who)]))
         vacant = attempt.bookings.vacancy(self.call, wished, self.squeeze) + 1 - walk.start
         others = join([parked, self.passing(taken.centres, wished)])
-        free = first_free(taken, others, max(wished, int(vacant)), np.concatenate([shunned, staying]))
-        return None if free is None else (replace(walk, end=free), free - wished)
+        return first_free(taken, others, max(wished, int(vacant)), np.concatenate([shunned, staying]))
 
     def _unison(self, walk: Walk) -> Floats:
         """(S, 2) the spans in which a walk, timed from zero, would rise, set off or sit with somebody in sight."""
         if self.haste or walk.call.times.until or walk.origin.waypoint or walk.call.waypoint:
+            return NEVER
+        if walk.origin.times.leave is not None:
             return NEVER
         latest = [other for other in self.attempt.walks[: -RECALLED - 1 : -1] if other.track]
         seen = (other for other in latest if math.dist(other.origin.stop.spot, walk.origin.stop.spot) < IN_SIGHT)

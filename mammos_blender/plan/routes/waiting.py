@@ -18,6 +18,7 @@ ASIDE = frames(8.0)  # for which a refuge has to be out of everything's way
 IMPATIENCE = frames(5.0)  # a longer wait for others is worth another route, or a place in a queue
 RISING = 4  # times the time that it takes to get up, by which somebody at rest is more patient
 WALKING_UP = 1.0  # metres nearer to the narrow place, under which one may as well stay where one is
+MOVING_UP = frames(4.0)  # between looks for a nearer place in a queue
 HELD_UP = frames(2.5)  # somebody who left the way so shortly before one passed was being waited for
 
 
@@ -53,7 +54,19 @@ def queue(trip: Trip, walk: Walk, end: int) -> list[Walk] | None:
     walks = (place := _place_in_queue(trip, walk, end + origin.stop.leaving)) and _by_way_of(trip, place, end)
     if not walks or walks[1].late > walk.late or walks[1].start > walk.start + IMPATIENCE / 3:
         return None
-    return walks if walks[1].end - walks[0].start > FPS or walks[1].start < walk.start else None
+    return _moving_up(trip, *walks) if walks[1].end - walks[0].start > FPS or walks[1].start < walk.start else None
+
+
+def _moving_up(trip: Trip, joining: Walk, onward: Walk) -> list[Walk]:
+    """Whoever stands in a queue takes a nearer place when one comes free."""
+    queueing, bookings = replace(trip, origin=joining.call), trip.attempt.bookings
+    with bookings.trying(trip.call.who):
+        bookings.take(joining)
+        for frame in range(joining.start + MOVING_UP, onward.end - MOVING_UP, MOVING_UP):
+            walks = (place := _place_in_queue(queueing, onward, frame)) and _by_way_of(queueing, place, frame)
+            if walks and walks[1].start <= onward.start + FPS and walks[1].end - walks[0].start > FPS:
+                return [joining, *_moving_up(queueing, *walks)]
+    return [joining, onward]
 
 
 def _place_in_queue(trip: Trip, walk: Walk, leave: int) -> Stop | None:
@@ -79,7 +92,7 @@ def _place_in_queue(trip: Trip, walk: Walk, leave: int) -> Stop | None:
 def _by_way_of(trip: Trip, stop: Stop, end: int) -> list[Walk] | None:
     """Two walks, with a wait between them."""
     call, bookings = trip.call, trip.attempt.bookings
-    aside = Call(call.who, call.step, stop, cue=call.cue, waypoint=True)
+    aside = Call(call.who, call.step, stop, cue=call.cue, waypoint=True, runs=call.runs)
     if not isinstance(out := replace(trip, call=aside).find(end), Walk):
         return None
     with bookings.trying(call.who):

@@ -13,6 +13,7 @@ from ..timeline.stop_lists import Call, Progress, Rounds
 from ..types import Anchor, Itinerary, Meeting, Plan, Stay, Visit
 from .pacing import Track
 
+NOTICING = frames(3.5)  # before a partner has arrived
 CLOSING = frames(0.5)  # after the last hold
 
 
@@ -63,6 +64,7 @@ def assemble(
     progress = Progress(rounds)
     progress.starts |= {walk.call: walk.start for walk in walks}
     last = last_frame(progress, wished)
+    walks = [_kept_busy(walk, progress, stays[walk.call.who]) for walk in walks]
     into, out_of = {walk.call: walk for walk in walks}, {walk.origin: walk for walk in walks}
     visits, itineraries, own = {}, [], defaultdict(list)
     for walk in walks:
@@ -76,7 +78,7 @@ def assemble(
             anchor = anchors.setdefault(stay.anchor, stay.anchor)
             coming = (into[call].arrive, into[call].start) if call in into else (0, 0)
             going = (out_of[call].end, out_of[call].leave) if call in out_of else (last, last)
-            visits[call] = Visit(anchor, *coming, *going, stay.step, stay.number, stay.shown)
+            visits[call] = Visit(anchor, *coming, *going, stay.step, stay.number, stay.shown, call.times.look)
         position, heading = np.tile(calls[0].stop.spot, (last + 1, 1)), np.full(last + 1, calls[0].stop.heading, float)
         for walk in own[who]:
             if walk.track:
@@ -96,4 +98,24 @@ def assemble(
     ]
     # From one appointment straight to the next, no other choice of places would help.
     late = sum(walk.late for walk in walks if not (walk.origin.times.until and walk.call.times.until))
-    return Plan(tuple(itineraries), tuple(meetings), late)
+    return Plan(tuple(itineraries), tuple(meetings), late, _strolls(walks))
+
+
+def _kept_busy(walk: Walk, progress: Progress, stays: Sequence[Stay]) -> Walk:
+    """Whoever is to be met where they are goes on with what they do, until their partners have nearly come."""
+    if walk.track or walk.origin.step is None or walk.origin.interaction or walk.origin.times.leave is not None:
+        return walk
+    others = [progress.starts[call] for call in progress.party(walk.call) if call is not walk.call]
+    if not (others and stays[walk.origin.step].step.activity):
+        return walk
+    return replace(walk, end=max(walk.end, min(min(others) - NOTICING, int(min(walk.call.times.due, min(others))))))
+
+
+def _strolls(walks: list[Walk]) -> tuple[Meeting, ...]:
+    parties = defaultdict(list)
+    for walk in (walk for walk in walks if walk.call.together):
+        parties[walk.call.together].append(walk)
+    spans = (
+        (party, max(walk.leave for walk in party), min(walk.arrive for walk in party)) for party in parties.values()
+    )
+    return tuple(Meeting(tuple(walk.call.who for walk in party), *span) for party, *span in spans if span[0] < span[1])

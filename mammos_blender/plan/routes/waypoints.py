@@ -63,7 +63,7 @@ def _legs(ways: Walkways, person: Person, stay: Stay, origin: Call, call: Call) 
         if abs(turn := wrap(going - coming)) > ABOUT_TURN:
             stop = standing_stop(point, float(coming + turn / 2))
             cue = replace(call.cue, brisk=True)
-            legs.append(Call(call.who, call.step, stop, cue=cue, via=tuple(passed), waypoint=True))
+            legs.append(Call(call.who, call.step, stop, cue=cue, via=tuple(passed), waypoint=True, runs=call.runs))
             passed = []
         else:
             passed.append(point)

@@ -24,6 +24,7 @@ FOLLOWING = frames(0.35)  # for which a node is booked before and after it is pa
 FORESIGHT = frames(4.0)  # within which the one who would reach a narrow place first has it first
 PLATOON = 5  # people who follow each other through a narrow place before those who face them have their turn
 RIGHT_OF_WAY = frames(6.0)  # for which a platoon keeps it
+PRECEDENCE = frames(12.0)  # over others, of somebody who has to leave at a given frame
 NOTICEABLE = frames(2.0)  # a shorter wait is not worth another order
 
 Rule = tuple[Call, Call]  # the first must be reached before the second is made for
@@ -130,7 +131,10 @@ class Rehearsal:
             self.waiting[who] = call
             self._watchers[call.who].add(who)
         else:
-            heapq.heappush(self._due, (self.progress.free_at(who), who))
+            heapq.heappush(self._due, (self.progress.free_at(who) - self._precedence(who), who))
+
+    def _precedence(self, who: int) -> int:
+        return PRECEDENCE * (self.progress.current(who).times.leave is not None)
 
     def is_held_up(self, who: int) -> bool:
         return who in self.jams or who in self.waiting
@@ -157,10 +161,12 @@ class Rehearsal:
             return _Move(None, ready, ready)
         if isinstance(way := self._way(who, self.log.squeezes[call], call in self.far), list):
             return way
-        times = origin.stop.leaving + way.times(self.paces[who])
+        times = origin.stop.leaving + way.times(self.paces[who] * call.speed)
         standpoint = self.open_ways.standpoints[call.stop]
         in_use = self._trodden[standpoint.nodes[standpoint.shut[0]]].max(initial=0) - times[-1]
         end = int(max(ready, in_use, (self._vacated[way.nodes] - times).max()))
+        if self._follows(call):
+            return _Move(way, ready, -np.inf)
         if len(way.lanes) and self.crowd.solid:
             lanes = self._lanes(way, times)
             end = first_free(lanes, self._booked.about(lanes.centres, UPRIGHT, end), end, NEVER) or end
@@ -168,7 +174,12 @@ class Rehearsal:
         approach = min(times[way.lanes[0] if len(way.lanes) else -1], FORESIGHT)
         run = self._run(way, end + times)
         courtesy = RIGHT_OF_WAY * (2 if run >= PLATOON else 1 if -PLATOON < run < 0 else 0)
-        return _Move(way, end, end + approach + courtesy + FPS * detour / self.paces[who], detour)
+        turn = end + approach + courtesy + FPS * detour / self.paces[who]
+        return _Move(way, end, ready - PRECEDENCE if self._precedence(who) else turn, detour)
+
+    def _follows(self, call: Call) -> bool:
+        """Whether a companion has just set off, whose way this walk shares."""
+        return any(each in self.progress.starts for each in self.progress.companions(call))
 
     def _run(self, way: Way, times: Floats) -> int:
         """How many have just gone through the way's first busy narrow place; negative if they came from ahead."""
@@ -189,11 +200,11 @@ class Rehearsal:
         self.crowd.lift(who)
         log.durations[call] = 0
         if way := move.way:
-            times = origin.stop.leaving + way.times(self.paces[who])
+            times = origin.stop.leaving + way.times(self.paces[who] * call.speed)
             log.durations[call] = int(times[-1]) + STOPPING + call.stop.settling
             log.effort += way.effort
             log.waited += move.end - self.progress.free_at(who)
-            if self.crowd.solid:
+            if self.crowd.solid and not self._follows(call):
                 if not self._run(way, move.end + times):  # a stream is not to be broken up
                     self._note_hindrance(origin, call, way, times, move.detour)
                 self._book(origin, way, move.end + times)

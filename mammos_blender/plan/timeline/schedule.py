@@ -1,12 +1,13 @@
 """Paths and timeline: when everybody leaves each pose, and the track that takes them to the next."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from ...body.skeleton import Body
-from ...cast.types import Cast
+from ...cast.types import Cast, Person, Step
 from ...core.errors import StepError
 from ...core.numeric import Floats
 from ...job.shot_constraints import ShotConstraints
@@ -36,8 +37,8 @@ def schedule(
     site: Site, cast: Cast, bodies: Sequence[Body], stays: Sequence[Sequence[Stay]], options: PlanOptions
 ) -> Plan:
     """Join each person's stays by timed walks on which nobody meets anybody, or raise StepError."""
-    ways, constraints = lay_walkways(site.floor), options.constraints
-    stays = [for_walks(ways, own) for own in stays]
+    ways, constraints, written = lay_walkways(site.floor), options.constraints, stays
+    stays = [for_walks(ways, _as_directed(person, own)) for person, own in zip(cast.people, stays, strict=True)]
     rounds = with_waypoints(ways, cast, stays, list_rounds(cast, bodies, stays, constraints))
     obstacles = find_obstacles(site.floor, constraints)
     for call in (call for calls in rounds for call in calls if call.times.until):
@@ -66,9 +67,29 @@ def schedule(
         played.append(walks)
         if not any(walk.late for walk in walks if walk.call.times.until):  # an appointment may have needed slack before
             break
+    if not played and cast.parties():  # as where a door has to be shut behind each. The review tells of it
+        people = (
+            replace(each, steps=tuple(replace(step, together=None) for step in each.steps)) for each in cast.people
+        )
+        return schedule(site, replace(cast, people=tuple(people)), bodies, written, options)
     if not played:
         raise _explain(jam, cast, stays, constraints)
     return assemble(cast, rounds, min(played, key=lateness), stays, last)
+
+
+def _as_directed(person: Person, stays: Sequence[Stay]) -> list[Stay]:
+    """Of a step's several stays, all share its gait, the first is walked to together, and the last is left on time."""
+    shown = [(stay.number, stay) for stay in stays if stay.shown]
+    firsts, lasts = dict(reversed(shown)), dict(shown)
+
+    def directed(stay: Stay, step: Step) -> Stay:
+        together = step.together if stay is firsts.get(stay.number) else None
+        leave_at = step.leave_at if stay is lasts.get(stay.number) else None
+        told = step if stay.shown else Step("stand")
+        looking = replace(stay.step, look_at=told.look_at, look_from=told.look_from, look_until=told.look_until)
+        return replace(stay, step=replace(looking, gait=step.gait, together=together, leave_at=leave_at))
+
+    return [directed(stay, person.steps[stay.number]) for stay in stays]
 
 
 def _before_lens(site: Site, constraints: ShotConstraints) -> Discs:

@@ -17,6 +17,9 @@ from ..types import Cue, Stay
 
 TARDY = frames(0.5)  # at a conversation with somebody locked, if that leaves it long enough
 OCCUPIED = 0.1  # metres round each point that a cue occupies
+RUNNING = 2.45  # times a walk's pace
+GREETING_SECONDS = {"wave": 2.5, "handshake": 3.0}  # for a pair; a group's odd one needs as long again
+LEAST_LOOK = frames(1.5)
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,9 @@ class Times:
     due: float = math.inf  # by when the pose should be reached
     until: int = 0  # the hold ends no sooner
     grace: int = 0  # by which being late would not be noticed
+    leave: int | None = None  # the hold ends exactly then, if it can
+    lasts: int = 0  # nor before this, for a timed look or a partner's leaving
+    look: tuple[int | None, int | None] = (None, None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +47,13 @@ class Call:
     cue: Cue = field(default_factory=Cue)
     via: tuple[Floats, ...] = ()  # points that the walk to it passes
     waypoint: bool = False  # only a place to turn about, on the way to its step
+    together: int | None = None
+    runs: bool = False
+
+    @property
+    def speed(self) -> float:
+        """Times the person's walking pace."""
+        return RUNNING if self.runs else 1.0
 
 
 Rounds = tuple[tuple[Call, ...], ...]
@@ -51,8 +64,35 @@ def times_of(cast: Cast, constraints: ShotConstraints, steps: Sequence[Sequence[
     shared: dict[int | None, float] = defaultdict(float)
     for step in (step for own in steps for step in own if step.interaction):
         shared[step.interaction] = max(shared[step.interaction], step.least_seconds)
-    last = wished_end(cast, constraints)
-    return [_times(person.name, own, shared, last, constraints) for person, own in zip(cast.people, steps, strict=True)]
+    members, last = cast.interactions(), wished_end(cast, constraints)
+    for interaction, greeting in cast.greetings().items():
+        shared[interaction] = max(shared[interaction], GREETING_SECONDS[greeting] * (1 + len(members[interaction]) % 2))
+    people = zip(cast.people, steps, strict=True)
+    return _with_notes(
+        steps, [_times(person.name, own, shared, last, constraints) for person, own in people], constraints
+    )
+
+
+def _with_notes(
+    steps: Sequence[Sequence[Step]], times: list[list[Times]], constraints: ShotConstraints
+) -> list[list[Times]]:
+    """A conversation goes on until the last who has a frame for leaving does so."""
+
+    def frame(scene_frame: int | None) -> int | None:
+        return None if scene_frame is None else max(round(constraints.frame(scene_frame)), 0)
+
+    partings: dict[int | None, int] = defaultdict(int)
+    for step in (step for own in steps for step in own if step.interaction):
+        partings[step.interaction] = max(partings[step.interaction], frame(step.leave_at) or 0)
+
+    def noted(step: Step, plain: Times) -> Times:
+        first, last = look = frame(step.look_from), frame(step.look_until)
+        lasts = max(partings[step.interaction], last or (0 if first is None else first + LEAST_LOOK))
+        if step.leave_at is None:
+            return replace(plain, lasts=lasts, look=look)
+        return replace(plain, hold=math.ceil(step.least_seconds * FPS), leave=frame(step.leave_at), look=look)
+
+    return [list(map(noted, *own)) for own in zip(steps, times, strict=True)]
 
 
 def _times(
@@ -92,7 +132,9 @@ def list_rounds(
             held = [] if here[min(here)].step.offstage else [stop.held, more]
             stop = replace(stop, held=join(held), swept=join([stop.swept, more]))
             for number, stay in here.items():
-                calls.append(Call(who, number, stop, times[who][number], stay.step.interaction or None, stay.cue))
+                call = Call(who, number, stop, times[who][number], stay.step.interaction or None, stay.cue)
+                together = stay.step.together if number == min(here) else None
+                calls.append(replace(call, together=together, runs=stay.step.gait == "run"))
         rounds.append(tuple(calls))
     return tuple(rounds)
 
@@ -105,12 +147,15 @@ class Progress:
         self.starts = {calls[0]: 0 for calls in rounds}
         self.turns = dict.fromkeys(self.starts, 0)  # in the order in which they were reached
         self.parties: dict[int, list[Call]] = {}
+        self._walking: dict[int | None, list[Call]] = defaultdict(list)
         self._steps = {(call.who, call.step): call for calls in rounds for call in calls if not call.waypoint}
         self._reached = [0] * len(rounds)
         for calls in rounds:
             for call in calls:
                 if call.interaction:
                     self.parties.setdefault(call.interaction, []).append(call)
+                if call.together:
+                    self._walking[call.together].append(call)
 
     def current(self, who: int) -> Call:
         return self.rounds[who][self._reached[who]]
@@ -121,19 +166,41 @@ class Progress:
     def party(self, call: Call) -> list[Call]:
         return self.parties[call.interaction] if call.interaction else [call]
 
+    def companions(self, call: Call) -> list[Call]:
+        """Those that are walked to together with this one, and itself."""
+        return self._walking[call.together] if call.together else [call]
+
     def done_at(self, call: Call) -> int:
         """The frame by which a call, whose whole party has been reached, is held for long enough."""
-        return max(max(self.starts[member] for member in self.party(call)) + call.times.hold, call.times.until)
+        held = max(self.starts[member] for member in self.party(call)) + call.times.hold
+        return max(held, call.times.until, call.times.lasts, call.times.leave or 0)
 
     def free_at(self, who: int) -> int:
-        """The frame from which somebody who is ready to move may do so."""
-        cued = [self.starts[self._steps[other, step]] + wait for other, step, wait in self.upcoming(who).cue.after]
-        return max([self.done_at(self.current(who)), *cued])
+        """The frame from which somebody who is ready to move may do so, and their companions are on their feet too."""
+        legs = self._legs(who)
+        cued = [[self.starts[self._steps[other, step]] + wait for other, step, wait in to.cue.after] for _, to in legs]
+        ready = [max([self.done_at(origin), *cues]) for (origin, _), cues in zip(legs, cued, strict=True)]
+        if legs[0][0].times.leave is not None:
+            return ready[0]
+        standing = max(frame + origin.stop.leaving for frame, (origin, _) in zip(ready, legs, strict=True))
+        return standing - legs[0][0].stop.leaving
 
     def awaited(self, who: int) -> Call | None:
         """A partner's call or a cue, still to come, without which somebody who has somewhere to go cannot."""
-        cues = [self._steps[other, step] for other, step, _ in self.upcoming(who).cue.after]
-        return next((call for call in self.party(self.current(who)) + cues if call not in self.starts), None)
+        needed = (each for origin, call in self._legs(who) for each in self._needed(origin, call))
+        return next((call for call in needed if call not in self.starts), None)
+
+    def _needed(self, origin: Call, call: Call) -> list[Call]:
+        return [*self.party(origin), *(self._steps[other, step] for other, step, _ in call.cue.after)]
+
+    def _legs(self, who: int) -> list[tuple[Call, Call]]:
+        """The ends of somebody's next walk, and then those of their companions', not counting standing aside."""
+        others = (call for call in self.companions(self.upcoming(who)) if call.who != who)
+        return [(self.current(who), self.upcoming(who)), *((self._step_before(call), call) for call in others)]
+
+    def _step_before(self, call: Call) -> Call:
+        calls = self.rounds[call.who]
+        return next(each for each in reversed(calls[: calls.index(call)]) if each.step is not None)
 
     def finished(self, who: int) -> bool:
         return self.current(who) is self.rounds[who][-1]
@@ -153,8 +220,9 @@ class Progress:
         """The calls that have to be reached before one sets off for this one."""
         calls = self.rounds[call.who]
         place = calls.index(call)
-        cues = [self._steps[other, step] for other, step, _ in call.cue.after]
-        return [*self.party(calls[place - 1]), *cues] if place else []
+        others = [(self._step_before(each), each) for each in self.companions(call) if each is not call]
+        legs = [(calls[place - 1], call), *others] if place else []
+        return [each for leg in legs for each in self._needed(*leg)]
 
     def advance(self, who: int, start: int) -> None:
         self.starts[self.upcoming(who)] = start

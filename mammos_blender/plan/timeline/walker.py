@@ -4,10 +4,13 @@ Whoever has no further walk planned counts as staying for ever. So the plan is f
 nothing has to be repaired afterwards.
 """
 
+from collections import Counter
+
 import numpy as np
 
 from ...core.numeric import frames
 from ..routes.bystanders import SLACKS
+from ..routes.parties import walk_together
 from ..routes.trips import Trip
 from ..routes.waiting import IMPATIENCE, dodge, queue, sooner
 from ..routes.walks import Walk, last_frame
@@ -19,29 +22,38 @@ from .stop_lists import Call
 
 LINGERING = (0.1, 0.9)  # seconds added to a hold
 DAWDLING = frames(3.0)  # in a crowd, at the most: a route that is booked for later holds others up
+DAWDLES = (0.8, 0.6)  # times their pace, for somebody who may not wait
 EARLINESS = (0.2, 1.2)  # seconds by which one aims to arrive before the last of one's party
 
 
 def play(shared: SharedGround, order: MoveOrder, squeeze: int, haste: Haste) -> list[Walk] | Jam:
-    attempt, counts = Attempt(shared, order, squeeze), [0] * len(order.rounds)
+    attempt, counts, ahead = Attempt(shared, order, squeeze), [0] * len(order.rounds), Counter[int]()
     progress, bookings = attempt.progress, attempt.bookings
     for who in order.log.movers:
+        if ahead[who]:  # they have made this walk with a companion
+            ahead[who] -= 1
+            continue
         origin, call, free = progress.current(who), progress.upcoming(who), progress.free_at(who)
-        bookings.wish(who, -1)
+        rng = shared.options.seeds.random("walk", shared.names[who], counts[who])
         if origin.stop is call.stop:
+            bookings.wish(who, -1)
             walks = [Walk(origin, call, free, None)]
+        elif call.together and (joint := walk_together(attempt, call, rng)):
+            walks = joint
+            ahead.update(walk.call.who for walk in walks if walk.call is not call)
         else:
+            bookings.wish(who, -1)
             bookings.crowd.lift(who)
-            rng = shared.options.seeds.random("walk", shared.names[who], counts[who])
             if isinstance(found := _plan(attempt, origin, call, haste(call, free), rng), Jam):
                 return found
             for walk in (walks := found):
                 bookings.take(walk)
             bookings.crowd.put(who, call.stop)
         attempt.walks += walks
-        counts[who] += len(walks)
-        progress.advance(who, walks[-1].start)
-        bookings.note_arrival(call)
+        for mover, walk in {walk.call.who: walk for walk in walks}.items():
+            counts[mover] += sum(each.call.who == mover for each in walks)
+            progress.advance(mover, walk.start)
+            bookings.note_arrival(walk.call)
     last = last_frame(progress, shared.wished_end)
     return next(filter(None, (attempt.run_into(calls[-1], last) for calls in order.rounds)), attempt.walks)
 
@@ -55,7 +67,9 @@ def _plan(
         return struck
     end = free + frames(rng.uniform(*LINGERING))
     end = max(end, _in_time_for(attempt, origin, call) - frames(rng.uniform(*EARLINESS)))
-    if origin.cue.brisk or haste or origin.times.until:
+    if origin.times.leave is not None and (punctual := _punctually(attempt, origin, call, haste, rng)):
+        return [punctual]
+    if origin.cue.brisk or haste or origin.times.until or origin.times.leave is not None:
         end = free
     elif hit := attempt.obstacles.first_hit(origin.stop.swept.during(free, np.inf)):
         end = max(min(end, hit[0] - origin.stop.leaving - GETTING_CLEAR), free)
@@ -69,6 +83,19 @@ def _plan(
         if (jam := walk).frame is not None and (walks := dodge(trip, free)):
             return walks
     return jam
+
+
+def _punctually(
+    attempt: Attempt, origin: Call, call: Call, haste: float | None, rng: np.random.Generator
+) -> Walk | None:
+    """A walk that begins as soon as it may: round whoever is in the way, past them, or slowly behind them."""
+    free = attempt.progress.free_at(call.who)
+    for haste_or_leisure in (haste, *DAWDLES):
+        for squeeze in range(attempt.order.log.squeezes[call], len(SLACKS)):
+            walk = Trip(attempt, origin, call, squeeze, haste_or_leisure, rng).find(free)
+            if isinstance(walk, Walk) and walk.end == free:
+                return walk
+    return None
 
 
 def _in_time_for(attempt: Attempt, origin: Call, call: Call) -> int:

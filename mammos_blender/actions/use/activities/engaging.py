@@ -41,11 +41,10 @@ def engage(writer: ScriptWriter, key: StepKey, step: Step, anchors: Mapping[int,
 
 
 def hand_of(writer: ScriptWriter, who: int) -> int:
-    return (
-        LEFT
-        if writer.seeds.random("hand", f"{writer.story.cast.people[who].name}.hand").random() < LEFT_HANDERS
-        else RIGHT
-    )
+    """The right one is kept free for a handshake."""
+    person, greetings = writer.story.cast.people[who], writer.story.cast.greetings()
+    shakes = any(step.activity and greetings.get(step.interaction or 0) == "handshake" for step in person.steps)
+    return LEFT if shakes or writer.seeds.random("hand", f"{person.name}.hand").random() < LEFT_HANDERS else RIGHT
 
 
 class _Engaging:

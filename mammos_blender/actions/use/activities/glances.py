@@ -44,5 +44,4 @@ def _looking_down(way: Itinerary, first: int, last: int, rng: np.random.Generato
         now += looking + away
     for visit in way.visits:
         down[visit.arrive : visit.start] = down[visit.end + 1 : visit.leave] = False
-        down[visit.start : visit.end + 1] &= not (visit.step and visit.step.look_at)
     return down

@@ -107,10 +107,9 @@ class Pacing:
         self.now, self.over = start + _handing_on(act), start + act.length
         return start
 
-    def _heeding(self, act: Act, visit: Visit, glance: bool = False) -> Act:
-        """A wish to look elsewhere comes first, and a partner comes before a mere `glance` at one's hand."""
-        elsewhere = visit.step and (visit.step.look_at or (glance and visit.step.interaction))
-        return replace(act, looks=[]) if elsewhere else act
+    def _heeding(self, act: Act, visit: Visit) -> Act:
+        """A partner comes before a mere glance at one's hand."""
+        return replace(act, looks=[]) if visit.step and visit.step.interaction else act
 
     def _before_the_story(self, count: int) -> None:
         """Begin so much earlier on a first step, unless a thing of the scene has to be seen to be picked up."""
@@ -122,7 +121,7 @@ class Pacing:
         stop = self.end - (0 if self.closes else _ending(leaving))
         self._before_the_story(LEAST + (taking.length if taking else 0))
         if taking:
-            self._play(self._heeding(taking, self.visits[self.first], glance=True))
+            self._play(self._heeding(taking, self.visits[self.first]))
         for _, same in groupby(self.visits, lambda number: pastime.steps[number].activity):
             numbers = list(same)
             until = stop if numbers[-1] == self.last else self.visits[numbers[-1]].end
@@ -130,13 +129,13 @@ class Pacing:
             start = self._play(replace(act, looks=[]))
             self.played += glances(start, act, self.way, self.speaking, self.rng)
         if leaving:
-            self._play(self._heeding(leaving, self.visits[self.last], glance=True))
+            self._play(self._heeding(leaving, self.visits[self.last]))
 
     def _by_mouthfuls(self) -> None:
         pastime, taking, leaving = self.pastime, self.pastime.taking, self.pastime.leaving
         if taking and not pastime.rests:
             self._before_the_story(taking.length)
-            self._play(self._heeding(taking, self.visits[self.first], glance=True))
+            self._play(self._heeding(taking, self.visits[self.first]))
         for number, visit in self.visits.items():
             if not pastime.steps[number].offstage:
                 leaves = pastime.rests or number == self.last
@@ -144,15 +143,14 @@ class Pacing:
                 self._mouthfuls(number, (self.end if number == self.last else visit.end) - tail)
         if leaving and not pastime.rests:
             due = self.end - leaving.length
-            self._play(self._heeding(leaving, self.visits[self.last], glance=True), due if due > self.over else None)
+            self._play(self._heeding(leaving, self.visits[self.last]), due if due > self.over else None)
 
     def _mouthfuls(self, number: int, until: int) -> None:
         """At least one. A thing that rests is back in its place afterwards."""
         pastime, visit, rng = self.pastime, self.visits[number], self.rng
-        row, plain = row_of(pastime.steps[number]), self._heeding(_act_of(pastime, number), visit)
+        row, plain = row_of(pastime.steps[number]), _act_of(pastime, number)
         taking, back = (
-            self._heeding(act, visit, True) if act and pastime.rests else None
-            for act in (pastime.taking, pastime.leaving)
+            self._heeding(act, visit) if act and pastime.rests else None for act in (pastime.taking, pastime.leaving)
         )
         held, had = not taking, False
         wish = visit.start + frames(rng.uniform(*FIRST_MOUTHFUL)) + (taking.done if taking else 0)

@@ -17,6 +17,7 @@ from ....body.skeleton import BODY_JOINTS, FINGERS_OF, JOINT, Body, pair
 from ....cast.action_table import Posture
 from ....core.numeric import UP, Floats, ease, frames, length, runs, unit
 from ....motion.curves import smooth, turned
+from ....motion.life.attention import told_to_look
 from ....motion.take import Take
 from ....plan.types import Itinerary
 from ....scene.types import Field
@@ -52,7 +53,8 @@ def enact(take: Take, way: Itinerary, acts: Sequence[Timed], field: Field) -> Pa
         standing[visit.arrive : visit.leave + 1] = visit.anchor.posture is Posture.STANDING
     base, standing, acts = take.motion[first:last], standing[first:last], [(start - first, act) for start, act in acts]
     postures = _postures(acts, len(base))
-    layered = partial(_layered, take.body, base, standing, take.resting[first:last], acts, field)
+    told = told_to_look(way.visits, count)[first:last]
+    layered = partial(_layered, take.body, base, standing, take.resting[first:last], told, acts, field)
     acted, shorts, gripping = layered(postures)
     if (length(shorts) > 0.003).any():  # the plan knew the anchor's pose, but not how the person would sway in it
         acted = layered(postures + _help(shorts))[0]
@@ -89,7 +91,14 @@ def _help(shorts: Floats) -> Floats:
 
 
 def _layered(
-    body: Body, base: Pose, standing: Floats, resting: Floats, acts: Sequence[Timed], field: Field, postures: Floats
+    body: Body,
+    base: Pose,
+    standing: Floats,
+    resting: Floats,
+    told: Floats,
+    acts: Sequence[Timed],
+    field: Field,
+    postures: Floats,
 ) -> tuple[Pose, Floats, Floats]:
     """Also gives (T, 3) by how much a wrist falls short, and (T, 2) when each hand grips."""
     motion, gripping = base.opened(), np.zeros((len(base), 2))
@@ -103,7 +112,7 @@ def _layered(
         [(start + look.frame, spaces.of(look.space, RIGHT, start, act), look.point) for look in act.looks]
         for start, act in acts
     ]
-    motion = watch(body, motion, [each for each in looks if each])
+    motion = watch(body, motion, [each for each in looks if each], told)
     spaces.follow_head(motion)
     shorts, armless, motion = np.zeros((len(motion), 3)), motion, motion.opened()
     hands = [hand_marks(acts, side, len(motion)) for side in (LEFT, RIGHT)]

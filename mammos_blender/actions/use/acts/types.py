@@ -83,6 +83,7 @@ class Act:
     guarded: bool = False  # what is carried is kept close meanwhile
     contents: tuple[str, ...] = ()  # things that `motion` moves too
     jaw: Floats | None = None  # (N,) radians by which the mouth opens
+    formal: bool = False  # the other hand keeps still meanwhile
 
     @property
     def busy_frames(self) -> list[int]:

@@ -20,10 +20,11 @@ NECK_DOWN = np.radians(30)
 HEAD_SHARES = (0.9, 0.62)  # of the yaw and of the pitch; the eyes do the rest
 
 
-def watch(body: Body, motion: Pose, spells: Sequence[Sequence[tuple[int, Floats, Floats]]]) -> Pose:
+def watch(body: Body, motion: Pose, spells: Sequence[Sequence[tuple[int, Floats, Floats]]], told: Floats) -> Pose:
     """Each spell has the looks of one act: a frame, and a point with the (T, 4, 4) frames of its space.
 
-    Looks that run over an end of the motion are fully on there.
+    Looks that run over an end of the motion are fully on there. They give way as far as one is `told` (T,) to look
+    elsewhere.
     """
     time, head, motion = np.arange(len(motion)), JOINT["head"], motion.opened()
     for looks in spells:
@@ -33,6 +34,7 @@ def watch(body: Body, motion: Pose, spells: Sequence[Sequence[tuple[int, Floats,
         span = slice(first, last + 1)
         weight = np.maximum(ease(time[span], first, first + TURNING), looks[0][0] < 0)
         weight *= np.maximum(ease(time[span], last, last - TURNING), looks[-1][0] >= len(motion) - 1)
+        weight *= 1 - told[span]
         target = moved(looks[0][1][span], looks[0][2])
         for (before, *_), (frame, space, point) in pairwise(looks):
             target = target + ease(time[span], before - 1, frame)[:, None] * (moved(space[span], point) - target)

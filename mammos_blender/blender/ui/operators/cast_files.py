@@ -115,5 +115,7 @@ def store_person(context: bpy.types.Context, person: Person, empties: dict[str, 
         if step.at and (number or not own.start_here):
             stored.pin = pin(step.at, "pin")
         store_record(step, stored, pointers, "at")
+        if step.interaction or step.together:
+            stored.had_partners = True
         if step.clip and not stored.clip:
             stored.clip_file = step.clip

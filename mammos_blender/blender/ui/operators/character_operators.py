@@ -10,11 +10,13 @@ import bpy
 from ....cast.rules import MAX_GROUP
 from ....core.errors import PopulateError
 from ...data import stored_traces
+from ...data.selection import character_of
 from ...data.stored_cast import characters, is_character
+from ...deleting import delete_character
 from ...populate import Snapshot, leave_edit_modes, object_mode, read_scene
 from ...record import result
 from ..buttons import IN_OBJECT_MODE, Edit, needs
-from .editing import add_character, insert_step, select, tag
+from .editing import CharacterEdit, add_character, insert_step, select, tag
 from .solving import Solving
 
 
@@ -50,6 +52,19 @@ class MAMMOS_OT_character_tag(Edit):
 
     def act(self, context: bpy.types.Context) -> None:
         tag(context.object)
+
+
+class MAMMOS_OT_character_delete(CharacterEdit):
+    """Remove this character, with their body, their pins and their part in conversations"""
+
+    bl_idname = "mammos.character_delete"
+    bl_label = "Delete Character"
+
+    def act(self, context: bpy.types.Context) -> None:
+        empty = character_of(context)
+        leave_edit_modes()
+        for note in delete_character(context, empty):
+            self.report({"WARNING"}, note)
 
 
 class MAMMOS_OT_character_select(Edit):
@@ -123,11 +138,11 @@ class MAMMOS_OT_converse(Edit):
         for character in (empty.mammos for empty in _selected(context)):
             leaves = len(character.steps) > 1 and character.steps[-1].offstage
             step = insert_step(character, len(character.steps) - leaves)  # before they leave
-            step.action, step.interaction = self.action, interaction
+            step.action, step.interaction, step.had_partners = self.action, interaction, True
 
 
 class MAMMOS_OT_reroll(Solving, bpy.types.Operator):
-    """Play this person again in another way. Everybody else keeps their keys"""
+    """Play this person again in another way. Others keep their keys, unless they shake hands or walk along"""
 
     bl_idname = "mammos.reroll"
     bl_label = "Re-roll"
@@ -137,14 +152,11 @@ class MAMMOS_OT_reroll(Solving, bpy.types.Operator):
         if not super().poll(context):
             return False
         cls.poll_message_set("Populate the scene, and select a character who is not locked")
-        return (
-            is_character(context.object)
-            and not context.object.mammos.locked
-            and bool(stored_traces.recall(context.scene))
-        )
+        empty = character_of(context)
+        return bool(empty and not empty.mammos.locked and stored_traces.recall(context.scene))
 
     def read(self, context: bpy.types.Context) -> Snapshot:
-        return read_scene(reroll=context.object.name)
+        return read_scene(reroll=character_of(context).name)
 
 
 class MAMMOS_OT_clear(Edit):

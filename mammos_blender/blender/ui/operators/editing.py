@@ -8,10 +8,13 @@ import bpy
 from mathutils import Vector
 
 from ....core.errors import PopulateError
+from ....job.report import StepReport
 from ....worker import jobs
+from ...data import stored_traces
 from ...data.copying import POINT
 from ...data.properties import FORMAT
-from ...data.stored_cast import characters, is_character
+from ...data.selection import character_of
+from ...data.stored_cast import characters
 from ..buttons import Edit, needs
 
 CHARACTER_SIZE = 1.7  # metres: the empty's arrow is as tall as a person
@@ -21,15 +24,22 @@ ELBOW_ROOM = 0.9  # metres between a new character and those already there
 
 class CharacterEdit(Edit):
     poll = needs(
-        "Select a character of this file", lambda context: is_character(context.object) and context.object.is_editable
+        "Select a character of this file", lambda context: (empty := character_of(context)) and empty.is_editable
     )
 
 
 def active_step(context: bpy.types.Context) -> Any:
     """The step that is being edited, or None."""
-    if is_character(obj := context.object) and obj.mammos.active_step < len(obj.mammos.steps):
+    if (obj := character_of(context)) and obj.mammos.active_step < len(obj.mammos.steps):
         return obj.mammos.steps[obj.mammos.active_step]
     return None
+
+
+def baked_steps(scene: bpy.types.Scene, empty: bpy.types.Object) -> tuple[StepReport, ...]:
+    """None where steps have been added, removed or reordered since."""
+    baked = stored_traces.recall(scene).get(empty.name)
+    steps = baked.report.steps if baked else ()
+    return steps if [step.action for step in steps] == [step.action for step in empty.mammos.steps] else ()
 
 
 def insert_step(character: bpy.types.PropertyGroup, index: int) -> bpy.types.PropertyGroup:

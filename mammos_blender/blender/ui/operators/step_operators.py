@@ -9,7 +9,20 @@ from mathutils import Vector
 
 from ....job.shot_constraints import ShotConstraints
 from ...data import stored_traces
-from .editing import CharacterEdit, active_step, add_pin, insert_step, select
+from ...data.selection import character_of
+from ..buttons import needs
+from .editing import CharacterEdit, active_step, add_pin, baked_steps, insert_step, select
+
+_OF_ONE_MOMENT = (
+    "interaction",
+    "greeting",
+    "together",
+    "had_partners",
+    "arrive_by",
+    "leave_at",
+    "look_from",
+    "look_until",
+)
 
 
 class _StepEdit(CharacterEdit):
@@ -28,7 +41,7 @@ class MAMMOS_OT_step_add(CharacterEdit):
     bl_label = "Add Step"
 
     def act(self, context: bpy.types.Context) -> None:
-        character = context.object.mammos
+        character = character_of(context).mammos
         insert_step(character, min(character.active_step + 1, len(character.steps)))
 
 
@@ -39,7 +52,7 @@ class MAMMOS_OT_step_remove(_StepEdit):
     bl_label = "Remove Step"
 
     def act(self, context: bpy.types.Context) -> None:
-        character = context.object.mammos
+        character = character_of(context).mammos
         character.steps.remove(character.active_step)
         character.active_step = min(character.active_step, len(character.steps) - 1)
 
@@ -57,7 +70,7 @@ class MAMMOS_OT_step_move(_StepEdit):
     )
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        character = context.object.mammos
+        character = character_of(context).mammos
         target = character.active_step + (-1 if self.direction == "UP" else 1)
         if not 0 <= target < len(character.steps):
             return {"CANCELLED"}
@@ -73,14 +86,34 @@ class MAMMOS_OT_step_duplicate(_StepEdit):
     bl_label = "Duplicate Step"
 
     def act(self, context: bpy.types.Context) -> None:
-        character = context.object.mammos
+        character = character_of(context).mammos
         copy = insert_step(character, character.active_step + 1)
         step = character.steps[character.active_step - 1]
-        for key in type(step).__annotations__.keys() - {"interaction", "pin", "via", "arrive_by", "offstage"}:
+        for key in type(step).__annotations__.keys() - {"pin", "via", "offstage", *_OF_ONE_MOMENT}:
             setattr(copy, key, getattr(step, key))
         for pinned, original in ((copy, step), *((copy.via.add(), via) for via in step.via)):
             if pin := original.pin:
-                pinned.pin = add_pin(context, f"{context.object.name}.pin", pin.matrix_world.translation)
+                pinned.pin = add_pin(context, f"{character_of(context).name}.pin", pin.matrix_world.translation)
+
+
+class MAMMOS_OT_step_jump(bpy.types.Operator):
+    """Select this step, and go to the frame at which it begins"""
+
+    bl_idname = "mammos.step_jump"
+    bl_label = "Jump to Step"
+
+    index: bpy.props.IntProperty(name="Index", description="Which step, from 0", min=0)
+
+    poll = needs("Select a character", character_of)
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        empty = character_of(context)
+        if self.index >= len(steps := baked_steps(context.scene, empty)):
+            return {"CANCELLED"}
+        if empty.is_editable:
+            empty.mammos.active_step = self.index
+        context.scene.frame_set(steps[self.index].start)
+        return {"FINISHED"}
 
 
 class MAMMOS_OT_pin_add(_StepEdit):
@@ -104,12 +137,11 @@ class MAMMOS_OT_pin_baked(_StepEdit):
         if not super().poll(context):
             return False
         cls.poll_message_set("Populate the scene with these steps first")
-        baked, steps = stored_traces.recall(context.scene).get(context.object.name), context.object.mammos.steps
-        return baked is not None and [step.action for step in baked.report.steps] == [step.action for step in steps]
+        return bool(baked_steps(context.scene, character_of(context)))
 
     def act(self, context: bpy.types.Context) -> None:
-        baked = stored_traces.recall(context.scene)[context.object.name]
-        held = baked.report.steps[context.object.mammos.active_step]
+        baked = stored_traces.recall(context.scene)[character_of(context).name]
+        held = baked.report.steps[character_of(context).mammos.active_step]
         frame = ShotConstraints(baked.facts["start"], baked.facts["fps"]).frame(held.start)
         place = np.array(baked.trace(np.zeros(3)).stay_at(frame).pin) / context.scene.unit_settings.scale_length
         active_step(context).pin = _new_pin(context, "pin", place)
@@ -142,6 +174,6 @@ class MAMMOS_OT_via_remove(_StepEdit):
 
 def _new_pin(context: bpy.types.Context, kind: str, place: Vector) -> bpy.types.Object:
     """Selected, and so ready to be dragged. The character stays active, and their steps in the panel."""
-    pin = add_pin(context, f"{context.object.name}.{kind}", place)
+    pin = add_pin(context, f"{character_of(context).name}.{kind}", place)
     select(context, pin, activate=False)
     return pin

@@ -12,6 +12,7 @@ from ....actions.use.behaviors.types import Behavior
 from ....cast.action_table import ACTIONS
 from ....core.errors import PopulateError
 from ...data import behavior_drafts, stored_behaviors
+from ...data.selection import character_of
 from ...data.stored_cast import cast_of, is_character
 from ..buttons import Button, needs
 from ..operators.editing import active_step
@@ -23,8 +24,8 @@ _ICONS = {"independent": "DOT", "active": "EXPORT", "passive": "IMPORT"}
 def offered(context: bpy.types.Context) -> tuple[list[Behavior], Behavior | Objection]:
     """What the active step's object offers at that point of the story, and what comes of the step as it stands."""
     cast = cast_of(context.view_layer)
-    who = [person.name for person in cast.people].index(context.object.name)
-    key = who, context.object.mammos.active_step
+    who = [person.name for person in cast.people].index(character_of(context).name)
+    key = who, character_of(context).mammos.active_step
     things = {
         obj.name: stored_behaviors.repertoire_of(obj)
         for obj in context.scene.objects
@@ -51,7 +52,8 @@ class MAMMOS_OT_behavior_choose(Button):
     name: bpy.props.StringProperty(name="Name", description="Left blank, the first that is valid")
 
     poll = needs(
-        "Select a use step of a character of this file", lambda context: _using(context) and context.object.is_editable
+        "Select a use step of a character of this file",
+        lambda context: _using(context) and character_of(context).is_editable,
     )
 
     def act(self, context: bpy.types.Context) -> None:
@@ -86,7 +88,9 @@ class MAMMOS_PT_behaviors(Sidebar):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return (obj := behavior_drafts.subject_of(context.object)) is not None and not is_character(obj)
+        return (obj := behavior_drafts.subject_of(context.object)) is not None and not (
+            is_character(obj) or character_of(context)
+        )
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, obj = self.layout, behavior_drafts.subject_of(context.object)

@@ -12,7 +12,9 @@ from ....body.skeleton import BODY_JOINTS, JOINTS, SIDES
 from ....cast.appearance import Appearance
 from ....cast.schema import keys_of
 from ....core.errors import PopulateError
-from ...data.body_settings import armature_of, editable_armature
+from ...data import stored_traces
+from ...data.body_settings import editable_armature
+from ...data.selection import armature_of, character_of
 from ...rigs.armatures import bones_of, stored_map
 from ..buttons import Edit, needs
 from ..sidebar import ClosedPanel, paragraph
@@ -63,7 +65,10 @@ class MAMMOS_PT_body(ClosedPanel):
     bl_parent_id = "MAMMOS_PT_character"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, character = self.layout, context.object.mammos
+        layout, empty = self.layout, character_of(context)
+        character, baked = empty.mammos, stored_traces.recall(context.scene).get(empty.name)
+        if baked and (looks := baked.facts.get("looks")):
+            paragraph(layout.box(), context, looks, "USER")
         layout.use_property_split, layout.use_property_decorate, wish = True, False, character.appearance
         layout.prop(character, "rig")
         layout.prop(wish, "sex")

@@ -7,7 +7,7 @@ import bpy
 
 from ....cast.events import Push
 from ...data.copying import Pointers
-from ...data.stored_cast import is_character
+from ...data.selection import character_of
 from ...data.stored_events import add_push, role_of
 from ..buttons import IN_OBJECT_MODE, Edit
 from ..operators.editing import select
@@ -25,7 +25,7 @@ class MAMMOS_OT_push_add(Edit):
     poll = IN_OBJECT_MODE
 
     def act(self, context: bpy.types.Context) -> None:
-        person = context.object.name if is_character(context.object) else None
+        person = empty.name if (empty := character_of(context)) else None
         push = Push(context.scene.frame_current, (1, 0, 0), person=person, at=context.scene.cursor.location.to_tuple())
         select(context, add_push(context, push, Pointers(context.scene, {})))
 
@@ -45,7 +45,7 @@ class MAMMOS_OT_event_role(Edit):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         cls.poll_message_set("Select an animated object of this file")
-        return bool(context.object and context.object.is_editable and not is_character(context.object))
+        return bool(context.object and context.object.is_editable and not character_of(context))
 
     def act(self, context: bpy.types.Context) -> None:
         context.object.mammos_event.role = self.role
@@ -62,7 +62,7 @@ class MAMMOS_PT_events(ClosedPanel):
             column.label(text=obj.name, translate=False)
             for name in ("role", *_FIELDS[role_of(obj)]):
                 column.prop(obj.mammos_event, name)
-        else:
+        elif not character_of(context):
             row = layout.row(align=True)
             for role in ("hazard", "platform"):
                 row.operator("mammos.event_role", text=f"Make {role.capitalize()}").role = role

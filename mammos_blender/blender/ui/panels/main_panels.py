@@ -7,6 +7,7 @@ import bpy
 from ....cast.rules import check_cast
 from ....core.errors import PopulateError
 from ...data.copying import POINT
+from ...data.selection import character_of
 from ...data.stored_cast import EXTRA, cast_of, characters
 from ...read.direction import check_locks, clock_of
 from ...record import result
@@ -14,7 +15,7 @@ from ..operators import solving
 from ..sidebar import ClosedPanel, Sidebar, paragraph
 
 MOST_WARNINGS = 4  # that are shown; the report and the Info editor have all
-MOST_BUTTONS = 24  # in the Cast panel; a larger cast is searched
+MOST_BUTTONS = 12  # in the Cast panel; a larger cast is searched
 QUICK = 0.004  # seconds that checking the cast may take at every redraw
 REST = 20  # times as long as a slower check took, for which its answer is shown again
 
@@ -45,6 +46,7 @@ def _recent_fault(context: bpy.types.Context) -> PopulateError | None:
 
 class MAMMOS_PT_populate(Sidebar):
     bl_label = "Populate"
+    bl_order = 0
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, scene = self.layout, context.scene
@@ -62,7 +64,24 @@ class MAMMOS_PT_populate(Sidebar):
         if not solving.draw_progress(row):
             row.operator("mammos.populate", icon="FILE_REFRESH" if result.exists(scene) else "PLAY")
         layout.operator("mammos.clear", icon="TRASH")
-        warnings = scene.get(result.WARNINGS, "").splitlines() if result.exists(scene) else []
+        if count := len(_warnings(scene)):
+            layout.label(text=f"{count} warning{'s' * (count > 1)}, below", icon="ERROR")
+
+
+def _warnings(scene: bpy.types.Scene) -> list[str]:
+    return scene.get(result.WARNINGS, "").splitlines() if result.exists(scene) else []
+
+
+class MAMMOS_PT_warnings(Sidebar):
+    bl_label = "Warnings"
+    bl_order = 3  # under the step editor, which they would push out of sight
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(_warnings(context.scene))
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, warnings = self.layout, _warnings(context.scene)
         for warning in warnings[:MOST_WARNINGS]:
             paragraph(layout.box(), context, warning, "ERROR")
         if len(warnings) > MOST_WARNINGS:
@@ -93,7 +112,8 @@ def _listed(everybody: list[bpy.types.Object], context: bpy.types.Context) -> li
     """Of a large cast: the artist's own characters, and those extras who are selected or locked."""
     if len(everybody) <= MOST_BUTTONS:
         return everybody
-    chosen = [empty for empty in everybody if empty == context.object or empty.select_get()]
+    active = character_of(context)
+    chosen = [empty for empty in everybody if empty == active or empty.select_get()]
     notable = [empty for empty in everybody if EXTRA not in empty or empty.mammos.locked]
     shown = set(list(dict.fromkeys([*chosen, *notable]))[:MOST_BUTTONS])
     return [empty for empty in everybody if empty in shown]
@@ -101,17 +121,19 @@ def _listed(everybody: list[bpy.types.Object], context: bpy.types.Context) -> li
 
 class MAMMOS_PT_cast(Sidebar):
     bl_label = "Cast"
+    bl_order = 1
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, everybody = self.layout, characters(context.view_layer)
-        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        active = character_of(context)
+        grid = layout.grid_flow(row_major=True, columns=2 + (len(everybody) > 4), even_columns=True, align=True)
         for empty in _listed(everybody, context):
             button = grid.operator(
                 "mammos.character_select",
                 text=empty.name,
                 translate=False,
                 icon="LOCKED" if empty.mammos.locked else "NONE",
-                depress=empty == context.object or empty.select_get(),
+                depress=empty == active or empty.select_get(),
             )
             button.name = empty.name
         if len(everybody) > MOST_BUTTONS:

@@ -10,6 +10,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProp
 
 from ....cast.style_names import MAX_AMOUNT, MAX_STRENGTH, MAX_VARIED_SECONDS, PARTS, STYLES
 from ....core.errors import PopulateError
+from ...data.selection import armature_of
 from ..buttons import Edit
 from ..sidebar import ClosedPanel
 
@@ -34,14 +35,14 @@ class _Tool(Edit):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Select a character's armature, in Object or Pose Mode")
-        return context.object is not None and context.object.type == "ARMATURE" and context.mode in ("OBJECT", "POSE")
+        cls.poll_message_set("Select a character or an armature, in Object or Pose Mode")
+        return armature_of(context) is not None and context.mode in ("OBJECT", "POSE")
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         return context.window_manager.invoke_props_dialog(self, width=380)
 
     def act(self, context: bpy.types.Context) -> None:
-        action = self.write(context.object)
+        action = self.write(armature_of(context))
         first, last = action.frame_range
         self.report({"INFO"}, f'Wrote "{action.name}", frames {first:.0f} to {last:.0f}')
 
@@ -79,7 +80,7 @@ class MAMMOS_OT_transfer_style(_Tool):
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         from ...tools.styling import in_a_story
 
-        self.keep_story = in_a_story(context.object)
+        self.keep_story = in_a_story(armature_of(context))
         return super().invoke(context, event)
 
     def draw(self, context: bpy.types.Context) -> None:

@@ -10,7 +10,7 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ....core.errors import PopulateError
-from ...data.body_settings import armature_of
+from ...data.selection import armature_of
 from ...populate import object_mode
 from ..buttons import Button, Edit, needs
 from ..sidebar import ClosedPanel
