@@ -10,17 +10,21 @@ import flat
 import mammos_blender
 from mammos_blender import Step
 
-SOFA_LEFT, SOFA_RIGHT, ARMCHAIR, BED = (5.25, 4.9, 0.45), (6.55, 4.9, 0.45), (4.4, 3.27, 0.45), (1.8, 4.4, 0.5)
+LEFT_CHAIR, RIGHT_CHAIR = (8.82, 1.3, 0.46), (10.18, 1.3, 0.46)
+SOFA_RIGHT, ARMCHAIR, BED = (6.55, 4.9, 0.45), (4.4, 3.27, 0.45), (1.8, 4.4, 0.5)
 PICTURE_SECONDS = 12  # into the story
 
 # Each character's empty, which pins their first step, and their steps.
 CAST = {
-    "Host": ((7.9, 4.2, 0), [Step("stand", seconds=1), Step("sit", 1, 12, SOFA_RIGHT), Step("stand", 3)]),
-    "Guest": ((5.6, 1.7, 0), [Step("stand", seconds=1), Step("sit", 1, 12, ARMCHAIR), Step("stand", 3)]),
-    "Cook": ((9.3, 4.45, 0), [Step("stand"), Step("stand", 2, 12, (9.4, 1.9, 0)), Step("sit", at=SOFA_LEFT)]),
-    "Neighbour": ((6.6, 0.7, 0), [Step("stand"), Step("stand", 2, 12, (8.35, 1.55, 0)), Step("stand", 3)]),
+    "Host": ((7.9, 4.3, 0), [Step("stand", seconds=1), Step("sit", 1, 14, SOFA_RIGHT, activity="drink")]),
+    "Guest": ((5.6, 1.7, 0), [Step("stand", seconds=1), Step("sit", 1, 14, ARMCHAIR, greeting="wave")]),
+    "Cook": ((9.9, 4.4, 0), [Step("stand", seconds=1), Step("sit", 2, 10, RIGHT_CHAIR, activity="eat")]),
+    "Neighbour": (LEFT_CHAIR, [Step("sit", activity="read", seconds=4), Step("sit", 2, 10, LEFT_CHAIR)]),
     "Sleeper": (BED, [Step("lie", seconds=14), Step("stand", at=(2.2, 1.6, 0))]),
-    "Lodger": ((0.9, 1.9, 0), [Step("stand", seconds=10), Step("stand", at=(8.1, 4.3, 0))]),
+    "Lodger": (
+        (0.4, 2.0, 0),
+        [Step("lean", seconds=6, activity="phone"), Step("stand", at=(8.3, 4.3, 0), activity="call")],
+    ),
 }
 
 
@@ -33,6 +37,7 @@ def add_character(name: str, start: tuple[float, float, float], steps: list[Step
             bpy.ops.mammos.step_add()
         stored = bpy.context.object.mammos.steps[index]
         stored.action, stored.interaction, stored.seconds = step.action, step.interaction or 0, step.seconds or 0
+        stored.activity, stored.greeting = step.activity or "any", step.greeting or "any"
         if step.at:
             cursor.location = step.at
             bpy.ops.mammos.pin_add()

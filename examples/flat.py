@@ -105,7 +105,9 @@ def _kitchen() -> None:
     furniture.counter((9.1, 5.29))
     furniture.fridge((10.66, 5.26))
     furniture.island((9.55, 3.45))
-    furniture.plant((10.6, 0.45), 1.0)
+    furniture.table("Dining table", (9.5, 1.3), 0, (0.95, 0.9))
+    furniture.chair((8.82, 1.3), 90, RUST)
+    furniture.chair((10.18, 1.3), -90, MUSTARD)
     with Piece("Tray", (9.05, 5.38, 0.92)) as piece:
         piece.box(OAK, (0, 0, 0), (0.3, 0.2, 0.015))
         piece.cone(TEAL, (0, 0, 0.015), (0.07, 0.05), 0.18)

@@ -77,6 +77,19 @@ def coffee_table(at: Vec) -> None:
         piece.cone(WHITE, (0.16, -0.1, 0.35), (0.03, 0.04), 0.08)
 
 
+def table(name: str, at: Vec, turn: float, size: Vec) -> None:
+    with Piece(name, at, turn) as piece:
+        _legs(piece, size[0] / 2 - 0.06, size[1] / 2 - 0.06, 0.715)
+        piece.box(OAK, (0, 0, 0.715), (*size, 0.035), 0.01)
+
+
+def chair(at: Vec, turn: float, cloth: Finish) -> None:
+    with Piece("Chair", at, turn) as piece:
+        _legs(piece, 0.19, 0.19, 0.41)
+        piece.box(cloth, (0, 0, 0.41), (0.45, 0.45, 0.05), 0.02)
+        piece.box(cloth, (0, 0.21, 0.44), (0.43, 0.04, 0.42), 0.018, (-7, 0, 0))
+
+
 def bookcase(at: Vec, turn: float) -> None:
     rng = random.Random(0)
     with Piece("Bookcase", at, turn) as piece:

@@ -28,8 +28,9 @@ def delete_character(context: bpy.types.Context, empty: bpy.types.Object) -> lis
         for child in empty.children:
             place = child.matrix_world.copy()
             journal.set(child, parent=None, matrix_world=place)
-        journal.on_success(bpy.data.batch_remove, [empty, *(pins - shared)])
-    return notes + succession.spared(journal)
+    notes += succession.spared(journal)
+    bpy.data.batch_remove([empty, *(pins - shared)])
+    return notes
 
 
 def _unbake(journal: Journal, scene: bpy.types.Scene, staying: dict[str, stored_traces.Baked]) -> list[str]:

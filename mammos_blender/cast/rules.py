@@ -178,7 +178,7 @@ def _check_order(cast: Cast) -> None:
     except CycleError as error:
         ring = {link: waiting[link] for link in pairwise(error.args[1])}
         orders = "; ".join(
-            f"{cast.people[who].name} has {earlier} (step {index + 1}) before {later}"
+            f"{cast.people[who].name} has {earlier} (step {index + 1}) before {later.removeprefix('interaction ')}"
             for (earlier, later), (who, index) in ring.items()
         )
         problem = f"people would wait for each other forever: {orders}"

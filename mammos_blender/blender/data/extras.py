@@ -15,7 +15,7 @@ from ..record.journal import Journal
 from ..ui.operators.cast_files import pins_of, store_person
 from ..ui.operators.editing import add_character
 from .copying import POINT
-from .stored_cast import EXTRA, cast_so_far, characters, natural
+from .stored_cast import EXTRA, cast_so_far, characters, natural, people_as_stored
 
 PEOPLE, PINS = "MAMMOS Extras", "MAMMOS Extras' Pins"  # collections
 
@@ -38,11 +38,12 @@ class Turnover:
 def turnover_for(context: bpy.types.Context, people: int) -> Turnover:
     """Extras who are as they were written make way. The rest stay, and count towards the head count."""
     with borrowed_keys.at_rest(context.scene):
-        cast = cast_so_far(context.evaluated_depsgraph_get().view_layer)
+        view_layer = context.evaluated_depsgraph_get().view_layer
+        cast, stored = cast_so_far(view_layer), people_as_stored(view_layer)
     empties = {empty.name: empty for empty in characters(context.view_layer) if EXTRA in empty}
     untouched = {
         person.name
-        for person in cast.people
+        for person in stored
         if (empty := empties.get(person.name)) and empty[EXTRA] == _digest(person) and _is_loose(empty)
     }
     leavers = untouched - _needed(cast, untouched)

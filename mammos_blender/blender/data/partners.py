@@ -20,7 +20,9 @@ def partners_of(everybody: list[bpy.types.Object], step: bpy.types.PropertyGroup
 
 def note_partners(journal: Journal, scene: bpy.types.Scene) -> None:
     """Of a cast that has been played, and so is known to be whole."""
-    empties = (obj for obj in scene.objects if obj.is_editable and obj.is_property_set("mammos"))
+    empties = (
+        obj for obj in scene.objects if hasattr(scene, "mammos") and obj.is_editable and obj.is_property_set("mammos")
+    )
     for step in (step for empty in empties for step in empty.mammos.steps):
         if (step.interaction or step.together) and not step.had_partners:
             journal.set(step, had_partners=True)

@@ -45,10 +45,13 @@ def cast_of(view_layer: bpy.types.ViewLayer) -> Cast:
 
 def cast_so_far(view_layer: bpy.types.ViewLayer) -> Cast:
     """Which may have nobody in it."""
-    present = {obj for scene in scenes_of(view_layer.id_data) for obj in scene.objects}
-    empties = characters(view_layer)
-    people = without_widowed(tuple(_person(empty, view_layer, present) for empty in empties), empties)
+    people = without_widowed(people_as_stored(view_layer), characters(view_layer))
     return Cast(people, read_record(Shot, view_layer.id_data.mammos), events_of(view_layer))
+
+
+def people_as_stored(view_layer: bpy.types.ViewLayer) -> tuple[Person, ...]:
+    present = {obj for scene in scenes_of(view_layer.id_data) for obj in scene.objects}
+    return tuple(_person(empty, view_layer, present) for empty in characters(view_layer))
 
 
 def read_settings(scene: bpy.types.Scene, seed: int | None, idle_amount: float | None) -> Settings:

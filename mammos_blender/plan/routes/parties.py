@@ -79,10 +79,11 @@ def _in_lanes(trips: list[Trip], requests: list[WalkRequest], spine: Floats) -> 
     attempt, pace = trips[0].attempt, min(request.pace for request in requests)
     lanes = lanes_along(spine, attempt.ways.ground, attempt.bookings.parked(spine, ABOUT + UPRIGHT, trips[0].squeeze))
     spans = [_shared(spine, attempt.ways.points[request.course.direct]) for request in requests]
-    on_the_left = bool((trips[1].origin.stop.spot - spine[spans[1].start]) @ leftwards(spine)[spans[1].start] > 0)
+    aside = [(trip.origin.stop.spot - spine[spans[1].start]) @ leftwards(spine)[spans[1].start] for trip in trips]
     walks = []
     for number, (trip, request, span) in enumerate(zip(trips, requests, spans, strict=True)):
-        lane = lanes[(number + on_the_left) % 2][span]
+        beside = aside[number ^ 1] if number ^ 1 < len(trips) else 0.0  # whoever is in the same row
+        lane = lanes[int((aside[number], number) < (beside, number ^ 1))][span]
         stops = [*(each.call.stop for each in trips[:number]), *(each.origin.stop for each in trips[number + 1 :])]
         request = replace(request, pace=pace * (IN_HAND if number else 1))
         if not (walk := _by_way_of(trip, request, lane, stops) or _by_way_of(trip, request, lane)):

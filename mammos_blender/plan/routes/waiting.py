@@ -22,14 +22,14 @@ MOVING_UP = frames(4.0)  # between looks for a nearer place in a queue
 HELD_UP = frames(2.5)  # somebody who left the way so shortly before one passed was being waited for
 
 
-def dodge(trip: Trip, free: int) -> list[Walk] | None:
+def dodge(trip: Trip, free: int, punctually: bool = False) -> list[Walk] | None:
     """With a wait where nothing passes."""
     attempt, stop, obstacles = trip.attempt, trip.origin.stop, trip.attempt.obstacles.discs
     soon = obstacles[(obstacles.last >= free) & (obstacles.first < free + stop.leaving + ASIDE)]
     spot, reach = stop.spot[None], REACH[1] + UPRIGHT
     traffic = join([soon, attempt.bookings.parked(spot, reach, trip.squeeze), trip.passing(spot, free, reach)])
     tries = (_by_way_of(trip, refuge, free) for refuge in refuges(attempt.ways, attempt.shared.fit, stop, traffic))
-    return next(filter(None, tries), None)
+    return next((walks for walks in tries if walks and not (punctually and walks[0].end > free)), None)
 
 
 def sooner(trip: Trip, walk: Walk, end: int) -> Walk:

@@ -68,7 +68,7 @@ def _plan(
     end = free + frames(rng.uniform(*LINGERING))
     end = max(end, _in_time_for(attempt, origin, call) - frames(rng.uniform(*EARLINESS)))
     if origin.times.leave is not None and (punctual := _punctually(attempt, origin, call, haste, rng)):
-        return [punctual]
+        return punctual
     if origin.cue.brisk or haste or origin.times.until or origin.times.leave is not None:
         end = free
     elif hit := attempt.obstacles.first_hit(origin.stop.swept.during(free, np.inf)):
@@ -87,15 +87,16 @@ def _plan(
 
 def _punctually(
     attempt: Attempt, origin: Call, call: Call, haste: float | None, rng: np.random.Generator
-) -> Walk | None:
-    """A walk that begins as soon as it may: round whoever is in the way, past them, or slowly behind them."""
+) -> list[Walk] | None:
+    """Setting off as soon as one may: round whoever is in the way, past them, slowly, or to wait somewhere else."""
     free = attempt.progress.free_at(call.who)
     for haste_or_leisure in (haste, *DAWDLES):
         for squeeze in range(attempt.order.log.squeezes[call], len(SLACKS)):
             walk = Trip(attempt, origin, call, squeeze, haste_or_leisure, rng).find(free)
             if isinstance(walk, Walk) and walk.end == free:
-                return walk
-    return None
+                return [walk]
+    trips = (Trip(attempt, origin, call, squeeze, 1.0, rng) for squeeze in range(len(SLACKS)))
+    return next(filter(None, (dodge(trip, free, punctually=True) for trip in trips)), None)
 
 
 def _in_time_for(attempt: Attempt, origin: Call, call: Call) -> int:

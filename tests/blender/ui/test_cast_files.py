@@ -106,7 +106,7 @@ def test_one_click_links_the_selected_before_they_leave():
     assert [[step.interaction for step in one.steps] for one in cast().people] == [[None, 1, 2], [None, 1, 2, None]]
     assert fault_in(bpy.context) is None
     bpy.context.object.mammos.steps[2].interaction = 3
-    assert "nobody else has interaction 2" in str(fault_in(bpy.context))
+    assert "A, step 3 (stand): nobody else has interaction 3" in str(fault_in(bpy.context))
 
 
 def test_a_duplicate_has_pins_of_its_own(scene):

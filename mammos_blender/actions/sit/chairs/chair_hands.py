@@ -148,7 +148,7 @@ def hold_seat(body: Body, motion: Pose, seating: Seating, held: Pose, bearer: Fl
         if pull:
             rim, share = _carried(pull.rims[side], pull.stands[0], bearer), ease(sitting, *TAKING_SEAT)
             hold = _to_rest(seating, side, held, rim, lying, bearer, progress)
-            closed = 0.35 * ease(sitting, LANDED - frames(0.15), LANDED + frames(0.2)) * ease(progress, 0.2, -0.1)
+            closed = 0.1 * ease(sitting, LANDED - frames(0.15), LANDED + frames(0.2)) * ease(progress, 0.2, -0.1)
         elif seating.table and side == int(seating.hips[0, 3] > final[3]):
             share, moving = ease(sitting, *TAKING_TABLE), ease(progress, -0.4, 0.5)
             hold = _carried(lying, final, final + 0.5 * np.outer(1 - moving, seating.hips[0] - final))

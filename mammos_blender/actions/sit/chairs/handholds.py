@@ -58,8 +58,8 @@ def on_rim(points: Floats, home: Floats, height: float, pelvis: Floats, table: T
         if top > height + ARMREST and not pinched:
             grip = point_of(home, np.array([hips + along, side * (widest - 0.02), top]))
             return _palm_down(hand, grip, ahead, ARM_PITCH, pole)
-    wrist = point_of(home, np.array([hips + ALONG_SEAT - 0.02, side * (widest + 1.5 * PALM), top + 0.08]))
-    return Aim(wrist, unit(pole), palm_on(hand, unit(0.3 * ahead + 0.22 * side * left - UP), side * left))
+    wrist = point_of(home, np.array([hips + ALONG_SEAT - 0.02, side * (widest + PALM), top + 0.08]))
+    return Aim(wrist, unit(pole), palm_on(hand, unit(0.3 * ahead + 0.2 * side * left - UP), side * left))
 
 
 def on_table(field: Field, body: Body, pose: Pose, table: Table, rng: np.random.Generator) -> Pose | None:

@@ -11,10 +11,10 @@ EDGING = frames(0.35)  # the same where there is little room, and so no corner t
 REACH = frames(0.7)  # for the chair's back, before that
 QUICK_REACH = frames(0.5)  # where the arm would otherwise come out in a doorway
 LANDED = frames(0.95)  # from starting to sit down until the seat bears enough for a foot to lift
-HITCH = 0.68, 0.75  # seconds in which the feet walk on and the hips follow, and more for each metre
+HITCH = 0.58, 0.75  # seconds in which the feet walk on and the hips follow, and more for each metre
 HIPS, SWIVEL = (0.1, 1.0), (0.0, 0.75)  # the shares of a hitch between which the hips slide, and turn
 HANDS_UP = frames(0.97)  # from the seat to the table
-FLOWING = frames(0.35)  # by which one hand begins that before the last hitch is over
+FLOWING = frames(0.25)  # by which one hand begins that before the last hitch is over
 
 
 class NoRoom(Exception):

@@ -20,7 +20,7 @@ LEAST = frames(3.5)  # for which a step's activity itself goes on
 ON_THE_WAY = frames(1.7)  # of a walk's end or start, in which a hand is at its pocket
 UNHURRIED = frames(20.0)  # of a call, which has time for dialling
 FIRST_MOUTHFUL = (0.2, 1.5)  # seconds into a step
-TALKING_PAUSE = 4.0  # seconds more between mouthfuls, for somebody in a conversation
+TALKING_PAUSE = 4.0  # seconds more between forkfuls, for which one has to look down, in a conversation
 MOST_WAIT = frames(7.0)  # for one's own words to end
 GAPE, CHEW = np.radians(13), np.radians(4.5)
 CHEWS, CHEW_FRAMES = (3, 6), frames(0.65)
@@ -168,7 +168,7 @@ class Pacing:
                 start = self._play(taking, start - taking.done) + taking.done
             self._play(replace(act, jaw=self._jaw(act)) if row.chewed else act, start)
             assert row.pauses
-            pause = rng.uniform(*row.pauses) + TALKING_PAUSE * bool(pastime.steps[number].interaction)
+            pause = rng.uniform(*row.pauses) + TALKING_PAUSE * bool(row.chewed and pastime.steps[number].interaction)
             wish, had, held = self.now + frames(pause), True, True
         if back:
             self._play(back)
