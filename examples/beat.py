@@ -15,15 +15,16 @@ import furniture
 from furniture import MUSTARD, SLATE, TEAL
 
 import mammos_blender
-from mammos_blender import Cast, Person, PopulateError, Step
+from mammos_blender import Appearance, Cast, Person, PopulateError, Step
 
 WIDTH, DEPTH = 8.4, 4.6  # metres
 DOOR = (9.9, 1.5, 0.0)
+WORK, ENTER = Step("sit", seconds=5, activity="type"), Step("stand", at=DOOR, offstage=True)
 LEAVE = Step("stand", at=DOOR, offstage=True, together=1)
 CAST = Cast(
     (
-        Person("Ada", (Step("sit", seconds=5, activity="type"), Step("stand", 1, 7, greeting="handshake"), LEAVE)),
-        Person("Ben", (Step("stand", at=DOOR, offstage=True), Step("stand", 1), LEAVE)),
+        Person("Ada", (WORK, Step("stand", 1, 7, greeting="handshake"), LEAVE), appearance=Appearance("female")),
+        Person("Ben", (ENTER, Step("stand", 1), LEAVE), appearance=Appearance("male")),
     )
 )
 

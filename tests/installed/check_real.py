@@ -34,7 +34,22 @@ def test_the_batch_script_exits_2_on_bad_input(home, arguments, message):
     assert not list(home.folder.glob("none.*"))
 
 
-def test_a_window_stays_alive_and_cancels_and_undoes(home):
-    screen = ("xvfb-run", "--auto-servernum", "--server-args=-screen 0 800x600x24")
-    output = home.run(*screen, BLENDER, "--enable-event-simulate", "room.blend", "--python", HERE / "window.py")
+def in_a_window(home, script, size):
+    screen = ("xvfb-run", "--auto-servernum", f"--server-args=-screen 0 {size[0]}x{size[1]}x24 -fbdir .")
+    geometry = ("--window-geometry", "0", "0", *map(str, size))
+    output = home.run(*screen, BLENDER, *geometry, "--enable-event-simulate", "room.blend", "--python", HERE / script)
     assert "Every step passed" in output, output
+    return output
+
+
+def test_a_window_stays_alive_and_cancels_and_undoes(home):
+    in_a_window(home, "window.py", (800, 600))
+
+
+def test_the_sidebar_follows_a_click_and_every_panel_draws(home):
+    assert "Traceback" not in in_a_window(home, "sidebar.py", (1920, 1080))
+    for dump in home.folder.glob("*.xwd"):
+        pixels = dump.read_bytes()[-4 * 1920 * 1080 :]
+        Image.frombytes("RGB", (1920, 1080), pixels, "raw", "BGRX").save(dump.with_suffix(".png"))
+    timeline = np.asarray(Image.open(home.folder / "result.png"), int)[-100:-25, :1400]
+    assert (timeline[..., 0] - timeline[..., 2] > 80).sum() > 1000  # Ada's orange bars

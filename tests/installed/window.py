@@ -1,43 +1,14 @@
-"""The two buttons in a real window, with keys pressed as a user would. Each `yield` gives Blender a turn."""
+"""The two buttons in a real window, with keys pressed as a user would."""
 
-import os
 import sys
-import time
-import traceback
+from pathlib import Path
 
 import bpy
 
-PATIENCE = 240  # seconds
+sys.path.append(str(Path(__file__).parent))
+from driving import click, play, press, sidebar, solving, until, viewport, window
+
 jobs = sys.modules["bl_ext.user_default.mammos_blender.worker.jobs"]
-
-
-def window():
-    return bpy.context.window_manager.windows[0]
-
-
-def viewport():
-    return next(area for area in window().screen.areas if area.type == "VIEW_3D")
-
-
-def click(operator, **options):
-    """As a button does: invoked, and with an undo step."""
-    with bpy.context.temp_override(window=window(), area=viewport(), region=viewport().regions[-1]):
-        return operator("INVOKE_DEFAULT", True, **options)
-
-
-def press(key, **modifiers):
-    area = viewport()
-    place = {"x": area.x + area.width // 2, "y": area.y + area.height // 2}
-    window().event_simulate("MOUSEMOVE", "NOTHING", **place)
-    for value in ("PRESS", "RELEASE"):
-        window().event_simulate(key, value, **place, **modifiers)
-
-
-def until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline, "gave up waiting"
-        yield
 
 
 def contents():
@@ -45,15 +16,11 @@ def contents():
     return [sorted(getattr(bpy.data, kind).keys()) for kind in kinds], bpy.context.scene.frame_end
 
 
-def solving():
-    return any(operator.bl_idname in ("MAMMOS_OT_populate", "MAMMOS_OT_fill") for operator in window().modal_operators)
-
-
 def story():
     viewport().spaces.active.show_region_ui = True
     click(bpy.ops.mammos.character_add, name="Ada")
     yield
-    next(region for region in viewport().regions if region.type == "UI").active_panel_category = "MAMMOS"
+    sidebar().active_panel_category = "MAMMOS"
     before = contents()
 
     for stop in (lambda: press("ESC"), lambda: click(bpy.ops.mammos.cancel), lambda: jobs.start().process.kill()):
@@ -112,18 +79,4 @@ def story():
     assert bpy.ops.mammos.populate.poll()
 
 
-def tick(steps=story()):  # noqa: B008
-    try:
-        next(steps)
-        return 0.2
-    except StopIteration:
-        print("Every step passed", flush=True)
-        bpy.ops.wm.quit_blender()
-    except BaseException:
-        traceback.print_exc()
-        os._exit(1)
-    return None
-
-
-bpy.context.preferences.view.show_splash = False
-bpy.app.timers.register(tick, first_interval=1, persistent=True)
+play(story())

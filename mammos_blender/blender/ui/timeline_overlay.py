@@ -10,8 +10,8 @@ from ..data import stored_traces
 from ..data.selection import character_of
 from .story_overlay import Colour, colour_of
 
-ROW, THINNEST = 18, 5  # pixels, at an interface scale of 1
-OVER_MARKERS, UNDER_RULER = 42, 24
+ROW, THINNEST = 18, 3  # pixels, at an interface scale of 1
+OVER_MARKERS, OVER_SCROLLBAR, UNDER_RULER = 42, 11, 24
 TEXT_SIZE = 10  # points
 WALKING, HOLDING = 0.25, 0.8  # opacities
 
@@ -53,8 +53,9 @@ def _draw() -> None:
     from gpu_extras.batch import batch_for_shader
 
     scale, region, active = context.preferences.system.ui_scale, context.region, character_of(context)
-    bottom = min(OVER_MARKERS * scale * bool(context.scene.timeline_markers), region.height / 3)
-    room = region.height - UNDER_RULER * scale - bottom
+    marked = context.scene.timeline_markers and region.height > (OVER_MARKERS + UNDER_RULER + ROW) * scale
+    bottom = (OVER_MARKERS if marked else OVER_SCROLLBAR) * scale
+    room = max(region.height - UNDER_RULER * scale - bottom, THINNEST * scale)
     rows = int(min(len(people), max(room // (THINNEST * scale), 1)))
     height, shader = min(ROW * scale, room / rows), gpu.shader.from_builtin("UNIFORM_COLOR")
     blf.size(0, TEXT_SIZE * scale)

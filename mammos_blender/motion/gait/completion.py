@@ -25,6 +25,7 @@ HALFWAY_DOWN = frames(0.55)  # after arriving at a seat
 HALFWAY_UP = frames(0.6)  # before standing on the spot again
 CUSHIONING = 0.025  # metres over which the hips slow before they meet the seat
 HEARD = sum(DILATIONS) + 4  # frames each way that bear on a pose, through the network and the blur after it
+RUNNING_MANNER = (0.0, 0.15, 0.85)  # ACCAD's one man runs hunched and with hanging arms, so men lean to the others
 FIELD_STRIDE = 4  # frames between readings of the local field
 # Frames from an arrival or a leaving at which an anchor's pose has no say, and at which it has all the say.
 STANDING_ENTRY, STANDING_EXIT = (-frames(0.3), frames(0.7)), (frames(0.2), -frames(0.7))
@@ -104,9 +105,10 @@ def complete(
     root = replace(root, origin=root.origin[asked], heading=root.heading[asked])
     held, share = motion[asked], share[asked]
     keys = root.encode(held) - net.mean.cpu().numpy()
-    inputs = conditions(contacts, manner, keys, (share > 0.99).astype(float), _local_field(root, field), depth)
-    encoded = run(net, inputs[None])[0]
+    keyed, distances = (share > 0.99).astype(float), _local_field(root, field)
+    encoded = run(net, conditions(contacts, manner, keys, keyed, distances, depth)[None])[0]
     if (running := running_share(itinerary)[asked, None]).any():
+        inputs = conditions(contacts, np.append(RUNNING_MANNER, max(manner[-1], 0.6)), keys, keyed, distances, depth)
         encoded += running * (run(_net("running"), inputs[None])[0] - encoded)
     encoded[:, :3] = _above_seat(encoded[:, :3], root.hips(sitting.hips[asked]), depth)
     motion.paste(asked, root.decode(gaussian_filter1d(encoded, 0.8, axis=0, mode="nearest")).towards(held, share))

@@ -89,13 +89,15 @@ class WalkCosts:
         for claim, walks in self._tethers:
             excess = distances_on(self._floor).walks(claim.place, places) - self._easy * np.sqrt(walks)
             cost += FURTHER * (WALK[1] / self._easy) ** 2 * np.maximum(excess, 0)
+        besides = _beside(self._occupation, self._key)
         for claim in self._drawn:
-            cost += DRAWN * np.maximum(distances_on(self._floor).walks(claim.place, places) - WALK[0], 0)
+            free = SHUFFLE if claim in besides else WALK[0]  # a host only gets up
+            cost += DRAWN * np.maximum(distances_on(self._floor).walks(claim.place, places) - free, 0)
         if self._familiar:
             cost += STRANGE_COST * np.array([seat not in self._familiar for seat in places.seat], bool)
-        for beside in _beside(self._occupation, self._key):
+        for beside in besides:
             apart = length(places.spot - beside.anchor.spot)
-            short = 8 * ease(apart, WALK[0], 0.4)
+            short = 8 * ease(apart, SHUFFLE if beside in self._drawn else WALK[0], 0.4)
             if Posture.STANDING not in (beside.anchor.posture, posture):
                 short += SHARING_COST * (apart < SHUFFLE)  # rising from a bed's side only to lie down looks absurd
                 if beside.anchor.posture is posture:

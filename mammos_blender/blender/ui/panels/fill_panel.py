@@ -87,7 +87,7 @@ Your own characters stay, as do extras that you have edited or locked. The other
 
 class MAMMOS_PT_fill(Sidebar):
     bl_label = "Fill This Place"
-    bl_parent_id = "MAMMOS_PT_populate"
+    bl_order = 3
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, own, crowd = self.layout, context.scene.mammos_fill, crowd_of(context.scene)
