@@ -1,11 +1,11 @@
-"""How near a filled cast comes to its mix and its duration, measured on the planner's timeline.
+"""How near a filled cast comes to its mix within its shot, measured on the planner's timeline.
 
 python -m benchmarks.fill SCENE.blend --people 4 50 --seconds 60 --seeds 3
 """
 
 import argparse
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +18,7 @@ from mammos_blender.cast.action_table import Posture
 from mammos_blender.cast.types import Cast
 from mammos_blender.core.errors import PopulateError
 from mammos_blender.core.numeric import FPS, frames
-from mammos_blender.crowd.filling import Vet, write_and_play
+from mammos_blender.crowd.filling import write_and_play
 from mammos_blender.crowd.wish import ACTIVITIES, Crowd, parse_mix
 from mammos_blender.crowd.writing import plain_terms, write_cast
 from mammos_blender.job.settings import Settings
@@ -46,8 +46,9 @@ class Played:
         return {kind: float((self.doing == index).mean()) for index, kind in enumerate(KINDS)}
 
 
-def play(geometry: Geometry, cast: Cast, settings: Settings, vet: Vet = lambda _: None) -> Played:
+def play(geometry: Geometry, cast: Cast, settings: Settings) -> Played:
     """A seated talk is talking, sitting down and getting up are sitting, and standing alone or waiting is idle."""
+    settings = replace(settings, constraints=replace(settings.constraints, least=cast.shot.story_frames or 0))
     story, figures = prepare(geometry, cast), cast_figures(cast.people, settings.casting, settings.seeds)
     bodies = [
         styled_body(figure.body, person, settings.seeds.random("gait", person.name))
@@ -56,7 +57,6 @@ def play(geometry: Geometry, cast: Cast, settings: Settings, vet: Vet = lambda _
     production = Production(surveyed(story.geometry), story, bodies, settings.constraints)
     directed = direct(production, PlanOptions(settings.seeds, settings.constraints))
     plan, holds = directed.plan, directed.holds
-    vet(holds)
     doing = np.full((len(bodies), len(plan.itineraries[0].heading)), KINDS.index("walk"))
     for who, itinerary in enumerate(plan.itineraries):
         for visit in itinerary.visits:
@@ -64,20 +64,25 @@ def play(geometry: Geometry, cast: Cast, settings: Settings, vet: Vet = lambda _
                 "sit" if visit.anchor.posture is Posture.SEATED else "idle"
             )
         for step, (start, end) in zip(cast.people[who].steps, holds[who], strict=True):
-            if step.action == "use":
+            if step.posture is not Posture.SEATED and (
+                step.object or step.activity or step.face or step.action == "lean"
+            ):
                 doing[who, frames(start) : frames(end) + 1] = KINDS.index("use")
     for meeting in plan.meetings:
         doing[list(meeting.members), meeting.start : meeting.end + 1] = KINDS.index("talk")
-    return Played(plan, doing)
+    first, last = (
+        round(frame * FPS / settings.constraints.fps) for frame in (cast.shot.lead_in, cast.shot.story_frames or 0)
+    )
+    return Played(plan, doing[:, first : last or None])
 
 
 def fill_and_play(geometry: Geometry, crowd: Crowd, settings: Settings) -> tuple[Played, int]:
     """As Fill This Place does, up to the plan. Also gives how many casts it had planned."""
     planned = []
 
-    def counted(cast: Cast, vet: Vet) -> Played:
+    def counted(cast: Cast) -> Played:
         planned.append(cast)
-        return play(geometry, cast, settings, vet)
+        return play(geometry, cast, settings)
 
     return write_and_play(geometry, crowd, settings, plain_terms(crowd, settings), counted)[1], len(planned)
 

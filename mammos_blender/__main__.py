@@ -41,6 +41,8 @@ def _story_options(command: argparse.ArgumentParser, cast_note: str = "") -> Non
     who("--fill", type=int, metavar="N", help="write a cast of N people that suits the scene")
     add("--duration", type=float, metavar="S", help=f"with --fill: how long it lasts (default: {Crowd.seconds:g})")
     add("--mix", metavar="MIX", help="with --fill: what people do, in shares such as sit=3,talk=3,walk=3,use=1")
+    add("--area", metavar="NAME", help="with --fill: an object, within whose bounds people stay")
+    add("--characters", metavar="NAME", help="with --fill: a collection of your own rigged characters to play them")
     idle = f"0 only breathes, {MAX_IDLE_AMOUNT:g} is restless (default: the scene's, or 1)"
     add("--idle-amount", type=float, metavar="X", help=idle)
 
@@ -76,11 +78,12 @@ def _export_options(command: argparse.ArgumentParser) -> None:
 
 def _crowd(args: argparse.Namespace) -> Crowd | None:
     if args.fill is None:
-        for option in ("duration", "mix", "write_cast"):
+        for option in ("duration", "mix", "area", "characters", "write_cast"):
             if vars(args).get(option) is not None:
                 raise PopulateError(f"--{option.replace('_', '-')} goes with --fill. Add --fill N, or leave it out.")
         return None
-    crowd = Crowd(args.fill, Crowd.seconds if args.duration is None else args.duration, parse_mix(args.mix))
+    seconds = Crowd.seconds if args.duration is None else args.duration
+    crowd = Crowd(args.fill, seconds, parse_mix(args.mix), args.area, args.characters)
     check_crowd(crowd)
     return crowd
 

@@ -33,7 +33,6 @@ if TYPE_CHECKING:
 RETRIES = 2
 RETRIED_CAST = 12  # people; another try at more takes long, and comes out with as many flaws elsewhere
 Progress = Callable[[str, float], None]  # told each stage as it begins, and the share of the work that is done
-Vet = Callable[[list[Holds]], None]  # shown everybody's holds before the motion; it may raise
 
 
 @repeatable()
@@ -43,7 +42,6 @@ def perform(
     settings: Settings,
     *,
     progress: Progress = lambda *_: None,
-    vet: Vet = lambda _: None,
     figures: Sequence[Figure] = (),
 ) -> Performance:
     """Play a valid cast in a scene, or raise PopulateError. Pins are in the geometry's space.
@@ -62,7 +60,7 @@ def perform(
         for figure, person in zip(figures, cast.people, strict=True)
     ]
     production = Production(site, story, bodies, settings.constraints, settings.clips)
-    solution = _best_solution(production, settings.retaken(cast), settings.idle_amount, progress, vet)
+    solution = _best_solution(production, settings.retaken(cast), settings.idle_amount, progress)
     progress("Finishing", 0.85)
     animation, acts, reactions = solution.animation, solution.acts, solution.reactions
     motions, warnings = reactions.finished(animation.motions) if reactions else (animation.motions, [])
@@ -91,10 +89,10 @@ class _Solution:
         return len(self.stumbles), sum(len(flaw.frames) for flaw in self.animation.flaws)
 
 
-def _best_solution(production: Production, seeds: Seeds, idle_amount: float, progress: Progress, vet: Vet) -> _Solution:
+def _best_solution(production: Production, seeds: Seeds, idle_amount: float, progress: Progress) -> _Solution:
     """The others are planned again round a reaction that runs into them, and whoever comes out flawed draws anew."""
     people, constraints = production.story.cast.people, production.constraints
-    best = last = _solved(production, PlanOptions(seeds, constraints), idle_amount, progress, vet)
+    best = last = _solved(production, PlanOptions(seeds, constraints), idle_amount, progress)
     for _ in range(RETRIES):
         flawed = sorted({people[flaw.who].name for flaw in last.animation.flaws}) * (len(people) <= RETRIED_CAST)
         if not (last.stumbles or flawed):
@@ -102,7 +100,7 @@ def _best_solution(production: Production, seeds: Seeds, idle_amount: float, pro
         seeds = seeds if last.stumbles else seeds.again_for(flawed)
         constraints = replace(constraints, stumbles=constraints.stumbles | last.stumbles)
         with suppress(PopulateError):  # a story that has been played is not refused for what another try draws
-            last = _solved(production, PlanOptions(seeds, constraints), idle_amount, progress, vet)
+            last = _solved(production, PlanOptions(seeds, constraints), idle_amount, progress)
         if last.harm < best.harm:
             best = last
         elif not last.stumbles:  # chance is not the cause
@@ -110,12 +108,9 @@ def _best_solution(production: Production, seeds: Seeds, idle_amount: float, pro
     return best
 
 
-def _solved(
-    production: Production, options: PlanOptions, idle_amount: float, progress: Progress, vet: Vet
-) -> _Solution:
+def _solved(production: Production, options: PlanOptions, idle_amount: float, progress: Progress) -> _Solution:
     progress("Planning places and routes", 0.3)
     site, directed = production.site, direct(production, options)
-    vet(directed.holds)
     progress("Animating", 0.6)
     acts = Acts(production.story, site, directed.plan, directed.acts, directed.brought)
     reactions = _reactions(production, directed)

@@ -59,7 +59,7 @@ class Lean(Action):
     doing, scarcity = "leaning", 1
 
     def places(self) -> Places:
-        places, cure = _leaning_places(self.site), f"a bare wall, or a top {TOP_HEIGHTS[0]} to {TOP_HEIGHTS[1]} m high"
+        places, cure = leaning_places(self.site), f"a bare wall, or a top {TOP_HEIGHTS[0]} to {TOP_HEIGHTS[1]} m high"
         if self.pin is None:
             if not len(places := places[~no_waiting(self.site)[places.cell]] or places):
                 raise self.error(f"the scene has no {self.thing} with room to lean on it", f"Clear the floor by {cure}")
@@ -235,7 +235,7 @@ def _on_top(body: Body, standing: Pose, edge: float, top: float, free_side: int)
 
 
 @remembered
-def _leaning_places(site: Site) -> Places:
+def leaning_places(site: Site) -> Places:
     floor, found = site.floor, narrows(site)
     near = (floor.clearance[found.cells] > 0.26) & (floor.clearance[found.cells] < 0.5) & ~floor.stairs[found.cells]
     cells, costs = (

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from ..cast.activity_table import ACTIVITIES
 from ..core.numeric import UP, Floats, direction
 from ..plan.places.candidates import Places
 from ..plan.places.fitting import Fitter
@@ -12,7 +13,6 @@ from ..plan.types import Anchor, Misfit
 from .sit.sitting import Sit
 from .use.activities.items import item_named
 from .use.activities.tables import spots_for
-from .use.activities.types import row_of
 from .use.acts.grips import RIGHT
 from .use.acts.types import Doer
 from .use.approach import SEAT_REACH
@@ -21,6 +21,12 @@ from .use.behaviors.relations import serves
 FELT_AHEAD = np.arange(0.1, 0.6, 0.1)  # metres from a seat's edge
 TOPS = (0.14, 0.5)  # metres above the seat
 BRINGING_COST = 10.0  # of a seat that has none of the scene's own things for it, where others have
+
+
+def can_lay(doer: Doer, activity: str) -> bool:
+    """Whether the table has a bare place for what that brings."""
+    item = item_named(ACTIVITIES[activity].items[0], RIGHT, np.random.default_rng(0))
+    return bool(spots_for(doer, item.bounds, item.place, item.held, ()))
 
 
 class SitAtTable(Sit):
@@ -48,8 +54,7 @@ class SitAtTable(Sit):
         fit = super().fit(fitter, place, facing)
         if not isinstance(fit, Anchor) or self._equipped(place.seat[0].edge[None])[0]:
             return fit
-        item = item_named(row_of(self.step).items[0], RIGHT, np.random.default_rng(0))
-        if spots_for(Doer(self.body, fit, None, self.site.field), item.bounds, item.place, item.held, ()):
+        if can_lay(Doer(self.body, fit, None, self.site.field), self.step.activity or ""):
             return fit
         problem = f'no table {self.where} has a bare place to "{self.step.activity}" at, within a sitter\'s reach'
         return Misfit(problem, "Clear 0.4 m of the table before a seat, or move the seat nearer")

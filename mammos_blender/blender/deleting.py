@@ -5,6 +5,7 @@ import bpy
 from ..job.report import PersonReport
 from .data import stored_traces
 from .data.copying import POINT
+from .data.doubles import double_of
 from .data.partners import SHARED, partners_of
 from .data.stored_cast import characters, pointed_at
 from .record import markers, result, succession
@@ -29,7 +30,7 @@ def delete_character(context: bpy.types.Context, empty: bpy.types.Object) -> lis
             place = child.matrix_world.copy()
             journal.set(child, parent=None, matrix_world=place)
     notes += succession.spared(journal)
-    bpy.data.batch_remove([empty, *(pins - shared)])
+    bpy.data.batch_remove([empty, *double_of(empty), *(pins - shared)])
     return notes
 
 

@@ -92,11 +92,18 @@ class Person:
 class Shot:
     """Without a start it is the scene's first frame, and without a length as long as the story takes."""
 
-    start: Annotated[int | None, Spec("The frame at which the story begins", (0, MAX_FRAME))] = None
+    start: Annotated[int | None, Spec("The shot's first frame", (0, MAX_FRAME))] = None
     frames: Annotated[int | None, Spec("How many frames the shot has", (2, MAX_FRAME))] = None
     camera: Annotated[
         str | None, Spec("Hold unpinned steps where this camera sees them, and away from its lens", names="CAMERA")
     ] = None
+    lead_in: Annotated[int, Spec("Frames for which the story has been going on when the shot starts", (0, 10_000))] = 0
+    open_end: Annotated[bool, Spec("The story goes on after the shot's length, and nobody hurries to finish")] = False
+
+    @property
+    def story_frames(self) -> int | None:
+        """From the story's beginning to the shot's end."""
+        return self.frames and self.lead_in + self.frames
 
 
 @dataclass(frozen=True)

@@ -1,38 +1,28 @@
 """The worker's job for Fill This Place: write a cast, mend it where the planner finds fault, and play it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from typing import TypeVar
 
-from ..actions.directing import Holds
 from ..body.figure.dressing import cast_figures
+from ..cast.activity_table import ACTIVITIES
 from ..cast.types import Cast, Step
 from ..core.errors import PopulateError, StepError
-from ..core.numeric import FPS
 from ..core.threads import repeatable
 from ..job.performance import Performance
 from ..job.settings import Settings
 from ..pipeline import Progress, perform
 from ..scene.types import Geometry
 from .terms import Filled, Terms
-from .trimming import trimmed
 from .wish import Crowd
 from .writing import Written, plain_terms, write_cast
 
 TRIES = 4  # casts that are written
-TRIMS = 2  # of each
-IN_HAND = 2.0  # seconds left by a trim, since the walks are planned anew
+MENDS = 12  # steps of each that may lose their activity
 WRITTEN = 0.2  # the share of the work that is done by then
 
 Played = TypeVar("Played")
-Vet = Callable[[Sequence[Holds]], None]
-Play = Callable[[Cast, Vet], Played]  # which shows its plan to the second argument before spending more time
-
-
-class _TooLongError(Exception):
-    def __init__(self, shorter: Cast) -> None:
-        self.shorter = shorter
 
 
 @repeatable()
@@ -52,28 +42,31 @@ def fill(
     def tell(stage: str, done: float) -> None:
         progress(stage, max(done, WRITTEN))
 
-    def play(cast: Cast, vet: Vet) -> Performance:
+    def play(cast: Cast) -> Performance:
         tell("Dressing people", 0.0)
-        return perform(geometry, cast, settings, progress=tell, vet=vet, figures=figures())
+        return perform(geometry, cast, settings, progress=tell, figures=figures())
+
+    def in_world(step: Step) -> Step:
+        face = terms.grid.in_world(step.face) if isinstance(step.face, tuple) else step.face
+        return replace(step, at=step.at and terms.grid.in_world(step.at), face=face)
 
     progress("Reading the room and writing the cast", 0.0)
     written, performance = write_and_play(geometry, crowd, settings, terms, play)
-    stories = {
-        person.name: tuple(replace(step, at=step.at and terms.grid.in_world(step.at)) for step in person.steps)
-        for person in written.cast.people
-        if person.name in terms.newcomers
-    }
-    return Filled(stories, replace(performance, warnings=(*written.warnings, *performance.warnings)))
+    newcomers = (person for person in written.cast.people if person.name in terms.newcomers)
+    stories = {person.name: tuple(map(in_world, person.steps)) for person in newcomers}
+    ours = tuple(f"{name}, step " for name in terms.newcomers)  # wishes that the artist never made
+    warnings = (warning for warning in performance.warnings if not warning.startswith(ours))
+    return Filled(stories, replace(performance, warnings=(*written.warnings, *warnings)))
 
 
 def write_and_play(
-    geometry: Geometry, crowd: Crowd, settings: Settings, terms: Terms, play: Play[Played]
+    geometry: Geometry, crowd: Crowd, settings: Settings, terms: Terms, play: Callable[[Cast], Played]
 ) -> tuple[Written, Played]:
     """Where a step is refused, another cast is written without that place or thing."""
     while True:
         written = write_cast(geometry, crowd, settings, terms)
         try:
-            return _play_in_time(written, terms, settings, play)
+            return _play_mending(written, terms, play)
         except StepError as error:
             steps = {person.name: person.steps for person in written.cast.people if person.name in terms.newcomers}
             failed = steps[error.person][error.step] if error.person in steps else Step("stand")
@@ -88,17 +81,20 @@ def write_and_play(
             ) from error
 
 
-def _play_in_time(written: Written, terms: Terms, settings: Settings, play: Play[Played]) -> tuple[Written, Played]:
-    end = settings.constraints.last_frame(terms.cast.shot.frames or 0) / FPS
-
-    def vet(cast: Cast, holds: Sequence[Holds]) -> None:
-        late = max(own[-1][1] for own in holds) > end + 0.5 / FPS
-        if late and (shorter := trimmed(cast, holds, terms.newcomers, end - IN_HAND)) != cast:
-            raise _TooLongError(shorter)
-
-    for _ in range(TRIMS):
+def _play_mending(written: Written, terms: Terms, play: Callable[[Cast], Played]) -> tuple[Written, Played]:
+    """Somebody who finds no room on a table after all looks at their phone."""
+    for _ in range(MENDS):
         try:
-            return written, play(written.cast, partial(vet, written.cast))
-        except _TooLongError as error:
-            written = replace(written, cast=error.shorter)
-    return written, play(written.cast, lambda _: None)
+            return written, play(written.cast)
+        except StepError as error:
+            people = {person.name: person for person in written.cast.people}
+            person, activity = people[error.person], people[error.person].steps[error.step].activity
+            if person.name not in terms.newcomers or not (activity and ACTIVITIES[activity].at_table):
+                raise
+            steps = (
+                replace(step, activity=None if step.interaction else "phone") if step.activity == activity else step
+                for step in person.steps
+            )
+            people[person.name] = replace(person, steps=tuple(steps))
+            written = replace(written, cast=replace(written.cast, people=tuple(people.values())))
+    return written, play(written.cast)

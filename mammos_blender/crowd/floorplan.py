@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -36,7 +36,11 @@ class Plot:
     @property
     def is_bare(self) -> bool:
         """Whether it is no more than somebody standing."""
-        return self.stop.swept is self.stop.held
+        return not self.seated and self.stop.swept is self.stop.held
+
+    def for_good(self) -> "Plot":
+        """For a sitter who never gets up, and so needs no way out."""
+        return replace(self, stop=replace(self.stop, swept=self.stop.held), porch=self.porch[:0])
 
 
 class Floorplan:
@@ -131,11 +135,11 @@ class Floorplan:
             if len(pieces) > 1 and len(pieces[-2]) > POCKET:
                 return False
         if not pieces or len(pieces[-1]) <= POCKET:
-            return False
+            return not pieces and not any(len(plot.porch) for plot in plots)
         main, gone = np.zeros((2, len(passable)), bool)
         main[pieces[-1]], gone[np.concatenate([lost, *pieces[:-1]])] = True, True
         others = {other for plot in plots for other in self._near(plot.stop.spot, np.inf) if gone[other.porch].any()}
-        return all(main[plot.porch].any() for plot in (*plots, *others))
+        return all(main[plot.porch].any() for plot in (*plots, *others) if len(plot.porch))
 
 
 @kernel

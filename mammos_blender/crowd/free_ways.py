@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.numeric import Floats, Ints, length
+from ..core.numeric import Bools, Floats, Ints, length
 from ..plan.floor.graph_search import SHUT
 from ..plan.floor.walkways import Walkways, follow
 from ..plan.routes.pacing import speed_in
@@ -25,6 +25,15 @@ class Reach:
 
     seconds: Floats  # (N,) from standing there to standing at each node; infinite if that is barred or too far
     back: Ints  # (N,) the node before
+
+    def passes(self, marked: Bools) -> Bools:
+        """(N,) whether the way to each node leads over a marked one. Each round looks twice as far back."""
+        if not marked.any():
+            return marked
+        back = np.where(np.isfinite(self.seconds) & (self.back >= 0), self.back, np.arange(len(marked)))
+        for _ in range(8):
+            marked, back = marked | marked[back], back[back]
+        return marked
 
     def to(self, sides: Ints) -> Floats:
         """For places given as by `Routes.sides_of`."""

@@ -28,6 +28,8 @@ class Life:
     party: tuple["Life", ...] = ()  # of the last step
     talked: bool = False  # since they came to their place
     least: float | None = None  # the seconds that the last step came with
+    pastime: str | None = None  # on the seat that they have
+    twin: str | None = None  # the artist's character that plays them
 
     @property
     def spot(self) -> Floats:
@@ -64,7 +66,12 @@ class Life:
         """Stay in the pose, alone. After a talk, that is a step of its own."""
         self.doing = SITTING if self.sitting else IDLE
         if self.party:
-            self.begin(replace(self.steps[-1], interaction=None, seconds=0.1), self.doing)
+            self.begin(
+                replace(
+                    self.steps[-1], interaction=None, greeting=None, together=None, seconds=0.1, activity=self.pastime
+                ),
+                self.doing,
+            )
         self.hold(until)
 
     def linger(self, until: float) -> None:

@@ -9,11 +9,14 @@ from scipy.spatial.distance import cdist
 
 from ..cast.schema import Point
 from ..cast.types import Step
-from ..core.numeric import Bools, Floats, Ints, length
+from ..core.numeric import Bools, Floats, Ints, ease, length
+from ..plan.floor.traffic import standing_stop
+from ..plan.types import Anchor
 from .errands import Errand
 from .floorplan import Floorplan, Plot
 from .free_ways import SETTING_OFF, SIDES, Reach, Routes
 from .lives import SITTING, USING, WALKING, Life
+from .purposes import Purpose, activity_for
 from .seating import SeatFinder, TakenSeat
 from .timing import LAST_HOLD, Timing, last_hold
 from .venue import Venue, standing_room
@@ -24,6 +27,12 @@ SHUFFLE = 1.4  # metres; nobody moves less far
 LONGEST_TRIP = (30.0, 10.0)  # seconds, with the floor to oneself and at the greatest bustle
 ASTRAY = 0.6  # the cost of each second by which a trip is longer or shorter than wished
 COMPANY = 1.5  # less cost for a seat with somebody near
+AT_WORK = 2.0  # and for a desk or a shelf
+LEAVING_SIGHT = 2.5  # and for a walk that ends where the camera does not look
+ON_CAMERA = 4.0  # and that passes where it does
+AIMLESS = 3.0  # the cost of stopping in open floor
+TWIN = 8.0
+LEANING, LEANS_TRIED = 0.45, 12  # the chance of it, and how many places are looked at
 NEAR = 2.0  # metres
 AT_SEAT = 0.3  # metres from the seat of a thing, within which a seat is that one
 CLEARING = 3.0  # seconds from setting off until somebody's place is free
@@ -35,6 +44,7 @@ class Moves:
         self,
         venue: Venue,
         floorplan: Floorplan,
+        lives: Sequence[Life],
         errands: Sequence[Errand],
         timing: Timing,
         pinned: Callable[[Floats], Point],
@@ -46,32 +56,90 @@ class Moves:
         self.spot_sides = self.routes.sides_of(venue.spots, 1)
         self._seat_sides = self.routes.sides_of(venue.seats.spot)
         self._errand_sides = self.routes.sides_of(np.reshape([each.stop.spot for each in errands], (-1, 3)), 4 * SIDES)
-        self._errands, self._pinned = errands, pinned
+        self._lean_sides = self.routes.sides_of(venue.leans.spot)
+        self.lives, self._errands, self._pinned = lives, errands, pinned
         self._users: dict[Errand, tuple[Life, float]] = {}  # who used each last, and until when
 
     def stroll(self, life: Life) -> bool:
-        with self.away(life):
-            reach, costs, arrivals = self._trips(life, self.spot_sides, self.trip(True), 1.5)
-            costs[self.too_near([life], self.venue.spots, 0.0)] = np.inf
-            found = standing_room(self.venue, self.floorplan, 1, costs, arrivals, self.rng)
-        if found:
-            row, (plot,) = found
-            self.go(life, plot, arrivals[row], reach)
-            self._hold(life, self.step("stand", plot.stop.spot), WALKING)
-        return bool(found)
+        """To a place that is a reason for going there: out of the camera's sight, or at the edge of things."""
+        venue = self.venue
+        costs = np.where(venue.hidden, -LEAVING_SIGHT, AIMLESS * (venue.purposes == Purpose.OPEN))
+        return self._stand(life, WALKING, costs * bool(life.steps))
 
     def sit(self, life: Life) -> bool:
         if not self.seating.any_left():
             return False
         with self.away(life):
             reach, costs, arrivals = self._trips(life, self._seat_sides, self.trip(self.far), np.inf)
-        costs[self.too_near([life], self.seating.seats.spot, 0.0)] = np.inf
-        costs -= COMPANY * (self.floorplan.nearest(self.seating.seats.spot) < NEAR)
+        spots = self.seating.seats.spot
+        costs[self.too_near([life], spots, 0.0)] = np.inf
+        costs += self._twins(life, spots) - AT_WORK * (self.seating.purposes == Purpose.DESK)
+        costs -= COMPANY * (self.floorplan.nearest(spots) < NEAR) * (self.seating.purposes != Purpose.DESK)
         if sitting := self._seat(life, reach, costs, arrivals, LAST_HOLD[SITTING]):
-            self._hold(life, self.step("sit", sitting.pin), SITTING)
+            life.pastime = activity_for(sitting.purpose, False, sitting.barred, self.rng)
+            self._hold(life, replace(self.step("sit", sitting.pin), activity=life.pastime), SITTING)
         return bool(sitting)
 
-    def use(self, life: Life) -> bool:
+    def busy(self, life: Life) -> bool:
+        """With one of the scene's things; or else browsing, or leaning somewhere."""
+        kinds = self.venue.purposes
+        costs = np.where(kinds == Purpose.SHELF, -AT_WORK, np.where(kinds == Purpose.EDGE, 0.0, 2 * AIMLESS))
+        leans = self.rng.random() < LEANING
+        return self._use(life) or (leans and self._lean(life)) or self._stand(life, USING, costs)
+
+    def _stand(self, life: Life, activity: str, wishes: Floats) -> bool:
+        venue = self.venue
+        with self.away(life):
+            reach, costs, arrivals = self._trips(life, self.spot_sides, self.trip(activity == WALKING), 1.5)
+            costs[self.too_near([life], venue.spots, 0.0)] = np.inf
+            costs -= self.on_camera(reach) if reach else 0.0
+            found = standing_room(
+                venue, self.floorplan, 1, costs + wishes + self._twins(life, venue.spots), arrivals, self.rng
+            )
+        if not found:
+            return False
+        row, (plot,) = found
+        purpose, passing = Purpose(venue.purposes[row]), activity == WALKING and (venue.hidden[row] or not life.steps)
+        self.go(life, plot, arrivals[row], reach)
+        step = self.step("stand", plot.stop.spot)
+        if not passing:
+            face = self._pinned(venue.shelves[row]) if purpose is Purpose.SHELF else None
+            step = replace(step, face=face, activity=activity_for(purpose, False, frozenset(), self.rng))
+        self._hold(life, step, activity, passing)
+        return True
+
+    def _lean(self, life: Life) -> bool:
+        leans = self.venue.leans
+        with self.away(life):
+            reach, costs, arrivals = self._trips(life, self._lean_sides, self.trip(self.far), np.inf)
+            costs += leans.cost + self._twins(life, leans.spot) - self.rng.gumbel(size=len(costs))
+            costs[self.too_near([life], leans.spot, 0.0)] = np.inf
+            rows = np.argsort(costs)[: min(np.isfinite(costs).sum(), LEANS_TRIED)]
+            plots = ((row, self.floorplan.plot(standing_stop(leans.spot[row], 0.0))) for row in rows)
+            free = ((row, plot) for row, plot in plots if self.floorplan.admits([plot], arrivals[row]))
+            fits = (
+                each
+                for each in free
+                if isinstance(leans.access[each[0]].fit(self.venue.site, life.body(), self.rng), Anchor)
+            )
+            found = next(fits, None)
+        if found:
+            row, plot = found
+            self.go(life, plot, arrivals[row], reach)
+            activity = activity_for(Purpose.EDGE, False, frozenset(), self.rng)
+            self._hold(life, replace(self.step("lean", plot.stop.spot), activity=activity), USING)
+        return bool(found)
+
+    def _twins(self, life: Life, points: Floats) -> Floats:
+        """The cost of being near somebody whom the same character plays."""
+        spots = [
+            other.spot
+            for other in self.lives
+            if life.twin and other.twin == life.twin and other is not life and other.plot
+        ]
+        return TWIN * ease(cdist(points, np.reshape(spots, (-1, 3))).min(1, initial=np.inf), 2 * NEAR, NEAR)
+
+    def _use(self, life: Life) -> bool:
         if not self._errands:
             return False
         with self.away(life):
@@ -104,6 +172,10 @@ class Moves:
         longest = float(np.interp(self.venue.bustle**2, (0, 1), LONGEST_TRIP))
         return self.routes.reach(life.plot, leaving, min(seconds, longest))
 
+    def on_camera(self, reach: Reach) -> Floats:
+        """For each spot, what it is worth that the way there passes where the camera looks."""
+        return ON_CAMERA * reach.passes(self.venue.filmed)[self.spot_sides[:, 0]]
+
     def too_near(self, lives: Sequence[Life], points: Floats, radius: float) -> Bools:
         """Which of the points (N, 3), with that radius round them, are a mere shuffle from where one of them is."""
         origins = np.reshape([life.spot for life in lives if life.plot], (-1, 3))
@@ -128,7 +200,7 @@ class Moves:
             life.spend(WALKING, arrival - life.until)
             life.spend(SITTING, sitting.settling if sitting else 0.0)
         self.floorplan.take(plot)
-        life.plot, life.sitting, life.talked = plot, sitting, False
+        life.plot, life.sitting, life.talked, life.pastime = plot, sitting, False, None
 
     def _trips(self, life: Life, sides: Ints, wished: float, leeway: float) -> tuple[Reach | None, Floats, Floats]:
         """The cost of going to each place, and the time of arrival. Somebody without steps can begin anywhere."""
@@ -139,9 +211,9 @@ class Moves:
         fine = (arrivals < self.timing.deadline) & (arrivals > self.routes.passed_by(sides))
         return reach, np.where(fine, ASTRAY * np.abs(arrivals - leaving - SETTING_OFF - wished), np.inf), arrivals
 
-    def _hold(self, life: Life, step: Step, activity: str) -> None:
-        seconds = self.timing.hold(activity, first=not life.steps)
-        life.begin(step, activity)
+    def _hold(self, life: Life, step: Step, activity: str, hidden: bool = False) -> None:
+        seconds = self.timing.hold(activity, not life.steps, hidden)
+        life.begin(step, USING if activity == WALKING and not hidden else activity)
         life.hold(self.timing.ending(life, life.until, seconds))
 
     def _seat(

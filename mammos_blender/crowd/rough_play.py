@@ -13,7 +13,8 @@ PATIENCE = (2.0, 4.0)  # seconds before somebody who has found nothing to do loo
 OVER_SHARE = (1.15, 12.0)  # times the walking that is due, and seconds more, at which nobody sets off
 MOST_IDLE = (2, 0.05)  # people, and a share of all, who may stand about before the walking is left to them
 STANDING_ABOUT = 2.0  # seconds
-SEATED_TALKS = 0.4  # the chance that somebody who begins beside another sitter is talking with them
+IN_COMPANY = 0.3  # the chance that a walker begins with others
+SEATED_TALKS = 0.6  # the chance that somebody who begins beside another sitter is talking with them
 
 
 class RoughPlay:
@@ -28,7 +29,7 @@ class RoughPlay:
         while placed < len(lives):
             life, rest = lives[placed], lives[placed:]
             for activity in self._openings(heads, len(lives)):
-                if party := self._talks.open(rest) if activity == TALKING else [life] * self._alone(life, activity):
+                if party := self._opening(rest, activity):
                     break
             else:
                 break
@@ -50,11 +51,21 @@ class RoughPlay:
                 continue
             self._moves.floorplan.forget(now)
             wishes = self._wishes(life, lives)
+            if WALKING in wishes[:2] and _is_whole(life) and not life.sitting and self._talks.move_on(life):
+                for each in life.party:
+                    heapq.heappush(queue, (each.until, numbers[each]))
+                continue
             self._moves.far = wishes[:1] == [WALKING]
             if not any(self._take_up(life, activity, lives) for activity in wishes):
                 self._stay(life)
             for each in life.party or [life]:
                 heapq.heappush(queue, (each.until, numbers[each]))
+
+    def _opening(self, rest: Sequence[Life], activity: str) -> Sequence[Life]:
+        if activity == TALKING:
+            return self._talks.open(rest)
+        in_company = activity == WALKING and TALKING in self._shares and self._moves.rng.random() < IN_COMPANY
+        return (in_company and self._talks.open(rest, setting_off=True)) or [rest[0]] * self._alone(rest[0], activity)
 
     def _openings(self, heads: Mapping[str, int], people: int) -> list[str]:
         """Those who begin alone are the walkers, of whom there must not be more because seats have run out."""
@@ -67,7 +78,7 @@ class RoughPlay:
     def _wishes(self, life: Life, lives: Sequence[Life]) -> list[str]:
         """What somebody would get up for, if anything. Too many on the move would jam."""
         timing, now, wishes = self._timing, life.until, self._neediest(life.spent)
-        due = self._shares.get(WALKING, 0) * len(lives) * timing.seconds * (now + LAST_WALK) / timing.deadline
+        due = self._shares.get(WALKING, 0) * len(lives) * (now + LAST_WALK)
         if now >= timing.last_call or not timing.steps_left(life):
             return []
         if life.spent[WALKING] > OVER_SHARE[0] * due + OVER_SHARE[1]:
@@ -80,7 +91,7 @@ class RoughPlay:
 
     def _alone(self, life: Life, activity: str) -> bool:
         moves = self._moves
-        return {SITTING: moves.sit, USING: moves.use}.get(activity, moves.stroll)(life)
+        return {SITTING: moves.sit, USING: moves.busy}.get(activity, moves.stroll)(life)
 
     def _take_up(self, life: Life, activity: str, lives: Sequence[Life]) -> bool:
         if activity == TALKING:

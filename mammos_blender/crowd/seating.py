@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..actions.sit.ways_on import seated_on
+from ..actions.sit_at_table import can_lay
+from ..actions.use.acts.types import Doer
 from ..body.skeleton import Body
+from ..cast.activity_table import ACTIVITIES
 from ..core.numeric import FPS, Floats, bearing, length, wrap
 from ..plan.floor.traffic import anchor_stop
 from ..plan.places.candidates import Access, Places, joined
@@ -16,6 +19,7 @@ from ..plan.places.occupation import claim_of
 from ..plan.poses.seated import highest_seat
 from ..plan.types import SIT_DOWN, Anchor
 from .floorplan import Floorplan, Plot
+from .purposes import Purpose, seat_purposes
 from .venue import Venue, is_climbed
 
 BodyOf = Callable[[], Body]  # makes somebody's body, once it is needed
@@ -24,7 +28,7 @@ FITS = 3  # new seats that somebody tries before doing something else
 LOOKS = 60  # and how many they look at
 OWN = 3.0  # less cost for a seat that they have had before
 DOUBT = 1.5  # more for each time that a seat of its make has failed
-WRITE_OFF = {"seat": 2, "make": 4}  # failures after which no more is tried; each success allows as many again
+WRITE_OFF = {"seat": 2, "make": 8}  # failures after which no more is tried; each success allows as many again
 PULLING_OUT, CLIMBING_ON = 5.5, 3.6  # seconds that a chair at a table takes, and a stool
 BOXED_IN = 3.0  # seconds for which a seat that others are in the way of is left alone
 OFF_PIN = 0.3  # metres from the pelvis
@@ -42,6 +46,9 @@ class TakenSeat:
     settling: float  # seconds
     leaving: float
     swivels: bool  # whether the planner may turn the sitter to face a partner, for the whole stay
+    purpose: Purpose
+    barred: frozenset[str]  # the activities for which there is no bare table
+    for_good: bool = False  # the neighbours leave no room to get up
 
 
 def _settling(access: Access | None) -> float:
@@ -52,6 +59,7 @@ class SeatFinder:
     def __init__(self, venue: Venue, floorplan: Floorplan) -> None:
         self._venue, self._floorplan, self.seats = venue, floorplan, venue.seats
         self.pins = np.column_stack([self.seats.head[:, :2], [seat.edge[2] for seat in self.seats.seat]])
+        self.purposes = seat_purposes(venue.site, self.seats)
         self._heights = np.array([seat.edge[2] - seat.floor for seat in self.seats.seat])
         kinds = zip(self._heights, self.seats.cost, self.seats.access, strict=True)
         makes = [f"{round(height / 0.04)} {round(cost)} {type(access)}" for height, cost, access in kinds]
@@ -74,6 +82,7 @@ class SeatFinder:
         for row in rows[np.argsort(costs[rows])][:LOOKS].tolist():
             arrival, typical = arrivals[row], self._typical.get(row)
             footprint = self.seats.footprint[row]
+            typical = typical.for_good() if typical and not arrival else typical
             free = floorplan.admits([typical], arrival) if typical else floorplan.is_clear(footprint, arrival)
             if free and row not in tried:  # fitting is slow, so it comes last
                 if not fits:
@@ -83,6 +92,8 @@ class SeatFinder:
                 continue
             if free and sitting and floorplan.admits([sitting.plot], arrival):
                 return row, sitting
+            if free and sitting and not arrival and floorplan.admits([plot := sitting.plot.for_good()], arrival):
+                return row, replace(sitting, plot=plot, for_good=True)
             self._boxed_in[row] = arrival + BOXED_IN * (arrival > 0)
         return None
 
@@ -107,7 +118,14 @@ class SeatFinder:
         claim = claim_of(anchor, place, body)
         plot = self._typical[row] = self._floorplan.plot(anchor_stop(anchor, body), claim.place.footprint[0])
         both, swivels = joined([place, claim.place]), is_climbed(self.seats.access[row])
-        return TakenSeat(self.pins[row], both, plot, anchor.settling / FPS, anchor.leaving / FPS, swivels)
+        purpose = Purpose(self.purposes[row])
+        doer, at_table = Doer(body, anchor, None, self._venue.site.field), purpose is not Purpose.LOUNGE
+        barred = frozenset(
+            name for name, each in ACTIVITIES.items() if each.at_table and not (at_table and can_lay(doer, name))
+        )
+        return TakenSeat(
+            self.pins[row], both, plot, anchor.settling / FPS, anchor.leaving / FPS, swivels, purpose, barred
+        )
 
     def can_talk(self, one: TakenSeat, other: TakenSeat) -> bool:
         """With room to spare on each of the planner's rules, whichever of the two it fits first."""

@@ -35,7 +35,7 @@ class PinGrid:
         return x, y, z
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Terms:
     """What a crowd has to fit in with."""
 
@@ -44,6 +44,7 @@ class Terms:
     first_interaction: int = 1  # from which on no id is taken
     grid: PinGrid = PinGrid()
     reserved: frozenset[str] = frozenset()  # things that others use, the locked included
+    area: Floats | None = None  # (4, 4) into the space in which the area spans -1 to 1
     failed: tuple[Step, ...] = ()  # steps of earlier tries that could not be played
 
 

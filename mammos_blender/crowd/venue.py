@@ -1,24 +1,27 @@
 """The part of a scene that a crowd is put in, and where in it people can stand."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial import KDTree
 
+from ..actions.lean import leaning_places
 from ..actions.sit.chairs.access import TightSeat
 from ..actions.sit.seats import seat_places
 from ..core.errors import PopulateError
-from ..core.numeric import Bools, Floats, Ints, direction, ease
+from ..core.numeric import UP, Bools, Floats, Ints, direction, ease
 from ..job.shot_constraints import ShotConstraints
 from ..plan.floor.belonging import shunned_outdoors, worth_of_regions
-from ..plan.floor.doorways import distance_to
+from ..plan.floor.doorways import distance_to, no_waiting
+from ..plan.floor.sight import in_view
 from ..plan.floor.traffic import UPRIGHT, Discs, discs, standing_stop
 from ..plan.floor.walkways import Walkways, lay_walkways
-from ..plan.places.candidates import Access, Places, standing_places
+from ..plan.places.candidates import OUTDOORS_COST, Access, Places, standing_places
 from ..plan.places.groups import ring_chord
 from ..scene.floor.walkable import walkable
 from ..scene.types import CELL, Site
 from .floorplan import APART, Floorplan, Plot
+from .purposes import is_within, spot_purposes
 
 DEAREST_SPOT = 3.5  # the cost of a standing place, below that of any in a passage or out of doors
 DEAREST_SEAT = 9.0  # and of a seat, below that of a bed's side
@@ -27,6 +30,9 @@ FLOOR_EACH = 1.8  # square metres of walkable floor for each person, below which
 FLOOR_A_WALKER = 25.0  # and for each who is on the move, below which they mostly wait for each other
 FEWEST_WALKERS = 1.5
 IN_THE_WAY = 5.0  # the cost of a spot in or beside a way that is single file
+SEEN = 1.5  # less cost for a place that the camera will look at
+GLANCES = 24  # of a moving camera, by which that is judged
+SEAT_EACH = 0.8  # metres
 GRAIN = 0.3  # metres between the spots that are considered
 ONE_PLACE = 0.02  # metres
 ON_SPOT = 0.08  # metres from a standing place, within which a member of a ring counts as on it
@@ -51,26 +57,82 @@ class Venue:
     spots: Floats  # (S, 3) an even choice of them
     costs: Floats  # (S,)
     room: Floats  # (S,) metres to the scenery
+    purposes: Ints  # (S,)
+    shelves: Floats  # (S, 3) what is browsed from each
+    hidden: Bools  # (S,) out of the sight of a camera that the scene has
+    filmed: Bools  # (N,) the nodes that it sees
+    leans: Places
 
 
-def venue_of(site: Site, constraints: ShotConstraints, barred: Discs, walking: float) -> Venue:
+def venue_of(site: Site, constraints: ShotConstraints, barred: Discs, walking: float, area: Floats | None) -> Venue:
     """Nobody stands or sits where they would touch `barred`. So many people would like to be `walking` at once."""
-    floor, ways, stands, seats = site.floor, lay_walkways(site.floor), standing_places(site), seat_places(site)
-    stands, seats = stands[stands.cost < DEAREST_SPOT], seats[seats.cost < DEAREST_SEAT]
+    floor, ways = site.floor, lay_walkways(site.floor)
+    stands, seats, leans = standing_places(site), seat_places(site), leaning_places(site)
+    leans = leans[(leans.cost < DEAREST_SPOT) & ~no_waiting(site)[leans.cell]]
+    stands, seats = (
+        stands[stands.cost < DEAREST_SPOT + OUTDOORS_COST * (area is not None)],
+        seats[seats.cost < DEAREST_SEAT],
+    )
+    stands, seats, leans = (
+        each[is_within(area, each.head * [1, 1, 0] + each.spot * UP)] for each in (stands, seats, leans)
+    )
     regions = _regions(stands, worth_of_regions(site, constraints))
-    stands, seats = (each[np.isin(each.region, regions) & _clear_of(barred, each)] for each in (stands, seats))
-    mounting = seats.spot[np.array([is_climbed(access) for access in seats.access], bool)]
-    stands, seats = stands[_clear_of(discs(mounting, UPRIGHT), stands)], seats[_best_ways(seats)]
+    stands, seats, leans = (
+        each[np.isin(each.region, regions) & _clear_of(barred, each)] for each in (stands, seats, leans)
+    )
+    mounting = discs(seats.spot[np.array([is_climbed(access) for access in seats.access], bool)], UPRIGHT)
+    stands, leans, seats = (
+        stands[_clear_of(mounting, stands)],
+        leans[_clear_of(mounting, leans)],
+        seats[_best_ways(seats)],
+    )
     if not len(stands):
-        raise PopulateError("The scene has no open floor on which to put a crowd. Clear a few square metres.")
-    area = CELL**2 * (np.isin(floor.region, regions) & walkable(floor) & ~floor.stairs & ~shunned_outdoors(site)).sum()
-    most, walkers = max(int(area / FLOOR_EACH), 1), max(area / FLOOR_A_WALKER, FEWEST_WALKERS)
+        place, cure = ("scene", "Clear a few square metres") if area is None else ("area", "Move or enlarge it")
+        raise PopulateError(f"The {place} has no open floor on which to put a crowd. {cure}.")
+    usable = np.isin(floor.region, regions) & walkable(floor) & ~floor.stairs
+    metres = CELL**2 * (usable & (~shunned_outdoors(site) if area is None else is_within(area, floor.positions))).sum()
+    most = max(int(metres / FLOOR_EACH), 1) + len(_one_in_each(seats.head, SEAT_EACH, seats.cost))
+    walkers = max(metres / FLOOR_A_WALKER, FEWEST_WALKERS)
     bustle = round(min(walking / walkers, 1) * (walking > 1), 1)
     picks = _one_in_each(stands.spot, GRAIN, stands.cost)
-    spots = stands.spot[picks].astype(float)
-    costs = stands.cost[picks] + IN_THE_WAY * ease(distance_to(ways.points[ways.single_file], spots, 1.2), 1.2, 0.3)
-    room, tree = ways.ground.nearest(spots)[0], KDTree(stands.spot)
-    return Venue(site, ways, regions, most, walkers, bustle, seats, tree, spots, costs, room)
+    spots, leans = stands.spot[picks].astype(float), leans[_one_in_each(leans.spot, 2 * GRAIN, leans.cost)]
+    room, seen = ways.ground.nearest(spots)[0], _seen(site, constraints, spots + 1.5 * UP)
+    costs = stands.cost[picks] + _in_the_way(ways, spots) - SEEN * seen
+    seats = replace(seats, cost=seats.cost - 2 * SEEN * _seen(site, constraints, seats.head))
+    leans = replace(
+        leans, cost=leans.cost + _in_the_way(ways, leans.spot) - SEEN * _seen(site, constraints, leans.head)
+    )
+    filmed = _seen(site, constraints, ways.points + 1.5 * UP)
+    uses, hidden = spot_purposes(site.field, spots, room), ~seen & bool(constraints.filming)
+    return Venue(
+        site,
+        ways,
+        regions,
+        most,
+        walkers,
+        bustle,
+        seats,
+        KDTree(stands.spot),
+        spots,
+        costs,
+        room,
+        *uses,
+        hidden,
+        filmed,
+        leans,
+    )
+
+
+def _in_the_way(ways: Walkways, spots: Floats) -> Floats:
+    return IN_THE_WAY * ease(distance_to(ways.points[ways.single_file], spots, 1.2), 1.2, 0.3)
+
+
+def _seen(site: Site, constraints: ShotConstraints, heads: Floats) -> Bools:
+    """At some time, by the active camera."""
+    seen, lenses = np.zeros(len(heads), bool), constraints.filming
+    for lens in lenses[:: len(lenses) // GLANCES + 1]:
+        seen[~seen] = in_view(site.field, lens, heads[~seen], 1.1)
+    return seen
 
 
 def _one_in_each(points: Floats, size: float, cost: Floats) -> Ints:

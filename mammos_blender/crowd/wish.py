@@ -1,15 +1,16 @@
 """What is asked of a fill. The panel and the command line need this, so it loads nothing heavy."""
 
 import math
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from numbers import Integral, Real
 
 from ..cast.json_values import unknown
 from ..cast.rules import MAX_PEOPLE, MAX_PERSON_SECONDS
-from ..cast.types import MAX_SECONDS
+from ..cast.types import MAX_SECONDS, Shot
 from ..core.errors import PopulateError
 
 LEAST_SECONDS = 5
+LEAD_IN = 5.0  # seconds for which a fill's story has been going on when its shot starts
 MAX_WEIGHT = 1_000_000
 
 
@@ -39,9 +40,14 @@ class Crowd:
     people: int
     seconds: float = 60.0
     mix: Mix = USUAL_MIX
+    area: str | None = None  # an object, within whose bounds people stay
+    characters: str | None = None  # a collection, whose rigged characters are copied to play them
 
-    def frames(self, fps: float) -> int:
-        return max(math.floor(self.seconds * fps + 1e-6), 2)
+    def shot(self, before: Shot, fps: float, lead_in: bool = True) -> Shot:
+        frames = max(math.floor(self.seconds * fps + 1e-6), 2)
+        return replace(
+            before, frames=frames, open_end=True, lead_in=round(LEAD_IN * fps) if lead_in else before.lead_in
+        )
 
 
 def extra_name(number: int) -> str:
@@ -75,6 +81,9 @@ def check_crowd(crowd: Crowd, others: int = 0) -> None:
     if not isinstance(seconds, Real) or not LEAST_SECONDS <= seconds <= MAX_SECONDS:
         raise PopulateError(f"The duration is {seconds!r}. Give {LEAST_SECONDS} to {MAX_SECONDS} seconds.")
     _check_mix(crowd.mix)
+    for key, name in (("area", crowd.area), ("characters", crowd.characters)):
+        if not isinstance(name, str | None):
+            raise PopulateError(f"The fill's {key} is {name!r}. Give a name, as the Outliner has it.")
     most = max(min(MAX_PEOPLE, MAX_PERSON_SECONDS // math.ceil(seconds)) - others, 0)
     if people > most:
         besides = f" beside the scene's own {others}" if others else ""

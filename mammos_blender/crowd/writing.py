@@ -17,6 +17,7 @@ from ..cast.types import Cast, Person, Shot, Step
 from ..core.errors import PopulateError
 from ..core.numeric import Floats, length
 from ..job.settings import Settings
+from ..plan.floor.lens_room import lens_room
 from ..plan.floor.obstacles import find_obstacles
 from ..plan.floor.traffic import Discs, discs, join, standing_stop
 from ..scene.site import surveyed
@@ -34,7 +35,6 @@ from .venue import Venue, venue_of
 from .wish import Crowd, extra_name
 
 SEAT = 0.45  # metres from the floor up to a sitter's pin, roughly
-WALKING_FROM = 10.0  # seconds; in a shorter story, those who were to walk would only stand about
 LEAF = 0.15  # metres round the floor that a door's leaf passes over
 
 
@@ -70,7 +70,7 @@ def write_cast(geometry: Geometry, crowd: Crowd, settings: Settings, terms: Term
     opening.rough_play.play(lives := opening.lives)
     stories = {person.name: life.finished() for person, life in zip(newcomers, lives, strict=True)}
     people = tuple(replace(person, steps=stories.get(person.name, person.steps)) for person in terms.cast.people)
-    shares = {name: float(seconds) / (len(lives) * crowd.seconds) for name, seconds in lives[0].spent.items()}
+    shares = {name: float(seconds / sum(lives[0].spent.values())) for name, seconds in lives[0].spent.items()}
     warnings = shortfalls(crowd.mix.shares, shares, len(lives), opening.things)
     return Written(replace(terms.cast, people=people), warnings, shares)
 
@@ -80,22 +80,30 @@ def _open(
 ) -> _Opening:
     others = [person for person in terms.cast.people if person.name not in terms.newcomers]
     their_steps = [step for person in others for step in person.steps]
-    barred = join([find_obstacles(site.floor, settings.constraints).discs, _barred(story, terms)])
-    venue = _sparing_seats(
-        venue_of(site, settings.constraints, barred, crowd.mix.shares[WALKING] * len(newcomers)), others
+    constraints = settings.constraints
+    barred = join(
+        [find_obstacles(site.floor, constraints).discs, *lens_room(site.floor, constraints), _barred(story, terms)]
     )
+    venue = venue_of(site, constraints, barred, crowd.mix.shares[WALKING] * len(newcomers), terms.area)
+    venue = _sparing_seats(venue, others)
     floorplan = Floorplan(venue.ways)
     for pin in dict.fromkeys(step.at for step in their_steps if step.at):
         floorplan.take(floorplan.plot(standing_stop(_under(venue, pin), 0.0)))
 
-    shares = _with_walking(crowd.mix.shares, venue.walkers / len(newcomers) * (crowd.seconds >= WALKING_FROM))
+    shares = _with_walking(crowd.mix.shares, venue.walkers / len(newcomers))
     steps, rng = (MAX_ALL_STEPS - len(their_steps)) // len(newcomers), settings.seeds.random("fill", len(terms.failed))
-    timing = Timing(crowd.seconds, shares[WALKING], venue.bustle, min(steps, MAX_STEPS), rng)
+    timing = Timing(
+        crowd.seconds + terms.cast.shot.lead_in / constraints.fps,
+        shares[WALKING],
+        venue.bustle,
+        min(steps, MAX_STEPS),
+        rng,
+    )
     spent = defaultdict[str, float](float)
-    lives = [Life(cache(partial(_body_of, person, settings)), spent) for person in newcomers]
+    lives = [Life(cache(partial(_body_of, person, settings)), spent, twin=person.rig) for person in newcomers]
     taken = {step.object for step in (*terms.failed, *their_steps)} | terms.reserved
     errands = _errands(venue, story, taken, lives[0]) if shares[USING] else []
-    moves = Moves(venue, floorplan, errands, timing, terms.grid.snapped, rng)
+    moves = Moves(venue, floorplan, lives, errands, timing, terms.grid.snapped, rng)
     rough_play = RoughPlay(moves, Talks(moves, terms.first_interaction), shares)
     room = max(venue.most - len(others) - len(settings.constraints.kept), 0)
     return _Opening(rough_play, lives, rough_play.open(lives[:room]), len(errands))
@@ -103,7 +111,7 @@ def _open(
 
 def plain_terms(crowd: Crowd, settings: Settings) -> Terms:
     people = tuple(Person(extra_name(number + 1), (Step("stand"),)) for number in range(crowd.people))
-    shot = Shot(frames=crowd.frames(settings.constraints.fps))
+    shot = crowd.shot(Shot(), settings.constraints.fps)
     return Terms(Cast(people, shot), frozenset(person.name for person in people))
 
 

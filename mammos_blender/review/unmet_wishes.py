@@ -142,12 +142,14 @@ def _angle(directions: Floats, others: Floats) -> float:
 
 
 def _length(cast: Cast, last: int, constraints: ShotConstraints) -> Iterator[str]:
-    if cast.shot.frames and last > constraints.last_frame(cast.shot.frames):
+    if cast.shot.story_frames and not cast.shot.open_end and last > constraints.last_frame(cast.shot.story_frames):
         yield (
-            f"The story takes {constraints.scene_frame(last) - constraints.start + 1} frames even in a hurry, "
+            f"The story takes {constraints.scene_frame(last) - constraints.start - cast.shot.lead_in + 1} frames "
+            "even in a hurry, "
             f"and the shot has {cast.shot.frames}. Lengthen the shot, or shorten or remove steps."
         )
-    frozen = [trace for trace in constraints.kept if trace.last + FPS < last and trace.shown[1] == trace.last]
+    seen = min(last, constraints.least) if cast.shot.open_end and constraints.least else last
+    frozen = [trace for trace in constraints.kept if trace.last + FPS < seen and trace.shown[1] == trace.last]
     if frozen:
         yield (
             f"The story now ends at frame {constraints.scene_frame(last)}, and the keys of "

@@ -13,7 +13,6 @@ from mammos_blender.cast.rules import MAX_STEPS, check_cast
 from mammos_blender.crowd.filling import write_and_play
 from mammos_blender.crowd.floorplan import Floorplan, flood
 from mammos_blender.crowd.terms import PinGrid, Terms
-from mammos_blender.crowd.trimming import trimmed
 from mammos_blender.crowd.wish import USUAL_MIX, check_crowd, parse_mix
 from mammos_blender.crowd.writing import plain_terms, write_cast
 from mammos_blender.job.settings import Settings
@@ -41,7 +40,7 @@ def pins(cast, action="stand"):
 def played():
     crowd, settings = Crowd(8, 60, Mix(sit=1, talk=1, walk=1)), Settings(1)
     terms = plain_terms(crowd, settings)
-    return write_and_play(HALL, crowd, settings, terms, lambda cast, vet: play(HALL, cast, settings, vet))
+    return write_and_play(HALL, crowd, settings, terms, lambda cast: play(HALL, cast, settings))
 
 
 def test_the_story_has_the_duration_and_the_mix(played):
@@ -79,12 +78,6 @@ def test_without_walking_people_stay_where_they_are(activity):
     written = write_cast(HALL, Crowd(4, 40, Mix(**{activity: 1})), Settings())
     assert [len(person.steps) for person in written.cast.people] == [1] * 4
     assert written.shares[activity] == pytest.approx(1)
-
-
-def test_nobody_is_left_waiting_to_walk_in_a_story_too_short_for_it():
-    written = write_cast(HALL, Crowd(6, 5, Mix(talk=1, walk=1)), Settings())
-    assert written.shares["talk"] == pytest.approx(1)
-    assert written.warnings[0].startswith("Walking gets 0% of the time and not 50%")
 
 
 def test_a_long_walk_keeps_within_the_limits():
@@ -164,25 +157,6 @@ def test_things_are_used_and_left_as_they_were():
         with_cup = [behavior for name, behavior in own if name == "Cup"]
         assert with_cup == ["pick up", "drink", "put down"] * (len(with_cup) // 3)
     assert play(geometry, cast, Settings()).shares["use"] > 0.15
-
-
-def test_a_late_story_is_cut_with_all_that_depends_on_it():
-    def stand(x, interaction=None):
-        return Step("stand", interaction, 9, (x, 0, 0))
-
-    cup = [Step("use", object="Cup", behavior=name) for name in ("pick up", "put down")]
-    stories = {
-        "Late": ([stand(0), stand(5, 1)], [(0, 9), (31, 40)]),
-        "Partner": ([stand(3), stand(6, 1)], [(0, 9), (15, 40)]),
-        "Heir": ([stand(9), stand(0.2), stand(12)], [(0, 9), (14, 20), (25, 40)]),
-        "Thirsty": ([stand(15), *cup], [(0, 9), (25, 28), (28, 31)]),
-        "Own": ([stand(20), stand(25)], [(0, 9), (35, 40)]),
-    }
-    cast = Cast(tuple(Person(name, tuple(steps)) for name, (steps, _) in stories.items()))
-    cut = trimmed(cast, [holds for _, holds in stories.values()], stories.keys() - {"Own"}, 30)
-    assert [len(person.steps) for person in cut.people] == [1, 2, 1, 1, 2]
-    assert cut.people[1].steps[1] == Step("stand", None, 0.2, (6, 0, 0))
-    assert cut.people[-1] == cast.people[-1]
 
 
 def test_pins_survive_single_precision():

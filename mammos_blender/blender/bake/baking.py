@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import bpy
 
+from ...cast.types import Shot
 from ...core.errors import PopulateError
 from ...core.numeric import FPS
 from ...job.performance import Performance, Role
@@ -37,7 +38,7 @@ def bake(
 ) -> Report:
     """Replace the scene's earlier result and do what `also` does, all or nothing. The report is of the whole cast."""
     players = {role.person.name: role.person.rig for role in performance.roles}
-    direction = direction or Direction(tuple(players), frozenset(), scene.frame_start, None, ())
+    direction = direction or Direction(tuple(players), frozenset(), scene.frame_start, Shot(), ())
     baked, kept = stored_traces.recall(scene), direction.kept
     if gone := kept - set(baked):
         raise PopulateError(f"The locked {min(gone)} was removed while the scene was being solved. Populate again.")
@@ -74,7 +75,9 @@ def bake(
                 trace, person, rig, **facts, placement=placement_of(rig), looks=looks[trace.name]
             )
         warnings = (*direction.warnings, *performance.warnings, *shortfalls, *edits, *notes)
-        everybody = tuple(_within(people[name], end) for name in direction.names)
+        everybody = tuple(
+            people[name] if direction.shot.open_end else _within(people[name], end) for name in direction.names
+        )
         report = Report(everybody, start, end, clock.fps, seed, warnings)
         result.store(journal, scene, collection, kept, tags)
         stored_traces.store(journal, scene, [entries[name] for name in direction.names if name in entries])
@@ -94,14 +97,15 @@ def _range(
     direction: Direction, clock: Clock, lasts: dict[str, int], theirs: frame_range.Range | None
 ) -> tuple[frame_range.Range, list[str]]:
     """For a story in which each person ends at one of the solver's frames. Gives warnings too."""
-    own, last = None if direction.frames else theirs, max(lasts.values())
-    frames = own[1] - clock.start + 1 if own else direction.frames
+    shot, last = direction.shot, max(lasts.values())
+    own, start = None if shot.frames else theirs, clock.start + shot.lead_in
+    frames = own[1] - clock.start + 1 if own else shot.story_frames
     needed = ShotConstraints(clock.start, clock.fps).last_frame(frames) if frames else -1
-    end = clock.start + frames - 1 if frames and last <= needed else clock.frame(last / FPS)
+    end = clock.start + frames - 1 if frames and (shot.open_end or last <= needed) else clock.frame(last / FPS)
     early = [name for name in direction.names if own and lasts[name] < needed]
     cure = "Unlock them" if direction.kept >= {*early} else "That is the limit for a cast of this size"
     note = f"The keys of {', '.join(early[:3])}{' and others' * (len(early) > 3)} end before the frame range. {cure}."
-    return (min(own[0], clock.start) if own else clock.start, end), [note] * bool(early)
+    return (min(own[0], start) if own else start, max(start, end)), [note] * bool(early)
 
 
 def _report(role: Role, rig: bpy.types.Object, clock: Clock) -> PersonReport:

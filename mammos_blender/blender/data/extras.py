@@ -15,6 +15,7 @@ from ..record.journal import Journal
 from ..ui.operators.cast_files import pins_of, store_person
 from ..ui.operators.editing import add_character
 from .copying import POINT
+from .doubles import double_of
 from .stored_cast import EXTRA, cast_so_far, characters, natural, people_as_stored
 
 PEOPLE, PINS = "MAMMOS Extras", "MAMMOS Extras' Pins"  # collections
@@ -81,7 +82,10 @@ def _needed(cast: Cast, untouched: set[str]) -> set[str]:
 
 def _without_talks(person: Person, over: set[int | None]) -> Person:
     """A partner who is kept spends the time of their other talks alone."""
-    steps = (replace(step, interaction=None) if step.interaction in over else step for step in person.steps)
+    steps = (
+        replace(step, interaction=None, greeting=None, together=None) if step.interaction in over else step
+        for step in person.steps
+    )
     return replace(person, steps=tuple(steps))
 
 
@@ -89,10 +93,10 @@ def store_extras(journal: Journal, context: bpy.types.Context, turnover: Turnove
     """Make the empties say what `cast` says. It is the turnover's, with the newcomers' stories written."""
     before = {empty.name: empty for empty in characters(context.view_layer)}
     in_use = {pin for name, empty in before.items() if name not in turnover.leavers for pin in pins_of(empty)}
-    people, pins = _collections(context.scene)
+    people, pins = extras_collections(context.scene)
     in_use |= {obj.parent for obj in bpy.data.objects}
     spare = [pin for pin in pins.objects if EXTRA in pin and POINT in pin and pin not in in_use]
-    journal.discard([*spare, *(before[name] for name in turnover.leavers)])
+    journal.discard([*spare, *(obj for name in turnover.leavers for obj in (before[name], *double_of(before[name])))])
     written = {}
     for person in cast.people:
         if person.name in turnover.newcomers:
@@ -125,11 +129,11 @@ def _end_talks(journal: Journal, empty: bpy.types.Object, person: Person) -> boo
     pairs = zip(empty.mammos.steps, person.steps, strict=True)
     over = [stored for stored, step in pairs if stored.interaction and not step.interaction]
     for stored in over:
-        journal.set(stored, interaction=0)
+        journal.set(stored, interaction=0, together=0)
     return bool(over)
 
 
-def _collections(scene: bpy.types.Scene) -> tuple[bpy.types.Collection, bpy.types.Collection]:
+def extras_collections(scene: bpy.types.Scene) -> tuple[bpy.types.Collection, bpy.types.Collection]:
     """For the characters and for their pins. Those of an earlier fill are used again, renamed or not."""
 
     def within(parent: bpy.types.Collection, name: str) -> bpy.types.Collection:

@@ -159,6 +159,8 @@ class MAMMOS_PG_scene(bpy.types.PropertyGroup):
     )
     frames: IntProperty(name="Length", default=480, **declared(Shot, "frames"))
     camera: _object("Keep in View", Shot, "camera", "CAMERA")
+    lead_in: IntProperty(name="Lead In", **declared(Shot, "lead_in"))
+    open_end: BoolProperty(name="Open End", **declared(Shot, "open_end"))
     use_markers: BoolProperty(
         name="Timeline Markers", description="Mark steps and conversations when baking", default=True, options=set()
     )

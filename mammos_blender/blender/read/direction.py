@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from ...cast.rules import longest_story
-from ...cast.types import Cast
+from ...cast.types import Cast, Shot
 from ...core.errors import PopulateError, StepError
 from ...core.numeric import FPS, Floats
 from ...job.locks import rerolled, without_locked
@@ -41,8 +41,8 @@ class Direction:
 
     names: tuple[str, ...]  # of the whole cast, in its order
     kept: frozenset[str]  # those whose keys stay
-    start: int
-    frames: int | None
+    start: int  # of the story
+    shot: Shot
     warnings: tuple[str, ...]
     retaken: tuple[str, int] | None = None  # who is re-rolled, and their new take
 
@@ -55,9 +55,9 @@ def kept_of(scene: bpy.types.Scene, cast: Cast) -> frozenset[str]:
 def start_of(scene: bpy.types.Scene, cast: Cast) -> int:
     """The scene frame at which the story begins."""
     if cast.shot.start is not None:
-        return cast.shot.start
+        return cast.shot.start - cast.shot.lead_in
     kept = kept_of(scene, cast)
-    return stored_traces.recall(scene)[min(kept)].facts["start"] if kept else scene.frame_start
+    return stored_traces.recall(scene)[min(kept)].facts["start"] if kept else scene.frame_start - cast.shot.lead_in
 
 
 def clock_of(scene: bpy.types.Scene, cast: Cast) -> ShotConstraints:
@@ -68,6 +68,8 @@ def clock_of(scene: bpy.types.Scene, cast: Cast) -> ShotConstraints:
     if not cast.shot.frames and (theirs := frame_range.artists(scene, stored_traces.range_of(scene))):
         least = constraints.last_frame(theirs[1] - constraints.start + 1)
         constraints = replace(constraints, least=min(max(least, 0), longest_story(cast) * FPS))
+    elif cast.shot.story_frames and cast.shot.open_end:
+        constraints = replace(constraints, least=constraints.last_frame(cast.shot.story_frames))
     lasts = [constraints.least, *(each.facts["last"] for each in kept)]
     return replace(constraints, horizon=_horizon(cast, constraints, lasts))
 
@@ -148,7 +150,7 @@ def read_shot(
         space,
         solved,
         constraints,
-        Direction(names, kept, constraints.start, cast.shot.frames, stopped + notes, retaken),
+        Direction(names, kept, constraints.start, cast.shot, stopped + notes, retaken),
     )
 
 
@@ -229,7 +231,7 @@ def _horizon(cast: Cast, constraints: ShotConstraints, lasts: list[int]) -> int:
         for person in cast.people
     )
     seconds = max(
-        min(noted + talks + alone, limit), (cast.shot.frames or 0) / constraints.fps, max(lasts, default=0) / FPS
+        min(noted + talks + alone, limit), (cast.shot.story_frames or 0) / constraints.fps, max(lasts, default=0) / FPS
     )
     return round((seconds + SPARE_SECONDS) * FPS)
 

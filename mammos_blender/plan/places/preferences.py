@@ -10,9 +10,10 @@ from ...cast.types import Cast
 from ...core.numeric import FPS, Bools, Floats, bearing, ease, frames, length, wrap
 from ...job.shot_constraints import ShotConstraints
 from ...scene.types import Site
+from ..floor.lens_room import lens_room
 from ..floor.obstacles import find_obstacles
 from ..floor.sight import in_view
-from ..floor.traffic import UPRIGHT, Discs
+from ..floor.traffic import UPRIGHT, Discs, join
 from ..timeline.ordering import START_AND_STOP
 from ..timeline.stop_lists import Times, times_of
 from ..types import LEAVING, SETTLING
@@ -40,6 +41,7 @@ class Preferences:
     def __init__(self, site: Site, wishes: Wishes, cast: Cast, constraints: ShotConstraints) -> None:
         self._field, self._wishes, self._lens = site.field, wishes, constraints.lens
         self._obstacles = find_obstacles(site.floor, constraints).discs
+        self._filming = join([*lens_room(site.floor, constraints)])
         times = times_of(cast, constraints, [[action.timed_step for action in own] for own in wishes.people])
         self._reach = {
             key: metres for who, own in enumerate(wishes.people) for key, metres in _reaches(who, own, times[who])
@@ -67,6 +69,8 @@ class Preferences:
         for other, walk in (((key[0], key[1] - 1), key), ((key[0], key[1] + 1),) * 2):
             if other in claims and walk in self._reach:
                 cost += TOO_FAR * np.maximum(length(places.spot - claims[other].anchor.spot) - self._reach[walk], 0)
+        if len(self._filming.radii):
+            cost += UNSEEN * ease(_gaps(self._filming, places), 0.3, 0)
         return cost + self._traffic(key, places) + self._framing(places)
 
     def _traffic(self, key: Key, places: Places) -> Floats | float:

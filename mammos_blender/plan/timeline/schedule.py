@@ -12,8 +12,9 @@ from ...core.errors import StepError
 from ...core.numeric import Floats
 from ...job.shot_constraints import ShotConstraints
 from ...scene.types import Site
-from ..floor.obstacles import find_obstacles, floor_under
-from ..floor.traffic import NOBODY, PASSING, UPRIGHT, Discs, discs, join
+from ..floor.lens_room import lens_room
+from ..floor.obstacles import find_obstacles
+from ..floor.traffic import PASSING, UPRIGHT, Discs, discs, join
 from ..floor.walkways import lay_walkways
 from ..routes.bystanders import SLACKS, Standpoints
 from ..routes.open_ways import OpenWays
@@ -30,7 +31,7 @@ from .stop_lists import Rounds, list_rounds, wished_end
 from .walker import play
 
 STUMBLE = 3  # frames either side of each place in a reaction
-LENS_ROOM = 0.7  # metres round the camera that walks keep out of if they can
+CAMERA = -1  # among those who stumble, since it too passes and cannot give way
 
 
 def schedule(
@@ -47,6 +48,8 @@ def schedule(
     stumbles = {
         who: _stumbling(constraints.stumbles[name]) for who, name in enumerate(names) if name in constraints.stumbles
     }
+    lens, dolly = lens_room(site.floor, constraints)
+    stumbles[CAMERA] = _off_stops(dolly, rounds)
     atlas, fit = OpenWays(Standpoints(ways)), fit_for_waiting(site, ways)
     paces = [
         person.pace * cruising_pace(body, options.seeds.random("pace", person.name))
@@ -54,7 +57,7 @@ def schedule(
     ]
     wished = wished_end(cast, constraints)
     last = max(wished or 0, constraints.least) or None
-    venue = SharedGround(atlas, fit, names, paces, stumbles, obstacles, _before_lens(site, constraints), last, options)
+    venue = SharedGround(atlas, fit, names, paces, stumbles, obstacles, lens.grown(0.2), last, options)
     if options.avoidance and (crowded := _crowded_start(rounds)):
         raise _explain(crowded, cast, stays, constraints)
     played: list[list[Walk]] = []
@@ -92,11 +95,11 @@ def _as_directed(person: Person, stays: Sequence[Stay]) -> list[Stay]:
     return [directed(stay, person.steps[stay.number]) for stay in stays]
 
 
-def _before_lens(site: Site, constraints: ShotConstraints) -> Discs:
-    if constraints.lens is None:
-        return NOBODY
-    spot = np.append(constraints.lens.position[:2], floor_under(site.floor, constraints.lens.position[None]))[None]
-    return discs(spot[np.isfinite(spot[:, 2])], LENS_ROOM)
+def _off_stops(passing: Discs, rounds: Rounds) -> Discs:
+    """Without those that pass over a place that has been settled on, as the artist's pins are."""
+    stops, kept = join([call.stop.held for calls in rounds for call in calls]), np.ones(len(passing.radii), bool)
+    kept[passing.pairs(stops.centres, stops.radii, 0.0)[1]] = False
+    return passing[kept]
 
 
 def _stumbling(rows: Floats) -> Discs:

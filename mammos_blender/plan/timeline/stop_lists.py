@@ -115,8 +115,10 @@ def _times(
 
 
 def wished_end(cast: Cast, constraints: ShotConstraints) -> int | None:
-    if cast.shot.frames:
-        return constraints.last_frame(cast.shot.frames)
+    if cast.shot.open_end:
+        return None
+    if cast.shot.story_frames:
+        return constraints.last_frame(cast.shot.story_frames)
     return max((trace.last for trace in constraints.kept), default=None)
 
 

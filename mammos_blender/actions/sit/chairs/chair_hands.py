@@ -24,7 +24,7 @@ LETTING_GO = frames(0.8)
 OVER_RAIL = 0.16  # metres above its hold from which a hand comes down
 STRAIGHTENED = 0.8  # how far a reach is drawn from an arc, which would swing through a high back, to a line
 PIVOT = np.radians(50)  # of a hand on the rail, when the arm comes from one side
-CLOSED = 2.3  # times the curl of a slack finger
+CLOSED, PRESSING = 2.3, 0.15  # times the curl of a slack finger: round a rail, and flat on a seat
 STOOP = {"pelvis": 0.45, "spine1": 0.3, "spine2": 0.25}  # each joint's share of a lean
 ATTENTION = {"spine1": 0.12, "spine2": 0.14, "spine3": 0.12, "neck": 0.2, "head": 0.25}  # radians of twist, at most
 LOOK_DOWN = np.radians(18)
@@ -47,12 +47,12 @@ def _raised(hold: Aim, metres: ArrayLike) -> Aim:
     return replace(hold, target=hold.target + np.outer(np.asarray(metres, float), UP))
 
 
-def _take(body: Body, motion: Pose, side: int, hold: Aim, share: Floats, closed: Floats) -> Pose:
+def _take(body: Body, motion: Pose, side: int, hold: Aim, share: Floats, closed: Floats, curl: float) -> Pose:
     """One arm `share` of the way from its own movement to a hold. It points at what it cannot yet reach."""
     arm = ARMS[side]
     motion = aim(body.rest, motion, arm, clear_of_shoulder(body.rest, motion, side, hold), share, slack=1.0)
     motion = with_easy_wrist(motion, side)
-    curled = mix(np.eye(3), relaxed_fingers()[15 * side :][:12], CLOSED)  # all but the thumb
+    curled = mix(np.eye(3), relaxed_fingers()[15 * side :][:12], curl)  # all but the thumb
     return motion.blended(FINGERS_OF[side][:12], curled, closed[:, None])
 
 
@@ -111,7 +111,7 @@ def hold_back(body: Body, motion: Pose, feet: Feet, pull: Pull, chair: Floats, c
     joints, arm = forward(body.rest[:BODY_JOINTS], motion), ARMS[pull.side]
     hold = _raised(_pivoted(hold, pull.side, joints.positions[:, arm.root]), OVER_RAIL * (1 - share))
     short = STRAIGHTENED * (1 - share)[:, None] * (joints.positions[:, arm.end] - hold.target)
-    return _take(body, motion, pull.side, replace(hold, target=hold.target + short), share, closed)
+    return _take(body, motion, pull.side, replace(hold, target=hold.target + short), share, closed, CLOSED)
 
 
 def _coming_up(table: Table, pelvis: Floats, side: int, bearer: Floats, final: Floats) -> Aim:
@@ -148,7 +148,7 @@ def hold_seat(body: Body, motion: Pose, seating: Seating, held: Pose, bearer: Fl
         if pull:
             rim, share = _carried(pull.rims[side], pull.stands[0], bearer), ease(sitting, *TAKING_SEAT)
             hold = _to_rest(seating, side, held, rim, lying, bearer, progress)
-            closed = 0.1 * ease(sitting, LANDED - frames(0.15), LANDED + frames(0.2)) * ease(progress, 0.2, -0.1)
+            closed = share * ease(progress, 0.2, -0.1)
         elif seating.table and side == int(seating.hips[0, 3] > final[3]):
             share, moving = ease(sitting, *TAKING_TABLE), ease(progress, -0.4, 0.5)
             hold = _carried(lying, final, final + 0.5 * np.outer(1 - moving, seating.hips[0] - final))
@@ -158,6 +158,6 @@ def hold_seat(body: Body, motion: Pose, seating: Seating, held: Pose, bearer: Fl
             progress = progress + (0.9 if seating.table else 0)
             hold = _to_rest(seating, side, held, aim_of(rest, own, arm), lying, bearer, progress)
             share = ease(progress, -0.3, 0.1)
-        motion = _take(body, motion, side, hold, share, closed)
+        motion = _take(body, motion, side, hold, share, closed, PRESSING)
     opening = ease(clock, seating.settled - HANDS_UP / 2, seating.settled)[:, None]
     return motion.blended(FINGER_JOINTS, held.rotations[FINGER_JOINTS], opening)

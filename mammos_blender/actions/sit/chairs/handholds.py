@@ -7,7 +7,7 @@ from ....body.kinematics import Pose, forward
 from ....body.limbs import Aim, palm_on
 from ....body.rotations import mix
 from ....body.skeleton import FINGER_JOINTS, Body
-from ....core.numeric import UP, Floats, unit
+from ....core.numeric import UP, Floats, length, unit
 from ....plan.poses.resting_arms import FINGER_CURL, arm_strain, lay_hand
 from ....scene.types import Field
 from .level_frames import axes, point_of, within
@@ -15,7 +15,8 @@ from .types import Table
 
 KNUCKLES = 0.075  # metres from the wrist to the part of the palm that bears on a rail
 PALM = 0.022  # metres from the hand's bones to what it holds
-RAIL_PITCH, ARM_PITCH = np.radians(32), np.radians(18)  # of the hand, downwards
+RAIL_PITCH, ARM_PITCH = np.radians([32, 18])  # of the hand, downwards
+SEAT_PITCHES = np.radians([5, 20, 35])  # the flattest for which the arm is long enough
 ARMREST = 0.12  # metres above the seat
 ALONG_ARM, ALONG_SEAT = (0.23, 0.17), 0.11  # metres ahead of the pelvis; further back, the elbows jut out
 UNDER_TABLE = 0.14  # metres below the table's top; on a higher arm, the hand stays back from the edge
@@ -46,10 +47,10 @@ def on_back(points: Floats, home: Floats, side: int) -> tuple[int, Aim]:
     return hand, _palm_down(hand, grip, unit(ahead - 0.35 * side * left), RAIL_PITCH, -ahead - 0.2 * side * left)
 
 
-def on_rim(points: Floats, home: Floats, height: float, pelvis: Floats, table: Table | None, hand: int) -> Aim:
-    """A sitter's hold on the arm of a chair, or else round the side of its seat, which is `height` above the floor."""
+def on_rim(points: Floats, home: Floats, height: float, body: Body, pose: Pose, table: Table | None, hand: int) -> Aim:
+    """A sitter's hold on the arm of a chair, or else on the edge of its seat, which is `height` above the floor."""
     side, (ahead, left) = 1 - 2 * hand, axes(home)
-    hips, pole = within(home, pelvis)[0], 0.5 * side * left - ahead
+    hips, pole = within(home, pose.pelvis)[0], 0.5 * side * left - ahead
     for along in (*ALONG_ARM, ALONG_SEAT):
         near = points[(np.abs(points[:, 2] - height - 0.1) < 0.22) & (np.abs(points[:, 0] - hips - along) < 0.025)]
         widest = np.max(side * near[:, 1], initial=0.19)
@@ -58,8 +59,10 @@ def on_rim(points: Floats, home: Floats, height: float, pelvis: Floats, table: T
         if top > height + ARMREST and not pinched:
             grip = point_of(home, np.array([hips + along, side * (widest - 0.02), top]))
             return _palm_down(hand, grip, ahead, ARM_PITCH, pole)
-    wrist = point_of(home, np.array([hips + ALONG_SEAT - 0.02, side * (widest + PALM), top + 0.08]))
-    return Aim(wrist, unit(pole), palm_on(hand, unit(0.3 * ahead + 0.2 * side * left - UP), side * left))
+    grip = point_of(home, np.array([hips + ALONG_SEAT, side * widest, top]))
+    holds = [_palm_down(hand, grip, unit(ahead + 0.4 * side * left), pitch, pole) for pitch in SEAT_PITCHES]
+    shoulder, arm = forward(body.rest, pose).positions[ARMS[hand].root], ARMS[hand].length(body.rest)
+    return next((hold for hold in holds if length(hold.target - shoulder) < arm), holds[-1])
 
 
 def on_table(field: Field, body: Body, pose: Pose, table: Table, rng: np.random.Generator) -> Pose | None:

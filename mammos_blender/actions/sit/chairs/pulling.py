@@ -134,7 +134,7 @@ def _anchor(chair: Movable, body: Body, sitter: OnChair, way: WayIn, hips: Float
     track[: len(share)] += np.outer(1 - share, way.start - curve[0])
     feet = np.vstack([hips[0], shifted(hips[1:], -sitter.tuck)])
     height = seat.edge[2] - seat.floor
-    left, right = (on_rim(points, home, height, tucked.pelvis, around.table, hand) for hand in (0, 1))
+    left, right = (on_rim(points, home, height, body, tucked, around.table, hand) for hand in (0, 1))
     pull = Pull(
         drawn_out(home, way.out, share),
         REACH if way.early == EARLY else QUICK_REACH,

@@ -14,6 +14,7 @@ from ....core.errors import PopulateError
 from ....crowd.terms import Filled
 from ....crowd.wish import ACTIVITIES, LEAST_SECONDS, MAX_WEIGHT, USUAL_MIX, Crowd, Mix, check_crowd
 from ....job.report import Report
+from ...data.object_names import name_of
 from ...fill_scene import Filling, bake_filling, read_filling
 from ..operators.solving import Solving
 from ..sidebar import Sidebar, paragraph
@@ -61,14 +62,20 @@ class MAMMOS_PG_fill(bpy.types.PropertyGroup):
     sit: _weight("Sitting", "Time spent sitting alone", USUAL_MIX.sit)
     talk: _weight("Talking", "Time spent in groups of two to four, standing or seated", USUAL_MIX.talk)
     walk: _weight("Walking", "Time spent on the way somewhere", USUAL_MIX.walk)
-    use: _weight("Using Things", "Time spent on objects that carry behaviours", USUAL_MIX.use)
+    use: _weight("Using Things", "Time spent browsing, leaning, phoning or on objects with behaviours", USUAL_MIX.use)
+    area: PointerProperty(name="Area", description="Fill only within this object's bounds", type=bpy.types.Object)
+    characters: PointerProperty(
+        name="Characters",
+        description="Play the extras with copies of these rigged characters",
+        type=bpy.types.Collection,
+    )
 
 
 def crowd_of(scene: bpy.types.Scene) -> Crowd:
     own = scene.mammos_fill
-    return Crowd(
-        own.people, round(own.seconds, _DIGITS), Mix(*(round(getattr(own, key), _DIGITS) for key in ACTIVITIES))
-    )
+    mix = Mix(*(round(getattr(own, key), _DIGITS) for key in ACTIVITIES))
+    area, characters = own.area and name_of(own.area), own.characters and own.characters.name
+    return Crowd(own.people, round(own.seconds, _DIGITS), mix, area, characters)
 
 
 class MAMMOS_OT_fill(Solving, bpy.types.Operator):
@@ -98,6 +105,8 @@ class MAMMOS_PT_fill(Sidebar):
         for key in ACTIVITIES:
             text = f"{own.bl_rna.properties[key].name} ({getattr(own, key) / total:.0%})"
             column.prop(own, key, text=text, slider=True)
+        layout.prop(own, "area")
+        layout.prop(own, "characters")
         try:
             check_crowd(crowd)
         except PopulateError as error:
