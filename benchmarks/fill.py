@@ -23,6 +23,7 @@ from mammos_blender.crowd.wish import ACTIVITIES, Crowd, parse_mix
 from mammos_blender.crowd.writing import plain_terms, write_cast
 from mammos_blender.job.settings import Settings
 from mammos_blender.motion.style.people import styled_body
+from mammos_blender.pipeline import Vet
 from mammos_blender.plan.types import Plan, PlanOptions
 from mammos_blender.scene.site import surveyed
 from mammos_blender.scene.types import Geometry
@@ -46,7 +47,7 @@ class Played:
         return {kind: float((self.doing == index).mean()) for index, kind in enumerate(KINDS)}
 
 
-def play(geometry: Geometry, cast: Cast, settings: Settings) -> Played:
+def play(geometry: Geometry, cast: Cast, settings: Settings, vet: Vet = lambda _: None) -> Played:
     """A seated talk is talking, sitting down and getting up are sitting, and standing alone or waiting is idle."""
     settings = replace(settings, constraints=replace(settings.constraints, least=cast.shot.story_frames or 0))
     story, figures = prepare(geometry, cast), cast_figures(cast.people, settings.casting, settings.seeds)
@@ -57,6 +58,7 @@ def play(geometry: Geometry, cast: Cast, settings: Settings) -> Played:
     production = Production(surveyed(story.geometry), story, bodies, settings.constraints)
     directed = direct(production, PlanOptions(settings.seeds, settings.constraints))
     plan, holds = directed.plan, directed.holds
+    vet(plan)
     doing = np.full((len(bodies), len(plan.itineraries[0].heading)), KINDS.index("walk"))
     for who, itinerary in enumerate(plan.itineraries):
         for visit in itinerary.visits:
@@ -80,9 +82,9 @@ def fill_and_play(geometry: Geometry, crowd: Crowd, settings: Settings) -> tuple
     """As Fill This Place does, up to the plan. Also gives how many casts it had planned."""
     planned = []
 
-    def counted(cast: Cast) -> Played:
+    def counted(cast: Cast, vet: Vet) -> Played:
         planned.append(cast)
-        return play(geometry, cast, settings)
+        return play(geometry, cast, settings, vet)
 
     return write_and_play(geometry, crowd, settings, plain_terms(crowd, settings), counted)[1], len(planned)
 

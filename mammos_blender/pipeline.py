@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 RETRIES = 2
 RETRIED_CAST = 12  # people; another try at more takes long, and comes out with as many flaws elsewhere
 Progress = Callable[[str, float], None]  # told each stage as it begins, and the share of the work that is done
+Vet = Callable[[Plan], None]  # shown the plan before the motion; it may raise
 
 
 @repeatable()
@@ -42,6 +43,7 @@ def perform(
     settings: Settings,
     *,
     progress: Progress = lambda *_: None,
+    vet: Vet = lambda _: None,
     figures: Sequence[Figure] = (),
 ) -> Performance:
     """Play a valid cast in a scene, or raise PopulateError. Pins are in the geometry's space.
@@ -60,7 +62,7 @@ def perform(
         for figure, person in zip(figures, cast.people, strict=True)
     ]
     production = Production(site, story, bodies, settings.constraints, settings.clips)
-    solution = _best_solution(production, settings.retaken(cast), settings.idle_amount, progress)
+    solution = _best_solution(production, settings.retaken(cast), settings.idle_amount, progress, vet)
     progress("Finishing", 0.85)
     animation, acts, reactions = solution.animation, solution.acts, solution.reactions
     motions, warnings = reactions.finished(animation.motions) if reactions else (animation.motions, [])
@@ -89,10 +91,10 @@ class _Solution:
         return len(self.stumbles), sum(len(flaw.frames) for flaw in self.animation.flaws)
 
 
-def _best_solution(production: Production, seeds: Seeds, idle_amount: float, progress: Progress) -> _Solution:
+def _best_solution(production: Production, seeds: Seeds, idle_amount: float, progress: Progress, vet: Vet) -> _Solution:
     """The others are planned again round a reaction that runs into them, and whoever comes out flawed draws anew."""
     people, constraints = production.story.cast.people, production.constraints
-    best = last = _solved(production, PlanOptions(seeds, constraints), idle_amount, progress)
+    best = last = _solved(production, PlanOptions(seeds, constraints), idle_amount, progress, vet)
     for _ in range(RETRIES):
         flawed = sorted({people[flaw.who].name for flaw in last.animation.flaws}) * (len(people) <= RETRIED_CAST)
         if not (last.stumbles or flawed):
@@ -100,7 +102,7 @@ def _best_solution(production: Production, seeds: Seeds, idle_amount: float, pro
         seeds = seeds if last.stumbles else seeds.again_for(flawed)
         constraints = replace(constraints, stumbles=constraints.stumbles | last.stumbles)
         with suppress(PopulateError):  # a story that has been played is not refused for what another try draws
-            last = _solved(production, PlanOptions(seeds, constraints), idle_amount, progress)
+            last = _solved(production, PlanOptions(seeds, constraints), idle_amount, progress, vet)
         if last.harm < best.harm:
             best = last
         elif not last.stumbles:  # chance is not the cause
@@ -108,9 +110,12 @@ def _best_solution(production: Production, seeds: Seeds, idle_amount: float, pro
     return best
 
 
-def _solved(production: Production, options: PlanOptions, idle_amount: float, progress: Progress) -> _Solution:
+def _solved(
+    production: Production, options: PlanOptions, idle_amount: float, progress: Progress, vet: Vet
+) -> _Solution:
     progress("Planning places and routes", 0.3)
     site, directed = production.site, direct(production, options)
+    vet(directed.plan)
     progress("Animating", 0.6)
     acts = Acts(production.story, site, directed.plan, directed.acts, directed.brought)
     reactions = _reactions(production, directed)

@@ -6,23 +6,30 @@ from functools import cache, partial
 from typing import TypeVar
 
 from ..body.figure.dressing import cast_figures
-from ..cast.activity_table import ACTIVITIES
 from ..cast.types import Cast, Step
 from ..core.errors import PopulateError, StepError
 from ..core.threads import repeatable
 from ..job.performance import Performance
 from ..job.settings import Settings
-from ..pipeline import Progress, perform
+from ..pipeline import Progress, Vet, perform
+from ..plan.types import Plan
 from ..scene.types import Geometry
+from .mending import without_stragglers, without_table
 from .terms import Filled, Terms
 from .wish import Crowd
 from .writing import Written, plain_terms, write_cast
 
 TRIES = 4  # casts that are written
-MENDS = 12  # steps of each that may lose their activity
+MENDS = 12  # of each
 WRITTEN = 0.2  # the share of the work that is done by then
 
 Played = TypeVar("Played")
+Play = Callable[[Cast, Vet], Played]  # which shows its plan to the second argument before spending more time
+
+
+class _MendedError(Exception):
+    def __init__(self, cast: Cast) -> None:
+        self.cast = cast
 
 
 @repeatable()
@@ -42,9 +49,9 @@ def fill(
     def tell(stage: str, done: float) -> None:
         progress(stage, max(done, WRITTEN))
 
-    def play(cast: Cast) -> Performance:
+    def play(cast: Cast, vet: Vet) -> Performance:
         tell("Dressing people", 0.0)
-        return perform(geometry, cast, settings, progress=tell, figures=figures())
+        return perform(geometry, cast, settings, progress=tell, vet=vet, figures=figures())
 
     def in_world(step: Step) -> Step:
         face = terms.grid.in_world(step.face) if isinstance(step.face, tuple) else step.face
@@ -60,7 +67,7 @@ def fill(
 
 
 def write_and_play(
-    geometry: Geometry, crowd: Crowd, settings: Settings, terms: Terms, play: Callable[[Cast], Played]
+    geometry: Geometry, crowd: Crowd, settings: Settings, terms: Terms, play: Play[Played]
 ) -> tuple[Written, Played]:
     """Where a step is refused, another cast is written without that place or thing."""
     while True:
@@ -81,20 +88,18 @@ def write_and_play(
             ) from error
 
 
-def _play_mending(written: Written, terms: Terms, play: Callable[[Cast], Played]) -> tuple[Written, Played]:
-    """Somebody who finds no room on a table after all looks at their phone."""
+def _play_mending(written: Written, terms: Terms, play: Play[Played]) -> tuple[Written, Played]:
+    def vet(cast: Cast, plan: Plan) -> None:
+        if (mended := without_stragglers(cast, plan, terms.newcomers)) != cast:
+            raise _MendedError(mended)
+
     for _ in range(MENDS):
         try:
-            return written, play(written.cast)
+            return written, play(written.cast, partial(vet, written.cast))
+        except _MendedError as error:
+            written = replace(written, cast=error.cast)
         except StepError as error:
-            people = {person.name: person for person in written.cast.people}
-            person, activity = people[error.person], people[error.person].steps[error.step].activity
-            if person.name not in terms.newcomers or not (activity and ACTIVITIES[activity].at_table):
+            if error.person not in terms.newcomers or not (mended := without_table(written.cast, error)):
                 raise
-            steps = (
-                replace(step, activity=None if step.interaction else "phone") if step.activity == activity else step
-                for step in person.steps
-            )
-            people[person.name] = replace(person, steps=tuple(steps))
-            written = replace(written, cast=replace(written.cast, people=tuple(people.values())))
-    return written, play(written.cast)
+            written = replace(written, cast=mended)
+    return written, play(written.cast, lambda _: None)

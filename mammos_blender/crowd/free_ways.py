@@ -26,14 +26,13 @@ class Reach:
     seconds: Floats  # (N,) from standing there to standing at each node; infinite if that is barred or too far
     back: Ints  # (N,) the node before
 
-    def passes(self, marked: Bools) -> Bools:
-        """(N,) whether the way to each node leads over a marked one. Each round looks twice as far back."""
-        if not marked.any():
-            return marked
-        back = np.where(np.isfinite(self.seconds) & (self.back >= 0), self.back, np.arange(len(marked)))
-        for _ in range(8):
-            marked, back = marked | marked[back], back[back]
-        return marked
+    def share_over(self, marked: Bools) -> Floats:
+        """(N,) of the way to each node, that leads over marked ones. Each round looks twice as far back."""
+        led = np.isfinite(self.seconds) & (self.back >= 0)
+        back, counts = np.where(led, self.back, np.arange(len(marked))), np.array([marked & led, led], float)
+        for _ in range(8 * bool(marked.any())):
+            counts, back = counts + counts[:, back], back[back]
+        return counts[0] / np.maximum(counts[1], 1)
 
     def to(self, sides: Ints) -> Floats:
         """For places given as by `Routes.sides_of`."""

@@ -174,7 +174,7 @@ class Moves:
 
     def on_camera(self, reach: Reach) -> Floats:
         """For each spot, what it is worth that the way there passes where the camera looks."""
-        return ON_CAMERA * reach.passes(self.venue.filmed)[self.spot_sides[:, 0]]
+        return ON_CAMERA * ease(reach.share_over(self.venue.filmed)[self.spot_sides[:, 0]], 0, 0.4)
 
     def too_near(self, lives: Sequence[Life], points: Floats, radius: float) -> Bools:
         """Which of the points (N, 3), with that radius round them, are a mere shuffle from where one of them is."""

@@ -4,7 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from .lives import IDLE, SITTING, TALKING, USING, WALKING, Life
+from .lives import IDLE, SITTING, TALKING, WALKING, Life
 from .moves import Moves
 from .talks import Talks
 from .timing import LAST_WALK
@@ -91,7 +91,7 @@ class RoughPlay:
 
     def _alone(self, life: Life, activity: str) -> bool:
         moves = self._moves
-        return {SITTING: moves.sit, USING: moves.busy}.get(activity, moves.stroll)(life)
+        return {SITTING: moves.sit, WALKING: moves.stroll}.get(activity, moves.busy)(life)
 
     def _take_up(self, life: Life, activity: str, lives: Sequence[Life]) -> bool:
         if activity == TALKING:

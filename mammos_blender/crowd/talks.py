@@ -22,6 +22,8 @@ from .venue import ring_radius, standing_room
 PARTY_SIZES = (2, 2, 2, 3, 3, 4)
 LARGEST_PARTY = 3  # that walks together
 GREETINGS = (None, None, None, "wave", "handshake")
+TWO_ABREAST, MOST_IN_FILE = 0.7, 0.25  # metres from the middle of a way to its side; and a share of the way
+SHORTEST_STROLL = 7.5  # seconds
 GATHERING = 18.0  # seconds that somebody may need to be free and to come over
 FARTHEST = 12.0  # and to walk, at a steady pace
 STOREYS = 4.0  # times as far as they are, those above and below count
@@ -114,6 +116,9 @@ class Talks:
         fine &= self._in_time(meetings, len(party))
         costs = np.where(fine, ASTRAY * np.abs(walks.mean(0) - SETTING_OFF - moves.trip(moves.far)) + waits, np.inf)
         costs -= moves.on_camera(reaches[0])
+        if together:
+            narrow = reaches[0].share_over(moves.venue.ways.room < TWO_ABREAST)[moves.spot_sides[:, 0]]
+            costs[(narrow > MOST_IN_FILE) | (walks[0] < SHORTEST_STROLL)] = np.inf
         with moves.away(*party):
             found = fine.any() and standing_room(moves.venue, moves.floorplan, len(party), costs, meetings, moves.rng)
         if not found:
@@ -173,6 +178,7 @@ class Talks:
             max(life.until for life in party),
             timing.hold(WALKING if passing else TALKING, not party[0].steps, passing),
         )
+        seconds = max(seconds, LAST_HOLD[TALKING])
         until = max(timing.ending(life, start, seconds) for life in party)
         for life, pin in zip(party, pins, strict=True):
             life.until = start

@@ -27,12 +27,12 @@ def last_hold(step: Step) -> float:
 
 class Timing:
     def __init__(
-        self, seconds: float, walking: float, bustle: float, most_steps: int, rng: np.random.Generator
+        self, lead_in: float, seconds: float, walking: float, bustle: float, most_steps: int, rng: np.random.Generator
     ) -> None:
         """`walking` is that activity's share, `bustle` is as in `Venue`, and `most_steps` are for each person."""
-        self.seconds, self._most_steps, self._rng = seconds, most_steps, rng
+        self.seconds, self._lead_in, self._most_steps, self._rng = lead_in + seconds, lead_in, most_steps, rng
         self._spare, self._pausing = SPARE[0] + QUEUES * bustle**2, min(1.3 * (1 - walking) + 0.15, 1)
-        self.last_call, self.deadline = seconds - 2, seconds + RUN_OUT  # for the last setting off, and arrival
+        self.last_call, self.deadline = self.seconds - 2, self.seconds + RUN_OUT  # to set off, and to arrive
         staying = WALK_PER_HOLD * (1 - walking) / walking if walking else math.inf
         self._stretch = max(1 + seconds / LONG_STORY, staying)
 
@@ -44,7 +44,7 @@ class Timing:
         seconds = self._rng.uniform(*HOLDS[activity]) * (self._rng.uniform(0.2, 1) if first else 1)
         if activity == WALKING:
             return self._rng.uniform(*PASSING_BY) if first or hidden else seconds * self._pausing
-        return seconds * self._stretch
+        return seconds * self._stretch + first * self._lead_in
 
     def steps_left(self, life: Life) -> int:
         return max(self._most_steps - len(life.steps) - 4, 0)  # an errand's three, and a wait

@@ -93,7 +93,8 @@ def _open(
     shares = _with_walking(crowd.mix.shares, venue.walkers / len(newcomers))
     steps, rng = (MAX_ALL_STEPS - len(their_steps)) // len(newcomers), settings.seeds.random("fill", len(terms.failed))
     timing = Timing(
-        crowd.seconds + terms.cast.shot.lead_in / constraints.fps,
+        terms.cast.shot.lead_in / constraints.fps,
+        crowd.seconds,
         shares[WALKING],
         venue.bustle,
         min(steps, MAX_STEPS),

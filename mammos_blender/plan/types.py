@@ -207,4 +207,6 @@ class Plan:
     itineraries: tuple[Itinerary, ...]  # one for each person, all of the same length
     meetings: tuple[Meeting, ...]
     late: float = 0  # frames by which deadlines are missed, summed
-    strolls: tuple[Meeting, ...] = ()  # the frames in which all of a party are on their way together
+    strolls: tuple[
+        Meeting, ...
+    ] = ()  # the frames in which all of a party are on their way, each with its `together` id

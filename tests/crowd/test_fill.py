@@ -40,7 +40,7 @@ def pins(cast, action="stand"):
 def played():
     crowd, settings = Crowd(8, 60, Mix(sit=1, talk=1, walk=1)), Settings(1)
     terms = plain_terms(crowd, settings)
-    return write_and_play(HALL, crowd, settings, terms, lambda cast: play(HALL, cast, settings))
+    return write_and_play(HALL, crowd, settings, terms, lambda cast, vet: play(HALL, cast, settings, vet))
 
 
 def test_the_story_has_the_duration_and_the_mix(played):
@@ -54,8 +54,8 @@ def test_the_story_has_the_duration_and_the_mix(played):
 
 def test_people_begin_in_the_middle_of_things_and_out_of_step(played):
     story = played[1]
-    assert {"sit", "talk"} <= {KINDS[index] for index in story.doing[:, 0]}
-    assert "walk" in {KINDS[index] for index in story.doing[:, 90]}
+    assert {"sit", "talk"} <= {KINDS[index] for index in story.doing[:, :90].ravel()}
+    assert all("walk" in {KINDS[index] for index in story.doing[:, frame]} for frame in (0, -1))
     setting_off = [itinerary.visits[0].leave for itinerary in story.plan.itineraries]
     assert len(set(setting_off)) == 8
     assert np.ptp(setting_off) > 300
@@ -133,7 +133,6 @@ def test_the_number_that_is_said_to_fit_fits():
     assert len(starts) == most > 5
     assert min(np.linalg.norm(np.subtract(*pair)) for pair in combinations(starts, 2)) > 0.75
     assert "since no seat can be reached" in written.warnings[0]
-    assert "since nothing within reach has a behaviour" in written.warnings[-1]
 
 
 def test_both_storeys_are_used_and_the_stairs_are_kept_free():
@@ -157,6 +156,27 @@ def test_things_are_used_and_left_as_they_were():
         with_cup = [behavior for name, behavior in own if name == "Cup"]
         assert with_cup == ["pick up", "drink", "put down"] * (len(with_cup) // 3)
     assert play(geometry, cast, Settings()).shares["use"] > 0.15
+
+
+def activities(cast, near):
+    sits = (step for person in cast.people for step in person.steps if step.action == "sit")
+    return [step.activity for step in sits if np.hypot(*np.subtract(step.at[:2], near)) < 1.3]
+
+
+def test_people_work_at_desks_eat_at_tables_and_read_on_sofas():
+    tables = (rooms.table((x, 2), np.pi / 2) for x in (-3.3, 3))
+    place = scene_of(
+        Room=rooms.join(rooms.room(12, 8), *tables, rooms.sofa((0, -3.55), np.pi / 2)),
+        Desk=rooms.chair((-3.9, 2)),
+        Left=rooms.chair((2.4, 2)),
+        Right=rooms.chair((3.6, 2), np.pi),
+    )
+    casts = [write_cast(place, Crowd(4, 20, Mix(sit=1)), Settings(seed)).cast for seed in range(4)]
+    at_desk, at_table, on_sofa = (
+        [name for cast in casts for name in activities(cast, near)] for near in ((-3.9, 2), (3, 2), (0, -3.55))
+    )
+    assert at_desk.count("type") >= 3 and "eat" not in at_desk
+    assert {"eat", "drink"} & {*at_table} and on_sofa and not {"type", "eat"} & {*on_sofa}
 
 
 def test_pins_survive_single_precision():

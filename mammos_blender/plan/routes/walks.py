@@ -115,7 +115,13 @@ def _strolls(walks: list[Walk]) -> tuple[Meeting, ...]:
     parties = defaultdict(list)
     for walk in (walk for walk in walks if walk.call.together):
         parties[walk.call.together].append(walk)
-    spans = (
-        (party, max(walk.leave for walk in party), min(walk.arrive for walk in party)) for party in parties.values()
+    strolls = (
+        Meeting(
+            tuple(each.call.who for each in own),
+            max(each.leave for each in own),
+            min(each.arrive for each in own),
+            party,
+        )
+        for party, own in parties.items()
     )
-    return tuple(Meeting(tuple(walk.call.who for walk in party), *span) for party, *span in spans if span[0] < span[1])
+    return tuple(stroll for stroll in strolls if stroll.start < stroll.end)

@@ -34,7 +34,7 @@ MOST_HELP = 0.2  # metres that the trunk adds for a hand that falls short
 CARRY_SWING = 0.1  # of the swing that the arm would have had
 CARRY_CLEARANCE = 0.1  # metres from a carrying wrist down to a table
 WRIST_CLEARANCE, MOST_LIFT = 0.055, 0.26  # and from one that reads or scrolls
-OVER_LAP = 0.13  # metres from the hips or the knees up to such a wrist
+OVER_LAP, BEFORE_HIPS = 0.15, 0.2  # metres from the hips or the knees to such a wrist: up, and ahead
 ELBOW = np.array([0.21, -0.08, -0.29])  # the left one of somebody who reads, in the body's space
 # From the spine to a little beyond a carrying hand and forearm, and the most that those give way; in the body's space.
 FEELERS = np.array([(-0.1, -0.48, 0.0), (-0.27, -0.42, 0.0), (-0.34, -0.26, 0.0), (-0.36, -0.08, 0.0)])
@@ -167,7 +167,8 @@ def _lifted(mark: Mark, spaces: "_Spaces", side: int, both: bool, field: Field) 
     arm = moved(space, np.vstack([arm, other_side(arm)]) if both else arm)
     lift = (MOST_LIFT + WRIST_CLEARANCE - field.cast(arm + MOST_LIFT * UP, arm - WRIST_CLEARANCE * UP)).max()
     lift = max(lift, joints[[0, *pair("knee")], 2].max() + OVER_LAP - moved(space, wrist)[2])
-    return replace(mark, wrist=rigid(np.eye(3), lift * UP) @ mark.wrist) if lift > 0 else mark
+    reclined = BEFORE_HIPS - (moved(space, wrist) - joints[0]) @ -space[:3, 1]
+    return replace(mark, wrist=rigid(np.eye(3), np.array([0, -max(reclined, 0), max(lift, 0)])) @ mark.wrist)
 
 
 class _Spaces:
