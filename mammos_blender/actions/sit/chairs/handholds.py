@@ -17,6 +17,7 @@ KNUCKLES = 0.075  # metres from the wrist to the part of the palm that bears on 
 PALM = 0.022  # metres from the hand's bones to what it holds
 RAIL_PITCH, ARM_PITCH = np.radians([32, 18])  # of the hand, downwards
 SEAT_PITCHES = np.radians([5, 20, 35])  # the flattest for which the arm is long enough
+BESIDE_THIGH = 0.24  # metres from the middle of a seat, however narrow that is
 ARMREST = 0.12  # metres above the seat
 ALONG_ARM, ALONG_SEAT = (0.23, 0.17), 0.11  # metres ahead of the pelvis; further back, the elbows jut out
 UNDER_TABLE = 0.14  # metres below the table's top; on a higher arm, the hand stays back from the edge
@@ -59,7 +60,7 @@ def on_rim(points: Floats, home: Floats, height: float, body: Body, pose: Pose, 
         if top > height + ARMREST and not pinched:
             grip = point_of(home, np.array([hips + along, side * (widest - 0.02), top]))
             return _palm_down(hand, grip, ahead, ARM_PITCH, pole)
-    grip = point_of(home, np.array([hips + ALONG_SEAT, side * widest, top]))
+    grip = point_of(home, np.array([hips + ALONG_SEAT, side * max(widest, BESIDE_THIGH), top]))
     holds = [_palm_down(hand, grip, unit(ahead + 0.4 * side * left), pitch, pole) for pitch in SEAT_PITCHES]
     shoulder, arm = forward(body.rest, pose).positions[ARMS[hand].root], ARMS[hand].length(body.rest)
     return next((hold for hold in holds if length(hold.target - shoulder) < arm), holds[-1])
