@@ -17,6 +17,7 @@ from .tempo import SLOWNESS, cut, varied
 from .types import Pastime, row_of
 
 LEAST = frames(3.5)  # for which a step's activity itself goes on
+WORTH_IT = 2  # times as long as getting a thing out and putting it away take, at the least
 ON_THE_WAY = frames(1.7)  # of a walk's end or start, in which a hand is at its pocket
 UNHURRIED = frames(20.0)  # of a call, which has time for dialling
 FIRST_MOUTHFUL = (0.2, 1.5)  # seconds into a step
@@ -46,7 +47,8 @@ def least_frames(pastime: Pastime, number: int) -> int:
     each_time = bool(mouthfuls and pastime.rests)
     taking = _handing_on(pastime.taking) if pastime.taking and (begins or each_time) else 0
     leaving = _ending(pastime.leaving) * (ends or each_time)
-    return taking + (_act_of(pastime, number).done if mouthfuls else LEAST) + leaving
+    doing = _act_of(pastime, number).done if mouthfuls else max(LEAST, WORTH_IT * (taking + leaving))
+    return taking + doing + leaving
 
 
 def _act_of(pastime: Pastime, number: int, count: int = 0) -> Act:
