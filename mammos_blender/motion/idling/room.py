@@ -9,12 +9,13 @@ from scipy.spatial.distance import cdist
 
 from ...body.ik import ARMS, LEGS
 from ...body.kinematics import Joints, Pose, forward
-from ...body.rotations import heading_of
+from ...body.rotations import heading_of, rotate
 from ...body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ...contact.moving_body import FEEL, FEET, FOREARMS, Touches, against_self, surface_of
 from ...contact.scenery import Scenery
 from ...core.numeric import UP, Floats, direction, length
 from ...nets.idle_net import ARM
+from ..curves import SPINE
 
 GLIMPSE = 5  # frames between the poses in which the others are seen
 NEARBY = 1.6  # metres
@@ -24,6 +25,7 @@ SEAT_GIVE, LIMB_GIVE, UPRIGHT_GIVE = 0.024, 0.01, -0.012  # metres that skin may
 AS_BEFORE = 0.004  # metres deeper than the held pose is
 ON_TABLE, TABLE_HEIGHT = 0.09, 0.1  # metres from wrists down to a top, and from that down to the hips
 LEVEL = 0.012  # metres
+SOLE = 0.012  # metres over the floor
 
 
 def deepest(touches: Touches, count: int) -> Floats:
@@ -79,6 +81,17 @@ class Room:
         drops = self.around.field.cast(ankles, ankles - 0.3 * UP)
         return bool((np.abs(drops - self.body.rest[LEGS[0].end, 2]) < LEVEL).all())
 
+    def shoes_free(self, pose: Pose) -> bool:
+        """By rays, since a table's low foot or a thin panel lies between the skin's points."""
+        joints, body = forward(self.body.rest[:BODY_JOINTS], pose), self.body
+        sole = SOLE - body.rest[pair("ankle")[0], 2]
+        outline = np.array(
+            [(aside, -ahead, sole) for ahead in (-body.heel, body.toe / 2, body.toe) for aside in (-0.04, 0.04)]
+        )
+        ankles = joints.positions[pair("ankle"), None]
+        ends = np.broadcast_arrays(ankles, ankles + rotate(joints.orientations[pair("ankle"), None], outline))
+        return not self.around.cuts(np.reshape(ends, (2, 1, -1, 3)), np.array([self.frame])).any()
+
     def depths(self, poses: Pose) -> tuple[Floats, Floats]:
         """(N, BODY_JOINTS) metres in the scenery, and of forearms and hands in their own body."""
         surface = surface_of(self.body, poses)
@@ -94,6 +107,7 @@ class Room:
     def allowed(self) -> Floats:
         """(BODY_JOINTS,) likewise."""
         hard = np.isin(np.arange(BODY_JOINTS), [*FOREARMS, *FEET, JOINT["head"]])
+        hard |= np.isin(np.arange(BODY_JOINTS), SPINE) & (self.table is not None)  # a dining chair's back is thin
         give = np.where(hard, LIMB_GIVE, SEAT_GIVE) if self.borne else UPRIGHT_GIVE
         return np.maximum(give, self.held_depths + AS_BEFORE)
 

@@ -215,6 +215,6 @@ def seated(room: Room, upper: Upper, legs: Legs, free: int, departure: Floats) -
             continue
         posed = _with_feet(room.body, pose, feet)
         clear = (room.depths(posed.repeated(1))[0] <= room.allowed)[0, LEG_JOINTS + FEET].all()
-        if clear and room.on_floor(ankles[[1 - free] if crossed else [0, 1]]):
+        if clear and room.shoes_free(posed) and room.on_floor(ankles[[1 - free] if crossed else [0, 1]]):
             return replace(_stance(room, posed), free=free, way_out=rounding.get(legs, np.zeros(3)) * room.size)
     return None

@@ -5,13 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from ....body.ik import LEGS
+from ....body.ik import LEGS, reach
 from ....body.kinematics import Pose, forward
 from ....body.rotations import about, rotate
 from ....body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ....cast.action_table import Posture
 from ....contact.still_body import above_soles, arm_points, depth_in
-from ....core.numeric import Bools, Floats, ease, frames, length
+from ....core.numeric import UP, Bools, Floats, ease, frames, length
 from ....plan.poses.seated import seated_pose
 from ....plan.poses.standing import turned_in_world
 from ....plan.types import Anchor
@@ -27,6 +27,7 @@ STEP_PACE = 0.92  # m/s round a chair
 EFFORTS = (0.8, 1.5, 0.38)  # of a metre ahead, a metre aside and a radian
 GATHERING = 0.34  # seconds to reach that pace, or to stop
 SHOE_TOP, SHOE_ASIDE = 0.04, (-0.055, -0.02, 0.02, 0.055)  # metres, of the points that sweep a shoe's way
+LOW_FOOT = 0.05  # metres
 AT_EASE = 0.29  # metres from the pelvis to the table, beyond which the trunk leans to make up
 LEANS = (0.05, 0.3)  # radians: the least and the most
 
@@ -67,7 +68,19 @@ def at_table(field: Field, body: Body, pose: Pose, table: Table | None, rng: np.
     lean = np.clip((-within(table.edge, pose.pelvis)[0] - AT_EASE) / 0.5, *LEANS)
     for joint, share in (("spine1", 0.7), ("spine2", 0.3), ("neck", -0.4), ("head", -0.5)):
         pose = turned_in_world(body, pose, JOINT[joint], about(axes(table.edge)[1], share * lean))
-    return on_table(field, body, pose, table, rng)
+    return on_table(field, body, _on_its_foot(field, body, pose), table, rng)
+
+
+def _on_its_foot(field: Field, body: Body, pose: Pose) -> Pose:
+    """With each shoe on top of a table's low foot, and not in it."""
+    joints, along = forward(body.rest[:BODY_JOINTS], pose), np.linspace(-body.heel, body.toe, 5)
+    outline = np.array([(aside, -ahead, -body.rest[LEGS[0].end, 2]) for ahead in along for aside in SHOE_ASIDE])
+    for leg in LEGS:
+        ankle, turn = joints.positions[leg.end], joints.orientations[leg.end]
+        soles = ankle + rotate(turn, outline)
+        if (rise := (LOW_FOOT - field.cast(soles + LOW_FOOT * UP, soles)).max()) > 0.005:
+            pose = reach(body.rest, pose, leg, ankle + rise * UP, turn)
+    return pose
 
 
 def paced(curve: Floats) -> Floats:
