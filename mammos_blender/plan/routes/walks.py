@@ -113,8 +113,9 @@ def _kept_busy(walk: Walk, progress: Progress, stays: Sequence[Stay]) -> Walk:
 
 def _strolls(walks: list[Walk]) -> tuple[Meeting, ...]:
     parties = defaultdict(list)
-    for walk in (walk for walk in walks if walk.call.together):
-        parties[walk.call.together].append(walk)
+    for walk in walks:
+        if walk.call.together:
+            parties[walk.call.together].append(walk)
     strolls = (
         Meeting(
             tuple(each.call.who for each in own),
