@@ -8,7 +8,7 @@ from itertools import cycle, pairwise
 import bpy
 from mathutils import Vector
 
-from ..body.figure.likeness import Likeness
+from ..body.figure.casting import Likeness
 from ..cast.types import MAX_INTERACTION, Cast, Person
 from ..core.errors import PopulateError
 from ..core.numeric import Floats

@@ -11,7 +11,7 @@ from mammos_blender.blender.read.direction import Direction
 from mammos_blender.blender.space import Space
 from mammos_blender.body.figure.clothed import make_figure
 from mammos_blender.body.kinematics import Pose
-from mammos_blender.cast.types import Person, Step
+from mammos_blender.cast.types import Person, Shot, Step
 from mammos_blender.job.performance import Change, Movement, Performance, Role
 
 
@@ -37,7 +37,7 @@ def sketch(*names, figure=None, metres=1.0, frames=31, moved=(), switched=(), st
         tuple(Movement(thing, 0, 0, offsets) for thing in moved),
         tuple(Change(thing, (0,), (way > metres / 2) * 1.0) for thing in switched),
     )
-    direction = Direction(names, frozenset(), start or scene.frame_start, length, ())
+    direction = Direction(names, frozenset(), start or scene.frame_start, Shot(frames=length), ())
     return baking.bake(scene, performance, Space(1.0, np.zeros(3)), 0, direction)
 
 

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from ...body.figure.likeness import Likeness
+from ...body.figure.casting import Likeness
 from ...core.errors import PopulateError
 from ...core.numeric import Floats
 from ..data.object_names import object_named
