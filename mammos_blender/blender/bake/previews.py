@@ -21,7 +21,7 @@ def add_preview(body: bpy.types.Object, light: bpy.types.Object, rig: bpy.types.
     tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
     kinds = ("GeometryNodeObjectInfo", "NodeGroupInput", "GeometryNodeSwitch", "NodeGroupOutput")
     source, full, at_rest, output = map(tree.nodes.new, kinds)
-    source.inputs["Object"].default_value = light
+    source.inputs["Object"].default_value, at_rest.input_type = light, "GEOMETRY"  # which is not the default in 5.3
     full.location.y, at_rest.location.x, output.location.x = -260, 240, 480
     tree.links.new(source.outputs["Geometry"], at_rest.inputs["False"])
     tree.links.new(full.outputs[0], at_rest.inputs["True"])
