@@ -64,6 +64,12 @@ def test_people_queue_beside_the_opening_and_not_in_it(layout):
     assert 0.9 < away.min() < np.median(away) < 3
 
 
+def test_a_queue_moves_up():
+    waits = (halts(way) for layout in (swaps.DOOR, swaps.CORRIDOR) for way in swapped(layout, 0).itineraries)
+    moves = [length(spots[0]) - length(spots[-1]) for spots in waits if len(spots) > 1]
+    assert len(moves) >= 2 and np.median(moves) > 0.5
+
+
 def test_somebody_with_long_to_wait_walks_up_to_the_door():
     stream = [[stand(-1.2 - 0.8 * n, y), stand(3.4 - 0.75 * n, 1.5)] for n, y in enumerate((-1.4, 1.4, -1.4, 1.4))]
     plan = play("door", *stream, [(stand(3.4, -1.4, WEST), None, 3.0), stand(-3.4, 0, WEST)])
