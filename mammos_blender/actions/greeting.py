@@ -12,7 +12,7 @@ from ..body.rotations import about, heading_of, mix
 from ..body.skeleton import BODY_JOINTS, JOINT, Body
 from ..cast.action_table import Posture
 from ..cast.types import Cast
-from ..core.numeric import UP, Floats, bearing, frames, length, unit, wrap
+from ..core.numeric import UP, Floats, bearing, direction, frames, length, unit, wrap
 from ..core.seeds import Seeds
 from ..plan.types import Itinerary, Meeting, Plan, Visit
 from ..scene.types import Site
@@ -148,7 +148,7 @@ def _shake_hands(party: list[_Greeter], meeting: Meeting) -> None:
 def _clasp(one: Doer, other: Doer) -> list[tuple[Mark, Floats]] | None:
     """Each one's hand and posture, at the place between them that takes the least effort of both."""
     shoulders = np.array([one.shoulder(RIGHT), other.shoulder(RIGHT)])
-    fronts = sum(np.array([np.cos(each.heading), np.sin(each.heading), 0]) for each in (one, other)) / 2
+    fronts = (direction(one.heading) + direction(other.heading)) / 2
     best, least = None, np.inf
     for share, below, forwards in product(SHARES, BELOW_SHOULDERS, FORWARDS):
         place = shoulders[0] + share * (shoulders[1] - shoulders[0]) - below * UP + forwards * fronts
