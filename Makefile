@@ -89,7 +89,7 @@ test-windows: $(WINDOWS)/python
 
 # Fills the cache of bodies, also for the Pythons that have no anny.
 wardrobe: .venv/installed
-	$(BIN)/python -c 'from mammos_blender.body.wardrobe.catalogue import landmarks; landmarks(True); landmarks(False)'
+	$(BIN)/python -c 'from mammos_blender.body.wardrobe.catalogue import stock_up; stock_up()'
 
 # An environment with bpy, and with neither torch nor pip. The bake tests' scipy lies beside it, off its path.
 build/oldest/installed: Makefile | .venv/installed

@@ -9,11 +9,12 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from . import export, fill, populate
+from .cast.appearance import DRESS_CODES
 from .cast.json_files import cast_text, read_cast
 from .cast.rules import MAX_IDLE_AMOUNT, check_options
 from .core.errors import PopulateError
 from .core.outputs import check_outputs, written_whole
-from .crowd.wish import Crowd, check_crowd, parse_mix
+from .crowd.wish import MOST_CHILDREN, Crowd, check_crowd, parse_mix
 from .worker import jobs
 
 BAD_INPUT = 2  # the exit code, as argparse's own
@@ -43,6 +44,10 @@ def _story_options(command: argparse.ArgumentParser, cast_note: str = "") -> Non
     add("--mix", metavar="MIX", help="with --fill: what people do, in shares such as sit=3,talk=3,walk=3,use=1")
     add("--area", metavar="NAME", help="with --fill: an object, within whose bounds people stay")
     add("--characters", metavar="NAME", help="with --fill: a collection of your own rigged characters to play them")
+    add(
+        "--children", type=float, metavar="SHARE", help=f"with --fill: their share of the people, up to {MOST_CHILDREN}"
+    )
+    add("--dress-code", metavar="CODE", help=f"with --fill: one of {', '.join(DRESS_CODES)}")
     idle = f"0 only breathes, {MAX_IDLE_AMOUNT:g} is restless (default: the scene's, or 1)"
     add("--idle-amount", type=float, metavar="X", help=idle)
 
@@ -78,12 +83,14 @@ def _export_options(command: argparse.ArgumentParser) -> None:
 
 def _crowd(args: argparse.Namespace) -> Crowd | None:
     if args.fill is None:
-        for option in ("duration", "mix", "area", "characters", "write_cast"):
+        for option in ("duration", "mix", "area", "characters", "children", "dress_code", "write_cast"):
             if vars(args).get(option) is not None:
                 raise PopulateError(f"--{option.replace('_', '-')} goes with --fill. Add --fill N, or leave it out.")
         return None
     seconds = Crowd.seconds if args.duration is None else args.duration
-    crowd = Crowd(args.fill, seconds, parse_mix(args.mix), args.area, args.characters)
+    crowd = Crowd(
+        args.fill, seconds, parse_mix(args.mix), args.area, args.characters, args.children or 0.0, args.dress_code
+    )
     check_crowd(crowd)
     return crowd
 

@@ -69,7 +69,7 @@ def perform(
     warnings += flaw_warnings(animation.flaws, cast, settings.constraints)
     movements, changes, belongings = acts.effects(bodies, motions)
     kept = acts.kept_things()
-    roles = tuple(map(Role, cast.people, figures, motions, animation.blinks, solution.holds, kept, belongings))
+    roles = tuple(map(Role, cast.people, figures, motions, animation.faces, solution.holds, kept, belongings))
     performance = Performance(roles, (*animation.movements, *movements), changes, warnings=tuple(warnings))
     return reviewed(performance, site, cast, acts.plan, solution.seeds, settings.constraints)
 

@@ -23,8 +23,8 @@ ROOT = Path(__file__).parents[1]
 TORCH = "2.13.0"
 # The project's other dependencies are packed too, at the versions that the tests ran with.
 NOT_AS_INSTALLED = {"torch", "scipy"}
-# Blender has the first two, the packed wardrobe spares the next two, and only batches need the last.
-NOT_PACKED = {"bpy", "numpy", "anny", "platformdirs", "psutil"}
+# Blender has the first two, the packed wardrobe spares the next three, and only batches need the last.
+NOT_PACKED = {"bpy", "numpy", "anny", "pillow", "platformdirs", "psutil"}
 # What torch asks for, apart from setuptools, which it uses only to compile extensions.
 TORCH_NEEDS = ("filelock", "fsspec", "jinja2", "markupsafe", "mpmath", "networkx", "sympy", "typing-extensions")
 SMALL = "threadpoolctl"  # pure Python, so even the zip for a Python with its own torch, numba and scipy can carry it

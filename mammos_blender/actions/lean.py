@@ -229,8 +229,9 @@ def _on_top(body: Body, standing: Pose, edge: float, top: float, free_side: int)
             wrist = elbow + fore * unit(fore * along + (heights[1] - heights[0]) * UP)
             pose = aim(body.rest, pose, arm, Aim(wrist, elbow - (shoulders[side] + wrist) / 2, hand))
             centres, radii = hand_spheres(body, joints := forward(body.rest, pose), side)
-            lowest = some_skin(body, joints, forearm)[:, 2].min(), (centres[:, 2] - radii).min() - 0.006
-            heights += top - TOUCHING - np.array(lowest)
+            tip = some_skin(body, joints, carried_by(body, f"{SIDES[side]}_shoulder"))[:, 2].min() - TOUCHING
+            lowest = min(some_skin(body, joints, forearm)[:, 2].min(), tip), (centres[:, 2] - radii).min() - 0.006
+            heights += top + np.array([1, -1]) * TOUCHING - np.array(lowest)
     return pose
 
 

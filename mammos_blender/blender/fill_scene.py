@@ -12,6 +12,7 @@ from ..body.figure.casting import Likeness
 from ..cast.types import MAX_INTERACTION, Cast, Person
 from ..core.errors import PopulateError
 from ..core.numeric import Floats
+from ..crowd.families import with_looks
 from ..crowd.terms import Filled, PinGrid, Terms
 from ..crowd.wish import Crowd, check_crowd
 from ..job.report import Report
@@ -66,6 +67,7 @@ def read_filling(crowd: Crowd, seed: int | None = None, idle_amount: float | Non
     alone = len(turnover.newcomers) == len(turnover.cast.people)  # or somebody's story has its clock already
     shot = crowd.shot(turnover.cast.shot, render.fps / render.fps_base, lead_in=alone)
     reading = read_scene(replace(turnover.cast, shot=shot), seed, idle_amount)
+    reading = _recast(reading, with_looks(reading.cast, turnover.newcomers, crowd, reading.settings.seeds))
     if crowd.characters is not None:
         reading = _cast_from(reading, turnover, characters_in(bpy.context, crowd.characters))
     return Filling(
@@ -85,15 +87,24 @@ def _cast_from(reading: Snapshot, turnover: Turnover, likenesses: dict[str, Like
     )
 
 
+def _recast(reading: Snapshot, cast: Cast) -> Snapshot:
+    casting, solved = reading.settings.casting, {person.name: person for person in cast.people}
+    casting = replace(casting, everyone=tuple(solved.get(each.name, each) for each in casting.everyone))
+    return replace(reading, cast=cast, settings=replace(reading.settings, casting=casting))
+
+
 def bake_filling(filling: Filling, filled: Filled) -> tuple[Cast, Report]:
     """The scene also keeps the length, the seed and the idle amount, so that Populate Scene gives the same again."""
     context, turnover, reading = bpy.context, filling.turnover, filling.reading
     if turnover_for(context, filling.crowd.people) != turnover:
         raise PopulateError("The characters were changed while the place was being filled. Fill it again.")
+    looks = {each.name: each.appearance for each in reading.cast.people if each.name in turnover.newcomers}
     with _doubles(filling, filled) as rigs:
 
         def recast(person: Person) -> Person:
-            return replace(person, rig=rigs.get(person.name, person.rig))
+            return replace(
+                person, rig=rigs.get(person.name, person.rig), appearance=looks.get(person.name, person.appearance)
+            )
 
         roles = tuple(replace(role, person=recast(role.person)) for role in filled.performance.roles)
         performance = replace(

@@ -91,6 +91,7 @@ class Body:
     heel: float  # metres from the ankle back to where the sole leaves the floor
     toe: float  # metres from the ankle forward to the tip of the shoe
     femininity: float  # 0 to 1; colours the gait
+    age: float | None = None  # years, where the artist has given them
     gait: Gait = Gait()
     style: str | None = None  # a name in `styles.STYLES`
     style_strength: float = 1.0

@@ -7,6 +7,7 @@ from itertools import pairwise
 from ..core.errors import PopulateError, StepError
 from .action_table import ACTIONS, Posture, actions_with
 from .activity_table import ACTIVITIES
+from .appearance import appearance_fault
 from .event_rules import check_events
 from .schema import given, value_fault
 from .types import MAX_SECONDS, Cast, Person, Step
@@ -33,6 +34,8 @@ def check_cast(cast: Cast) -> None:
     for number, person in enumerate(cast.people, 1):
         _check_person(person, number)
         _check_values(person.name, person, person.appearance)
+        if fault := appearance_fault(person.appearance):
+            raise PopulateError(f"{person.name}: {fault[0]}. {fault[1]}.")
         for index, step in enumerate(person.steps):
             if fault := value_fault(step) or _action_fault(step) or _wish_fault(cast, person, index):
                 raise StepError(person.name, index, step.action, *fault)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from ..cast.types import Step
 from ..core.numeric import Floats
-from .floorplan import Plot
-from .seating import BodyOf, TakenSeat
+from .place.floorplan import Plot
+from .place.seating import BodyOf, TakenSeat
 from .wish import ACTIVITIES
 
 SITTING, TALKING, WALKING, USING = ACTIVITIES
@@ -30,6 +30,7 @@ class Life:
     least: float | None = None  # the seconds that the last step came with
     pastime: str | None = None  # on the seat that they have
     twin: str | None = None  # the artist's character that plays them
+    family: tuple["Life", ...] = ()  # who keep together; the grown-up is first
 
     @property
     def spot(self) -> Floats:

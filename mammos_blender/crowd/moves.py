@@ -12,14 +12,14 @@ from ..cast.types import Step
 from ..core.numeric import Bools, Floats, Ints, ease, length
 from ..plan.floor.traffic import standing_stop
 from ..plan.types import Anchor
-from .errands import Errand
-from .floorplan import Floorplan, Plot
-from .free_ways import SETTING_OFF, SIDES, Reach, Routes
 from .lives import SITTING, USING, WALKING, Life
-from .purposes import Purpose, activity_for
-from .seating import SeatFinder, TakenSeat
+from .place.errands import Errand
+from .place.floorplan import Floorplan, Plot
+from .place.free_ways import SETTING_OFF, SIDES, Reach, Routes
+from .place.purposes import Purpose, activity_for
+from .place.seating import SeatFinder, TakenSeat
+from .place.venue import Venue, standing_room
 from .timing import LAST_HOLD, Timing, last_hold
-from .venue import Venue, standing_room
 
 TRIPS = {False: (3.0, 7.0), True: (7.0, 16.0)}  # seconds at a steady pace, by whether more walking is wanted
 THRONG = 0.45  # by which they are shorter at the greatest bustle
@@ -32,6 +32,7 @@ LEAVING_SIGHT = 2.5  # and for a walk that ends where the camera does not look
 ON_CAMERA = 4.0  # and that passes where it does
 AIMLESS = 3.0  # the cost of stopping in open floor
 TWIN = 8.0
+STRAYING = 8.0  # for each metre from a child to their grown-up; and for a family at desks
 LEANING, LEANS_TRIED = 0.45, 12  # the chance of it, and how many places are looked at
 NEAR = 2.0  # metres
 AT_SEAT = 0.3  # metres from the seat of a thing, within which a seat is that one
@@ -66,17 +67,24 @@ class Moves:
         costs = np.where(venue.hidden, -LEAVING_SIGHT, AIMLESS * (venue.purposes == Purpose.OPEN))
         return self._stand(life, WALKING, costs * bool(life.steps))
 
-    def sit(self, life: Life) -> bool:
+    def beside(self, child: Life, parent: Life) -> bool:
+        """A first step: on the nearest seat, or standing by."""
+        to_seats, to_spots = (length(each - parent.spot) for each in (self.seating.seats.spot, self.venue.spots))
+        seated = self.sit(child, np.where(to_seats < NEAR, STRAYING * to_seats, np.inf))
+        return seated or self._stand(child, WALKING, STRAYING * to_spots)
+
+    def sit(self, life: Life, wishes: Floats | float = 0.0) -> bool:
         if not self.seating.any_left():
             return False
         with self.away(life):
             reach, costs, arrivals = self._trips(life, self._seat_sides, self.trip(self.far), np.inf)
         spots = self.seating.seats.spot
         costs[self.too_near([life], spots, 0.0)] = np.inf
-        costs += self._twins(life, spots) - AT_WORK * (self.seating.purposes == Purpose.DESK)
+        costs += wishes + self._twins(life, spots)
+        costs += (STRAYING if life.family else -AT_WORK) * (self.seating.purposes == Purpose.DESK)
         costs -= COMPANY * (self.floorplan.nearest(spots) < NEAR) * (self.seating.purposes != Purpose.DESK)
         if sitting := self._seat(life, reach, costs, arrivals, LAST_HOLD[SITTING]):
-            life.pastime = activity_for(sitting.purpose, False, sitting.barred, self.rng)
+            life.pastime = activity_for(sitting.purpose, bool(life.family), sitting.barred, self.rng)
             self._hold(life, replace(self.step("sit", sitting.pin), activity=life.pastime), SITTING)
         return bool(sitting)
 

@@ -28,6 +28,12 @@ class RoughPlay:
         placed, heads = 0, Counter[str]()
         while placed < len(lives):
             life, rest = lives[placed], lives[placed:]
+            if life.family:
+                if len(life.family) > len(rest) or not self._open_family(life.family):
+                    break
+                heads[SITTING if life.sitting else TALKING] += len(life.family)
+                placed += len(life.family)
+                continue
             for activity in self._openings(heads, len(lives)):
                 if party := self._opening(rest, activity):
                     break
@@ -51,15 +57,29 @@ class RoughPlay:
                 continue
             self._moves.floorplan.forget(now)
             wishes = self._wishes(life, lives)
-            if WALKING in wishes[:2] and _is_whole(life) and not life.sitting and self._talks.move_on(life):
+            roaming = WALKING in (wishes if life.family else wishes[:2])
+            if roaming and _is_whole(life) and not life.sitting and self._talks.move_on(life):
                 for each in life.party:
                     heapq.heappush(queue, (each.until, numbers[each]))
                 continue
             self._moves.far = wishes[:1] == [WALKING]
-            if not any(self._take_up(life, activity, lives) for activity in wishes):
+            if life.family or not any(self._take_up(life, activity, lives) for activity in wishes):
                 self._stay(life)
             for each in life.party or [life]:
                 heapq.heappush(queue, (each.until, numbers[each]))
+
+    def _open_family(self, family: Sequence[Life]) -> bool:
+        """Seated for the whole shot, or else on their feet and free to go about together."""
+        moves, (parent, *children) = self._moves, family
+        seated = moves.rng.random() < self._shares.get(SITTING, 0) + self._shares.get(TALKING, 0) / 2
+        if not (seated and moves.sit(parent)):
+            return self._talks.ring(family, setting_off=WALKING in self._shares)
+        if not all(moves.beside(child, parent) for child in children):
+            return False
+        self._talks.seated(parent, family, 0.0)
+        for life in family:
+            life.hold(self._timing.seconds)
+        return True
 
     def _opening(self, rest: Sequence[Life], activity: str) -> Sequence[Life]:
         if activity == TALKING:

@@ -11,13 +11,13 @@ from scipy.spatial.distance import cdist
 from ..cast.activity_table import ACTIVITIES
 from ..core.numeric import UP, Bools, Floats, length
 from ..plan.places.groups import ring_chord
-from .floorplan import Plot
-from .free_ways import PACE, SETTING_OFF, Reach
 from .lives import IDLE, SITTING, TALKING, USING, WALKING, Life
 from .moves import ASTRAY, Moves
-from .purposes import Purpose, activity_for
+from .place.floorplan import Plot
+from .place.free_ways import PACE, SETTING_OFF, Reach
+from .place.purposes import Purpose, activity_for
+from .place.venue import ring_radius, standing_room
 from .timing import LAST_HOLD
-from .venue import ring_radius, standing_room
 
 PARTY_SIZES = (2, 2, 2, 3, 3, 4)
 LARGEST_PARTY = 3  # that walks together
@@ -41,16 +41,18 @@ class Talks:
 
     def open(self, lives: Sequence[Life], setting_off: bool = False) -> Sequence[Life]:
         """The first few of those who have no steps yet, in a ring. They may be about to walk off together."""
-        moves, nothing = self._moves, np.zeros(len(self._moves.venue.spots))
         sizes = [size for size in PARTY_SIZES if len(lives) - size not in (1, -1, -2)]  # so that nobody is left over
         sizes = [size for size in sizes if size <= LARGEST_PARTY] or sizes if setting_off else sizes
-        for size in range(moves.rng.choice(sizes) if len(lives) > 1 else 0, 1, -1):
-            if found := standing_room(moves.venue, moves.floorplan, size, nothing, nothing, moves.rng):
-                for life, plot in zip(lives, found[1], strict=False):
-                    moves.go(life, plot, 0.0, None)
-                self._hold(lives[:size], [plot.stop.spot for plot in found[1]], passing=setting_off)
-                return lives[:size]
-        return ()
+        tried = range(self._moves.rng.choice(sizes) if len(lives) > 1 else 0, 1, -1)
+        return next((lives[:size] for size in tried if self.ring(lives[:size], setting_off)), ())
+
+    def ring(self, party: Sequence[Life], setting_off: bool) -> bool:
+        moves, nothing = self._moves, np.zeros(len(self._moves.venue.spots))
+        if found := standing_room(moves.venue, moves.floorplan, len(party), nothing, nothing, moves.rng):
+            for life, plot in zip(party, found[1], strict=True):
+                moves.go(life, plot, 0.0, None)
+            self._hold(party, [plot.stop.spot for plot in found[1]], passing=setting_off)
+        return bool(found)
 
     def gather(self, life: Life, lives: Sequence[Life]) -> bool:
         """With those nearby who are free about then. Each sets off so as to arrive with the others."""
@@ -145,7 +147,7 @@ class Talks:
             at_leisure = other.doing == SITTING and other.since <= now and moves.timing.steps_left(other)
             if other is life or not (at_leisure and (theirs := other.seat_for_talk) and len(party) < max(PARTY_SIZES)):
                 continue
-            if theirs.purpose is Purpose.DESK or _twins(other, party):
+            if theirs.purpose is Purpose.DESK or _twins(other, party) or other.family != life.family:
                 continue
             if all(moves.seating.can_talk(each, theirs) for each in sittings):
                 party.append(other)
@@ -166,7 +168,7 @@ class Talks:
         costs: dict[Life, float] = {}
         for index in np.flatnonzero(apart < GATHERING):
             if (other := lives[index]) is not life and other not in life.party and moves.timing.steps_left(other):
-                if _twins(other, [life]) or (other.sitting and other.sitting.for_good):
+                if other.family or _twins(other, [life]) or (other.sitting and other.sitting.for_good):
                     continue
                 delay = _free_from(other, now) + other.leaving - now + RISING * bool(other.sitting)
                 costs[other] = 1.5 * delay + apart[index]

@@ -4,6 +4,7 @@ import math
 from dataclasses import asdict, dataclass, fields, replace
 from numbers import Integral, Real
 
+from ..cast.appearance import DRESS_CODES
 from ..cast.json_values import unknown
 from ..cast.rules import MAX_PEOPLE, MAX_PERSON_SECONDS
 from ..cast.types import MAX_SECONDS, Shot
@@ -11,6 +12,7 @@ from ..core.errors import PopulateError
 
 LEAST_SECONDS = 5
 LEAD_IN = 5.0  # seconds for which a fill's story has been going on when its shot starts
+MOST_CHILDREN = 0.6  # since no grown-up minds more than two
 MAX_WEIGHT = 1_000_000
 
 
@@ -42,6 +44,8 @@ class Crowd:
     mix: Mix = USUAL_MIX
     area: str | None = None  # an object, within whose bounds people stay
     characters: str | None = None  # a collection, whose rigged characters are copied to play them
+    children: float = 0.0  # the share of the people who are
+    dress_code: str | None = None
 
     def shot(self, before: Shot, fps: float, lead_in: bool = True) -> Shot:
         frames = max(math.floor(self.seconds * fps + 1e-6), 2)
@@ -84,12 +88,24 @@ def check_crowd(crowd: Crowd, others: int = 0) -> None:
     for key, name in (("area", crowd.area), ("characters", crowd.characters)):
         if not isinstance(name, str | None):
             raise PopulateError(f"The fill's {key} is {name!r}. Give a name, as the Outliner has it.")
+    _check_looks(crowd)
     most = max(min(MAX_PEOPLE, MAX_PERSON_SECONDS // math.ceil(seconds)) - others, 0)
     if people > most:
         besides = f" beside the scene's own {others}" if others else ""
         shorter = f", or for {MAX_PERSON_SECONDS // (people + others)} seconds" * (people + others <= MAX_PEOPLE)
         raise PopulateError(
             f"{people} people for {seconds:g} seconds are over the limit{besides}. Ask for at most {most}{shorter}."
+        )
+
+
+def _check_looks(crowd: Crowd) -> None:
+    if not isinstance(crowd.children, Real) or not 0 <= crowd.children <= MOST_CHILDREN:
+        raise PopulateError(f"The share of children is {crowd.children!r}. Give a number from 0 to {MOST_CHILDREN}.")
+    if crowd.dress_code not in (None, *DRESS_CODES):
+        raise PopulateError(f"The fill has an {unknown('dress code', str(crowd.dress_code), DRESS_CODES)}")
+    if crowd.characters is not None and (crowd.children or crowd.dress_code):
+        raise PopulateError(
+            "Your own characters keep their ages and clothes. Leave out them, or the children and the dress code."
         )
 
 

@@ -22,16 +22,17 @@ from ..plan.floor.obstacles import find_obstacles
 from ..plan.floor.traffic import Discs, discs, join, standing_stop
 from ..scene.site import surveyed
 from ..scene.types import Geometry, Site
-from .errands import Errand, errand_at
-from .floorplan import Floorplan
+from .families import families_among, with_looks
 from .lives import USING, WALKING, Life
 from .moves import Moves
+from .place.errands import Errand, errand_at
+from .place.floorplan import Floorplan
+from .place.venue import Venue, venue_of
 from .rough_play import RoughPlay
 from .shortfalls import shortfalls
 from .talks import Talks
 from .terms import Terms
 from .timing import Timing
-from .venue import Venue, venue_of
 from .wish import Crowd, extra_name
 
 SEAT = 0.45  # metres from the floor up to a sitter's pin, roughly
@@ -102,6 +103,9 @@ def _open(
     )
     spent = defaultdict[str, float](float)
     lives = [Life(cache(partial(_body_of, person, settings)), spent, twin=person.rig) for person in newcomers]
+    for family in (tuple(lives[who] for who in each) for each in families_among(newcomers)):
+        for life in family:
+            life.family = family
     taken = {step.object for step in (*terms.failed, *their_steps)} | terms.reserved
     errands = _errands(venue, story, taken, lives[0]) if shares[USING] else []
     moves = Moves(venue, floorplan, lives, errands, timing, terms.grid.snapped, rng)
@@ -113,7 +117,8 @@ def _open(
 def plain_terms(crowd: Crowd, settings: Settings) -> Terms:
     people = tuple(Person(extra_name(number + 1), (Step("stand"),)) for number in range(crowd.people))
     shot = crowd.shot(Shot(), settings.constraints.fps)
-    return Terms(Cast(people, shot), frozenset(person.name for person in people))
+    names = frozenset(person.name for person in people)
+    return Terms(with_looks(Cast(people, shot), names, crowd, settings.seeds), names)
 
 
 def _with_walking(shares: dict[str, float], most: float) -> dict[str, float]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..body.expressions import Face
 from ..body.figure.clothed import Figure
 from ..body.kinematics import Pose
 from ..cast.types import Person
@@ -35,7 +36,7 @@ class Role:
     person: Person
     figure: Figure
     motion: Pose  # T frames at numeric.FPS
-    blink: Floats  # (T,) 0 open, 1 shut
+    face: Face
     holds: tuple[tuple[float, float], ...]  # seconds between which each step's pose is held
     keeps: str | None = None  # the thing that is still in their hand at the end
     belongings: tuple[Belonging, ...] = ()

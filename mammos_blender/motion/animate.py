@@ -10,6 +10,7 @@ from typing import Protocol
 
 import numpy as np
 
+from ..body.expressions import Face
 from ..body.kinematics import Pose, forward
 from ..body.passage import Load, Passage
 from ..body.ranges import within_range
@@ -25,6 +26,7 @@ from .flaws import Flaw, flaws_of
 from .gait.stepping import step_through
 from .handrails import on_handrails
 from .life.enliven import enliven
+from .life.expressing import following
 from .options import MotionOptions
 from .refine import neighbours, refine
 from .style.people import in_style
@@ -59,7 +61,7 @@ React = Callable[[Sequence[Take]], Sequence[Sequence[Passage]]]
 @dataclass(frozen=True, eq=False)
 class Animation:
     motions: list[Pose]  # for each person, T frames
-    blinks: list[Floats]  # for each person, (T,)
+    faces: list[Face]
     movements: tuple[Movement, ...]
     flaws: Sequence[Flaw] = ()
 
@@ -93,18 +95,19 @@ def animate(
     takes = side_by_side(begin, everyone)
     movements = tuple(_movement(site.geometry, who, *moved) for who in everyone for moved in takes[who].moved)
     around = scenery_of(site, [*movements, *(handling.obstacles() if handling else ())], len(takes[0].motion))
-    blinks = enliven(plan, takes, around, options)
+    faces = enliven(plan, takes, around, options)
     if actions and options.idle_amount:
         side_by_side(lambda who: lay(who, _stirs(plan.itineraries[who], takes[who], actions[who], options)), everyone)
     if react:
         side_by_side(lay, everyone, react(takes))
     if handling:
         side_by_side(lambda who: lay(who, handling.passages(who, takes[who])), everyone)
+    faces = [following(face, take.motion) for face, take in zip(faces, takes, strict=True)]
     if not options.refinement:
-        return Animation([take.motion for take in takes], blinks, movements)
+        return Animation([take.motion for take in takes], faces, movements)
     others = neighbours(list(map(_seen, takes, plan.itineraries)))
     motions = side_by_side(partial(_refined, around), takes, others)
-    return Animation(motions, blinks, movements, flaws_of(bodies, motions, plan.itineraries, around))
+    return Animation(motions, faces, movements, flaws_of(bodies, motions, plan.itineraries, around))
 
 
 def _movement(geometry: Geometry, who: int, load: Load, start: int, offsets: Floats) -> Movement:

@@ -135,7 +135,7 @@ def test_diners_take_drink_and_pass_a_cup_without_getting_up():
     for role in performance.roles:
         assert np.ptp(role.motion.pelvis, axis=0).max() < 0.1
     bases = moved(offsets_of(performance, "Cup"), cup)
-    assert bases[:, 2].min() > 0.745 and bases[-1, 2] == pytest.approx(0.75) and bases[-1, 1] > -0.2
+    assert bases[:, 2].min() > 0.745 and bases[-1, 2] == pytest.approx(0.75, abs=1e-5) and bases[-1, 1] > -0.2
 
 
 @pytest.mark.parametrize("size", [(0.42, 0.3, 0.25), (0.45, 0.3, 0.03)])

@@ -94,3 +94,28 @@ def test_a_wrong_choice_is_named_and_changes_nothing(choice, message):
     with pytest.raises(PopulateError, match=message):
         mammos_blender.fill(Crowd(2, 5, **choice))
     assert inventory() == before
+
+
+def test_children_come_with_a_grown_up_and_all_keep_to_the_dress_code(scene):
+    add_mesh(rooms.join(rooms.room(14, 9), rooms.sofa((0, -3), np.pi / 2)))
+    cast, report = mammos_blender.fill(Crowd(8, 12, Mix(sit=1, talk=1, walk=2), children=0.4, dress_code="winter"))
+    small = np.array([person.appearance.is_child for person in cast.people])
+    assert small.sum() == 3 and {person.appearance.dress_code for person in cast.people} == {"winter"}
+    assert scene.objects["Extra 2"].mammos.appearance.age == cast.people[1].appearance.age < 13
+    for frame in range(1, scene.frame_end, 40):
+        at = heads(scene, report, frame)
+        assert at[small, 2].max() < 1.5
+        assert np.linalg.norm(at[small, None] - at[~small], axis=-1).min(1).max() < 2.6
+
+
+@pytest.mark.parametrize(
+    ("wishes", "message"),
+    [
+        ({"children": 20}, "from 0 to 0.6"),
+        ({"dress_code": "formal"}, "business"),
+        ({"children": 0.2, "characters": "Own"}, "keep their ages"),
+    ],
+)
+def test_looks_that_a_fill_cannot_have_are_refused(scene, wishes, message):
+    with pytest.raises(PopulateError, match=message):
+        mammos_blender.fill(Crowd(4, **wishes))

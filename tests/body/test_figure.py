@@ -13,10 +13,12 @@ from mammos_blender.body.kinematics import Pose, forward, skin_points
 from mammos_blender.body.rotations import inverse, to_vector
 from mammos_blender.body.skeleton import FINGERS, JOINT, OTHER_SIDE, PARENTS, THUMB_DIRECTION
 from mammos_blender.body.wardrobe import makehuman
+from mammos_blender.body.wardrobe.clothes.tops import TOPS
+from mammos_blender.body.wardrobe.head.hair import HAIR
 from mammos_blender.body.wardrobe.piece import Stuff
-from mammos_blender.body.wardrobe.tops import TOPS
 from mammos_blender.core.errors import PopulateError
 from mammos_blender.core.numeric import length, unit
+from tests.support.fitting_room import anybody
 
 SEEDS = range(6)
 
@@ -105,8 +107,8 @@ def test_people_vary():
     statures = [looks.stature for looks in crowd]
     assert 1.55 <= min(statures) < 1.59 and 1.84 < max(statures) <= 1.88
     assert 80 < sum(looks.female for looks in crowd) < 120
-    assert {looks.outfit.top for looks in crowd} == set(TOPS)
-    assert len({looks.outfit.hair for looks in crowd}) == 7
+    coded = [anybody(seed).outfit for seed in range(200)]
+    assert ({outfit.top for outfit in coded}, {outfit.hair for outfit in coded}) == ({*TOPS}, {*HAIR})
     assert len({looks.outfit for looks in crowd}) > 100
 
 

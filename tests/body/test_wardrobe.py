@@ -7,7 +7,7 @@ import pytest
 
 from mammos_blender.body.wardrobe import store
 from mammos_blender.body.wardrobe.forms import sheet
-from mammos_blender.body.wardrobe.piece import Piece, Stuff
+from mammos_blender.body.wardrobe.piece import plain
 
 
 def square(count=11):
@@ -16,7 +16,7 @@ def square(count=11):
     points, faces = sheet(np.stack([x, y, 0 * x], -1))
     weights = np.zeros((len(points), 55))
     weights[:, 1], weights[:, 2] = points[:, 0], 1 - points[:, 0]
-    return Piece(points, 2 * points[:, None], weights, np.ones_like(points), faces, np.full(len(faces), Stuff.SKIN))
+    return plain(points, 2 * points[:, None], weights, faces)
 
 
 def area(piece):
@@ -60,11 +60,11 @@ def builds(tmp_path, monkeypatch):
     built = []
 
     def build():
-        built.append({"square": store.finished(square())})
+        built.append({"square": square().points})
         return built[-1]
 
     def ask():
-        assert store.cached("test", build)["square"].points == pytest.approx(square().points)
+        assert store.cached("test", build)["square"] == pytest.approx(square().points)
         return len(built)
 
     return ask

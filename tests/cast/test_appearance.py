@@ -12,10 +12,10 @@ from mammos_blender.body.figure.casting import Casting
 from mammos_blender.body.figure.clothed import figure_of
 from mammos_blender.body.figure.dressing import cast_figures
 from mammos_blender.body.figure.looks import draw_looks
+from mammos_blender.body.wardrobe.clothes.shoes import SHOES
+from mammos_blender.body.wardrobe.clothes.tops import TOPS
+from mammos_blender.body.wardrobe.clothes.trousers import CUTS
 from mammos_blender.body.wardrobe.piece import Stuff
-from mammos_blender.body.wardrobe.shoes import SHOES
-from mammos_blender.body.wardrobe.tops import TOPS
-from mammos_blender.body.wardrobe.trousers import CUTS
 from mammos_blender.cast.appearance import Appearance
 from mammos_blender.cast.rules import check_cast
 from mammos_blender.cast.schema import keys_of

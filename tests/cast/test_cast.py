@@ -88,7 +88,7 @@ def test_other_spellings_mean_the_same(read, old, new):
         (
             '"Guest"',
             '"Guest", "appearance": {"height": 180}',
-            'Guest: "height" is 180. Give a number from 1.45 to 2.05, in metres.',
+            'Guest: "height" is 180. Give a number from 0.85 to 2.05, in metres.',
         ),
         ('"version": 1', '"shot": {"frames": 0}', 'The shot: "frames" is 0'),
         ('"version": 1', '"events": {"pushes": [{"frame": 9}]}', 'events, push 1: "direction" is missing'),

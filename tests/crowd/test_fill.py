@@ -11,7 +11,7 @@ from mammos_blender import Cast, Crowd, Mix, Person, PopulateError, Shot, Step
 from mammos_blender.cast.action_table import Posture
 from mammos_blender.cast.rules import MAX_STEPS, check_cast
 from mammos_blender.crowd.filling import write_and_play
-from mammos_blender.crowd.floorplan import Floorplan, flood
+from mammos_blender.crowd.place.floorplan import Floorplan, flood
 from mammos_blender.crowd.terms import PinGrid, Terms
 from mammos_blender.crowd.wish import USUAL_MIX, check_crowd, parse_mix
 from mammos_blender.crowd.writing import plain_terms, write_cast

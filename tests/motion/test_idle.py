@@ -91,7 +91,7 @@ def test_fingers_fidget_on_a_resting_hand():
 
 
 def test_blinks_come_at_a_natural_rate():
-    lids = alone("sit", 60).blinks[0]
+    lids = alone("sit", 60).faces[0]["eyeBlinkLeft"]
     gaps = np.diff(np.flatnonzero(np.diff(lids == 1, prepend=False))[::2]) / FPS
     assert 12 <= len(gaps) <= 30
     assert gaps.std() > 0.6
@@ -99,6 +99,6 @@ def test_blinks_come_at_a_natural_rate():
 
 
 def test_someone_lying_alone_shuts_their_eyes():
-    lids = alone("lie", 8).blinks[0]
+    lids = alone("lie", 8).faces[0]["eyeBlinkLeft"]
     assert lids[:FPS].min() == 0
     assert lids[frames(3) :].min() == 1

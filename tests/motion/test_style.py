@@ -209,7 +209,7 @@ def test_people_without_a_style_differ_in_gait_and_posture():
     rest, pose = walk()
     person, rngs = Person("Ann", (Step("stand"),)), [np.random.default_rng(seed) for seed in range(12)]
     assert np.ptp([styled_body(figure(0).body, person, rng).gait.pace for rng in rngs]) > 0.08
-    walks = [with_habits(read(rest, pose), np.ones(len(pose)), rng) for rng in rngs]
+    walks = [with_habits(figure(0).body, read(rest, pose), np.ones(len(pose)), rng) for rng in rngs]
     swings = [hands_ahead(rest, each).std() for each in walks]
     assert max(swings) > 1.3 * min(swings)
     assert np.ptp([(joints(rest, each)[:, HEAD] - each.pelvis)[:, 0].mean() for each in walks]) > 0.04

@@ -251,5 +251,5 @@ def test_the_seed_decides_everything():
 @pytest.mark.parametrize("count", [2, 10, 25])
 def test_a_story_too_short_to_talk_in_keeps_its_length(count):
     staged = together(STANDING_PAIR, count / FPS)
-    assert staged.blinks[0].shape == (count,)
+    assert staged.faces[0]["eyeBlinkLeft"].shape == (count,)
     assert np.isfinite(staged.motions[0].rotations).all()

@@ -78,7 +78,7 @@ class Staged:
             )
             for body, motion, way in zip(self.bodies, self.before, ways, strict=True)
         ]
-        self.blinks = enliven(self.plan, takes, Scenery(field_of(FLOOR)), MotionOptions(Seeds(seed), **settings))
+        self.faces = enliven(self.plan, takes, Scenery(field_of(FLOOR)), MotionOptions(Seeds(seed), **settings))
         self.motions = [take.motion for take in takes]
         self.joints = [forward(body.rest, motion) for body, motion in zip(self.bodies, self.motions, strict=True)]
 

@@ -10,7 +10,7 @@ from ...plan.types import NO_REASON, Misfit
 from ...scene.furniture.sizes import times_life_size
 from .chairs.access import TightSeat
 from .chairs.parts import describe
-from .stools.mounting import OVER_HIPS, is_high
+from .stools.mounting import highest_hitch, is_high
 
 THIGH_ROOM = 0.17  # metres from a seat up to what is over it
 ARM_HEIGHTS = np.array([0.06, 0.1, 0.14])  # metres over a seat at which its width is measured
@@ -26,7 +26,8 @@ def why_not(tight: TightSeat, body: Body, reason: Misfit) -> Misfit:
         return Misfit(
             f"{name} is about {times:.1f} times life size, at {height:.2f} m high", f"Scale it by {1 / times:.2f}"
         )
-    if height > (hips := body.rest[LEGS[0].root, 2]) + OVER_HIPS:
+    if height > highest_hitch(body):
+        hips = body.rest[LEGS[0].root, 2]
         problem = f"{name} is {height:.2f} m high, and this person's hips only {hips:.2f} m"
         return Misfit(problem, f"Lower it to {hips - 0.05:.2f} m, or have them seated for the whole story")
     starts, across = middle + ARM_HEIGHTS[:, None] * UP, 0.6 * direction(seat.heading + np.pi / 2)

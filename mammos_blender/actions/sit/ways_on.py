@@ -11,13 +11,14 @@ from ...core.numeric import Floats, direction, wrap
 from ...core.remembering import remembered
 from ...plan.places.candidates import OFF_CELL, Places, cells_around
 from ...plan.places.fitting import Fit, Fitter, bearing_to
-from ...plan.poses.seated import highest_seat, seated_pose
+from ...plan.poses.seated import highest_seat, seated_pose, smallness
 from ...plan.poses.standing import standing_anchor
 from ...plan.types import NO_REASON, Anchor
 from ...scene.types import Seat, Site
 from .already_seated import already_seated
 from .chairs.access import TightSeat, tight_seat
 from .refusals import why_not
+from .stools.climbing_chairs import climbed_chair
 from .stools.mounting import is_high, stool_places
 
 INWARD_TURN = np.radians(10)  # of a sitter towards partners who are off to one side
@@ -38,7 +39,7 @@ def seated_on(fitter: Fitter, place: Places, facing: Floats, insist: bool = Fals
 def _ways(fitter: Fitter, place: Places, facing: Floats, insist: bool, for_good: bool) -> Iterator[Fit]:
     site, body, seat, access = fitter.site, fitter.body, place.seat[0], place.access[0]
     too_high = seat.edge[2] - seat.floor > highest_seat(body, perch=False)
-    footed = not (too_high or is_high(seat))
+    footed, child = not (too_high or is_high(seat)), smallness(body) < 1
     if access and (footed or not isinstance(access, TightSeat)):
         yield fitter.by_access(place)
     elif footed:
@@ -49,7 +50,14 @@ def _ways(fitter: Fitter, place: Places, facing: Floats, insist: bool, for_good:
     tight = tight_seat(site, seat)
     if footed and insist and not access and site.floor.region[tight.cell] == place.region[0]:
         yield fitter.habit(tight, place, (), partial(tight.fit, site, body))
-    if not is_high(seat) and (too_high or insist):
+    if (
+        (too_high or child)
+        and not is_high(seat)
+        and tight.at_table
+        and site.floor.region[tight.cell] == place.region[0]
+    ):
+        yield fitter.habit(tight, place, "climbing", partial(climbed_chair, tight, body))
+    if not is_high(seat) and (too_high or child or insist):
         ups = _ways_up(site, seat)
         yield from (fitter.by_access(ups[[row]]) for row in np.flatnonzero(ups.region == place.region[0])[:WAYS_UP])
     if for_good:

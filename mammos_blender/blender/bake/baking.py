@@ -56,9 +56,9 @@ def bake(
         notes += bake_movements(journal, scene, performance, space, clock)
         others = set(journal.made())
         rigs = bake_roles(journal, scene, collection, performance.roles, earlier, space, clock, len(direction.names))
-        patterns: Materials = {}
+        materials = Materials()
         props = {
-            role.person.name: bake_belongings(collection, role, space, clock, patterns) for role in performance.roles
+            role.person.name: bake_belongings(collection, role, space, clock, materials) for role in performance.roles
         }
         tags = result.first_tags([block for block in journal.made() if block not in others], rigs, props)
         tags, edits = succession.hand_over(journal, departing, tags)

@@ -1,6 +1,7 @@
 """A Figure as an armature with one skinned mesh."""
 
 import json
+from collections.abc import Mapping
 from itertools import pairwise
 
 import bpy
@@ -10,10 +11,10 @@ from ...body.figure.clothed import Figure, Mesh
 from ...body.skeleton import JOINTS
 from ...body.wardrobe.piece import Stuff
 from ...core.numeric import Floats
-from .materials import TINT, Materials, make_material
+from .materials import TINT, Materials
 from .previews import add_preview
 
-BLINK = "blink"  # the shape key
+UV = "UVMap"
 LEAST_WEIGHT = 1e-4  # that is written
 SMPLX = "mammos_smplx"  # on an armature, as JSON: which SMPL-X body it is
 
@@ -23,23 +24,21 @@ def add_body(
     figure: Figure,
     name: str,
     collection: bpy.types.Collection,
-    patterns: Materials,
+    materials: Materials,
     preview: bool = False,
 ) -> bpy.types.Object:
     """Give the figure's new armature its mesh, and add both to the collection. Gives the mesh's object."""
     assert figure.mesh
-    materials = {
-        stuff: make_material(f"{name}.body.{stuff.name.lower()}", stuff, figure.colours[stuff], patterns)
-        for stuff in map(Stuff, np.flatnonzero(np.bincount(figure.mesh.stuff)))
+    stuffs = map(Stuff, np.flatnonzero(np.bincount(figure.mesh.stuff)))
+    slots: dict[Stuff, bpy.types.Material] = {
+        stuff: materials.worn(name, stuff, figure) for stuff in stuffs if stuff != Stuff.WISPS
     }
-    body = _skinned(figure.mesh, materials, f"{name}.body")
+    body = _skinned(figure.mesh, slots, f"{name}.body")
     body.shape_key_add(name="Basis", from_mix=False).id_data.name = body.data.name
     if shape := figure.smplx:
         rig.data[SMPLX] = json.dumps({"gender": shape.gender, "betas": [*shape.betas], "pelvis": [*shape.pelvis]})
-    else:
-        add_shape(body, BLINK, figure.mesh.blink)
     if preview and (light := figure.mesh.light()):
-        add_preview(body, _skinned(light, materials, f"{name}.light"), rig)
+        add_preview(body, _skinned(light, slots, f"{name}.light"), rig)
     body.parent = rig
     body.modifiers.new("Armature", "ARMATURE").object = rig
     collection.objects.link(rig)
@@ -47,16 +46,18 @@ def add_body(
     return body
 
 
-def add_shape(body: bpy.types.Object, name: str, offsets: Floats, least: float = 0.0) -> bpy.types.ShapeKey:
-    points = np.empty(offsets.size, np.float32)
-    body.data.attributes["position"].data.foreach_get("vector", points)
-    shape = body.shape_key_add(name=name, from_mix=False)
-    shape.points.foreach_set("co", points + _flat(offsets))
-    shape.slider_min, shape.value = least, 0.0
-    return shape
+def add_shapes(body: bpy.types.Object, shapes: Mapping[str, Floats], least: float = 0.0) -> None:
+    """Each is metres that the mesh's first points move."""
+    points = np.empty((len(body.data.vertices), 3), np.float32)
+    body.data.attributes["position"].data.foreach_get("vector", points.ravel())
+    for name, offsets in shapes.items():
+        shape, moved = body.shape_key_add(name=name, from_mix=False), points.copy()
+        moved[: len(offsets)] += offsets
+        shape.points.foreach_set("co", moved.ravel())
+        shape.slider_min, shape.value = least, 0.0
 
 
-def _skinned(source: Mesh, materials: Materials, name: str) -> bpy.types.Object:
+def _skinned(source: Mesh, materials: dict[Stuff, bpy.types.Material], name: str) -> bpy.types.Object:
     """Attributes are written by name where they can be, which copies an array whole instead of item by item."""
     mesh = bpy.data.meshes.new(name)
     mesh.vertices.add(len(source.points))
@@ -65,10 +66,15 @@ def _skinned(source: Mesh, materials: Materials, name: str) -> bpy.types.Object:
     mesh.attributes[".corner_vert"].data.foreach_set("value", source.faces.astype(np.int32).ravel())
     mesh.polygons.add(len(source.faces))
     mesh.polygons.foreach_set("loop_start", np.arange(0, source.faces.size, 3, dtype=np.int32))
-    slots = np.searchsorted([*materials], source.stuff).astype(np.int32)
+    slots = np.searchsorted([*materials], np.where(source.stuff == Stuff.WISPS, Stuff.HAIR, source.stuff)).astype(
+        np.int32
+    )
     mesh.attributes.new("material_index", "INT", "FACE").data.foreach_set("value", slots)
     mesh.update(calc_edges=True)
     mesh.shade_smooth()
+    if source.uv:
+        mesh.uv_layers.new(name=UV, do_init=False)
+        mesh.attributes[UV].data.foreach_set("vector", np.concatenate(source.uv).ravel())
     tint = mesh.color_attributes.new(TINT, "FLOAT_COLOR", "POINT")
     tint.data.foreach_set("color", _flat(np.c_[source.tint, np.ones(len(source.tint))]))
     for material in materials.values():

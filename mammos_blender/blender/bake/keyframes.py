@@ -27,6 +27,7 @@ class KeyedProperty:
     group: str
     values: Floats  # (frames, channels), or one row for a value that is held
     kept: Ints | None = None  # the rows that get a key, which has the slope of `values` there; None for all
+    eased: bool = False  # those keys are level instead
 
 
 def changing(frames: Ints, tracks: list[KeyedProperty]) -> tuple[Ints, list[KeyedProperty]]:
@@ -138,7 +139,7 @@ def _columns(frames: Ints, track: KeyedProperty) -> Iterator[Floats]:
     keys[:, 0, :, 0], keys[:, 0, :, 1] = frames[kept], curves[:, kept]
     if track.kept is not None and len(kept) > 1:
         before, after = np.maximum(kept - 1, 0), np.minimum(kept + 1, curves.shape[1] - 1)
-        slopes = (curves[:, after] - curves[:, before]) / (frames[after] - frames[before])
+        slopes = (curves[:, after] - curves[:, before]) / (frames[after] - frames[before]) * (not track.eased)
         thirds = np.diff(frames[kept]) / 3
         thirds = np.concatenate([thirds[:1], thirds, thirds[-1:]])
         for side, reach in ((1, -thirds[:-1]), (2, thirds[1:])):

@@ -7,12 +7,12 @@ import numpy as np
 
 from ...body.figure.clothed import Figure
 from ...body.figure.smplx_figure import correctives
+from ...body.figure.smplx_model import Shape
 from ...body.kinematics import Pose
 from ...body.rigs.humanoid import Humanoid
 from ...body.skeleton import JOINTS
 from ...cast.types import Person
 from ...core.errors import PopulateError
-from ...core.numeric import Floats
 from ...core.threads import cores, side_by_side
 from ...job.performance import Role
 from ..clock import Clock
@@ -26,7 +26,8 @@ from ..rigs.posing import Keying, keying_of, tracks_of
 from ..rigs.rig_reading import recognise
 from ..space import Space
 from . import tweak_layer
-from .figure_objects import BLINK, LEAST_WEIGHT, add_body, add_shape
+from .faces import give_face, lend_face, shape_path
+from .figure_objects import LEAST_WEIGHT, add_body, add_shapes
 from .keyframes import KeyedProperty, Written, new_action, write_action
 from .materials import Materials
 from .skeletons import build_armatures
@@ -49,29 +50,28 @@ def bake_roles(
     if not roles:
         return {}
     tolerance = key_tolerance(scene, people * len(clock.frames(len(roles[0].motion))))
-    made = _build(
-        collection, [role for role in roles if not role.person.rig], space, clock, wants_previews(scene, people)
-    )
+    made = _build(scene, collection, [role for role in roles if not role.person.rig], space, clock, people)
     named = objects_by_name(scene)
     rigs = {role.person.name: made.get(role.person.name) or named[role.person.rig or ""] for role in roles}
     for name in made.keys() & earlier.keys():  # the artist's tweaks are keyed in the modes that they chose
         for bone in made[name].pose.bones:
             bone.rotation_mode = earlier[name].pose.bones.get(bone.name, bone).rotation_mode
-    for name, motion in zip(rigs, _motions(roles, [*rigs.values()], space, clock, tolerance), strict=True):
-        if name in made:
+    for role, motion in zip(roles, _motions(roles, [*rigs.values()], space, clock, tolerance), strict=True):
+        if (name := role.person.name) in made:
             made[name][result.PERSON] = name
             tweak_layer.put_on(made[name], motion)
         else:
             borrowed_rigs.lend(journal, scene, name, rigs[name], motion)
+            lend_face(journal, rigs[name], role, space, clock)
     return rigs
 
 
 def bake_figure(
-    scene: bpy.types.Scene, name: str, figure: Figure, motion: Pose, blink: Floats, space: Space, clock: Clock
+    scene: bpy.types.Scene, name: str, figure: Figure, motion: Pose, space: Space, clock: Clock
 ) -> bpy.types.Object:
     """A new armature and mesh in the scene's root collection, playing the motion."""
-    role = Role(Person(name, ()), figure, motion, blink, ())
-    rig = _build(scene.collection, [role], space, clock, wants_previews(scene, 1))[name]
+    role = Role(Person(name, ()), figure, motion, {}, ())
+    rig = _build(scene, scene.collection, [role], space, clock, 1)[name]
     keying = _keying(rig, figure, space, key_tolerance(scene))
     tracks = tracks_of(rig, keying, keying.keys(clock.resample_pose(motion)))
     write_action(rig, f"{name}.motion", clock.frames(len(motion)), tracks)
@@ -79,40 +79,38 @@ def bake_figure(
 
 
 def _build(
-    collection: bpy.types.Collection, roles: Sequence[Role], space: Space, clock: Clock, previews: bool
+    scene: bpy.types.Scene,
+    collection: bpy.types.Collection,
+    roles: Sequence[Role],
+    space: Space,
+    clock: Clock,
+    people: int,
 ) -> dict[str, bpy.types.Object]:
     """By name, armatures whose meshes have their keys."""
     names = [role.person.name for role in roles]
-    patterns: Materials = {}
+    materials, previews = Materials(), wants_previews(scene, people)
     # The plain name is the character empty's.
     rigs = build_armatures([f"{name}.rig" for name in names], [role.figure.bind for role in roles])
     for role, rig in zip(roles, rigs, strict=True):
         # Keys are single precision. With the shift and the units on the object, they stay small wherever the scene is.
         rig.location = space.origin / space.metres
         rig.scale = (1 / space.metres,) * 3
-        body = add_body(rig, role.figure, role.person.name, collection, patterns, previews)
-        _key_shapes(body, role, clock)
+        body = add_body(rig, role.figure, role.person.name, collection, materials, previews)
+        if role.figure.smplx:
+            _key_correctives(body, role, role.figure.smplx, clock)
+        else:
+            give_face(body, role, clock, people)
         if skin := role.figure.mesh:
             foretell_weights(body.data, skin.joints, skin.weights * (skin.weights > LEAST_WEIGHT))
     return dict(zip(names, rigs, strict=True))
 
 
-def _key_shapes(body: bpy.types.Object, role: Role, clock: Clock) -> None:
-    name, figure, frames = role.person.name, role.figure, clock.frames(len(role.motion))
-    if figure.smplx:
-        offsets, amounts = correctives(figure.smplx, figure.bind.orientations, clock.resample_pose(role.motion))
-        shapes = [add_shape(body, f"Pose{number:03}", offset, -1) for number, offset in enumerate(offsets)]
-        paths = (shape.path_from_id("value") for shape in shapes)
-        tracks = [
-            KeyedProperty(path, "correctives", amount[:, None]) for path, amount in zip(paths, amounts.T, strict=True)
-        ]
-        write_action(body.data.shape_keys, f"{name}.correctives", frames, tracks)
-    else:
-        # Rounded, so that open eyes are exactly 0, and Blender skips the shape key.
-        lids = KeyedProperty(
-            f'key_blocks["{BLINK}"].value', "face", clock.resample(role.blink[:, None]).clip(0, 1).round(2)
-        )
-        write_action(body.data.shape_keys, f"{name}.blink", frames, [lids])
+def _key_correctives(body: bpy.types.Object, role: Role, shape: Shape, clock: Clock) -> None:
+    offsets, amounts = correctives(shape, role.figure.bind.orientations, clock.resample_pose(role.motion))
+    shapes = {f"Pose{number:03}": offset for number, offset in enumerate(offsets)}
+    add_shapes(body, shapes, -1)
+    tracks = [KeyedProperty(shape_path(name), "correctives", amounts[:, [row]]) for row, name in enumerate(shapes)]
+    write_action(body.data.shape_keys, f"{role.person.name}.correctives", clock.frames(len(role.motion)), tracks)
 
 
 def _motions(

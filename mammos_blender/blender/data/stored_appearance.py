@@ -13,10 +13,10 @@ from ...cast.schema import keys_of
 from .copying import ANY, declared
 
 
-def _choice(key: str) -> Any:
+def choice(key: str) -> Any:
     items = [(word, word.capitalize(), "", number) for number, word in enumerate(keys_of(Appearance)[key].choices, 1)]
     items.insert(0, (ANY, "Any", "The seed picks", 0))
-    return EnumProperty(name=key.capitalize(), items=items, **declared(Appearance, key))
+    return EnumProperty(name=key.replace("_", " ").title(), items=items, **declared(Appearance, key))
 
 
 def _switch(what: str) -> Any:
@@ -29,10 +29,10 @@ def _colour(what: str, default: tuple[float, float, float]) -> Any:
 
 
 class MAMMOS_PG_appearance(bpy.types.PropertyGroup):
-    sex: _choice("sex")
-    top: _choice("top")
-    trousers: _choice("trousers")
-    shoes: _choice("shoes")
+    sex: choice("sex")
+    top: choice("top")
+    trousers: choice("trousers")
+    shoes: choice("shoes")
     use_height: _switch("height")
     height: FloatProperty(name="Height", default=1.72, **declared(Appearance, "height"))
     use_build: _switch("build")
@@ -45,3 +45,7 @@ class MAMMOS_PG_appearance(bpy.types.PropertyGroup):
     trousers_color: _colour("trousers", (0.16, 0.16, 0.17))
     plain: BoolProperty(name="Plain White", **declared(Appearance, "plain"))
     betas: StringProperty(name="Betas", **declared(Appearance, "betas"))
+    use_age: _switch("age")
+    age: FloatProperty(name="Age", default=35, precision=0, step=100, **declared(Appearance, "age"))
+    hair: choice("hair")
+    dress_code: choice("dress_code")

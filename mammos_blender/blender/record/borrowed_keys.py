@@ -176,7 +176,7 @@ def _has_room(block: bpy.types.ID) -> bool:
 def _blocks(scene: bpy.types.Scene) -> list[bpy.types.ID]:
     blocks = [*scene.objects, *(obj.data for obj in scene.objects)]
     blocks += [slot.material for obj in scene.objects for slot in obj.material_slots]
-    blocks += [getattr(block, "node_tree", None) for block in blocks]
+    blocks += [getattr(block, part, None) for block in blocks for part in ("node_tree", "shape_keys")]
     return [block for block in dict.fromkeys(blocks) if block and block.is_editable]
 
 

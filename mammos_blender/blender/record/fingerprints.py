@@ -21,6 +21,7 @@ from ..bake.previews import is_source
 from ..bake.tweak_layer import is_retimed, motion_of
 from .ledger import BELONGING
 
+SHARED = "mammos_shared"  # on a material or an image that people share: which it is
 _FORETOLD = "mammos_print"  # on an action or a mesh, for as long as the bake lasts
 # How those names begin that tell of the interface, of what is evaluated, or of the block's place in the file.
 _NO_WORK = (
@@ -41,7 +42,7 @@ def fingerprints(blocks: Iterable[bpy.types.ID], baked: Mapping[bpy.types.ID, st
         if block in light:
             continue
         contents = _Contents(block, foretold[block])
-        links = [(key, labels.get(other, "theirs")[:8]) for key, other in contents.links]
+        links = [(key, other.get(SHARED) or labels.get(other, "theirs")[:8]) for key, other in contents.links]
         found[block] = f"{first}:{_text_digest(contents.values)}:{_text_digest(links)}"
     return outlines | found | actions
 

@@ -7,8 +7,8 @@ import bpy
 
 from ..bake.previews import blocks_of_preview
 from ..bake.tweak_layer import is_retimed, strip_frames
-from . import borrowed_keys, borrowed_rigs, cuts, frame_range, ledger, markers, succession
-from .fingerprints import actions_of, fingerprints, outline
+from . import borrowed_keys, borrowed_rigs, cuts, frame_range, ledger, markers, sharing, succession
+from .fingerprints import SHARED, actions_of, fingerprints, outline
 from .journal import Journal, is_shown
 from .ledger import MEMORY as MEMORY
 from .ledger import WARNINGS as WARNINGS
@@ -68,6 +68,7 @@ def clear(scene: bpy.types.Scene) -> list[str]:
     with Journal() as journal:
         departing, notes = take_back(journal, scene, frozenset(), {})
         notes += succession.hand_over(journal, departing, {})[1]
+        sharing.tidy(journal)
         notes += cuts.join_again(journal, scene)
         frame_range.give_back(journal, scene)
         ledger.forget(journal, scene, collection := ledger.collection_of(scene))
@@ -89,13 +90,15 @@ def first_tags(blocks: Iterable[bpy.types.ID], new: Rigs, props: Mapping[str, li
     """Of what has just been made for the people whom those armatures play, and who have those props."""
     children = _children()
     owners = {block: name for name, rig in new.items() for block in _blocks_of(_family([rig, *props[name]], children))}
-    return {block: Tag(owners.get(block, ""), baked) for block, baked in fingerprints(blocks).items()}
+    prints = fingerprints(block for block in blocks if SHARED not in block)
+    return {block: Tag(owners.get(block, ""), baked) for block, baked in prints.items()}
 
 
 def store(
     journal: Journal, scene: bpy.types.Scene, collection: bpy.types.Collection, kept: Set[str], new: Tags
 ) -> None:
     staying = {block: tag for block, tag in tags_of(scene).items() if tag.person in kept}
+    sharing.tidy(journal)
     ledger.store(journal, scene, collection, staying | new, borrowed_keys.lent_actions(scene))
 
 

@@ -127,14 +127,14 @@ def _put_by(journal: Journal, person: str, blocks: list[bpy.types.ID]) -> str:
 
 
 def _keep_data(journal: Journal, old: bpy.types.ID, successors: dict[Any, Any]) -> None:
-    """It takes the place of its twin. A mesh takes that one's materials in place of ours, and its blinks."""
+    """It takes the place of its twin. A mesh takes that one's materials in place of ours, and its face's keys."""
     new = successors[old]
     if isinstance(old, bpy.types.Mesh):
         for number, material in enumerate(old.materials):
             if material in successors:
                 journal.on_failure(setitem, old.materials, number, material)
                 old.materials[number] = successors[material]
-        if old.shape_keys and new.shape_keys:
+        if old.shape_keys and new.shape_keys and new.shape_keys.animation_data:
             animation, action = journal.keep_animation(old.shape_keys), new.shape_keys.animation_data.action
             _carry_channels(journal, old.shape_keys, animation.action, action)
             play(animation, action)

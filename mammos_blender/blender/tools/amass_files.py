@@ -65,7 +65,7 @@ def import_person(path: Path) -> bpy.types.Object:
     else:
         figure = figure_of(looks)
     motion, clock = sequence.pose(build, figure.body.rest), Clock(scene.frame_start, _fps(scene), sequence.fps)
-    return bake_figure(scene, path.stem, figure, motion, np.zeros(len(motion)), world_space(), clock)
+    return bake_figure(scene, path.stem, figure, motion, world_space(), clock)
 
 
 def import_action(rig: bpy.types.Object, path: Path) -> None:

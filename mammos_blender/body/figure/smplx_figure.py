@@ -51,7 +51,7 @@ def shaped_figure(file: Path, gender: str, betas: Floats, looks: Looks) -> Figur
     figure = own_figure(Likeness(joints, points, weights), float(looks.female))
     strongest = np.argsort(-model.weights, axis=1, kind="stable")[:, : np.count_nonzero(model.weights, axis=1).max()]
     held = np.take_along_axis(model.weights, strongest, 1)
-    mesh = Mesh(vertices, model.faces, _stuff(model), np.ones_like(vertices), strongest, held, np.zeros_like(vertices))
+    mesh = Mesh(vertices, model.faces, _stuff(model), np.ones_like(vertices), strongest, held)
     return replace(figure, mesh=mesh, colours=looks.colours, smplx=shape)
 
 

@@ -19,7 +19,7 @@ ROUNDS = 32
 
 def light_faces(piece: Piece, error: float) -> Ints:
     """(L, 4) three vertices, then the stuff."""
-    faces = np.c_[piece.faces, piece.stuff][piece.stuff != Stuff.MOUTH].astype(np.int64)
+    faces = np.c_[piece.faces, piece.stuff][~np.isin(piece.stuff, (Stuff.MOUTH, Stuff.WISPS))].astype(np.int64)
     points, weights = piece.points, piece.weights[:, piece.weights.max(0) > 0.1].astype(np.float32)
     (quadrics, areas), outers = _quadrics(points, faces), _outer(points, np.ones(len(points)))
     rng = np.random.default_rng(0)

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+from scipy.ndimage import map_coordinates
 
 from ...core.errors import PopulateError
 from ...core.numeric import Floats, Ints
@@ -42,6 +43,7 @@ _BONES = (
 class BaseMesh:
     points: Floats  # (V, 3) metres, Z up, before any target
     quads: dict[str, Ints]  # (F, 4) of the body and of each helper shape
+    uv: Floats  # (F, 4, 2) of the body's quads
     weights: Floats  # (V, 55)
     markers: tuple[Ints, ...]  # for each joint, the vertices whose mean is the head of its bone
 
@@ -57,25 +59,45 @@ def data_folder() -> Path:
 
 @cache
 def base_mesh() -> BaseMesh:
-    points = []
-    groups: dict[str, list[list[int]]] = {}
+    points, uvs = [], []
+    groups: dict[str, list[list[list[str]]]] = {}
     for line in (data_folder() / "3dobjs" / "base.obj").read_text(encoding="utf-8").splitlines():
         kind, _, rest = line.partition(" ")
         if kind == "v":
             points.append(rest.split())
+        elif kind == "vt":
+            uvs.append(rest.split())
         elif kind == "g":
             group = groups.setdefault(rest.strip(), [])
         elif kind == "f":
-            group.append([int(corner.partition("/")[0]) - 1 for corner in rest.split()])
-    quads = {name: np.array(faces) for name, faces in groups.items()}
+            group.append([corner.split("/") for corner in rest.split()])
+    quads = {name: np.array(faces, int)[..., 0] - 1 for name, faces in groups.items()}
+    uv = np.array(uvs, float)[np.array(groups["body"], int)[..., 1] - 1]
     rig = _rig_file("rig")
     markers = tuple(_marker(rig[_BONES[name]]["head"], quads) for name in JOINTS)
-    return BaseMesh(np.array(points, float) @ _TO_METRES_Z_UP, quads, _weights(rig, len(points)), markers)
+    return BaseMesh(np.array(points, float) @ _TO_METRES_Z_UP, quads, uv, _weights(rig, len(points)), markers)
 
 
 def target(name: str) -> Floats:
     """(V, 3) metres that one shape target moves each vertex."""
-    text = gzip.decompress((data_folder() / "targets" / f"{name}.target.gz").read_bytes())
+    return _moves(gzip.decompress((data_folder() / "targets" / f"{name}.target.gz").read_bytes()))
+
+
+def expression(name: str) -> Floats:
+    """The same for one of ARKit's shapes."""
+    return _moves((data_folder().parent / "faceunits01" / "targets" / "faceunits" / f"{name}.target").read_bytes())
+
+
+def mask(name: str, uv: Floats) -> Floats:
+    """From 0 to 1 at (..., 2) places on the body's UV map, how far they belong to that part."""
+    from PIL import Image  # not in an extension zip
+
+    with Image.open(data_folder() / "textures" / f"mpfb_{name}.jpg") as image:
+        shares = np.asarray(image.convert("L"))[::-1] / 255
+    return map_coordinates(shares, np.moveaxis(uv[..., ::-1] * shares.shape - 0.5, -1, 0), order=1, mode="nearest")
+
+
+def _moves(text: bytes) -> Floats:
     rows = np.array(text.split(), float).reshape(-1, 4)
     moves = np.zeros_like(base_mesh().points)
     moves[rows[:, 0].astype(int)] = rows[:, 1:] @ _TO_METRES_Z_UP

@@ -15,26 +15,26 @@ from ..skeleton import JOINTS, OTHER_SIDE
 
 
 class Stuff(IntEnum):
-    """What a face is made of. Each becomes one material."""
+    """What a face is made of."""
 
     SKIN = 0
-    LIPS = auto()
     MOUTH = auto()
     IVORY = auto()
     IRIS = auto()
     PUPIL = auto()
     HAIR = auto()
-    BROWS = auto()
+    WISPS = auto()  # ribbons of hair, which are mostly air
     TOP = auto()
-    TRIM = auto()
     UNDERSHIRT = auto()
+    TIE = auto()
     TROUSERS = auto()
+    TIGHTS = auto()
     LEATHER = auto()
     SHOES = auto()
     SOLES = auto()
 
 
-_PER_VERTEX = ("points", "modes", "weights", "tint")
+_PER_VERTEX = ("points", "modes", "weights", "tint", "uv", "seam")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +43,8 @@ class Piece:
     modes: Floats  # (V, M, 3) metres that each point moves for one unit of each shape mode
     weights: Floats  # (V, 55)
     tint: Floats  # (V, 3) multiplies the colour of the stuff
+    uv: Floats  # (V, 2) of hair. All else is unwrapped once it is finished
+    seam: Floats  # (V,) 1 on a line at which it is unwrapped
     faces: Ints  # (F, 3) counter-clockwise from outside
     stuff: Ints  # (F,)
 
@@ -60,14 +62,14 @@ class Piece:
     @cached_property
     def border(self) -> Ints:
         """(E, 2) edges that have a face on their left only."""
-        edges = _edges(self.faces)
-        _, first, count = np.unique(_keys(edges), return_index=True, return_counts=True)
+        edges = edges_of(self.faces)
+        _, first, count = np.unique(edge_keys(edges), return_index=True, return_counts=True)
         return edges[first[count == 1]]
 
     @cached_property
     def blur(self) -> sparse.csr_array:
         """Moves each vertex halfway to the mean of its neighbours. A border only hears itself, so hems stay put."""
-        edges = _edges(self.faces)
+        edges = edges_of(self.faces)
         edges = np.concatenate([edges[~np.isin(edges[:, 0], self.border)], self.border, self.border[:, ::-1]])
         count = len(self.points)
         share = 0.5 / np.bincount(edges[:, 0], minlength=count)[edges[:, 0]]
@@ -90,10 +92,15 @@ class Piece:
         """Tinted by `share` (V,) of the way to a colour."""
         return replace(self, tint=self.tint * (1 + np.asarray(share)[..., None] * (np.asarray(colour) - 1)))
 
+    def mapped(self, u: ArrayLike, v: ArrayLike) -> "Piece":
+        return replace(self, uv=np.column_stack([np.ravel(each) for each in np.broadcast_arrays(u, v)]))
+
     def only(self, faces: Bools) -> "Piece":
         used, index = np.unique(self.faces[faces], return_inverse=True)
-        channels = {name: getattr(self, name)[used] for name in _PER_VERTEX}
-        return Piece(**channels, faces=index.reshape(-1, 3), stuff=self.stuff[faces])
+        return self.picked(used, index.reshape(-1, 3), self.stuff[faces])
+
+    def picked(self, vertices: Ints, faces: Ints, stuff: Ints) -> "Piece":
+        return Piece(**{name: getattr(self, name)[vertices] for name in _PER_VERTEX}, faces=faces, stuff=stuff)
 
     def blurred(self, values: Floats, rounds: int) -> Floats:
         flat = values.reshape(len(values), -1)
@@ -103,8 +110,8 @@ class Piece:
 
     def subdivided(self) -> "Piece":
         """Four triangles for each."""
-        edges = _edges(self.faces)
-        _, first, index = np.unique(_keys(edges), return_index=True, return_inverse=True)
+        edges = edges_of(self.faces)
+        _, first, index = np.unique(edge_keys(edges), return_index=True, return_inverse=True)
         a, b, c = self.faces.T
         ab, bc, ca = index.reshape(-1, 3).T + len(self.points)
         faces = np.array([[a, ab, ca], [b, bc, ab], [c, ca, bc], [ab, bc, ca]]).transpose(0, 2, 1).reshape(-1, 3)
@@ -114,7 +121,7 @@ class Piece:
         """With fewer vertices: inner edges under `shortest` metres collapse, the shortest first."""
         piece = self
         for _ in range(rounds):
-            edges = _edges(piece.faces)
+            edges = edges_of(piece.faces)
             edges = edges[(edges[:, 0] < edges[:, 1]) & ~np.isin(edges, piece.border).any(1)]
             lengths = length(piece.points[edges[:, 0]] - piece.points[edges[:, 1]])
             edges = edges[np.argsort(lengths, kind="stable")[: (lengths < shortest).sum()]]
@@ -140,7 +147,7 @@ class Piece:
         lone = (below[crossed] == minority[:, None]).argmax(1)
         a, b, c = np.take_along_axis(self.faces[crossed], (lone[:, None] + np.arange(3)) % 3, 1).T
         edges = np.concatenate([np.c_[a, b], np.c_[a, c]])
-        _, first, index = np.unique(_keys(edges), return_index=True, return_inverse=True)
+        _, first, index = np.unique(edge_keys(edges), return_index=True, return_inverse=True)
         ab, ac = index.reshape(2, -1) + len(self.points)
         start, end = field[edges[first].T]
         faces = np.concatenate([self.faces[~crossed], np.c_[a, ab, ac], np.c_[ab, b, c], np.c_[ab, c, ac]])
@@ -160,10 +167,11 @@ class Piece:
             piece = piece.cut(field(piece.points))
         return piece
 
-    def inlaid(self, field: Floats, stuff: Stuff) -> "Piece":
-        """With its skin turned to another stuff where the field is negative."""
-        piece, below = self.split(field)
-        return replace(piece, stuff=np.where(below & (piece.stuff == Stuff.SKIN), stuff, piece.stuff))
+    def seamed(self, field: Floats) -> "Piece":
+        """With a groove along the field's zero line."""
+        piece = self.split(field)[0]
+        new = np.arange(len(piece.points)) >= len(self.points)
+        return replace(piece, seam=np.maximum(piece.seam, new)).raised(-0.0005 * new).shaded(0.1 * new)
 
     def hemmed(self, depth: float) -> "Piece":
         """With every border turned inwards, so that cloth shows a thickness. The fold is a sharp edge."""
@@ -174,14 +182,9 @@ class Piece:
         stuff[self.faces] = self.stuff[:, None]
         twice = np.tile(edge, 2)
         inwards = np.repeat([0.0, 1.0], count)
-        fold = Piece(
-            self.points[twice] - depth * inwards[:, None] * self.normals[twice],
-            self.modes[twice],
-            self.weights[twice],
-            self.tint[twice],
-            np.concatenate([np.c_[b, a, a + count], np.c_[b, a + count, b + count]]),
-            np.tile(stuff[edge[a]], 2),
-        )
+        faces = np.concatenate([np.c_[b, a, a + count], np.c_[b, a + count, b + count]])
+        fold = self.picked(twice, faces, np.tile(stuff[edge[a]], 2))
+        fold = fold.at(fold.points - depth * inwards[:, None] * self.normals[twice])
         return join([self, fold.shaded(0.2 + 0.4 * inwards)])
 
     def nearby(self, points: Floats, values: Floats, neighbours: int = 4) -> Floats:
@@ -198,7 +201,7 @@ class Piece:
     def carrying(self, points: Floats, faces: Ints, stuff: Stuff, neighbours: int = 4) -> "Piece":
         """A new piece that bends and changes shape with the nearest part of this one."""
         modes, weights = (self.nearby(points, values, neighbours) for values in (self.modes, self.weights))
-        return Piece(points, modes, weights, np.ones_like(points), faces, np.full(len(faces), stuff))
+        return plain(points, modes, weights, faces, stuff)
 
     def fixed_to(self, joint: int) -> "Piece":
         return replace(self, weights=np.tile(np.eye(len(JOINTS))[joint], (len(self.points), 1)))
@@ -206,10 +209,8 @@ class Piece:
     def paired(self) -> "Piece":
         """A piece on the left, with its mirror image."""
         flip = np.array([-1.0, 1.0, 1.0])
-        weights = self.weights[:, OTHER_SIDE]
-        return join(
-            [self, Piece(self.points * flip, self.modes * flip, weights, self.tint, self.faces[:, ::-1], self.stuff)]
-        )
+        mirrored = replace(self, points=self.points * flip, modes=self.modes * flip, faces=self.faces[:, ::-1])
+        return join([self, replace(mirrored, weights=self.weights[:, OTHER_SIDE])])
 
     def _extended(self, edges: Ints, share: Floats, faces: Ints, stuff: Ints) -> "Piece":
         def extend(values: Floats) -> Floats:
@@ -217,6 +218,11 @@ class Piece:
             return np.concatenate([values, start + ((end - start).T * share).T])
 
         return Piece(**{name: extend(getattr(self, name)) for name in _PER_VERTEX}, faces=faces, stuff=stuff)
+
+
+def plain(points: Floats, modes: Floats, weights: Floats, faces: Ints, stuff: Stuff = Stuff.SKIN) -> Piece:
+    unmarked = np.ones_like(points), np.zeros((len(points), 2)), np.zeros(len(points))
+    return Piece(points, modes, weights, *unmarked, faces, np.full(len(faces), stuff))
 
 
 def join(pieces: Sequence[Piece]) -> Piece:
@@ -229,11 +235,11 @@ def renumbered(faces: Sequence[Ints], vertex_counts: Sequence[int]) -> Ints:
     return np.concatenate([part + start for part, start in zip(faces, np.cumsum([0, *vertex_counts]), strict=False)])
 
 
-def triangles(quads: Ints) -> Ints:
+def triangles(quads: np.ndarray) -> np.ndarray:
     return np.concatenate([quads[:, [0, 1, 2]], quads[:, [0, 2, 3]]])
 
 
-def _edges(faces: Ints) -> Ints:
+def edges_of(faces: Ints) -> Ints:
     return np.stack([faces, np.roll(faces, -1, 1)], -1).reshape(-1, 2)
 
 
@@ -241,5 +247,5 @@ def _face_keys(faces: Ints) -> Ints:
     return np.sort(faces, 1).astype(np.int64) @ [1 << 40, 1 << 20, 1]
 
 
-def _keys(edges: Ints) -> Ints:
+def edge_keys(edges: Ints) -> Ints:
     return edges.min(1).astype(np.int64) << 32 | edges.max(1)

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...core.numeric import Floats
+from ..expressions import EXPRESSIONS
 from ..skeleton import JOINT, JOINTS, pair
-from .makehuman import base_mesh, target
-from .piece import Piece, Stuff, triangles
+from .makehuman import base_mesh, expression, target
+from .piece import Piece, Stuff, plain, triangles
 
 SOLE = 0.016  # metres of shoe under the foot
 PELVIS_ABOVE_HIPS = 0.06  # metres
@@ -24,7 +25,18 @@ FEATURES = (
     "chin/chin-width-incr",
     "mouth/mouth-scale-horiz-incr",
 )
-MODES = (*ANCESTRIES, *FEATURES, "old", "heavy", "lean", "muscular", "tall", "smile", "blink")
+_AGEING = {  # beyond MakeHuman's own, whose old have smooth faces
+    "head/head-age-incr": 0.7,
+    "eyes/l-eye-bag-incr": 0.5,
+    "eyes/r-eye-bag-incr": 0.5,
+    "mouth/mouth-laugh-lines-in": 0.6,
+    "mouth/mouth-upperlip-volume-decr": 0.4,
+    "mouth/mouth-lowerlip-volume-decr": 0.4,
+    "neck/neck-double-incr": 0.4,
+}
+_YOUTH = {"eyes/l-eye-scale-incr": 0.3, "eyes/r-eye-scale-incr": 0.3, "head/head-age-decr": 0.3}
+_BOLDER = {"mouthSmile": 1.5, "eyeBlink": 1.05}  # than MakeHuman's, whose full smile is only polite
+MODES = (*ANCESTRIES, *FEATURES, "old", "heavy", "lean", "muscular", "tall", "child", "baby", "girlish")
 
 # MakeHuman's average woman has a man's jaw and neck, and both have heavy eyelids.
 _TOUCHES = {
@@ -65,18 +77,22 @@ class Template:
         return self.joint("left_eye_smplhf") * (0, 1, 1)
 
 
-def without_expression(piece: Piece) -> Piece:
-    """For what sits on the face but must not smile or blink with it."""
-    return replace(piece, modes=piece.modes * ~np.isin(MODES, ("smile", "blink"))[:, None])
+def expressive(template: Template) -> Template:
+    """With EXPRESSIONS as further modes, for what has to smile and blink."""
+    moves, whole, marks = np.stack([*map(_shown, EXPRESSIONS)], 1), template.whole, template.landmarks
+    still = np.zeros((len(marks.points), *moves.shape[1:]))
+    whole = replace(whole, modes=np.concatenate([whole.modes, moves], 1))
+    return Template(template.female, whole, replace(marks, modes=np.concatenate([marks.modes, still], 1)))
+
+
+def _shown(name: str) -> Floats:
+    return expression(name) * _BOLDER.get(name.removesuffix("Left").removesuffix("Right"), 1)
 
 
 def make_template(female: bool) -> Template:
-    base = base_mesh()
-    shapes = _shapes("female" if female else "male")
+    base, shapes = base_mesh(), _standing(_shapes("female" if female else "male"))
     body = np.unique(base.quads["body"])
-    sole, crown = body[shapes[body, 0, 2].argmin()], body[shapes[body, 0, 2].argmax()]
-    shapes[..., 2] -= shapes[sole, :, 2]
-    shapes[..., 1] -= shapes[base.markers[JOINT["left_hip"]], :, 1].mean(0)
+    crown = body[shapes[body, 0, 2].argmax()]
     shapes[:, 0, 2] += SOLE
 
     marks = np.array([shapes[vertices].mean(0) for vertices in (*base.markers, [crown])])
@@ -89,29 +105,46 @@ def make_template(female: bool) -> Template:
 
 
 def _shapes(sex: str) -> Floats:
-    """(V, 1 + M, 3) the average adult, then each of MODES."""
+    """(V, 1 + M, 3) the average adult, then each of MODES. A child is made as tall as an adult."""
 
     def build(muscle: str, weight: str) -> Floats:
         return target(f"macrodetails/universal-{sex}-young-{muscle}muscle-{weight}weight")
 
-    def expression(unit: str) -> Floats:
-        return np.mean([target(f"expression/units/{ancestry}/{unit}") for ancestry in ANCESTRIES], 0)
+    def aged(age: str, of: str = sex) -> Floats:
+        return np.array([target(f"macrodetails/{ancestry}-{of}-{age}") for ancestry in ANCESTRIES])
 
-    young = np.array([target(f"macrodetails/{ancestry}-{sex}-young") for ancestry in ANCESTRIES])
+    def as_tall(points: Floats) -> Floats:
+        body = np.unique(base_mesh().quads["body"])
+        return points * np.ptp(average[body, 2]) / np.ptp(points[body, 2])
+
+    young, base = aged("young"), base_mesh().points
+    average = base + young.mean(0) + _mixed(_TOUCHES[sex])
+    child = as_tall(base + aged("child").mean(0) + _mixed(_YOUTH))
     modes = dict(zip(ANCESTRIES, young - young.mean(0), strict=True)) | {name: target(name) for name in FEATURES}
     modes |= {
-        "old": target(f"macrodetails/caucasian-{sex}-old") - young[ANCESTRIES.index("caucasian")],
+        "old": (aged("old") - young).mean(0) + _mixed(_AGEING),
         "heavy": build("average", "max"),
         "lean": build("average", "min"),
         "muscular": build("max", "average"),
         "tall": target(f"macrodetails/height/{sex}-young-averagemuscle-averageweight-maxheight"),
-        "smile": expression("mouth-corner-puller"),
-        "blink": expression("eye-left-closure") + expression("eye-right-closure"),
+        "child": child - average,
+        "baby": as_tall(base + aged("baby").mean(0)) - child,
+        "girlish": 0.7 * _mixed(_TOUCHES["female"]),
     }
-    average = base_mesh().points + young.mean(0) + sum(share * target(name) for name, share in _TOUCHES[sex].items())
     return np.stack([average, *(modes[name] for name in MODES)], 1)
 
 
+def _mixed(shares: dict[str, float]) -> Floats:
+    return np.sum([share * target(name) for name, share in shares.items()], 0)
+
+
+def _standing(shapes: Floats) -> Floats:
+    base = base_mesh()
+    body = np.unique(base.quads["body"])
+    shapes[..., 2] -= shapes[body[shapes[body, 0, 2].argmin()], :, 2]
+    shapes[..., 1] -= shapes[base.markers[JOINT["left_hip"]], :, 1].mean(0)
+    return shapes
+
+
 def _loose(shapes: Floats, weights: Floats) -> Piece:
-    faces = np.zeros((0, 3), int)
-    return Piece(shapes[:, 0], shapes[:, 1:], weights, np.ones((len(shapes), 3)), faces, faces[:, 0])
+    return plain(shapes[:, 0], shapes[:, 1:], weights, np.zeros((0, 3), int))

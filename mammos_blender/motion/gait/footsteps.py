@@ -49,6 +49,8 @@ STANDING_WIDTH, WALKING_WIDTH = 0.2, 0.125  # metres between the ankles
 SPLAY = np.radians((-8, 75))  # the least and most angle between two feet on the ground
 SHOE_HEIGHT, SHOE_ROOM = 0.06, 0.015  # metres
 SHIN_HEIGHT, SHIN_ROOM = 0.25, 0.05  # metres
+SWING_HEIGHT, ANKLE_ROOM = 0.115, 0.015  # metres
+STRIKING = 0.08  # metres by which a print would sooner be moved
 SHOE_SHIFTS = np.multiply.outer((0, 0.01, 0.02, 0.04, 0.07, 0.1, 0.14), direction(np.arange(12) * np.pi / 6)).reshape(
     -1, 3
 )
@@ -224,6 +226,23 @@ def _off_scenery(places: Floats, body: Body, field: Field) -> Floats:
     return places
 
 
+def _past_legs(places: Floats, free: Ints, body: Body, field: Field) -> Floats:
+    """Those prints moved as little as lets each ankle swing to them and on, past the legs of furniture."""
+    places, shifts = places.copy(), np.pad(SHOE_SHIFTS, ((0, 0), (0, 1)))
+
+    def struck(row: int, trials: Floats) -> Floats:
+        ends, ankles = places[[row - 2, row + 2], None, None, :3], trials[:, None, :3]
+        lines = SWING_HEIGHT * UP + np.cross(unit(ends - ankles), UP) * np.array([-1, 0, 1])[:, None] * ANKLE_ROOM
+        return np.isfinite(field.cast(ankles + lines, ends + lines)).any(-1).sum(0)
+
+    for row in free:
+        if struck(row, places[[row]]).any():
+            trials = places[row] + shifts
+            costs = length(SHOE_SHIFTS) + 3 * _overhang(trials, body, field) + STRIKING * struck(row, trials)
+            places[row] = trials[costs.argmin()]
+    return places
+
+
 def _on_ground(places: Floats, body: Body, field: Field) -> Floats:
     """(N, 4) each ankle's ground and each shoe's tilt: on a slope, or level on a rug's edge or a threshold."""
     ahead = direction(places[:, 3])
@@ -261,6 +280,8 @@ def _in_scene(steps: _Steps, holds: TreadPlaces, underfoot: _Underfoot) -> Float
     places[steps.held, 2] = holds.height
     places[level] = underfoot(_off_scenery, places[level], plants)
     places = _uncross(places, steps.sides, body.heel)
+    for each in underfoot.tight:
+        places = _past_legs(places, level[each.holds(plants)], body, each.ground)
     places[level] = underfoot(_off_scenery, places[level], plants)
     places[level, 2] = underfoot(_on_ground, places[level], plants)[:, 0]
     places[stairs] = on_treads(places[stairs], SIDE[steps.sides[stairs]], body, underfoot.field)

@@ -123,13 +123,13 @@ class Reach:
 
     def _behind(self) -> Guesses:
         (out, ahead, up), size = self._axes(0), self.room.size
-        height, flare = _grid((0.05, 0.08, 0.11, 0.14), (0.5, 1.2))
+        height, flare, standoff = _grid((0.05, 0.08, 0.11, 0.14), (0.5, 1.2), (0.0, 0.014))
         below = np.array([0, 0.05, 0.1])[:, None, None] * up
         backs = _surface(self._skin, (self._hips + size * height * up - below).reshape(-1, 3) + 0.04 * out, -ahead)
-        back = ((self._hips - backs) @ ahead).reshape(3, -1).max(0)[:, None] + HAND * (0.6 + self.second)
+        back = ((self._hips - backs) @ ahead).reshape(3, -1).max(0)[:, None] + HAND * (0.2 + self.second) + standoff
         wrists = self._hips + size * (height * up + 0.055 * out) - back * ahead
         hand = palm_on(self.side, unit(-0.75 * out - 0.7 * up - 0.15 * ahead), ahead)
-        return Guesses(wrists, hand, out - flare * ahead, 0, 0.2 * out - 0.14 * ahead, curl=1.8)
+        return Guesses(wrists, hand, out - flare * ahead, 0, 0.2 * out - 0.14 * ahead, 1.8, standoff)
 
     def _clasped(self) -> Guesses:
         (out, ahead, up), size = self._axes(0), self.room.size

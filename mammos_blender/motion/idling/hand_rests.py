@@ -96,7 +96,7 @@ def _costs(reach: Reach, place: Hand, poses: Pose, carriage: Floats) -> Floats:
     costs += PRESS_COST * np.maximum(press, 0) + WRIST_COST * np.maximum(bent - EASY_WRIST, 0)
     if reach.trunk is Trunk.FORWARD:
         hover = own[:, arm.middle] if room.table is None else at[:, arm.middle, 2] - room.table - FOREARM
-        costs += HOVER_COST * np.abs(hover)
+        costs += HOVER_COST * (np.abs(hover) if room.table is None else np.maximum(hover, -3 * hover))
     fits = (press < MOST_PRESS) & (bent < MOST_WRIST) & (scenery <= room.allowed)[:, arm.joints].all(1)
     fits &= length(at[:, arm.end] - at[:, arm.root]) < LONGEST * arm.length(room.body.rest)
     return np.where(fits, costs, np.inf)

@@ -28,6 +28,7 @@ STRETCHES = (0.22, 0.13, 0.04)  # metres that a sitter's feet go forward, or fai
 SPREAD = 0.065  # metres that each goes out
 STRAIGHTEST = 0.97  # of a sitter's leg
 SHINS_APART = 0.105  # metres
+SLIMMEST = 0.082  # metres of radius; slimmer thighs cross no closer, or the shins would meet
 THICKEST = 0.245  # of its length: the radius of a thigh that another can be laid over
 LEANS = np.radians(np.arange(4, 46, 2.0))
 LOWEST_AT_TABLE = np.radians(32)
@@ -165,7 +166,12 @@ def _knees_crossed(room: Room, pose: Pose, free: int) -> list[Aim] | None:
     ankle = under.target - ((under.target - hips.mean(0)) @ out - 0.01) * out
     feet[1 - free] = Aim(ankle, UP + room.ahead + 0.12 * out, under.orientation)
     borne = forward(room.body.rest[:BODY_JOINTS], aim(room.body.rest, pose, LEGS[1 - free], feet[1 - free]))
-    over = borne.positions[LEGS[1 - free].middle] + (0.055 + radius) * UP - 0.06 * out - 0.03 * room.ahead
+    over = (
+        borne.positions[LEGS[1 - free].middle]
+        + (0.055 + max(radius, SLIMMEST * room.size)) * UP
+        - 0.06 * out
+        - 0.03 * room.ahead
+    )
     knee = hips[free] + thigh * unit(over - hips[free])
     ankle = knee + shin * unit(0.55 * room.ahead - 0.3 * out - 0.8 * UP)
     sole = about(UP, -0.25 * (1 - 2 * free)) @ about(room.out(0), -0.1) @ feet[free].orientation

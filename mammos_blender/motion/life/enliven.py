@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from ...body.expressions import FULL_GAPE, Face
 from ...body.kinematics import forward
 from ...body.limbs import hands_kept
 from ...body.passage import Part
@@ -29,10 +30,11 @@ from ..rests import find_rests, laid_hands, resting
 from ..take import Take
 from . import face, idle
 from .attention import Attention, look_alone, look_as_told, look_at_partners, view_of
+from .expressing import expressed, gape
 from .gesture_batches import Spell, gestures_for, spells_of
 from .gestures import RestingHands, gesture
 from .onlooking import Happening, happenings, look_at_happenings
-from .speaking_turns import Conversation, conversations
+from .speaking_turns import Conversation, Turn, conversations
 from .strolling import glance_at_companions, talks_on_the_way
 
 _WATCHED = ("head", "spine3")
@@ -54,8 +56,8 @@ class _Company:
     strolls: Sequence[Conversation]
 
 
-def enliven(plan: Plan, takes: list[Take], around: Scenery, options: MotionOptions) -> list[Floats]:
-    """Replace each take by a living one, and give each person's (T,) blinks."""
+def enliven(plan: Plan, takes: list[Take], around: Scenery, options: MotionOptions) -> list[Face]:
+    """Replace each take by a living one, and give each person's face."""
     talks = conversations(plan, options.seeds, options.constraints)
     names = [way.name for way in plan.itineraries] + [trace.name for trace in options.constraints.kept]
     own_talks = [[talk for talk in talks if who in talk.visits] for who in range(len(takes))]
@@ -76,10 +78,10 @@ def enliven(plan: Plan, takes: list[Take], around: Scenery, options: MotionOptio
     events, strolls = happenings(plan, heads, options.constraints, around), talks_on_the_way(plan, options.seeds)
     company = _Company(names, heads, chests, events, around, strolls)
 
-    def one(who: int, way: Itinerary) -> Floats:
+    def one(who: int, way: Itinerary) -> Face:
         own = {talk: {each: gestures[each] for each in spells[who, talk] if gestures} for talk in own_talks[who]}
-        takes[who], lids = _enliven_one(who, way, takes[who], idlers[who], own, company, options)
-        return lids
+        takes[who], shown = _enliven_one(who, way, takes[who], idlers[who], own, company, options)
+        return shown
 
     return side_by_side(one, range(len(takes)), plan.itineraries)
 
@@ -133,7 +135,7 @@ def _enliven_one(
     talks: Mapping[Conversation, Mapping[Spell, Floats]],
     company: _Company,
     options: MotionOptions,
-) -> tuple[Take, Floats]:
+) -> tuple[Take, Face]:
     """From the trunk outwards, since each layer has to allow for those under it."""
     random = partial(options.seeds.random, "life", way.name)
     body, base, free = take.body, take.motion.opened(), take.free
@@ -174,15 +176,17 @@ def _enliven_one(
     motion = hands_kept(body.rest, base, motion, laid_hands(rests, take.resting))
     idler.rest_hands(body, motion)
     motion = idle.fidget(settled := motion, restless, random("fingers"))
+    moments = [moment for talk in talks for moment in _meeting_and_parting(talk, who, count)]
     if options.gestures and talks:
         hands = RestingHands(take.resting > 0.5, idler.ways_out(), idler.hands_at(*_TIED) > 0)
         for number, talk in enumerate(talks):
             gesture(motion, who, talk, talks[talk], company.chests, hands, random("gestures", number))
         motion = face.nod(motion, [turn for turn in turns if who in turn.listeners], random("nods"))
-        moments = [moment for talk in talks for moment in _meeting_and_parting(talk, who, count)]
         motion = face.acknowledge(motion, moments, random("acknowledging"))
     motion = take.where_free(motion, settled)
-    motion = face.speak(motion, [turn for turn in turns if turn.speaker == who], random("jaw"))
+    spoken = [turn for turn in turns if turn.speaker == who]
+    syllables = face.syllables_of(spoken, random("syllables"))
+    motion = face.speak(motion, spoken, syllables, random("jaw"))
     motion = aim_eyes(body, motion, view, attention, random("eyes"))
 
     lids = face.blinks(attention, random("blinks"))
@@ -190,5 +194,11 @@ def _enliven_one(
         if rest.posture is Posture.LYING:
             awake_until = max([rest.start, *(talk.end(who) for talk in talks if talk.visits[who].start < rest.end)])
             lids = np.maximum(lids, face.dozing(count, awake_until, rest.end))
+
+    def for_turn(turn: Turn) -> np.random.Generator:
+        return options.seeds.random("life", company.names[turn.speaker], "smile", turn.start)
+
+    shown = expressed(body, who, lids, syllables, turns, moments, random("face"), for_turn)
+    shown = {**shown, "jawOpen": gape(motion) / FULL_GAPE}
     take = take.playing(motion)
-    return replace(take, gripping=np.maximum(take.gripping, idler.hands_at(Hand.POCKET) > IN_POCKET)), lids
+    return replace(take, gripping=np.maximum(take.gripping, idler.hands_at(Hand.POCKET) > IN_POCKET)), shown

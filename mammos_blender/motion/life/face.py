@@ -48,14 +48,19 @@ def dozing(count: int, start: int, end: int) -> Floats:
     return ease((time - start) / FPS, *DOZE_SECONDS) * waking
 
 
-def speak(motion: Pose, turns: Sequence[Turn], rng: np.random.Generator) -> Pose:
+def syllables_of(turns: Sequence[Turn], rng: np.random.Generator) -> list[slice]:
+    least, phrases = frames(SYLLABLE_SECONDS[0]), (phrase for turn in turns for phrase in turn.phrases)
+    spans = (span for start, end in phrases for span in spells(start, end - least // 2, SYLLABLE_SECONDS, rng))
+    return [span for span in spans if span.stop - span.start >= least]
+
+
+def speak(motion: Pose, turns: Sequence[Turn], syllables: Sequence[slice], rng: np.random.Generator) -> Pose:
     """Open and close the jaw once for each syllable of those turns."""
     opening = np.zeros(len(motion))
     for start, end in (phrase for turn in turns for phrase in turn.phrases):
         opening[start:end] = JAW_AJAR * np.minimum(4 * _bump(end - start), 1)
-        for syllable in spells(start, end - frames(SYLLABLE_SECONDS[0]) // 2, SYLLABLE_SECONDS, rng):
-            if (count := syllable.stop - syllable.start) >= frames(SYLLABLE_SECONDS[0]):
-                opening[syllable] += (rng.uniform(*JAW_OPENING) - JAW_AJAR) * _bump(count)
+    for syllable in syllables:
+        opening[syllable] += (rng.uniform(*JAW_OPENING) - JAW_AJAR) * _bump(syllable.stop - syllable.start)
     return turned(motion, [JOINT["jaw"]], opening[:, None, None] * [1.0, 0, 0])
 
 

@@ -4,13 +4,16 @@ import numpy as np
 
 from ...body.kinematics import Pose
 from ...body.rotations import chained, from_vector, inverse, to_vector
-from ...body.skeleton import JOINT, Gait, pair
+from ...body.skeleton import JOINT, Body, Gait, pair
 from ...core.numeric import FPS, Floats
 from ..curves import SPINE, smooth
 from ..life.ifs import Variation, repeats
 from .reading import Reading, bouts
 
 PACE, STEP_TIME, WIDTH = (0.93, 1.08), (0.975, 1.025), (0.95, 1.35)
+AGES = (4, 14, 60, 90)  # years, at which these hold. What follows from the length of the legs is not among them.
+AGED_PACE, AGED_STEP_TIME, AGED_WIDTH = (1.05, 1, 1, 0.7), (0.97, 1, 1, 0.94), (1.1, 1, 1, 1.25)
+AGED_SWING, AGED_STOOP = (1.15, 1, 1, 0.6), (-2, 0, 0, 20)  # a factor, and degrees
 # Degrees, the least and the most.
 SLOUCH = (-4, 8)  # over the spine; the neck lifts the head again
 SHOULDERS_FORWARD, SHOULDERS_UP = (-4, 7), (-3, 3)
@@ -27,15 +30,22 @@ FAINT = 1e-6  # a smaller share of a habit is none
 SWING_SECONDS = 0.45  # slower change than this is not swing
 
 
-def own_gait(rng: np.random.Generator) -> Gait:
-    return Gait(*(rng.uniform(*span) for span in (PACE, STEP_TIME, WIDTH)))
+def own_gait(body: Body, rng: np.random.Generator) -> Gait:
+    aged = (_by_age(body, each) for each in (AGED_PACE, AGED_STEP_TIME, AGED_WIDTH))
+    return Gait(*(factor * rng.uniform(*span) for factor, span in zip(aged, (PACE, STEP_TIME, WIDTH), strict=True)))
 
 
-def _posture(rng: np.random.Generator) -> dict[int, Floats]:
+def _by_age(body: Body, values: tuple[float, ...]) -> float:
+    """The elderly style has all that already."""
+    return values[1] if body.age is None or body.style == "elderly" else float(np.interp(body.age, AGES, values))
+
+
+def _posture(body: Body, rng: np.random.Generator) -> dict[int, Floats]:
     """A rotation vector for each joint, on its parent's side."""
     slouch, forward, up, out, bent = (
         np.radians(rng.uniform(*span)) for span in (SLOUCH, SHOULDERS_FORWARD, SHOULDERS_UP, ARMS_OUT, ELBOWS_BENT)
     )
+    slouch += np.radians(_by_age(body, AGED_STOOP))
     shares = {"spine1": 0.15, "spine2": 0.35, "spine3": 0.5, "neck": 0.3, "head": -1.1}
     turns = {JOINT[name]: np.array([share * slouch, 0, 0]) for name, share in shares.items()}
     left = {"collar": (0, -up, -forward), "shoulder": (bent / 4 - slouch, up - out, forward), "elbow": (0, 0, -bent)}
@@ -54,9 +64,10 @@ def _stride_gains(motion: Reading, rng: np.random.Generator) -> Floats:
     return smooth(np.column_stack([np.interp(now, strides, column) for column in gains.T]), 6 / FPS)
 
 
-def with_habits(motion: Reading, allowed: Floats, rng: np.random.Generator) -> Pose:
+def with_habits(body: Body, motion: Reading, allowed: Floats, rng: np.random.Generator) -> Pose:
     """Only the upper body of someone on their feet changes, so every contact stays."""
-    rotations, posture, gains = motion.pose.rotations.copy(), _posture(rng), _stride_gains(motion, rng)
+    rotations, posture, gains = motion.pose.rotations.copy(), _posture(body, rng), _stride_gains(motion, rng)
+    gains[:, :2] *= _by_age(body, AGED_SWING)
     walking, upright = (np.argwhere(share * allowed > FAINT) for share in (motion.stepping, motion.standing))
     for (joints, _), gain in zip(SWINGS, gains.T, strict=True):
         steady = from_vector(smooth(to_vector(rotations[:, joints]), SWING_SECONDS)[walking[:, 0]])

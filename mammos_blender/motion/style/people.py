@@ -43,7 +43,7 @@ def gait_of(timing: Rhythm) -> Gait:
 
 def styled_body(body: Body, person: Person, rng: np.random.Generator) -> Body:
     """The body with a gait of its own, and with its person's style."""
-    gait, strength = own_gait(rng), person.style_strength
+    gait, strength = own_gait(replace(body, style=person.style), rng), person.style_strength
     if person.style is None or strength == 0:
         return replace(body, gait=gait)
     if timing := shipped(person.style).timing:
@@ -61,7 +61,7 @@ def in_style(field: Field, plan: Plan, who: int, take: Take, rng: np.random.Gene
     """With the person's habits and style, but not in bed or while any part is busy. Prints and seats stay."""
     body, allowed = take.body, gradual(take.on_foot * (1 - take.busy.max(1)), YIELD_SECONDS)
     habits, wandering = map(np.random.default_rng, rng.integers(2**63, size=2))
-    motion = with_habits(read(body.rest, take.motion), allowed, habits)
+    motion = with_habits(body, read(body.rest, take.motion), allowed, habits)
     if body.style is None:
         return replace(take, motion=motion.stored())
     others = [way for number, way in enumerate(plan.itineraries) if number != who]

@@ -1,5 +1,6 @@
 """What the cast alone says about its steps: which are held together, and which come before which."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -49,6 +50,20 @@ class Wishes:
         self.held = {key: held for key, (_, held, _) in times.items()}
         self._arrives, _, ends = np.reshape([times[key] for key in self.keys], (-1, 3)).T
         self._leaves = np.where(self.last, np.inf, ends)
+        self.minded = self._minded()
+
+    def _minded(self) -> dict[Key, list[Key]]:
+        """For each step that a child holds alone, that of their grown-up at the time; and the other way round."""
+        children = [own[0].person.appearance.is_child for own in self.people]
+        adults, found = [who for who, child in enumerate(children) if not child], defaultdict(list)
+        for key in (key for key in self.keys if adults and children[key[0]] and len(self.group[key]) == 1):
+            adult = min(
+                adults, key=lambda who: (self.party[who] != self.party[key[0]], who > key[0], abs(who - key[0]))
+            )
+            theirs = max(each for each in self.keys if each[0] == adult and self.held[each] <= self.held[key])
+            found[key].append(theirs)
+            found[theirs].append(key)
+        return dict(found)
 
     def _rough_times(self) -> dict[Key, tuple[float, float, float]]:
         """The seconds at which each step is reached, is held by all its group, and ends, before places are known."""

@@ -40,7 +40,7 @@ def _tethers(occupation: Occupation, key: Key) -> list[tuple[Claim, int]]:
 
 
 def _drawn_to(occupation: Occupation, key: Key) -> list[Claim]:
-    """Where one's companions are going; and for a meeting on foot, where its one busy or seated member comes from."""
+    """Where companions go, where a child's grown-up is, and where a meeting's one busy or seated member comes from."""
     wishes, claims = occupation.wishes, occupation.claims
     before = [(who, number - 1) for who, number in wishes.group[key] if number]
     settled = [
@@ -48,7 +48,11 @@ def _drawn_to(occupation: Occupation, key: Key) -> list[Claim]:
     ]
     on_foot = all(wishes.action(each).posture is Posture.STANDING for each in wishes.group[key])
     hosts = settled if len(wishes.group[key]) > 1 and len(settled) == 1 and on_foot else []
-    return [claims[other] for other in (*wishes.companions.get(key, ()), *hosts) if other in claims]
+    return [
+        claims[other]
+        for other in (*wishes.companions.get(key, ()), *wishes.minded.get(key, ()), *hosts)
+        if other in claims
+    ]
 
 
 def _beside(occupation: Occupation, key: Key) -> list[Claim]:

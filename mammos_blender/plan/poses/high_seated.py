@@ -14,7 +14,7 @@ from ...contact.still_body import carried_by
 from ...core.numeric import UP, Bools, Floats, direction, length
 from ...scene.furniture.probes import Probe
 from ...scene.types import Field, Seat
-from .seated import Sitter
+from .seated import Sitter, smallness
 from .standing import AHEAD, LEFT
 
 HIPS_BEHIND = np.linspace(0.29, 0.09, 6)  # metres behind the edge
@@ -29,6 +29,7 @@ HALF_SHOE = 0.065  # metres; the feet go closer together rather than against the
 SOLES = ((0.03, 0.2), (0.09, 0.3), (-0.02, 0.3))
 # How legs hang: the radians of the thighs below level, and of each shin behind the vertical.
 HANGS = ((0.14, (0.3, 0.12)), (0.25, (0.25, 0.1)), (0.08, (-0.02, -0.12)))
+STUCK_OUT = ((0.03, (-0.45, -0.6)), (0.0, (-0.9, -1.0)))  # a child's, where the floor or a sofa's front is too near
 SHOE_JAMMED = 0.03  # metres in the furniture, from which no other place for the hips frees a shoe
 DROOP = 0.35  # radians that a hanging foot points down
 SPLAY = 0.13  # radians that each thigh and foot turns out
@@ -116,15 +117,15 @@ def _sitters(field: Field, body: Body, seat: Seat, style: Pose, width: float, ru
             break
     shins = Probe(seat.edge[None] - 0.3 * UP, np.array([seat.heading])).points([0.1], (-0.1, 0, 0.1))
     closed = np.isfinite(field.cast(shins, shins - 0.16 * direction(seat.heading))).all()
-    for slope, tucks in HANGS[::-1] if closed else HANGS:
+    for slope, tucks in (HANGS[::-1] if closed else HANGS) + STUCK_OUT * (smallness(body) < 1):
         yield _Hanging(*shared, slope, np.array(tucks))
 
 
 def high_pose(field: Field, body: Body, seat: Seat, style: Pose, width: float, rungs: bool = True) -> Perch | None:
     """None if this body cannot sit there. `style` and `width` are from `draw_sitter`, and the arms are left so."""
-    deepest = min(seat.depth - BUTTOCKS, LEGS[0].lengths(body.rest)[0] - CALF)
-    behind = HIPS_BEHIND[max(deepest, HIPS_BEHIND[-1]) >= HIPS_BEHIND]
+    deepest = min(seat.depth - BUTTOCKS, LEGS[0].lengths(body.rest)[0] - CALF * (size := smallness(body)))
+    behind = size * HIPS_BEHIND[max(deepest / size, HIPS_BEHIND[-1]) >= HIPS_BEHIND]
     for sitter in _sitters(field, body, seat, style, width, rungs):
-        if (pose := sitter.fit(behind, seat.edge[2] - seat.floor, seat.backrest)) is not None:
+        if (pose := sitter.fit(behind, seat.edge[2] - seat.floor, seat.backrest and size == 1)) is not None:
             return Perch(pose, isinstance(sitter, _OnRung))
     return None

@@ -20,10 +20,12 @@ from .footing import Footing, footing_of
 from .standing import AHEAD, LEFT, draw_pose, level_head, plant, set_down, with_hips
 
 HIPS_BEHIND = np.linspace(0.49, 0.29, 9)  # metres behind the ankles: one cannot rise from further back
+SHORT_LEG = 0.68  # metres, of the shortest adult
 SINK = 0.018  # metres that flesh and cushion yield
 MOST_SINK = 0.024
 OUT_OF_REACH = 0.05  # metres from a back to its rest
 MOST_HOVER = 0.022  # of the buttocks, where the front edge of a high seat bears the thighs
+RIDING_UP = 0.015  # metres over the usual height on a seat, from which the hips are on a sloping backrest
 BUTTOCKS, BEARING = 0.19, 0.045  # metres round the hips, and up from their lowest point
 LEAST_THIGH = np.radians(48)  # from the vertical
 LEAST_PERCHED_THIGH = np.radians(32)  # on a bed's side, which is only passed through
@@ -78,7 +80,7 @@ class Sitter:
     def buttocks(self, poses: Pose, found: Touch) -> tuple[Bools, Bools]:
         """Those points, and the lowest of them. The others may meet a backrest, which bears nobody."""
         hips = forward(self.body.rest[:BODY_JOINTS], set_down(poses, self.spot, self.heading)).positions[:, pair("hip")]
-        near = length(found.points - hips.mean(1, keepdims=True)) < BUTTOCKS
+        near = length(found.points - hips.mean(1, keepdims=True)) < BUTTOCKS * smallness(self.body)
         heights = np.where(near, found.points[..., 2], np.inf)
         return near, heights < heights.min(-1, keepdims=True) + BEARING
 
@@ -120,6 +122,7 @@ class Sitter:
             sound, weight, pressure = self.assess(poses)
             if not sound.any():
                 continue
+            sound &= height < np.median(height[sound]) + RIDING_UP
             best = int(np.where(sound, np.minimum(weight, 0), -np.inf).argmax())
             pose = poses[best]
             if leaning and pressure[best] < 0:
@@ -157,5 +160,11 @@ def draw_sitter(body: Body, rng: np.random.Generator) -> tuple[Pose, float]:
     The style is halfway to its mirror image, so that both buttocks and both shoulder blades bear alike.
     """
     style = draw_pose(body, Posture.SEATED, rng)
-    width = float(np.clip(length(np.subtract(*body.rest[pair("hip")])) + rng.uniform(0.0, 0.06), 0.19, 0.29))
+    hips = length(np.subtract(*body.rest[pair("hip")]))
+    width = float(np.clip(hips + rng.uniform(0.0, 0.06), 0.19 * smallness(body), 0.29))
     return Pose(style.pelvis, mix(style.rotations, style.mirrored().rotations, 0.5)), width
+
+
+def smallness(body: Body) -> float:
+    """1 for any adult, and for a child the factor on what is measured for them."""
+    return min(LEGS[0].length(body.rest) / SHORT_LEG, 1.0)

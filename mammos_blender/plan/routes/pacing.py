@@ -51,7 +51,8 @@ class Track:
 
 def cruising_pace(body: Body, rng: np.random.Generator) -> float:
     """Metres a second. Like a pendulum's, a leg's easy speed goes with the root of its length."""
-    easy = np.clip(1.19 * np.sqrt(body.rest[JOINT["left_hip"], 2]) * rng.uniform(0.94, 1.06), 1.0, 1.25)
+    usual = 1.19 * np.sqrt(body.rest[JOINT["left_hip"], 2])
+    easy = np.clip(usual * rng.uniform(0.94, 1.06), min(usual, 1.0), 1.25)
     return float(easy * body.gait.pace)
 
 

@@ -8,7 +8,7 @@ import pytest
 from scipy.interpolate import CubicSpline
 from scipy.spatial import KDTree
 
-from mammos_blender.blender.bake import baking, roles
+from mammos_blender.blender.bake import baking, faces
 from mammos_blender.blender.clock import Clock
 from mammos_blender.blender.data import body_settings
 from mammos_blender.blender.read.scene_geometry import read_geometry
@@ -55,7 +55,7 @@ def bake(*names, space=HOME, scene=None):
     times = np.arange(SECONDS * FPS + 1) / FPS
     steps, holds = (Step("stand"), Step("sit", 3)), ((0, 0.5), (1.25, SECONDS))
     blink = (np.abs(times - 1) < 0.1).astype(float)
-    cast = tuple(Role(Person(name, steps), figure(), dance(times), blink, holds) for name in names)
+    cast = tuple(Role(Person(name, steps), figure(), dance(times), {"eyeBlinkLeft": blink}, holds) for name in names)
     report = baking.bake(scene or bpy.context.scene, Performance(cast), space, 0)
     return report, [bpy.data.objects[person.armature] for person in report.people]
 
@@ -120,7 +120,7 @@ def test_the_eyes_blink_without_overshoot(scene):
     assert (rows[:, 1].min(), rows[:, 1].max()) == (0, 1)
     assert not rows[np.abs(rows[:, 0] - 61) > 20, 1].any()
     scene.frame_set(61)
-    assert shapes.key_blocks["blink"].value == pytest.approx(1)
+    assert shapes.key_blocks["eyeBlinkLeft"].value == pytest.approx(1)
 
 
 def test_precision_holds_in_centimetres_a_kilometre_away(scene):
@@ -226,14 +226,14 @@ def test_a_linked_copy_of_the_scene_shares_one_result(scene):
 
 def test_a_failure_half_way_leaves_the_earlier_result(scene, monkeypatch):
     _, [rig] = bake("Ada")
-    before, scene.frame_end, write_action = inventory(), 500, roles.write_action
+    before, scene.frame_end, write_action = inventory(), 500, faces.write_action
 
     def fail_for_bo(owner, name, *rest):
         if name.startswith("Bo"):
             raise MemoryError
         write_action(owner, name, *rest)
 
-    monkeypatch.setattr(roles, "write_action", fail_for_bo)
+    monkeypatch.setattr(faces, "write_action", fail_for_bo)
     with pytest.raises(MemoryError):
         bake("Ada", "Bo")
     assert (inventory(), scene.frame_end) == (before, 500)
@@ -312,10 +312,11 @@ def test_a_light_body_goes_with_its_person_and_stays_with_a_duplicate(scene, add
     assert len(vertices(kept)) == count
 
 
-def test_each_person_has_materials_of_their_own(scene):
+def test_people_share_all_materials_but_skin_hair_and_clothes(scene):
     _, rigs = bake("Ada", "Bo")
     ada, bo = (rig.children[0].data.materials for rig in rigs)
-    assert not {*ada} & {*bo}
+    own = {f"Ada.body.{name}" for name in ("skin", "hair", "top", "trousers", "shoes")}
+    assert ({each.name for each in {*ada} - {*bo}}, len({*ada} & {*bo})) == (own, len(ada) - len(own))
     product = next(node for node in bo["Bo.body.top"].node_tree.nodes if node.type == "MIX")
     product.inputs["A"].default_value = 1, 0, 0, 1
     assert bake("Ada", "Bo")[0].warnings == ("Your edits to Bo were carried over.",)

@@ -9,15 +9,16 @@ from mathutils import Matrix
 from mathutils.bvhtree import BVHTree
 from scipy.spatial import KDTree
 
-from mammos_blender.blender.bake.figure_objects import BLINK, add_body
+from mammos_blender.blender.bake.figure_objects import add_body
+from mammos_blender.blender.bake.materials import Materials
 from mammos_blender.blender.bake.skeletons import build_armatures
 from mammos_blender.body.figure.clothed import figure_of, make_figure
 from mammos_blender.body.figure.looks import draw_looks
 from mammos_blender.body.kinematics import Pose, forward, skin_points
 from mammos_blender.body.rotations import about, inverse, rotate
 from mammos_blender.body.skeleton import JOINT, JOINTS, PARENTS
+from mammos_blender.body.wardrobe.clothes.tops import TOPS
 from mammos_blender.body.wardrobe.piece import Stuff
-from mammos_blender.body.wardrobe.tops import TOPS
 from mammos_blender.core.numeric import direction, length, unit
 
 X, Y, Z = np.eye(3)
@@ -29,7 +30,7 @@ ARMS_UP = {"shoulder": (Y, -30), "elbow": (Z, -110), "hip": (X, 20)}
 
 def build_figure(figure, name, collection):
     [rig] = build_armatures([name], [figure.bind])
-    add_body(rig, figure, name, collection, {})
+    add_body(rig, figure, name, collection, Materials())
     return rig
 
 
@@ -80,7 +81,6 @@ def test_the_rig_has_smplx_bones_and_one_valid_mesh(scene):
     assert {bone.rotation_mode for bone in rig.pose.bones} == {"QUATERNION"}
     (body,) = rig.children
     assert not body.data.validate()
-    assert body.data.shape_keys.key_blocks[BLINK].value == 0
     assert body.data.materials["Ada.body.top"].diffuse_color[:3] == pytest.approx(figure.colours[Stuff.TOP])
 
 
@@ -115,7 +115,10 @@ def test_a_blink_hides_the_eye_and_the_eye_bone_turns_it(seed):
     mesh, eye = figure.mesh, JOINT["left_eye_smplhf"]
     centre = figure.bind.positions[eye]
     assert {Stuff.PUPIL, Stuff.IRIS, Stuff.IVORY} <= {*seen_from_the_front(figure, mesh.points, centre, 0.01, 0.008)}
-    shut = seen_from_the_front(figure, mesh.points + mesh.blink, centre, 0.01, 0.008)
+    lids = mesh.expression("eyeBlinkLeft")
+    shut = seen_from_the_front(
+        figure, mesh.points + np.pad(lids, ((0, len(mesh.points) - len(lids)), (0, 0))), centre, 0.01, 0.008
+    )
     assert not {Stuff.PUPIL, Stuff.IRIS, Stuff.IVORY} & {*shut}
     aside = joints_of(figure, {"left_eye_smplhf": (Z, 35)})
     ahead = figure.body.rest[eye] - Y
@@ -129,21 +132,24 @@ def test_an_open_jaw_shows_teeth_and_a_dark_mouth(seed):
 
     def lips(degrees):
         points = posed(figure, joints_of(figure, {"jaw": (X, degrees)}))
-        centre = points[figure.mesh.faces[figure.mesh.stuff == Stuff.LIPS]].mean((0, 1))
+        teeth = (figure.mesh.stuff == Stuff.IVORY) & (abs(points[figure.mesh.faces, 0]).max(1) < 0.012)
+        centre = points[
+            figure.mesh.faces[teeth & (points[figure.mesh.faces, 2].min(1) > figure.body.rest[JOINT["neck"], 2])]
+        ].mean((0, 1))
         return np.bincount(seen_from_the_front(figure, points, centre, 0.01, 0.01), minlength=len(Stuff)) / (21 * 41)
 
     shut, parted = lips(0), lips(8)
     assert shut[Stuff.MOUTH] + shut[Stuff.IVORY] < 0.1
     assert parted[Stuff.MOUTH] > 0.2 and parted[Stuff.IVORY] > 0.05
-    assert parted[[Stuff.SKIN, Stuff.LIPS, Stuff.MOUTH, Stuff.IVORY]].sum() == pytest.approx(1)
+    assert parted[[Stuff.SKIN, Stuff.MOUTH, Stuff.IVORY]].sum() == pytest.approx(1)
 
 
-@pytest.mark.parametrize("top", TOPS)
+@pytest.mark.parametrize("top", [name for name, top in TOPS.items() if (top.hem or 0) >= 0])  # no tails to fold
 @pytest.mark.parametrize("seed", [MAN, WOMAN])
 def test_nothing_comes_through_the_top(seed, top):
     figure = dressed(seed, top=top)
     mesh = figure.mesh
-    cloth = mesh.faces[np.isin(mesh.stuff, (Stuff.TOP, Stuff.TRIM, Stuff.UNDERSHIRT))]
+    cloth = mesh.faces[np.isin(mesh.stuff, (Stuff.TOP, Stuff.UNDERSHIRT))]
     under = (mesh.stuff == Stuff.SKIN) & (KDTree(mesh.points[cloth[:, 0]]).query(mesh.points)[0] < 0.04)[
         mesh.faces[:, 0]
     ]

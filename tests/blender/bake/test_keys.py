@@ -33,7 +33,9 @@ def story():
 
 
 def baked(scene, span=slice(None)):
-    role = replace(story(), motion=story().motion[span], blink=story().blink[span])
+    role = replace(
+        story(), motion=story().motion[span], face={name: curve[span] for name, curve in story().face.items()}
+    )
     rig = bpy.data.objects[bake(scene, Performance((role,)), world_space(), 0).people[0].armature]
     bpy.context.view_layer.objects.active = rig
     return rig

@@ -60,7 +60,7 @@ def test_four_people_a_chair_a_door_and_a_cup_play_in_each_format_within_a_milli
     mammos_blender.populate(Cast(people))
     mix = next(node for node in bpy.data.materials["Ada.body.top"].node_tree.nodes if node.type == "MIX")
     next(socket for socket in mix.inputs if socket.identifier == "A_Color").default_value = (*RED, 1)
-    lids = bpy.data.objects["Ada.body"].data.shape_keys.key_blocks["blink"]
+    lids = bpy.data.objects["Ada.body"].data.shape_keys.key_blocks["eyeBlinkLeft"]
     lids.value = 1
     lids.keyframe_insert("value", frame=frames_of(scene)[2])
     wanted, blend = shown(frames_of(scene)), tmp_path / "four.blend"

@@ -14,6 +14,7 @@ from mammos_blender.blender.bake.keyframes import KeyedProperty, curves_of, new_
 from mammos_blender.blender.data import stored_behaviors
 from mammos_blender.blender.record import result
 from mammos_blender.body.figure.clothed import make_figure
+from mammos_blender.body.wardrobe.piece import Stuff
 from tests.support import rooms
 from tests.support.sketches import body, reopen, sketch
 from tests.support.stage import add_collection, add_mesh, add_object, curves, inventory, keys
@@ -299,11 +300,15 @@ def test_what_follows_a_person_and_where_they_are_filed_stays(scene):
 def test_a_kept_mesh_takes_new_colours_and_new_blinks(scene):
     _, skin, _ = populated()
     skin.data.uv_layers.new(name="Mine")
-    dyed = replace(body(0), colours=0 * body(0).colours + 0.25)
+    own = np.isin(np.arange(len(Stuff)), [Stuff.SKIN, Stuff.HAIR, Stuff.TOP, Stuff.TROUSERS, Stuff.SHOES])
+    dyed = replace(body(0), colours=np.where(own[:, None], 0.25, body(0).colours))
     names = inventory()
     sketch("Ada", "Bo", figure=dyed, metres=4.5, moved=["Cup"])
     mesh = scene.objects["Ada.body"].data
-    assert ("Mine" in mesh.uv_layers, {each.diffuse_color[0] for each in mesh.materials}) == (True, {0.25})
+    assert ("Mine" in mesh.uv_layers, {each.diffuse_color[0] for each in mesh.materials if "Ada" in each.name}) == (
+        True,
+        {0.25},
+    )
     assert curves(mesh.shape_keys)[0].keyframe_points[-1].co.y == 0.5
     assert inventory() == names
 

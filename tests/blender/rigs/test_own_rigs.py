@@ -37,11 +37,11 @@ def figures(scene, cast):
     return cast_figures(cast.people, pickle.loads(pickle.dumps(read_casting(scene, cast))), Seeds())
 
 
-def glide(scene, **rigs):
+def glide(scene, face=None, **rigs):
     """Bake each person moving a metre in a T pose."""
     cast, motion = cast_of(**rigs), Pose(np.linspace((0, 0, 1), (1, 0, 1), 6), np.tile(STRAIGHT, (6, 1, 1, 1)))
     pairs = zip(cast.people, figures(scene, cast), strict=True)
-    return bake(scene, Performance(tuple(Role(*p, motion, np.zeros(6), ((0, 0.1),)) for p in pairs)), world_space(), 0)
+    return bake(scene, Performance(tuple(Role(*p, motion, face or {}, ((0, 0.1),)) for p in pairs)), world_space(), 0)
 
 
 def skin(body, frame):

@@ -87,7 +87,7 @@ def dance():
 
 def bake(scene, figure):
     scene.render.fps, scene.frame_end = 30, COUNT
-    rig = bake_figure(scene, "Ada", figure, dance(), np.zeros(COUNT), world_space(), Clock(1, 30))
+    rig = bake_figure(scene, "Ada", figure, dance(), world_space(), Clock(1, 30))
     bpy.context.view_layer.objects.active = rig
     return rig
 
@@ -181,7 +181,7 @@ def test_a_made_person_is_exported_on_a_body_whose_feet_are_where_theirs_are(sce
     made = figure(None, height=height)
     standing = Pose(made.body.rest[0], np.tile(np.eye(3), (55, 1, 1))).repeated(2)
     scene.frame_end, scene.mammos_bodies.smplx_model = 2, str(model)
-    rig = bake_figure(scene, "Ada", made, standing, np.zeros(2), world_space(), Clock(1, 30))
+    rig = bake_figure(scene, "Ada", made, standing, world_space(), Clock(1, 30))
     bpy.context.view_layer.objects.active = rig
     bpy.ops.mammos.amass_export(filepath=str(tmp_path / "take.npz"))
     bpy.ops.mammos.amass_import(filepath=str(tmp_path / "take.npz"))

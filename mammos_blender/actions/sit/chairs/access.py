@@ -18,7 +18,7 @@ from ....scene.types import Field, Seat, Site
 from .height_plan import layers_of
 from .level_frames import point_of, shifted, within
 from .parts import describe, find_chair, near
-from .pulling import GROUND, Movable, pull_out
+from .pulling import Movable, pull_out
 from .sliding import Fixed, slide_in
 from .types import IllFitting, NoRoom, Table
 from .way_in import SURROUNDINGS, Surroundings
@@ -127,7 +127,7 @@ class TightSeat:
         fixed = field_of(point_of(home, others[before]))
         table = _table(fixed, seat, home, self.table_height, seat.depth / 2 + 0.15) if self.at_table else None
         around = Surroundings(self.site, seat, home, table, chair, others)
-        return Movable(around, field_of(chair.corners), fixed, point_of(home, others[low[:, 2] < GROUND]))
+        return Movable(around, field_of(chair.corners), fixed, point_of(home, others))
 
     @cached_property
     def fixed(self) -> Fixed:

@@ -49,13 +49,18 @@ class Movable:
     around: Surroundings
     own: Field  # of the chair alone
     fixed: Field  # of all else
-    low: Floats  # (F, 3, 3) the triangles of that near the ground
+    others: Floats  # (F, 3, 3) the triangles of that
+
+    def with_chair_at(self, out: Floats) -> Field:
+        return field_of(
+            np.concatenate([self.others, point_of(out, within(self.around.home, self.around.chair.corners))])
+        )
 
     def ground(self, out: Floats) -> Field:
         """With the chair at that stand."""
         home, own = self.around.home, self.around.chair.corners
         legs = point_of(out, within(home, own[own[..., 2].min(1) < home[2] + GROUND]))
-        return field_of(np.concatenate([self.low, legs]))
+        return field_of(np.concatenate([self.others[self.others[..., 2].min(1) < home[2] + GROUND], legs]))
 
 
 @dataclass(frozen=True, eq=False)

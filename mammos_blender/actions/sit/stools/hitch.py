@@ -16,12 +16,15 @@ from ....contact.still_body import carried_by, touch
 from ....core.numeric import FPS, UP, Floats, ease, frames, length
 from ....motion.curves import SPINE, noise, smooth, soft_positive, turned, window
 from ....motion.gait.foot_lock import HEEL_LEVER, ankle_over_print
-from ....plan.poses.seated import SINK
+from ....plan.poses.seated import SINK, smallness
 from ....plan.poses.standing import swivelled
 from ....plan.types import Visit
 from ....scene.types import Field
+from ...use.behaviors.rigid import rigid
+from ..chairs.level_frames import displacement
+from .climbing_chairs import DRAWING, SCOOTING, scooting_in, turning_it_out
 from .mounting import HITCH, Hitch
-from .phases import HEEL, LAST_FOOT, LEAN_BACK, SLIDE, WayUp
+from .phases import HEEL, HOP, LAST_FOOT, LEAN_BACK, SLIDE, WayUp
 from .stool_hands import with_arms
 
 JOINING = frames(0.3)
@@ -41,7 +44,9 @@ def _trunk(move: WayUp) -> Pose:
     start, end, slide = move.hips(move.standing), move.hips(seated), ease(time, *SLIDE)[:, None]
     perched = np.append((edge + ON_EDGE * move.ahead)[:2], min(end[0, 2] + 0.01, start[-1, 2] + TIPTOE / 2))
     hips = start + ease(time, *LEAN_BACK)[:, None] * (perched - start)
-    hips += slide * (end - hips)
+    hop = ease(end[0, 2] - perched[2], 0.02, 0.08) * (smallness(move.body) < 1)  # up first, and only then back
+    hips[:, :2] += (slide + hop * (ease(time, HOP[0] + 0.15, SLIDE[1])[:, None] - slide)) * (end - hips)[:, :2]
+    hips[:, 2:] += (slide + hop * (ease(time, *HOP)[:, None] - slide)) * (end - hips)[:, 2:]
 
     poses = move.standing.towards(seated, ease(time, 0.2, HITCH - 0.3))
     stoop = STOOP * (0.6 * ease(time, 0.0, 0.7) + 0.4 * ease(time, 0.8, 1.3)) * ease(time, HITCH, 1.4)
@@ -103,21 +108,30 @@ def _planted(move: WayUp) -> Floats:
     return ease(time[:, None], lift + 0.1, lift) + ease(time[:, None], land - 0.1, land) * on_rung[:, None]
 
 
-def _dangling(pose: Pose, count: int, rng: np.random.Generator) -> Pose:
-    sway = DANGLE * np.tanh(noise(count, 2, 0.5, rng)) * window(count + 2, 1, count, 1.0)[1:-1, None]
+def _dangling(pose: Pose, count: int, angle: float, rng: np.random.Generator) -> Pose:
+    sway = angle * np.tanh(noise(count, 2, 0.5, rng)) * window(count + 2, 1, count, 1.0)[1:-1, None]
     return turned(pose.repeated(count), pair("knee"), sway[..., None] * (1, 0, 0))
 
 
 def hitch_up(routine: Hitch, field: Field, body: Body, visit: Visit, standing: Pose) -> Passage:
-    count, held = len(standing), routine.settled
-    motion, planted, resting = held.pose.repeated(count), np.full((count, 2), float(held.on_rung)), np.ones(count)
+    count, held, drawing = len(standing), routine.settled, routine.drawing
+    pose, stands = (visit.anchor.pose, np.tile(drawing.end, (count, 1))) if drawing else (held.pose, np.zeros(0))
+    motion, planted, resting = pose.repeated(count), np.full((count, 2), float(held.on_rung)), np.ones(count)
     start, end = visit.start - visit.arrive, visit.end - visit.arrive
     if not held.on_rung and end > start:
-        swaying = _dangling(held.pose, end - start, np.random.default_rng(visit.start))
+        swaying = _dangling(pose, end - start, DANGLE / smallness(body) ** 2, np.random.default_rng(visit.start))
         motion.rotations[start:end] = swaying.rotations
-    for order in (np.arange(start + 1), np.arange(count - 1, end - 1, -1)):
-        if len(order) > 1:
-            move = WayUp(body, field, routine, standing[order], np.linspace(0, routine.settling / FPS, len(order)))
-            motion.paste(order, _way_up(move))
-            planted[order], resting[order] = _planted(move), ease(move.time, 0.3, 0.7)
-    return Passage(visit.arrive, motion, joins=(JOINING, JOINING), planted=planted, resting=resting)
+    field, first, last = (drawing.field, DRAWING, SCOOTING) if drawing else (field, 0, 0)
+    for whole in (way for way in (np.arange(start + 1), np.arange(count - 1, end - 1, -1)) if len(way) > 1):
+        before, order, after = np.split(whole, [first, len(whole) - last])
+        time = np.linspace(0, (routine.settling - first - last) / FPS, len(order))
+        motion.paste(order, _way_up(move := WayUp(body, field, routine, standing[order], time)))
+        planted[order], resting[order] = _planted(move), ease(move.time, 0.3, 0.7)
+        if drawing:
+            turning, stands[before] = turning_it_out(routine, drawing, body, standing[before])
+            scooting, stands[after] = scooting_in(routine, drawing, pose, last)
+            motion.paste(before, turning)
+            motion.paste(after, scooting)
+            planted[before], resting[before], stands[order] = 1, 0, drawing.out
+    moved = dict.fromkeys(routine.moves, rigid(*displacement(drawing.home, stands))) if drawing else {}
+    return Passage(visit.arrive, motion, joins=(JOINING, JOINING), planted=planted, resting=resting, moved=moved)

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ....body.ik import LEGS
-from ....body.kinematics import Pose
+from ....body.ik import ARMS, LEGS
+from ....body.kinematics import Pose, forward
 from ....body.skeleton import Body
 from ....cast.action_table import Posture
 from ....contact.still_body import carried_by, depth_in, stands_clear
@@ -18,7 +18,7 @@ from ....plan.places.candidates import DISCS, OFF_CELL, ROW_SPACING, Places
 from ....plan.poses.footing import on_ground
 from ....plan.poses.high_seated import Perch, high_pose
 from ....plan.poses.resting_arms import rest_arms
-from ....plan.poses.seated import draw_sitter, highest_seat, seated_pose
+from ....plan.poses.seated import draw_sitter, highest_seat, seated_pose, smallness
 from ....plan.poses.standing import set_down, standing_pose, swivelled
 from ....plan.types import NO_REASON, Anchor, Misfit, Routine
 from ....scene.floor.walkable import nearest_cell, walkable
@@ -29,7 +29,7 @@ from ..chairs.handholds import on_table
 from ..chairs.types import Table
 
 HIGH = 0.58  # metres from the floor; a higher seat is climbed on to
-OVER_HIPS = 0.02  # metres by which a seat may be higher than the standing hip joints
+OVER_HIPS = (0.02, 0.12)  # metres that a seat may be higher than the standing hip joints: an adult's, and a child's
 ANKLES_AHEAD = np.arange(0.17, 0.34, 0.02)  # metres from the edge at which the feet are tried
 # Degrees from a seat's own facing: the sides from which one gets on and swivels to it, and those at which one stays.
 SWIVELS, STAYS = (45, -45, 90, -90, 113, -113, 135, -135), (68, -68, 157, -157, 180)
@@ -40,10 +40,21 @@ HITCH, SWIVEL = 2.3, 1.2  # seconds
 GETTING_DOWN = 0.88  # of the time that getting up takes
 TABLE_AHEAD = np.arange(0.12, 0.46, 0.015)  # metres from the pelvis at which a table is in reach
 TABLE_TOP = (0.12, 0.42)  # metres above the seat
+UNDER_SHOULDER = 0.06  # metres; hands stay off a higher table
 BRUSH = 0.035  # metres that a body may press into something while it swivels
 COST = 3.0  # beside 0 for an easy chair
 PAST_BACK_COST = 3.0  # more, for getting on past a backrest
 ASIDE_COST = 2.5  # more, for not facing the table
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """The stands of a chair that is turned out from its table to get on to it."""
+
+    home: Floats
+    out: Floats
+    end: Floats
+    field: Field  # of all that is near, with the chair out
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +64,11 @@ class Hitch(Routine):
     settled: Perch
     pivot: Floats  # (3,) about which one swivels from the first to the second
     swivel: float  # radians
+    drawing: Drawing | None = None
+
+
+def highest_hitch(body: Body) -> float:
+    return float(body.rest[LEGS[0].root, 2] + OVER_HIPS[smallness(body) < 1])
 
 
 def is_high(seat: Seat) -> bool:
@@ -60,7 +76,7 @@ def is_high(seat: Seat) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class _Mount:
+class Mount:
     """The `Access` of one way on to one seat."""
 
     side: Seat
@@ -69,9 +85,12 @@ class _Mount:
     spot: Floats
 
     def fit(self, site: Site, body: Body, rng: np.random.Generator) -> Anchor | Misfit:
-        field, side, height = site.field, self.side, self.side.edge[2] - self.side.floor
+        return self.fit_in(site.field, body, rng)
+
+    def fit_in(self, field: Field, body: Body, rng: np.random.Generator) -> Anchor | Misfit:
+        side, height = self.side, self.side.edge[2] - self.side.floor
         upright = on_ground(field, body, set_down(standing_pose(body, rng), self.spot, side.heading))
-        if height > body.rest[LEGS[0].root, 2] + OVER_HIPS or not stands_clear(field, body, upright):
+        if height > highest_hitch(body) or not stands_clear(field, body, upright):
             return NO_REASON
         long_legs = side is self.facing and height < highest_seat(body, perch=False) - 0.07
         if long_legs and (pose := seated_pose(field, body, side, self.spot, side.heading, rng)) is not None:
@@ -98,7 +117,9 @@ class _Mount:
         """In sliding on and in swivelling. The feet are left out, since they are lifted round the stool's legs."""
         shares = np.linspace(0, 1, 7)[1:-1]
         poses = swivelled(mounted.towards(swivelled(held, self.pivot, -swivel), shares), self.pivot, swivel * shares)
-        sliding = mounted.repeated(len(shares)).moved(np.eye(3), 0.2 * np.outer(shares, direction(self.side.heading)))
+        sliding = mounted.repeated(len(shares)).moved(
+            np.eye(3), 0.2 * smallness(body) * np.outer(shares, direction(self.side.heading))
+        )
         turning = depth_in(field, body, poses, carried_by(body, "pelvis", "spine", "hip")).max()
         return bool(max(turning, depth_in(field, body, sliding, carried_by(body, "spine")).max()) < BRUSH)
 
@@ -107,7 +128,8 @@ def hands_at_table(field: Field, body: Body, pose: Pose, seat: Seat, rng: np.ran
     """With the hands on the table if it is in reach and clear, and else in the lap."""
     starts = np.append(pose.pelvis[:2], seat.edge[2] + TABLE_TOP[1]) + np.outer(TABLE_AHEAD, direction(seat.heading))
     drops = field.cast(starts, starts - np.subtract(*TABLE_TOP[::-1]) * UP)
-    if np.isfinite(drops[first := int(np.isfinite(drops).argmax())]):
+    first, shoulder = int(np.isfinite(drops).argmax()), forward(body.rest, pose).positions[ARMS[0].root, 2]
+    if np.isfinite(drops[first]) and starts[first, 2] - drops[first] < shoulder - UNDER_SHOULDER:
         edge = np.append(starts[first] - drops[first] * UP, seat.heading)
         if (leaning := on_table(field, body, pose, Table(edge), rng)) is not None:
             return leaning
@@ -170,7 +192,7 @@ def stool_places(site: Site, seats: list[Seat]) -> Places:
     for row in np.flatnonzero(usable):
         seat, way = seats[row], float(wrap(sides.heading[row]))
         turned = Seat(sides.origin[row], way, seat.depth, False, seat.floor, seat.piece) if turn[row] else seat
-        access[row] = _Mount(turned, turned if stays[row] else seat, pivot[row], spot[row])
+        access[row] = Mount(turned, turned if stays[row] else seat, pivot[row], spot[row])
     gaze = np.where(stays, sides.heading, heading)
     cost = COST + np.where(stays, ASIDE_COST * (turn != 0), np.abs(turn) / 2) + ease(ANKLES_AHEAD[first[1]], 0.22, 0.34)
     cost += PAST_BACK_COST * (past_back > 0)

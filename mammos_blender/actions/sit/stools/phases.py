@@ -13,6 +13,7 @@ from .mounting import HITCH, Hitch
 
 # Seconds, from the start of the way up, between which each thing happens.
 LEAN_BACK, SLIDE = (0.05, 0.85), (0.95, 1.9)
+HOP = (1.1, 1.55)
 HANDS_DOWN, HANDS_UP = (0.0, 0.75), (1.5, 2.2)
 RUNG_FOOT, HANGING_FOOT, HEEL, LAST_FOOT = (0.5, 1.1), (0.7, 1.6), (0.7, 1.3), (1.25, 1.85)
 

@@ -9,6 +9,7 @@ from ....body.kinematics import Pose
 from ....body.limbs import Aim, aim, between_aims, palm_on
 from ....body.skeleton import FINGER_JOINTS
 from ....core.numeric import UP, Floats, direction, ease, unit
+from ....plan.poses.seated import smallness
 from ....plan.poses.standing import swivelled
 from .mounting import TABLE_TOP
 from .phases import HANDS_DOWN, HANDS_UP, SLIDE, WayUp
@@ -46,7 +47,7 @@ def _hold(move: WayUp, side: int) -> Aim:
     """
     ahead, edge = move.ahead, move.hitch.side.edge
     out = move.out(side)
-    wrist, pole = edge - 0.15 * ahead + HANDS_ASIDE * out, 0.45 * out - ahead
+    wrist, pole = edge + smallness(move.body) ** 2 * (HANDS_ASIDE * out - 0.15 * ahead), 0.45 * out - ahead
     starts = edge - np.outer([0.05, 0.15, 0.25], ahead) + np.reshape([0.12, 0.22, 0.34], (-1, 1, 1)) * UP
     if np.isfinite(move.field.cast(starts, starts + (HANDS_ASIDE + 0.06) * out)).any():
         lap = move.aim(move.hitch.mounted.pose, ARMS[side])
@@ -87,7 +88,7 @@ def with_arms(move: WayUp, poses: Pose) -> Pose:
         carried = move.hips(poses) - move.hips(move.standing)
         start = Aim(start.target + carried, start.pole, start.orientation)
         end = Aim(end.target + move.hips(poses) - move.hips(move.seated), end.pole, end.orientation)
-        if (hold := _by_table(move, side, out, start)) is None:
+        if smallness(move.body) < 1 or (hold := _by_table(move, side, out, start)) is None:
             hold = between_aims(start, _hold(move, side), down, 0.02 * out)
             hold = replace(hold, target=hold.target + 0.08 * ease(time - HANDS_UP[0], -0.1, 0.3)[:, None] * UP)
         wish = between_aims(hold, end, up, 0.02 * UP)

@@ -75,7 +75,7 @@ class MAMMOS_PT_body(ClosedPanel):
         if character.rig:
             return
         smplx = bool(context.scene.mammos_bodies.smplx_model)
-        for key in ("betas",) if smplx else ("top", "trousers", "shoes"):
+        for key in ("betas",) if smplx else ("dress_code", "top", "trousers", "shoes", "hair"):
             layout.prop(wish, key)
         for key in (key for key in keys_of(Appearance) if hasattr(wish, f"use_{key}")):
             row = layout.row(heading=wish.bl_rna.properties[key].name.replace(" Colour", ""), align=True)

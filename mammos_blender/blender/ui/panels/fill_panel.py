@@ -12,9 +12,11 @@ from ....cast.rules import MAX_PEOPLE
 from ....cast.types import MAX_SECONDS
 from ....core.errors import PopulateError
 from ....crowd.terms import Filled
-from ....crowd.wish import ACTIVITIES, LEAST_SECONDS, MAX_WEIGHT, USUAL_MIX, Crowd, Mix, check_crowd
+from ....crowd.wish import ACTIVITIES, LEAST_SECONDS, MAX_WEIGHT, MOST_CHILDREN, USUAL_MIX, Crowd, Mix, check_crowd
 from ....job.report import Report
+from ...data.copying import ANY
 from ...data.object_names import name_of
+from ...data.stored_appearance import choice
 from ...fill_scene import Filling, bake_filling, read_filling
 from ..operators.solving import Solving
 from ..sidebar import Sidebar, paragraph
@@ -69,13 +71,23 @@ class MAMMOS_PG_fill(bpy.types.PropertyGroup):
         description="Play the extras with copies of these rigged characters",
         type=bpy.types.Collection,
     )
+    children: FloatProperty(
+        name="Children",
+        description="The share of the extras who are children. Each keeps to a grown-up",
+        min=0,
+        max=MOST_CHILDREN,
+        subtype="FACTOR",
+        options=set(),
+    )
+    dress_code: choice("dress_code")
 
 
 def crowd_of(scene: bpy.types.Scene) -> Crowd:
     own = scene.mammos_fill
     mix = Mix(*(round(getattr(own, key), _DIGITS) for key in ACTIVITIES))
     area, characters = own.area and name_of(own.area), own.characters and own.characters.name
-    return Crowd(own.people, round(own.seconds, _DIGITS), mix, area, characters)
+    looks = round(own.children, _DIGITS), None if own.dress_code == ANY else own.dress_code
+    return Crowd(own.people, round(own.seconds, _DIGITS), mix, area, characters, *looks)
 
 
 class MAMMOS_OT_fill(Solving, bpy.types.Operator):
@@ -105,8 +117,8 @@ class MAMMOS_PT_fill(Sidebar):
         for key in ACTIVITIES:
             text = f"{own.bl_rna.properties[key].name} ({getattr(own, key) / total:.0%})"
             column.prop(own, key, text=text, slider=True)
-        layout.prop(own, "area")
-        layout.prop(own, "characters")
+        for key in ("children", "dress_code", "area", "characters"):
+            layout.prop(own, key)
         try:
             check_crowd(crowd)
         except PopulateError as error:

@@ -5,20 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..actions.use.acts.composing import Chore, act_for
-from ..actions.use.acts.stance import find_stance
-from ..actions.use.acts.types import Doer
-from ..actions.use.approach import approach_of, place_near
-from ..actions.use.behaviors.props import Prop
-from ..actions.use.behaviors.types import CARRY, SHUT, Behavior
-from ..actions.use.story import moved_by
-from ..body.skeleton import Body
-from ..cast.types import Step
-from ..core.errors import PopulateError
-from ..core.numeric import Floats, length
-from ..plan.floor.traffic import Stop, discs, join, standing_stop
-from ..plan.poses.standing import standing_pose
-from ..scene.floor.walkable import nearest_cell, walkable
+from ...actions.use.acts.composing import Chore, act_for
+from ...actions.use.acts.stance import find_stance
+from ...actions.use.acts.types import Doer
+from ...actions.use.approach import approach_of, place_near
+from ...actions.use.behaviors.props import Prop
+from ...actions.use.behaviors.types import CARRY, SHUT, Behavior
+from ...actions.use.story import moved_by
+from ...body.skeleton import Body
+from ...cast.types import Step
+from ...core.errors import PopulateError
+from ...core.numeric import Floats, length
+from ...plan.floor.traffic import Stop, discs, join, standing_stop
+from ...plan.poses.standing import standing_pose
+from ...scene.floor.walkable import nearest_cell, walkable
 from .venue import Venue
 
 ABSORBED = (8.0, 20.0)  # seconds for which a behaviour that repeats is kept up

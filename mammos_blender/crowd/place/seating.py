@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..actions.sit.ways_on import seated_on
-from ..actions.sit_at_table import can_lay
-from ..actions.use.acts.types import Doer
-from ..body.skeleton import Body
-from ..cast.activity_table import ACTIVITIES
-from ..core.numeric import FPS, Floats, bearing, length, wrap
-from ..plan.floor.traffic import anchor_stop
-from ..plan.places.candidates import Access, Places, joined
-from ..plan.places.fitting import Fitter
-from ..plan.places.occupation import claim_of
-from ..plan.poses.seated import highest_seat
-from ..plan.types import SIT_DOWN, Anchor
+from ...actions.sit.ways_on import seated_on
+from ...actions.sit_at_table import can_lay
+from ...actions.use.acts.types import Doer
+from ...body.skeleton import Body
+from ...cast.activity_table import ACTIVITIES
+from ...core.numeric import FPS, Floats, bearing, length, wrap
+from ...plan.floor.traffic import anchor_stop
+from ...plan.places.candidates import Access, Places, joined
+from ...plan.places.fitting import Fitter
+from ...plan.places.occupation import claim_of
+from ...plan.poses.seated import highest_seat, smallness
+from ...plan.types import SIT_DOWN, Anchor
 from .floorplan import Floorplan, Plot
 from .purposes import Purpose, seat_purposes
 from .venue import Venue, is_climbed
@@ -107,12 +107,12 @@ class SeatFinder:
         return np.where(hopeless, np.inf, DOUBT * (failed + make_failed) / (1 + make_worked))
 
     def _fit(self, body: Body, row: int) -> TakenSeat | None:
-        if not self.seats.access[row] and self._heights[row] > highest_seat(body, False):
+        if not self.seats.access[row] and self._heights[row] > highest_seat(body, False) and smallness(body) == 1:
             return None
         place = self.seats[[row]]
         anchor = seated_on(Fitter(self._venue.site, body, np.random.default_rng(0)), place, np.zeros((0, 3)))
         if not isinstance(anchor, Anchor) or length((anchor.pose.pelvis - self.pins[row])[:2]) > OFF_PIN:
-            self._outcomes[0, row] += 1
+            self._outcomes[0, row] += smallness(body) == 1  # a seat that fails a child may suit all others
             return None
         self._outcomes[1, row] += 1
         claim = claim_of(anchor, place, body)

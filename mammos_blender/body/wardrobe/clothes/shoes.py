@@ -1,15 +1,15 @@
-"""Shoes, lofted from heel to toe, with a sole, laces and a sock."""
+"""Shoes, lofted from heel to toe, with a sole and laces, and the socks that show under trousers."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from ...core.numeric import UP, Floats, Ints, ease, unit
-from ..skeleton import JOINT, JOINTS
-from .forms import sheet, tube
-from .piece import Piece, Stuff, join
-from .template import Template
+from ....core.numeric import UP, Floats, Ints, ease, unit
+from ...skeleton import JOINT, JOINTS
+from ..forms import sheet, tube
+from ..piece import Piece, Stuff, join, plain
+from ..template import Template
 
 # A last for a foot whose ball is _BALL ahead of its ankle. Metres ahead of the ankle, then half width and height there.
 _BALL = 0.106
@@ -77,7 +77,6 @@ def make_shoes(template: Template, shoe: Shoe) -> Piece:
         _on_foot(template, *sheet(under, closed=True), Stuff.SOLES).shaded(0.4),
         _on_foot(template, *sheet(wall, closed=True), Stuff.SOLES),
         _on_foot(template, *sheet(laces, closed=True), shoe.laces),
-        _sock(template),
     ]
     return join(pieces).paired()
 
@@ -96,11 +95,11 @@ def _on_foot(template: Template, points: Floats, faces: Ints, stuff: Stuff) -> P
     weights[:, ball] = ease(-points[:, 1], _BALL - 0.02, _BALL + 0.03)
     weights[:, ankle] = 1 - weights[:, ball]
     points = offsets + marks.points[ankle] * (1, 1, 0)
-    return Piece(points, modes, weights, np.ones_like(points), faces, np.full(len(faces), stuff))
+    return plain(points, modes, weights, faces, stuff)
 
 
-def _sock(template: Template) -> Piece:
+def make_socks(template: Template) -> Piece:
     ankle = template.joint("left_ankle")
     shin = unit(template.joint("left_knee") - ankle)
     rings = tube(ankle + np.outer([-0.02, 0.015, 0.06], shin), [0.028, 0.03, 0.027], (0, 1, 0), 10)
-    return template.group("helper-tights").carrying(*sheet(rings, closed=True), Stuff.LEATHER, neighbours=12)
+    return template.group("helper-tights").carrying(*sheet(rings, closed=True), Stuff.TIGHTS, neighbours=12).paired()

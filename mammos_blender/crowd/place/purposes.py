@@ -5,10 +5,10 @@ from enum import IntEnum
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ..actions.sit.chairs.access import tight_seat
-from ..core.numeric import UP, Floats, Ints, direction, length, wrap
-from ..plan.places.candidates import Places
-from ..scene.types import Field, Site
+from ...actions.sit.chairs.access import tight_seat
+from ...core.numeric import UP, Floats, Ints, direction, length, wrap
+from ...plan.places.candidates import Places
+from ...scene.types import Field, Site
 
 ACROSS, LONG_TABLE = 1.9, (2.6, 8)  # metres to a seat across a table; and within which so many seats make a boardroom
 OVER_TABLE = 0.5  # metres above a seat, at which a screen or a partition hides the seat across

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.numeric import Bools, Floats, Ints, length
-from ..plan.floor.graph_search import SHUT
-from ..plan.floor.walkways import Walkways, follow
-from ..plan.routes.pacing import speed_in
+from ...core.numeric import Bools, Floats, Ints, length
+from ...plan.floor.graph_search import SHUT
+from ...plan.floor.walkways import Walkways, follow
+from ...plan.routes.pacing import speed_in
 from .floorplan import Floorplan, Plot
 
 PACE = 1.12  # m/s, of most people

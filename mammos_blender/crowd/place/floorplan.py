@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ..core.compiled import Bools1, Ints1, kernel
-from ..core.numeric import Floats, Ints, ease, length
-from ..plan.floor.doorways import distance_to
-from ..plan.floor.traffic import PASSING, UPRIGHT, Stop
-from ..plan.floor.walkways import Walkways
+from ...core.compiled import Bools1, Ints1, kernel
+from ...core.numeric import Floats, Ints, ease, length
+from ...plan.floor.doorways import distance_to
+from ...plan.floor.traffic import PASSING, UPRIGHT, Stop
+from ...plan.floor.walkways import Walkways
 
 APART = {True: 0.68, False: 0.95}  # metres between the footprints of strangers, by whether both are seated
 NEIGHBOURHOOD = 3.5  # metres between two spots, beyond which their people cannot affect each other

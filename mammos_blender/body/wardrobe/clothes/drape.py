@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import gaussian_filter, map_coordinates
 
-from ...core.numeric import Floats, ease, length, unit
-from ..skeleton import FINGERS
-from .forms import azimuth, blob, noise, one_side, outwards
-from .piece import Piece
-from .template import Template
+from ....core.numeric import Floats, ease, length, unit
+from ...skeleton import FINGERS
+from ..forms import azimuth, blob, noise, one_side, outwards
+from ..piece import Piece
+from ..template import Template
 
 ARM = ("shoulder", "elbow", "wrist", *FINGERS)
-WEAVE = 0.012  # metres; the shortest edge in cloth
+WEAVE = 0.015  # metres; the shortest edge in cloth
 _SLICE = 0.01  # metres between the sections of the trunk
 _BEARINGS = 72
 
@@ -35,9 +35,11 @@ def kept_off(cloth: Piece, under: Piece, gap: float, share: float | Floats = 1.0
     return cloth.at(cloth.points + up * (share * np.maximum(gap - height, 0))[:, None])
 
 
-def hung(cloth: Piece, share: Floats, top: float, bottom: float, taper: float, room: float) -> Piece:
+def hung(
+    cloth: Piece, share: Floats, top: float, bottom: float, taper: float, room: float, over: Piece | None = None
+) -> Piece:
     """The trunk bridges every hollow, and falls from whatever stands out above, closing in by `taper` a metre."""
-    trunk = cloth.points[cloth.held_by(*ARM) < 0.15]
+    trunk = (over or cloth).points[(over or cloth).held_by(*ARM) < 0.15]
     centre = np.array([0, trunk[abs(trunk[:, 2] - (top + bottom) / 2) < 0.1, 1].mean(), 0])
     heights = np.arange(top, bottom, -_SLICE)
     bearings = outwards(np.arange(_BEARINGS) * 2 * np.pi / _BEARINGS)
@@ -69,6 +71,10 @@ def along_limb(points: Floats, joints: list[Floats]) -> tuple[Floats, Floats]:
     return station, offsets
 
 
+def limb(template: Template, *names: str) -> list[Floats]:
+    return [template.joint(f"left_{name}") for name in names]
+
+
 def widened(cloth: Piece, offsets: Floats, radius: Floats, share: Floats) -> Piece:
     """A sleeve or a trouser leg, nowhere narrower than `radius`."""
     softness = 0.004  # metres
@@ -84,5 +90,5 @@ def sloped_shoulders(cloth: Piece, template: Template) -> Piece:
 
 def creased(cloth: Piece, *folds: tuple[Floats, Floats, tuple[float, float, float]]) -> Piece:
     """Each fold is a depth in metres, coordinates to lay it out in, and its size along them. Valleys are darker."""
-    relief = sum(depth * (0.4 - np.hypot(noise(where, sizes), 0.15)) for depth, where, sizes in folds)
-    return cloth.raised(relief).shaded(np.clip(-22 * relief, -0.08, 0.25))
+    relief = sum(depth * (0.4 - np.hypot(noise(where, sizes), 0.1)) for depth, where, sizes in folds)
+    return cloth.raised(relief).shaded(np.clip(-30 * relief, -0.08, 0.3))

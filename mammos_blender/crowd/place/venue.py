@@ -5,21 +5,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..actions.lean import leaning_places
-from ..actions.sit.chairs.access import TightSeat
-from ..actions.sit.seats import seat_places
-from ..core.errors import PopulateError
-from ..core.numeric import UP, Bools, Floats, Ints, direction, ease
-from ..job.shot_constraints import ShotConstraints
-from ..plan.floor.belonging import shunned_outdoors, worth_of_regions
-from ..plan.floor.doorways import distance_to, no_waiting
-from ..plan.floor.sight import in_view
-from ..plan.floor.traffic import UPRIGHT, Discs, discs, standing_stop
-from ..plan.floor.walkways import Walkways, lay_walkways
-from ..plan.places.candidates import OUTDOORS_COST, Access, Places, standing_places
-from ..plan.places.groups import ring_chord
-from ..scene.floor.walkable import walkable
-from ..scene.types import CELL, Site
+from ...actions.lean import leaning_places
+from ...actions.sit.chairs.access import TightSeat
+from ...actions.sit.seats import seat_places
+from ...core.errors import PopulateError
+from ...core.numeric import UP, Bools, Floats, Ints, direction, ease
+from ...job.shot_constraints import ShotConstraints
+from ...plan.floor.belonging import shunned_outdoors, worth_of_regions
+from ...plan.floor.doorways import distance_to, no_waiting
+from ...plan.floor.sight import in_view
+from ...plan.floor.traffic import UPRIGHT, Discs, discs, standing_stop
+from ...plan.floor.walkways import Walkways, lay_walkways
+from ...plan.places.candidates import OUTDOORS_COST, Access, Places, standing_places
+from ...plan.places.groups import ring_chord
+from ...scene.floor.walkable import walkable
+from ...scene.types import CELL, Site
 from .floorplan import APART, Floorplan, Plot
 from .purposes import is_within, spot_purposes
 

@@ -1,0 +1,1 @@
+"""Skin, features and hair."""
