@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from .actions.action import Production
-from .actions.directing import Directed, Holds, direct
+from .actions.directing import Directed, Holds, Vet, direct
 from .actions.use.handling import Acts
 from .actions.use.story import prepare
 from .body.figure.clothed import Figure
@@ -33,7 +33,6 @@ if TYPE_CHECKING:
 RETRIES = 2
 RETRIED_CAST = 12  # people; another try at more takes long, and comes out with as many flaws elsewhere
 Progress = Callable[[str, float], None]  # told each stage as it begins, and the share of the work that is done
-Vet = Callable[[Plan], None]  # shown the plan before the motion; it may raise
 
 
 @repeatable()
@@ -114,8 +113,7 @@ def _solved(
     production: Production, options: PlanOptions, idle_amount: float, progress: Progress, vet: Vet
 ) -> _Solution:
     progress("Planning places and routes", 0.3)
-    site, directed = production.site, direct(production, options)
-    vet(directed.plan)
+    site, directed = production.site, direct(production, options, vet)
     progress("Animating", 0.6)
     acts = Acts(production.story, site, directed.plan, directed.acts, directed.brought)
     reactions = _reactions(production, directed)

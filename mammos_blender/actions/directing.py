@@ -1,6 +1,6 @@
 """From a cast's steps to their actions, and a plan with room for each."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
@@ -28,6 +28,7 @@ from .use.doors.blockers import name_shut_doors
 from .use.script_writer import ScriptWriter
 from .use.staying_seated import keep_seats
 
+Vet = Callable[[Plan], None]  # shown a plan before more time is spent on it; it may raise
 Holds = tuple[tuple[float, float], ...]  # for each of one person's steps, the seconds between which it is held
 
 
@@ -62,18 +63,18 @@ def _kind_of(step: Step) -> type[Action]:
     return getattr(import_module(f".{module}", __package__), name)
 
 
-def direct(production: Production, options: PlanOptions) -> Directed:
+def direct(production: Production, options: PlanOptions, vet: Vet = lambda _: None) -> Directed:
     """People stay seated to use things wherever the story can be played so."""
     for own in (actions := actions_of(production)):
         keep_seats(own)
     if any(action.stays_on for own in actions for action in own):
         with suppress(StepError):
-            return _directed(production, actions, options)
+            return _directed(production, actions, options, vet)
         actions = actions_of(production)
-    return _directed(production, actions, options)
+    return _directed(production, actions, options, vet)
 
 
-def _directed(production: Production, actions: list[list[Action]], options: PlanOptions) -> Directed:
+def _directed(production: Production, actions: list[list[Action]], options: PlanOptions, vet: Vet) -> Directed:
     story = production.story
 
     def write(anchors: Mapping[Placeable, Anchor]) -> ScriptWriter:
@@ -89,6 +90,7 @@ def _directed(production: Production, actions: list[list[Action]], options: Plan
         )
     except StepError as error:
         raise name_shut_doors(error, story.cast, actions) from None
+    vet(plan)
     acts = [[(number, play(plan)) for number, play in own] for own in written.players]
     holds = [_holds(way, own, production.constraints) for way, own in zip(plan.itineraries, acts, strict=True)]
     everything = [

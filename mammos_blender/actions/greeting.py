@@ -34,7 +34,8 @@ PUMP = frames(0.2)
 HANDSHAKE = REACHING + len(PUMPS) * PUMP + RETURNING
 PALM = np.array([-0.062, 0.0, -0.017])  # in the right hand's own space, where it meets the other
 GRASP = 0.62  # of the way from open to wrapped round a handle
-SHARES, BELOW_SHOULDERS, FORWARDS = np.linspace(0.35, 0.65, 5), (0.3, 0.2, 0.1), (0.0, 0.25)
+SHARES, BELOW_SHOULDERS, FORWARDS = (0.5, 0.425, 0.575, 0.35, 0.65), (0.3, 0.2, 0.1), (0.0, 0.25)
+EFFORTLESS = -0.1  # no easier clasp is looked for
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,6 +152,8 @@ def _clasp(one: Doer, other: Doer) -> list[tuple[Mark, Floats]] | None:
     fronts = (direction(one.heading) + direction(other.heading)) / 2
     best, least = None, np.inf
     for share, below, forwards in product(SHARES, BELOW_SHOULDERS, FORWARDS):
+        if least < EFFORTLESS:
+            break
         place = shoulders[0] + share * (shoulders[1] - shoulders[0]) - below * UP + forwards * fronts
         line = unit(level(unit(place - shoulders[0]) - unit(place - shoulders[1])))
         marks = [

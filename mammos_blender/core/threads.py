@@ -13,6 +13,7 @@ from .errors import PopulateError
 Result = TypeVar("Result")
 
 THREADS = "MAMMOS_THREADS"  # the variable that limits them, where several solvers share a machine
+DEVICE = "MAMMOS_DEVICE"  # and that which names a GPU, which a forked process could not use
 _NAME = "mammos"
 _here = threading.local()
 
@@ -53,11 +54,31 @@ def _limit_this_thread() -> None:
         torch.set_num_threads(1)
 
 
+def is_alone() -> bool:
+    """Whether this thread is one of several that have a core each already."""
+    return getattr(_here, "alone", False)
+
+
+@contextmanager
+def one_at_a_time() -> Iterator[None]:
+    with repeatable():
+        _here.alone = True
+        try:
+            yield
+        finally:
+            _here.alone = False
+
+
+def _begin_alone() -> None:
+    _limit_this_thread()
+    _here.alone = True
+
+
 @repeatable()
 def side_by_side(function: Callable[..., Result], *arguments: Iterable) -> list[Result]:
     """Like `map`. Called from one of its own threads, it starts no more."""
     calls = list(zip(*arguments, strict=True))
-    if min(cores(), len(calls)) < 2 or threading.current_thread().name.startswith(_NAME):
+    if min(cores(), len(calls)) < 2 or is_alone():
         return [function(*call) for call in calls]
-    with ThreadPoolExecutor(cores(), _NAME, _limit_this_thread) as pool:
+    with ThreadPoolExecutor(cores(), _NAME, _begin_alone) as pool:
         return list(pool.map(lambda call: function(*call), calls))

@@ -5,22 +5,25 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import TypeVar
 
+from ..actions.directing import Vet
 from ..body.figure.dressing import cast_figures
 from ..cast.types import Cast, Step
 from ..core.errors import PopulateError, StepError
+from ..core.numeric import frames
 from ..core.threads import repeatable
 from ..job.performance import Performance
 from ..job.settings import Settings
-from ..pipeline import Progress, Vet, perform
+from ..pipeline import Progress, perform
 from ..plan.types import Plan
 from ..scene.types import Geometry
-from .mending import without_stragglers, without_table
+from .mending import without_aftermath, without_stragglers, without_table
 from .terms import Filled, Terms
 from .wish import Crowd
 from .writing import Written, plain_terms, write_cast
 
 TRIES = 4  # casts that are written
 MENDS = 12  # of each
+LONG_AFTER = frames(20.0)  # the shot; a story that goes on for longer is worth planning again
 WRITTEN = 0.2  # the share of the work that is done by then
 
 Played = TypeVar("Played")
@@ -70,10 +73,11 @@ def write_and_play(
     geometry: Geometry, crowd: Crowd, settings: Settings, terms: Terms, play: Play[Played]
 ) -> tuple[Written, Played]:
     """Where a step is refused, another cast is written without that place or thing."""
+    end = frames(terms.cast.shot.lead_in / settings.constraints.fps + crowd.seconds)
     while True:
         written = write_cast(geometry, crowd, settings, terms)
         try:
-            return _play_mending(written, terms, play)
+            return _play_mending(written, terms, end, play)
         except StepError as error:
             steps = {person.name: person.steps for person in written.cast.people if person.name in terms.newcomers}
             failed = steps[error.person][error.step] if error.person in steps else Step("stand")
@@ -88,9 +92,17 @@ def write_and_play(
             ) from error
 
 
-def _play_mending(written: Written, terms: Terms, play: Play[Played]) -> tuple[Written, Played]:
+def _play_mending(written: Written, terms: Terms, end: int, play: Play[Played]) -> tuple[Written, Played]:
+    """A story is cut down to the shot's `end` only once, and stays whole if what is left cannot be played."""
+    whole: Cast | None = None
+    was_cut = False
+
     def vet(cast: Cast, plan: Plan) -> None:
-        if (mended := without_stragglers(cast, plan, terms.newcomers)) != cast:
+        nonlocal whole, was_cut
+        mended = without_stragglers(cast, plan, terms.newcomers)
+        if not was_cut and (mended != cast or len(plan.itineraries[0].heading) > end + LONG_AFTER):
+            whole, was_cut, mended = mended, True, without_aftermath(mended, plan, terms.newcomers, end)
+        if mended != cast:
             raise _MendedError(mended)
 
     for _ in range(MENDS):
@@ -99,7 +111,8 @@ def _play_mending(written: Written, terms: Terms, play: Play[Played]) -> tuple[W
         except _MendedError as error:
             written = replace(written, cast=error.cast)
         except StepError as error:
-            if error.person not in terms.newcomers or not (mended := without_table(written.cast, error)):
+            other, whole = whole or (error.person in terms.newcomers and without_table(written.cast, error)), None
+            if not other:
                 raise
-            written = replace(written, cast=mended)
+            written = replace(written, cast=other)
     return written, play(written.cast, lambda _: None)

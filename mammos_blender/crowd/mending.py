@@ -10,9 +10,11 @@ from ..cast.types import Cast, Person, Step
 from ..core.errors import StepError
 from ..core.numeric import FPS, direction, frames, length, unit
 from ..plan.types import Itinerary, Plan
+from .timing import last_hold
 
 SIDE_BY_SIDE = (1.3, 0.55, 0.62)  # metres apart, the cosine from ahead, and the share of a walk that has to be so
 SHORTEST = frames(3.0)
+UNSEEN = frames(0.5)  # after the shot
 
 
 def with_steps(cast: Cast, names: Collection[str], change: Callable[[Step], Step]) -> Cast:
@@ -44,6 +46,34 @@ def without_stragglers(cast: Cast, plan: Plan, names: Collection[str]) -> Cast:
 
     broken = {party for party in cast.parties() if not holds(party)}
     return with_steps(cast, names, lambda step: replace(step, together=None) if step.together in broken else step)
+
+
+def without_aftermath(cast: Cast, plan: Plan, names: Collection[str], end: int) -> Cast:
+    """Without the steps that somebody is so late for that they would set off after the shot's `end`, a frame."""
+
+    def cut(person: Person, way: Itinerary) -> Person:
+        holds = {visit.number: visit for visit in way.visits if visit.shown}
+        over = (
+            number for number, step in enumerate(person.steps) if holds[number].end > end + UNSEEN and not step.object
+        )
+        last = next(over, len(person.steps) - 1)
+        step, left = person.steps[last], round(max((end - holds[last].start) / FPS, last_hold(person.steps[last])), 1)
+        shorter = step if step.object else replace(step, seconds=min(step.least_seconds, left))
+        return replace(person, steps=(*person.steps[:last], shorter))
+
+    people = (
+        cut(*each) if each[0].name in names else each[0] for each in zip(cast.people, plan.itineraries, strict=True)
+    )
+    cast = replace(cast, people=tuple(people))
+    talks, parties = (
+        {key for key, members in each.items() if len(members) == 1} for each in (cast.interactions(), cast.parties())
+    )
+
+    def alone(step: Step) -> Step:
+        step = replace(step, together=None) if step.together in parties else step
+        return replace(step, interaction=None, greeting=None) if step.interaction in talks else step
+
+    return with_steps(cast, names, alone)
 
 
 def _abreast(one: Itinerary, other: Itinerary, span: slice) -> bool:

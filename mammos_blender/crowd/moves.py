@@ -84,7 +84,8 @@ class Moves:
         costs += (STRAYING if life.family else -AT_WORK) * (self.seating.purposes == Purpose.DESK)
         costs -= COMPANY * (self.floorplan.nearest(spots) < NEAR) * (self.seating.purposes != Purpose.DESK)
         if sitting := self._seat(life, reach, costs, arrivals, LAST_HOLD[SITTING]):
-            life.pastime = activity_for(sitting.purpose, bool(life.family), sitting.barred, self.rng)
+            barred = sitting.barred | {step.activity for step in life.steps[-1:] if step.activity in ("phone", "call")}
+            life.pastime = activity_for(sitting.purpose, bool(life.family), barred, self.rng)
             self._hold(life, replace(self.step("sit", sitting.pin), activity=life.pastime), SITTING)
         return bool(sitting)
 
@@ -221,6 +222,8 @@ class Moves:
 
     def _hold(self, life: Life, step: Step, activity: str, hidden: bool = False) -> None:
         seconds = self.timing.hold(activity, not life.steps, hidden)
+        if life.steps and step.activity == life.steps[-1].activity and step.action != "sit":
+            step = replace(step, activity=None)  # or it would be in hand all the way, through every narrow gap
         life.begin(step, USING if activity == WALKING and not hidden else activity)
         life.hold(self.timing.ending(life, life.until, seconds))
 

@@ -16,8 +16,8 @@ from ..body.passage import Load, Passage
 from ..body.ranges import within_range
 from ..body.skeleton import BODY_JOINTS, Body, pair
 from ..contact.scenery import Scenery, scenery_of
+from ..core.lanes import each_in_lanes, in_lanes
 from ..core.numeric import UP, Floats, ease
-from ..core.threads import side_by_side
 from ..job.performance import LooseParts, Movement
 from ..plan.types import Itinerary, Plan, Visit
 from ..scene.types import Geometry, Site
@@ -87,26 +87,31 @@ def animate(
         take = in_style(site.field, plan, who, take, options.seeds.random("style", plan.itineraries[who].name))
         return compose(take, list(on_handrails(take, plan.itineraries[who], site.field)))
 
-    def lay(who: int, passages: Sequence[Passage]) -> None:
-        if passages:
-            take = compose(takes[who], passages)
-            takes[who] = replace(take, motion=take.motion.stored())
+    def lay(passages_of: Callable[[int], Sequence[Passage]]) -> None:
+        def laid(who: int) -> Take:
+            passages = passages_of(who)
+            return (
+                replace(take := compose(takes[who], passages), motion=take.motion.stored()) if passages else takes[who]
+            )
 
-    takes = side_by_side(begin, everyone)
+        for who, take in enumerate(each_in_lanes(laid, len(takes))):
+            takes[who] = take
+
+    takes = in_lanes(begin, everyone)
     movements = tuple(_movement(site.geometry, who, *moved) for who in everyone for moved in takes[who].moved)
     around = scenery_of(site, [*movements, *(handling.obstacles() if handling else ())], len(takes[0].motion))
     faces = enliven(plan, takes, around, options)
     if actions and options.idle_amount:
-        side_by_side(lambda who: lay(who, _stirs(plan.itineraries[who], takes[who], actions[who], options)), everyone)
+        lay(lambda who: _stirs(plan.itineraries[who], takes[who], actions[who], options))
     if react:
-        side_by_side(lay, everyone, react(takes))
+        lay(react(takes).__getitem__)
     if handling:
-        side_by_side(lambda who: lay(who, handling.passages(who, takes[who])), everyone)
+        lay(lambda who: handling.passages(who, takes[who]))
     faces = [following(face, take.motion) for face, take in zip(faces, takes, strict=True)]
     if not options.refinement:
         return Animation([take.motion for take in takes], faces, movements)
     others = neighbours(list(map(_seen, takes, plan.itineraries)))
-    motions = side_by_side(partial(_refined, around), takes, others)
+    motions = in_lanes(partial(_refined, around), takes, others)
     return Animation(motions, faces, movements, flaws_of(bodies, motions, plan.itineraries, around))
 
 

@@ -13,8 +13,8 @@ from ..cast.action_table import Posture
 from ..contact import capsules
 from ..contact.scenery import Scenery
 from ..contact.still_body import carried_by, some_skin
+from ..core.lanes import in_lanes
 from ..core.numeric import UP, Bools, Floats, Ints, length, runs
-from ..core.threads import side_by_side
 from ..plan.types import Itinerary
 
 STRIDE = 2  # frames between the poses that are looked at
@@ -22,6 +22,7 @@ BRIEF = 3  # of those in a row, under which a limb that grazes something is not 
 STRAIN = 5  # degrees beyond a range, which refinement may add and nobody sees
 OVERLAP = 0.015  # metres by which two people may be in each other
 NEARBY = 1.6  # metres between the pelvises of two who could touch
+JOINTS_APART = 0.45  # and between the nearest joints of two whose bones could
 HOVER, SUNK = 0.025, 0.08  # metres of air under a sitter, and the deepest that they sink in
 SEAT_OF_TROUSERS = 0.2  # metres round the pelvis
 
@@ -44,7 +45,7 @@ def flaws_of(bodies: Sequence[Body], motions: Sequence[Pose], ways: Sequence[Iti
         found += [Flaw(who, span, "hovers over the seat") for span in _hovering(bodies[who], motions[who], way, around)]
         return np.where(seen[:, None, None], joints.positions, np.nan).astype(np.float32), found
 
-    places, found = zip(*side_by_side(alone, range(len(ways))), strict=True)
+    places, found = zip(*in_lanes(alone, range(len(ways))), strict=True)
     flaws = [*(flaw for own in found for flaw in own), *_collisions(places, [way.name for way in ways])]
     return sorted(flaws, key=lambda flaw: flaw.frames.start)
 
@@ -83,5 +84,6 @@ def _collisions(places: Sequence[Floats], names: Sequence[str]) -> Iterator[Flaw
         met.update(map(tuple, seen[cKDTree(then[seen]).query_pairs(NEARBY, output_type="ndarray")].tolist()))
     for one, other in sorted(met):
         close = length(pelvises[:, one] - pelvises[:, other]) < NEARBY
+        close[close] = length(places[one][close, :, None] - places[other][close, None]).min((1, 2)) < JOINTS_APART
         close[close] = capsules.overlap(places[one][close], places[other][close]) > OVERLAP
         yield from (Flaw(one, span, f"runs into {names[other]}") for span in _spans(close, 1))

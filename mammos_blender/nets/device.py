@@ -10,8 +10,8 @@ import torch
 
 from ..core.errors import PopulateError
 from ..core.numeric import Floats
+from ..core.threads import DEVICE
 
-DEVICE = "MAMMOS_DEVICE"  # the variable that overrules the choice
 _one_at_a_time = threading.Lock()  # torch's MPS backend is not safe in threads
 
 

@@ -7,11 +7,15 @@ import numpy as np
 import pytest
 
 from mammos_blender.body.expressions import EXPRESSIONS, FULL_GAPE
+from mammos_blender.body.figure.casting import Casting
+from mammos_blender.body.figure.dressing import cast_figures
 from mammos_blender.body.kinematics import Pose
 from mammos_blender.body.rigs.face_keys import played_by
 from mammos_blender.body.skeleton import JOINT, pair
 from mammos_blender.cast.style_names import STYLES
+from mammos_blender.cast.types import Person
 from mammos_blender.core.numeric import FPS, runs
+from mammos_blender.core.seeds import Seeds
 from mammos_blender.motion.curves import turned
 from mammos_blender.motion.life.expressing import MOODS, expressed, following
 from tests.support.talkers import STANDING_PAIR, figure, together
@@ -24,10 +28,8 @@ def talk():
     return together(STANDING_PAIR, 90).faces
 
 
-def at_rest(style=None, seed=0):
-    face = expressed(
-        replace(figure(0).body, style=style), 0, np.zeros(9), (), (), (), np.random.default_rng(seed), None
-    )
+def at_rest(style):
+    face = expressed(replace(figure(0).body, style=style), 0, np.zeros(9), (), (), (), np.random.default_rng(0), None)
     return {name: float(curve[0]) for name, curve in face.items()}
 
 
@@ -49,11 +51,11 @@ def test_a_smile_is_answered_within_a_second():
 
 
 def test_everybody_has_a_resting_face_and_every_style_a_mood():
-    assert np.ptp([at_rest(seed=seed)["mouthSmileLeft"] for seed in range(10)]) > 0.1
+    people = [Person(f"P{number}", (), style=None if number else "sad") for number in range(9)]
+    sad, *smiles = (each.resting_face.get("mouthSmileLeft") for each in cast_figures(people, Casting(), Seeds(0)))
+    assert sad is None and np.ptp(smiles) > 0.1
     assert {*MOODS} == {*STYLES}
-    assert (
-        at_rest("sad")["mouthSmileLeft"] == 0 < at_rest()["mouthSmileLeft"] < 0.5 < at_rest("happy")["mouthSmileLeft"]
-    )
+    assert at_rest("sad")["mouthFrownLeft"] > 0.5 < at_rest("happy")["mouthSmileLeft"]
 
 
 def test_lids_follow_the_eyes_down():

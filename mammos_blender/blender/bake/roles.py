@@ -16,7 +16,7 @@ from ...core.errors import PopulateError
 from ...core.threads import cores, side_by_side
 from ...job.performance import Role
 from ..clock import Clock
-from ..data.body_settings import key_tolerance, wants_previews
+from ..data.body_settings import CROWD, key_tolerance, wants_previews
 from ..data.object_names import objects_by_name
 from ..record import borrowed_rigs, result
 from ..record.fingerprints import foretell, foretell_weights
@@ -26,7 +26,7 @@ from ..rigs.posing import Keying, keying_of, tracks_of
 from ..rigs.rig_reading import recognise
 from ..space import Space
 from . import tweak_layer
-from .faces import give_face, lend_face, shape_path
+from .faces import give_face, lend_face, settled, shape_path
 from .figure_objects import LEAST_WEIGHT, add_body, add_shapes
 from .keyframes import KeyedProperty, Written, new_action, write_action
 from .materials import Materials
@@ -91,7 +91,7 @@ def _build(
     materials, previews = Materials(), wants_previews(scene, people)
     # The plain name is the character empty's.
     rigs = build_armatures([f"{name}.rig" for name in names], [role.figure.bind for role in roles])
-    for role, rig in zip(roles, rigs, strict=True):
+    for role, rig in zip(map(settled, roles) if people > CROWD else roles, rigs, strict=True):
         # Keys are single precision. With the shift and the units on the object, they stay small wherever the scene is.
         rig.location = space.origin / space.metres
         rig.scale = (1 / space.metres,) * 3

@@ -47,7 +47,7 @@ class Mesh:
     def expression(self, *names: str) -> Floats:
         """Metres that each of the first points moves, for all those of EXPRESSIONS at once."""
         rows = [*map(EXPRESSIONS.index, names)]
-        return _rounded(self.face_size * np.concatenate([part[rows].sum(0, np.float32) for part in self.expressions]))
+        return rounded(self.face_size * np.concatenate([part[rows].sum(0, np.float32) for part in self.expressions]))
 
     def light(self) -> "Mesh | None":
         """What stands in for it in a crowd's viewport. Each vertex is one of this mesh's, and moves as that does."""
@@ -72,6 +72,7 @@ class Figure:
     colours: Floats  # (len(Stuff), 3) linear RGB
     smplx: Shape | None = None
     described: str = ""  # for the artist
+    resting_face: Mapping[str, float] = field(default_factory=dict)  # by some of EXPRESSIONS
     reliefs: Mapping[Stuff, Relief] = field(default_factory=dict)
     images: Mapping[str, bytes] = field(default_factory=dict)  # PNG files
 
@@ -105,7 +106,7 @@ def _shaped(part: PackedPiece, shape: Floats) -> Floats:
     return part.points + np.tensordot(shape[shape != 0], part.modes[shape != 0].astype(np.float32), 1)
 
 
-def _rounded(metres: Floats) -> Floats:
+def rounded(metres: Floats) -> Floats:
     return (metres / GRAIN).round() * GRAIN + 0.0  # which turns -0 into 0, as Edit Mode would
 
 
@@ -113,7 +114,7 @@ def _mesh(parts: list[PackedPiece], shape: Floats, scale: float) -> Mesh:
     """In small types, since a crowd's meshes are all held at once, and in two processes."""
     counts = [len(part.points) for part in parts]
     return Mesh(
-        points=_rounded(scale * np.concatenate([_shaped(part, shape) for part in parts])).astype(np.float32),
+        points=rounded(scale * np.concatenate([_shaped(part, shape) for part in parts])).astype(np.float32),
         faces=renumbered([part.faces for part in parts], counts).astype(np.int32),
         stuff=np.concatenate([part.stuff for part in parts]),
         tint=np.concatenate([part.tint for part in parts]),

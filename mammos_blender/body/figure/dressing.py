@@ -8,6 +8,7 @@ from ...cast.types import Person
 from ...core.errors import PopulateError
 from ...core.seeds import Seeds
 from ...core.threads import side_by_side
+from ..expressions import draw_resting_face
 from .casting import Casting
 from .clothed import Figure, figure_of
 from .likeness import own_figure
@@ -25,7 +26,10 @@ def cast_figures(people: Sequence[Person], casting: Casting, seeds: Seeds) -> li
 
     def aged(person: Person) -> Figure:
         figure = _figure(person, looks[person.name], casting, seeds)
-        return replace(figure, body=replace(figure.body, age=person.appearance.age))
+        resting = (
+            {} if person.style else draw_resting_face(seeds.random("figure", person.name, "face"))
+        )  # it has a mood
+        return replace(figure, body=replace(figure.body, age=person.appearance.age), resting_face=resting)
 
     return side_by_side(aged, people)
 

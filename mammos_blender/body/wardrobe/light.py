@@ -9,8 +9,8 @@ import numpy as np
 from ...core.numeric import Floats, Ints, length, unit
 from .piece import Piece, Stuff
 
-ERROR = 0.005  # metres, as a root mean square, from a vertex to the faces that it has come to stand for
-FACE_ERROR = 0.0015  # the same for the pieces that a face is known by
+ERROR = 0.011  # metres, as a root mean square, from a vertex to the faces that it has come to stand for
+FACE_ERROR = 0.003  # the same for the pieces that a face is known by
 BENDING = 0.1  # the error that a bent joint adds, in metres for each metre of edge and unit of weight that is skipped
 OUTLINE = 2.0  # how much more a hem or a change of stuff counts than a face
 FOLDED = 0.3  # the cosine of the furthest that one slide may tip a face

@@ -14,6 +14,7 @@ from ...body.rotations import heading_of
 from ...body.skeleton import BODY_JOINTS, JOINT
 from ...cast.action_table import Posture
 from ...contact.scenery import Scenery
+from ...core.lanes import each_in_lanes, in_lanes
 from ...core.numeric import FPS, Floats, bearing, wrap
 from ...core.threads import side_by_side
 from ...job.shot_constraints import TRACED
@@ -78,12 +79,15 @@ def enliven(plan: Plan, takes: list[Take], around: Scenery, options: MotionOptio
     events, strolls = happenings(plan, heads, options.constraints, around), talks_on_the_way(plan, options.seeds)
     company = _Company(names, heads, chests, events, around, strolls)
 
-    def one(who: int, way: Itinerary) -> Face:
+    def one(who: int) -> tuple[Take, Face]:
         own = {talk: {each: gestures[each] for each in spells[who, talk] if gestures} for talk in own_talks[who]}
-        takes[who], shown = _enliven_one(who, way, takes[who], idlers[who], own, company, options)
-        return shown
+        return _enliven_one(who, plan.itineraries[who], takes[who], idlers[who], own, company, options)
 
-    return side_by_side(one, range(len(takes)), plan.itineraries)
+    faces = []
+    for who, (take, shown) in enumerate(each_in_lanes(one, len(takes))):
+        takes[who] = take
+        faces.append(shown)
+    return faces
 
 
 def _engagements(way: Itinerary, talks: Sequence[tuple[Conversation, list[Spell]]], who: int) -> list[Engagement]:
@@ -108,12 +112,13 @@ def _idlers(
         np.stack([trace.joint(name, count)[::GLIMPSE] for name in TRACED], 1) for trace in options.constraints.kept
     ]
 
-    def one(who: int, way: Itinerary) -> Idler:
+    def one(who: int) -> Idler:
+        way = plan.itineraries[who]
         others, rng = seen[:who] + seen[who + 1 :], options.seeds.random("life", way.name, "postures")
         alert = options.alert[who] if options.alert else np.zeros(count, bool)
         return idler_of(takes[who], way, around, others, engagements[who], alert, options.idle_amount, rng)
 
-    return side_by_side(one, range(len(takes)), plan.itineraries)
+    return in_lanes(one, range(len(takes)))
 
 
 def _meeting_and_parting(talk: Conversation, who: int, count: int) -> list[int]:

@@ -1,4 +1,4 @@
-"""What a face shows: its own cast, a style's mood, syllables, smiles, brows, and what follows the jaw and the eyes."""
+"""What a face shows: a style's mood, syllables, smiles, brows, and what follows the jaw and the eyes."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -20,13 +20,12 @@ MOODS: Mapping[str, Amounts] = {
     "drunk": {"eyeBlink": 0.35, "mouthSmile": 0.3, "browInnerUp": 0.35},
     "elderly": {"eyeSquint": 0.3, "mouthPress": 0.25},
     "happy": {"mouthSmile": 0.6, "cheekSquint": 0.4, "browOuterUp": 0.2},
-    "limping": {"browDown": 0.35, "eyeSquint": 0.35, "mouthStretch": 0.2, "mouthSmile": -0.3},
-    "sad": {"browInnerUp": 0.75, "mouthFrown": 0.55, "eyeBlink": 0.15, "mouthSmile": -0.6},
-    "scared": {"eyeWide": 0.65, "browInnerUp": 0.8, "mouthStretch": 0.35, "mouthSmile": -0.6},
-    "sneaking": {"browDown": 0.35, "eyeSquint": 0.3, "mouthPress": 0.4, "mouthSmile": -0.3},
-    "zombie": {"eyeBlink": 0.3, "mouthLowerDown": 0.5, "mouthFrown": 0.3, "mouthSmile": -1.0},
+    "limping": {"browDown": 0.35, "eyeSquint": 0.35, "mouthStretch": 0.2},
+    "sad": {"browInnerUp": 0.75, "mouthFrown": 0.55, "eyeBlink": 0.15},
+    "scared": {"eyeWide": 0.65, "browInnerUp": 0.8, "mouthStretch": 0.35},
+    "sneaking": {"browDown": 0.35, "eyeSquint": 0.3, "mouthPress": 0.4},
+    "zombie": {"eyeBlink": 0.3, "mouthLowerDown": 0.5, "mouthFrown": 0.3},
 }
-_AT_REST = {"mouthSmile": (0.12, 0.34), "browInnerUp": (-0.15, 0.2), "cheekSquint": (-0.1, 0.2)}  # the least, the most
 _VISEMES: Sequence[Amounts] = (
     {"mouthLowerDown": 0.25, "mouthUpperUp": 0.08, "mouthSmile": 0.08},
     {"mouthStretch": 0.35, "mouthLowerDown": 0.2, "mouthUpperUp": 0.12, "mouthSmile": 0.2},
@@ -74,9 +73,7 @@ def expressed(
 ) -> Face:
     """`for_turn` draws the same for all who hear a turn, so that they know when its speaker smiles."""
     canvas = _Canvas(len(lids))
-    canvas.hold({name: max(rng.uniform(*span), 0) for name, span in _AT_REST.items()})
     canvas.hold(MOODS.get(body.style or "", {}), body.style_strength)
-    lopsided = rng.uniform(-0.15, 0.15)
     canvas.curves["eyeBlink"] += lids
     for span in syllables:
         half = (span.stop - span.start) // 2
@@ -88,8 +85,7 @@ def expressed(
         if (draw := rng.random()) < BROW_CHANCE:
             brows = _KNIT if draw < BROW_CHANCE / 5 else _RAISED
             canvas.swell(brows, rng.uniform(0.5, 1), stress - frames(0.2), frames(0.17), frames(0.1), frames(0.35))
-    face = {side: curve.clip(0, 1) for name, curve in canvas.curves.items() for side in both(name)}
-    return face | {"mouthSmileRight": np.minimum(face["mouthSmileRight"] * np.float32(1 + lopsided), 1)}
+    return {side: curve.clip(0, 1) for name, curve in canvas.curves.items() for side in both(name)}
 
 
 def _smiles(

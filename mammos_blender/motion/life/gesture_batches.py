@@ -8,8 +8,8 @@ import numpy as np
 from ...body.rotations import from_vector
 from ...body.skeleton import Body, pair
 from ...cast.action_table import Posture
+from ...core.lanes import in_lanes
 from ...core.numeric import FPS, Floats, ease, frames, length
-from ...core.threads import side_by_side
 from ...nets.gesture_net import STRIDE, Role, Streams, gesture_net, wrists_of
 from .speaking_turns import Conversation, Turn
 
@@ -72,7 +72,7 @@ def gestures_for(spells: Sequence[Spell]) -> dict[Spell, Floats]:
     for role, takes in TAKES.items():
         own, size = sorted((each for each in spells if each.role == role), key=lambda each: each.count), BATCH // takes
         batches += [own[first : first + size] for first in range(0, len(own), size)]
-    return {spell: take for found in side_by_side(_generated, batches) for spell, take in found.items()}
+    return {spell: take for found in in_lanes(_generated, batches) for spell, take in found.items()}
 
 
 def _generated(batch: Sequence[Spell]) -> dict[Spell, Floats]:

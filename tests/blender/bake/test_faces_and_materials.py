@@ -28,7 +28,7 @@ def test_a_face_has_arkits_shapes_few_keys_and_packed_images(scene, tmp_path):
 def test_a_crowd_has_fewer_shapes_each(scene):
     sketch(*(f"P{number}" for number in range(48)))
     keys = scene.objects["P0.body"].data.shape_keys.key_blocks.keys()
-    assert len(keys) == 12 and {"eyeBlinkLeft", "mouthSmileRight", "mouthPucker"} <= {*keys}
+    assert len(keys) == 9 and {"eyeBlinkLeft", "mouthSmileRight", "mouthPucker"} <= {*keys}
 
 
 def test_shared_things_are_used_again_and_go_with_the_last_person_unless_edited(scene):

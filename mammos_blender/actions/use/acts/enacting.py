@@ -12,6 +12,7 @@ from ....body.ik import ARMS, LEGS
 from ....body.kinematics import Joints, Pose, forward
 from ....body.limbs import AS_IT_IS, Aim, aim
 from ....body.passage import ARM_PARTS, JOINTS_OF, Passage
+from ....body.ranges import within_range
 from ....body.rotations import facing, heading_of, rotate
 from ....body.skeleton import BODY_JOINTS, FINGERS_OF, JOINT, Body, pair
 from ....cast.action_table import Posture
@@ -59,7 +60,10 @@ def enact(take: Take, way: Itinerary, acts: Sequence[Timed], field: Field) -> Pa
     if (length(shorts) > 0.003).any():  # the plan knew the anchor's pose, but not how the person would sway in it
         acted = layered(postures + _help(shorts))[0]
     return Passage(
-        first, _mouthing(acted, acts), joins=(0, 0), gripping=np.maximum(gripping, take.gripping[first:last])
+        first,
+        _mouthing(within_range(acted), acts),
+        joins=(0, 0),
+        gripping=np.maximum(gripping, take.gripping[first:last]),
     )
 
 
