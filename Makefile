@@ -43,7 +43,7 @@ $(BIN)/python:
 # What a first Populate would otherwise wait for: the compiled loops, and the bodies.
 .venv/prepared: .venv/installed $(KERNELS) $(SHARED_PARTS) | wardrobe
 	$(if $(filter $(SHARED_PARTS),$?),find mammos_blender -name '*.nb[ci]' -delete)
-	$(BIN)/python -c '$(foreach file,$(KERNELS),import $(subst /,.,$(file:.py=));) mammos_blender.core.compiled.load_kernels()'
+	$(BIN)/python -m tools.kernels
 	$(BIN)/python -m compileall -q mammos_blender
 	@touch $@
 

@@ -34,6 +34,7 @@ def main() -> None:
 
         mammos_blender.register()
     from mammos_blender.blender.populate import bake_scene, read_scene
+    from mammos_blender.core.work import finished
     from mammos_blender.worker import jobs
 
     try:
@@ -43,7 +44,7 @@ def main() -> None:
             with _timed(f"{run} solve"):
                 performance = jobs.call(*reading.problem)
             with _timed(f"{run} bake"):
-                bake_scene(reading, performance)
+                finished(bake_scene(reading, performance))
         print("Torch was loaded into Blender." if "torch" in sys.modules else "Torch stayed out of Blender.")
     finally:
         mammos_blender.unregister()

@@ -19,6 +19,7 @@ from mammos_blender.blender.rigs.rig_reading import read_bones
 from mammos_blender.body.skeleton import JOINTS, pair
 from mammos_blender.cast.json_files import read_cast
 from mammos_blender.core.numeric import Floats, length
+from mammos_blender.core.work import finished
 from mammos_blender.job.performance import Performance
 from mammos_blender.pipeline import perform
 
@@ -29,7 +30,7 @@ def play(reading: Snapshot, performance: Performance, tolerance: float) -> tuple
     """The number of keys on bones, the joints as (frames, people, 55, 3), and the CPU seconds of the bake."""
     stored, began = bpy.context.scene.mammos_bodies, time.process_time()
     stored.reduce_keys, stored.key_tolerance = tolerance > 0, tolerance
-    report = bake_scene(reading, performance)
+    report = finished(bake_scene(reading, performance))
     seconds, frames = time.process_time() - began, range(report.frame_start, report.frame_end + 1)
     rigs = [bpy.data.objects[person.armature] for person in report.people]
     keys = sum(len(curve.keyframe_points) for rig in rigs for curve in curves_of(motion_of(rig)))

@@ -15,6 +15,11 @@ from mammos_blender.blender.data import stored_traces
 from mammos_blender.blender.populate import object_mode
 
 
+def shot_seconds() -> float:
+    scene = bpy.context.scene
+    return (scene.frame_end - scene.frame_start + 1) * scene.render.fps_base / scene.render.fps
+
+
 def frames_per_second(most_frames: int | None = None) -> float:
     """Stepping through the open scene's frames from its first, as the viewport does, but with nothing drawn.
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from mammos_blender import read_cast
 from mammos_blender.blender import addon, blend_files
 from mammos_blender.blender.populate import bake_scene, populate_scene, read_scene
+from mammos_blender.core.work import finished
 from mammos_blender.worker import jobs
 
 
@@ -34,7 +35,7 @@ def main() -> None:
                 read = time.perf_counter()
                 performance = jobs.call(*reading.problem)
                 solved = time.perf_counter()
-                report = bake_scene(reading, performance)
+                report = finished(bake_scene(reading, performance))
                 totals.append(time.perf_counter() - began)
                 stages = f"read {read - began:.2f}, solve {solved - read:.2f}, bake {began + totals[-1] - solved:.2f}"
                 print(f"{person.name}: {totals[-1]:.2f} s ({stages})", *report.warnings, sep="\n  ")

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from mammos_blender import PopulateError, read_cast
@@ -48,6 +49,12 @@ def _peak() -> int:
     return 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
+def _stretches(work: Iterator[float]) -> list[float]:
+    """The seconds from each of its pauses to the next, for which a window would stand still."""
+    times = [time.perf_counter(), *(time.perf_counter() for _ in work), time.perf_counter()]
+    return [end - start for start, end in pairwise(times)]
+
+
 def measure(scene: Path, case: str, began: float) -> Run:
     """What the command line does, in a process that was started at `began`; then the same again, and the baselines."""
     run, cast = Run(), read_cast(case) if case.endswith(".json") else None
@@ -68,20 +75,22 @@ def measure(scene: Path, case: str, began: float) -> Run:
             name = READING if stage.name.startswith("Reading") else stage.name.lower()
             run.note(f"Solver: {name}", stage.seconds, stage.peak_memory)
         with run.timing("Baking"):
-            if isinstance(reading, fill_scene.Filling):
-                report = fill_scene.bake_filling(reading, solved)[1]
-            else:
-                report = populate.bake_scene(reading, solved)
+            bake = fill_scene.bake_filling if isinstance(reading, fill_scene.Filling) else populate.bake_scene
+            stretches = _stretches(bake(reading, solved))  # type: ignore[arg-type]
             del solved
         with run.timing("Saving"):
             blend_files.save_copy(Path(folder) / "populated.blend")
-        story, peak = (report.frame_end - report.frame_start + 1) / report.fps, solver[-1].peak_memory or 0
+        story, peak = playback.shot_seconds(), solver[-1].peak_memory or 0
         run.totals["**From command to saved file**"] = (
             f"**{time.time() - began:.1f} s, {max(_peak(), peak) / GB:.1f} GB**"
         )
         run.totals["Length of the story"] = f"{story:.0f} s"
+        run.totals["Longest stretches of the bake"] = (
+            ", ".join(f"{each:.2f}" for each in sorted(stretches)[:-4:-1]) + " s"
+        )
+        run.totals["Size of the file"] = f"{(Path(folder) / 'populated.blend').stat().st_size / 1e6:.0f} MB"
         run.totals["Playback"] = f"{playback.frames_per_second(STEPPED):.0f} fps"
-        if len(report.people) * story <= BAKED_BY_BLENDER:
+        if (len(cast.people) if cast else int(people)) * story <= BAKED_BY_BLENDER:
             began = time.time()
             populate.populate_scene(cast)
             run.totals["Populating again"] = f"{time.time() - began:.1f} s"

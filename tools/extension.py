@@ -4,6 +4,7 @@ Each holds the package, the weights, the tailored wardrobe and the wheels, so it
 """
 
 import argparse
+import platform
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,7 @@ import tomlkit
 from packaging.requirements import Requirement
 
 from mammos_blender.body.wardrobe import catalogue, store
+from mammos_blender.core import precompiled
 from tools.wheel_paths import check_paths, gather_licences
 
 ROOT = Path(__file__).parents[1]
@@ -119,6 +121,9 @@ def build(out: Path, target: tuple[str, str] | None, index: str | None = None) -
             download([f"{SMALL}=={version(SMALL)}"], "linux-x64", "3.11", stage / "wheels")
         manifest["wheels"] = [f"./wheels/{wheel.name}" for wheel in sorted((stage / "wheels").iterdir())]
         stage_package(stage)
+        if target == ("linux-x64", "3.11") and (sys.platform, platform.machine()) == ("linux", "x86_64"):
+            folder = stage / precompiled.FOLDER.relative_to(ROOT / "mammos_blender")
+            subprocess.run([sys.executable, "-m", "tools.kernels", folder], check=True, cwd=ROOT)
         if not target or target[0].startswith("windows"):
             check_paths(stage, str(manifest["id"]))
         (stage / "blender_manifest.toml").write_text(tomlkit.dumps(manifest), encoding="utf-8")

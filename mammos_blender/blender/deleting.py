@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..core.work import finished
 from ..job.report import PersonReport
 from .data import stored_traces
 from .data.copying import POINT
@@ -37,8 +38,8 @@ def delete_character(context: bpy.types.Context, empty: bpy.types.Object) -> lis
 def _unbake(journal: Journal, scene: bpy.types.Scene, staying: dict[str, stored_traces.Baked]) -> list[str]:
     entries = [each.entry.to_dict() for each in staying.values()]
     people: list[PersonReport] = [each.report for each in staying.values()]
-    departing, notes = result.take_back(journal, scene, frozenset(staying), {})
-    notes += succession.hand_over(journal, departing, {})[1]
+    departing, notes = finished(result.take_back(journal, scene, frozenset(staying), {}))
+    notes += finished(succession.hand_over(journal, departing, {}))[1]
     result.store(journal, scene, result.collection_for(journal, scene), frozenset(staying), {})
     stored_traces.store(journal, scene, entries)
     markers.mark(journal, scene, people)

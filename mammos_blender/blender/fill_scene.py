@@ -12,9 +12,11 @@ from ..body.figure.casting import Likeness
 from ..cast.types import MAX_INTERACTION, Cast, Person
 from ..core.errors import PopulateError
 from ..core.numeric import Floats
+from ..core.work import Work, finished
 from ..crowd.families import with_looks
 from ..crowd.terms import Filled, PinGrid, Terms
 from ..crowd.wish import Crowd, check_crowd
+from ..job.changes import as_written
 from ..job.report import Report
 from ..worker import jobs
 from .data.doubles import add_double
@@ -54,7 +56,7 @@ def _first_free_id(cast: Cast) -> int:
 def fill_scene(crowd: Crowd, seed: int | None = None, idle_amount: float | None = None) -> tuple[Cast, Report]:
     """Fill the current scene, and wait for it."""
     filling = read_filling(crowd, seed, idle_amount)
-    return bake_filling(filling, jobs.call(*filling.problem))
+    return finished(bake_filling(filling, jobs.call(*filling.problem)))
 
 
 def read_filling(crowd: Crowd, seed: int | None = None, idle_amount: float | None = None) -> Filling:
@@ -93,7 +95,7 @@ def _recast(reading: Snapshot, cast: Cast) -> Snapshot:
     return replace(reading, cast=cast, settings=replace(reading.settings, casting=casting))
 
 
-def bake_filling(filling: Filling, filled: Filled) -> tuple[Cast, Report]:
+def bake_filling(filling: Filling, filled: Filled) -> Work[tuple[Cast, Report]]:
     """The scene also keeps the length, the seed and the idle amount, so that Populate Scene gives the same again."""
     context, turnover, reading = bpy.context, filling.turnover, filling.reading
     if turnover_for(context, filling.crowd.people) != turnover:
@@ -115,13 +117,14 @@ def bake_filling(filling: Filling, filled: Filled) -> tuple[Cast, Report]:
         )
         cast = replace(turnover.cast, people=tuple(people), shot=reading.cast.shot)
 
-        def store(journal: Journal) -> None:
-            store_extras(journal, context, turnover, cast)
+        def store(journal: Journal) -> Work[None]:
+            yield from store_extras(journal, context, turnover, cast)
             own, shot, settings = context.scene.mammos, cast.shot, reading.settings
             journal.set(own, use_frames=True, frames=shot.frames, lead_in=shot.lead_in, open_end=shot.open_end)
             journal.set(own, seed=settings.seed, idle_amount=settings.idle_amount)
 
-        return cast, bake_scene(reading, performance, store)
+        direction = replace(reading.direction, written=as_written(cast, reading.settings))
+        return cast, (yield from bake_scene(replace(reading, direction=direction), performance, store))
 
 
 @contextmanager

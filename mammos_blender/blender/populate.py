@@ -1,6 +1,6 @@
 """The one way through, for the operators, the command line and scripts: read, solve, bake."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -11,6 +11,7 @@ from ..cast.rules import check_cast, check_options
 from ..cast.types import Cast
 from ..core.errors import PopulateError
 from ..core.threads import repeatable
+from ..core.work import Work, finished
 from ..job.report import Report
 from ..job.settings import Settings
 from ..scene.types import Geometry
@@ -21,11 +22,11 @@ from .read.clips import read_clips, with_lengths
 from .read.direction import Direction, read_shot
 from .read.players import read_casting
 from .record import borrowed_keys, borrowed_rigs, ledger
-from .record.journal import Journal
 from .space import Space
 
 if TYPE_CHECKING:
     from ..job.performance import Performance
+    from .bake.baking import Also
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +48,15 @@ class Snapshot:
 def populate_scene(cast: Cast | None = None, seed: int | None = None, idle_amount: float | None = None) -> Report:
     """Populate the current scene, and wait for it."""
     reading = read_scene(cast, seed, idle_amount)
-    return bake_scene(reading, jobs.call(*reading.problem))
+    return finished(bake_scene(reading, jobs.call(*reading.problem)))
 
 
 def read_scene(
-    cast: Cast | None = None, seed: int | None = None, idle_amount: float | None = None, reroll: str | None = None
+    cast: Cast | None = None,
+    seed: int | None = None,
+    idle_amount: float | None = None,
+    reroll: str | None = None,
+    only_changes: bool = False,
 ) -> Snapshot:
     """What is None comes from the current scene's character empties and its settings. No data is changed."""
     scene = bpy.context.scene
@@ -66,19 +71,18 @@ def read_scene(
     leave_edit_modes()  # a mesh in Edit Mode reads as empty
     casting, clips = read_casting(scene, cast), read_clips(scene, cast)
     check_cast(timed := with_lengths(cast, clips))
-    geometry, space, solved, constraints, direction = read_shot(scene, cast, reroll, timed)
+    geometry, space, solved, constraints, direction = read_shot(scene, cast, reroll, timed, only_changes)
     settings = replace(settings, constraints=constraints, casting=casting, clips=clips)
     return Snapshot(geometry, solved, settings, space, direction)
 
 
-@repeatable()
-def bake_scene(reading: Snapshot, performance: "Performance", also: Callable[[Journal], None] | None = None) -> Report:
+def bake_scene(reading: Snapshot, performance: "Performance", also: "Also | None" = None) -> Work[Report]:
     from .bake.baking import bake  # it loads scipy, which enabling the add-on should not wait for
 
     scene = bpy.context.scene
     _check_still_there(scene, reading.cast, performance)
-    with object_mode():
-        return bake(scene, performance, reading.space, reading.settings.seed, reading.direction, also)
+    with repeatable(), object_mode():
+        return (yield from bake(scene, performance, reading.space, reading.settings.seed, reading.direction, also))
 
 
 def _check_not_shared(scene: bpy.types.Scene, cast: Cast) -> None:

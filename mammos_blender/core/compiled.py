@@ -15,6 +15,7 @@ from typing import Annotated, Any, ParamSpec, TypeVar, cast, get_args
 import numba
 import numpy as np
 
+from . import precompiled
 from .numeric import Bools, Floats, Ints
 
 # What a `kernel` takes: arrays by their type and their number of axes.
@@ -35,6 +36,7 @@ Result = TypeVar("Result")
 _SCALARS = {float: numba.float64, int: numba.int64, bool: numba.boolean}
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _loaders: list[Callable[[], Any]] = []
+_signatures: list[tuple[Callable, tuple]] = []
 
 
 def inline(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -47,14 +49,18 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     """A loop that lets go of the GIL. It only reads its arguments, which are converted to fit their annotations."""
     hints = [parameter.annotation for parameter in signature(function).parameters.values()]
     layouts = [get_args(hint)[1:] for hint in hints]
+    types = tuple(
+        numba.types.Array(numba.from_dtype(layout[0]), layout[1], "C", readonly=True) if layout else _SCALARS[hint]
+        for hint, layout in zip(hints, layouts, strict=True)
+    )
 
     @cache
     def loaded() -> Callable[..., Result]:
-        types: Any = tuple(
-            numba.types.Array(numba.from_dtype(layout[0]), layout[1], "C", readonly=True) if layout else _SCALARS[hint]
-            for hint, layout in zip(hints, layouts, strict=True)
-        )
-        return _compiled(function, types)
+        if not (path := precompiled.path_of(function)).exists():
+            return _compiled(function, types)
+        precompiled.read(loop := numba.njit(function, **_OPTIONS), path)
+        loop.disable_compile()  # type: ignore[attr-defined]
+        return loop
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
@@ -62,6 +68,7 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
         return loaded()(*[_fitted(each, layout[0]) if layout else each for each, layout in given])
 
     _loaders.append(loaded)
+    _signatures.append((function, types))
     return cast(Callable[Arguments, Result], call)
 
 
@@ -96,7 +103,14 @@ def _fitted(array: Any, kind: type) -> np.ndarray:
     return fitted
 
 
-def load_kernels() -> None:
-    """Have every kernel ready whose module has been imported."""
-    for load in _loaders:
+def load_kernels(start: float = 0.0) -> None:
+    """Have every kernel ready whose module has been imported. Processes share the work by starting at other shares."""
+    first = int(start * len(_loaders))
+    for load in _loaders[first:] + _loaders[:first]:
         load()
+
+
+def precompile(folder: Path, share: slice) -> None:
+    """Some of those kernels, for a zip."""
+    for function, types in _signatures[share]:
+        precompiled.write(numba.njit(types, **_OPTIONS)(function), folder)

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from ..cast.action_table import Posture
 from ..cast.schema import Point
 from ..cast.types import Step
 from ..core.numeric import Bools, Floats, Ints, ease, length
@@ -222,7 +223,7 @@ class Moves:
 
     def _hold(self, life: Life, step: Step, activity: str, hidden: bool = False) -> None:
         seconds = self.timing.hold(activity, not life.steps, hidden)
-        if life.steps and step.activity == life.steps[-1].activity and step.action != "sit":
+        if life.steps and step.activity == life.steps[-1].activity and step.posture is Posture.STANDING:
             step = replace(step, activity=None)  # or it would be in hand all the way, through every narrow gap
         life.begin(step, USING if activity == WALKING and not hidden else activity)
         life.hold(self.timing.ending(life, life.until, seconds))

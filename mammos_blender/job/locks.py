@@ -23,7 +23,7 @@ def rerolled(cast: Cast, name: str) -> Cast:
     """With one person on their next take. All others are locked, but for those who shake their hand or walk along."""
     if all(person.name != name for person in cast.people):
         raise PopulateError(f'The cast has nobody named "{name}" to re-roll. Check the name.')
-    free, groups = {name}, [{cast.people[who].name for who, _ in members} for members in _bound(cast)]
+    free, groups = {name}, [{cast.people[who].name for who, _ in members} for members in bound_steps(cast)]
     while more := {other for group in groups if group & free for other in group} - free:
         free |= more
     people = (
@@ -35,7 +35,7 @@ def rerolled(cast: Cast, name: str) -> Cast:
     return replace(cast, people=tuple(people))
 
 
-def _bound(cast: Cast) -> list[list[tuple[int, int]]]:
+def bound_steps(cast: Cast) -> list[list[tuple[int, int]]]:
     """The steps whose motions fit each other to the frame."""
     meetings = cast.interactions()
     shaking = (meetings[interaction] for interaction, greeting in cast.greetings().items() if greeting == "handshake")
@@ -43,7 +43,7 @@ def _bound(cast: Cast) -> list[list[tuple[int, int]]]:
 
 
 def _check_bound(cast: Cast, kept: Set[str]) -> None:
-    for members in _bound(cast):
+    for members in bound_steps(cast):
         locked = [name for who, _ in members if (name := cast.people[who].name) in kept]
         for person, number in ((cast.people[who], number) for who, number in members):
             if locked and person.name not in kept:
@@ -68,8 +68,9 @@ def without_locked(
         for number, step in enumerate(steps):
             if step.interaction and (interaction := step.interaction) in partners:
                 stay = _appointment(person, number, traces, partners[step.interaction])
+                # The locked partner's eyes and gestures are aimed at the old place.
                 step = replace(step, greeting=greetings.get(step.interaction))
-                steps[number], appointments[person.name, interaction] = _as_before(step, stay), stay
+                steps[number], appointments[person.name, interaction] = as_before(step, stay), stay
         people.append(replace(person, steps=tuple(steps)))
     notes = (f"{person.name} is locked but had no keys to keep, and was planned." for person in people if person.locked)
     return replace(cast, people=tuple(people)), appointments, tuple(notes) if traces else ()
@@ -89,8 +90,7 @@ def _appointment(person: Person, number: int, traces: Mapping[str, PersonTrace],
     raise StepError(person.name, number, step.action, problem, cure)
 
 
-def _as_before(step: Step, stay: PlayedStep) -> Step:
-    """The locked partner's eyes and gestures are aimed at the old place."""
+def as_before(step: Step, stay: PlayedStep) -> Step:
     x, y, z = stay.pin
     ahead = (x + 2 * math.cos(stay.heading), y + 2 * math.sin(stay.heading), z)
     return replace(step, at=stay.pin, face=step.face or ahead if step.posture is Posture.STANDING else step.face)

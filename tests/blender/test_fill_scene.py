@@ -16,6 +16,7 @@ from mammos_blender.blender.data.stored_cast import read_characters
 from mammos_blender.blender.record.journal import Journal
 from mammos_blender.cast.rules import check_cast
 from mammos_blender.core.errors import StepError
+from mammos_blender.core.work import finished
 from mammos_blender.worker import jobs
 from tests.support import rooms
 from tests.support.stage import add_mesh, inventory, keys, tag
@@ -36,7 +37,7 @@ def store(people, stories=None):
         for person in turnover.cast.people
     ]
     with Journal() as journal:
-        extras.store_extras(journal, bpy.context, turnover, Cast(tuple(written)))
+        finished(extras.store_extras(journal, bpy.context, turnover, Cast(tuple(written))))
     assert cast().people == tuple(written)
     return turnover
 
@@ -93,7 +94,7 @@ def test_characters_that_change_during_the_solve_stop_the_bake():
     read = fill_scene.read_filling(Crowd(1))
     bpy.data.objects["Extra 1"].mammos.pace = 1.2
     with pytest.raises(PopulateError, match="changed while the place was being filled"):
-        fill_scene.bake_filling(read, Mock())
+        finished(fill_scene.bake_filling(read, Mock()))
 
 
 def test_a_step_that_is_refused_is_written_otherwise(monkeypatch):

@@ -27,4 +27,5 @@ def test_the_zip_installs_offline_and_populates_after_a_restart(home):
     standing, seated = json.loads((home.folder / "heights.json").read_text())
     assert 0.75 < standing < 1.15
     assert 0.45 < seated < 0.7
+    assert not [*home.folder.rglob("*.nbi")], "a loop was compiled, although the zip has them all"
     assert not (home.folder / ".cache/mammos_blender").exists()

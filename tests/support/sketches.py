@@ -13,6 +13,7 @@ from mammos_blender.body.expressions import EXPRESSIONS
 from mammos_blender.body.figure.clothed import make_figure
 from mammos_blender.body.kinematics import Pose
 from mammos_blender.cast.types import Person, Shot, Step
+from mammos_blender.core.work import finished
 from mammos_blender.job.performance import Change, Movement, Performance, Role
 
 
@@ -41,7 +42,7 @@ def sketch(*names, figure=None, metres=1.0, frames=31, moved=(), switched=(), st
         tuple(Change(thing, (0,), (way > metres / 2) * 1.0) for thing in switched),
     )
     direction = Direction(names, frozenset(), start or scene.frame_start, Shot(frames=length), ())
-    return baking.bake(scene, performance, Space(1.0, np.zeros(3)), 0, direction)
+    return finished(baking.bake(scene, performance, Space(1.0, np.zeros(3)), 0, direction))
 
 
 def reopen(path):

@@ -20,6 +20,7 @@ from mammos_blender import Cast, Person, PopulateError, Step, pipeline
 from mammos_blender.blender.populate import bake_scene, read_scene
 from mammos_blender.body.packing import packed
 from mammos_blender.core.errors import StepError
+from mammos_blender.core.work import finished
 from mammos_blender.job.performance import Movement, Performance
 from mammos_blender.job.settings import Settings
 from mammos_blender.worker import jobs, warming
@@ -72,10 +73,10 @@ def test_the_worker_tells_its_stages_and_gives_what_the_pipeline_gives():
 
 def test_a_first_run_says_that_it_compiles(monkeypatch):
     said = threading.Event()
-    monkeypatch.setattr(warming, "load_kernels", lambda: None)
+    monkeypatch.setattr(warming, "load_kernels", lambda _: None)
     warming.Loading().wait(said.set)
     assert not said.is_set()
-    monkeypatch.setattr(warming, "load_kernels", lambda: (numba.njit(lambda: 1)(), said.wait(5)))
+    monkeypatch.setattr(warming, "load_kernels", lambda _: (numba.njit(lambda: 1)(), said.wait(5)))
     warming.Loading().wait(said.set)
     assert said.is_set()
 
@@ -149,7 +150,7 @@ def test_one_job_runs_at_a_time_and_cancelling_ends_the_process(room):
 def test_a_chair_that_is_deleted_during_the_solve_stops_the_bake(room, addon):
     reading, pulled = read_scene(CAST), Movement("Chair", 0, 0, np.eye(4)[None])
     with pytest.raises(PopulateError, match='"Chair" was removed or renamed'):
-        bake_scene(reading, Performance((), (pulled,)))
+        finished(bake_scene(reading, Performance((), (pulled,))))
 
 
 def test_a_python_without_torch_is_named(room, monkeypatch):

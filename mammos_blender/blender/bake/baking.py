@@ -1,6 +1,6 @@
 """A performance as plain keyframes: the people, what they move, the frame range, the markers and the traces."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import bpy
@@ -8,17 +8,20 @@ import bpy
 from ...cast.types import Shot
 from ...core.errors import PopulateError
 from ...core.numeric import FPS
+from ...core.work import Work, as_share
 from ...job.performance import Performance, Role
 from ...job.report import PersonReport, Report, StepReport
 from ...job.shot_constraints import ShotConstraints
 from ..clock import Clock
 from ..data import stored_traces
+from ..data.body_settings import CROWD
 from ..data.partners import note_partners
 from ..data.stored_cast import is_character
 from ..read.direction import Direction
 from ..record import frame_range, markers, result, succession
 from ..record.fingerprints import placement_of
-from ..record.journal import Journal
+from ..record.journal import Changes, Journal
+from ..record.ledger import Tags
 from ..space import Space
 from .belongings import bake_belongings
 from .materials import Materials
@@ -27,6 +30,9 @@ from .offstage import hide_offstage
 from .roles import bake_roles
 from .tweak_timing import retime_tweaks
 
+AT_ONCE = 2  # people who are baked between two pauses
+Also = Callable[[Journal], Work[None]]
+
 
 def bake(
     scene: bpy.types.Scene,
@@ -34,8 +40,8 @@ def bake(
     space: Space,
     seed: int,
     direction: Direction | None = None,
-    also: Callable[[Journal], None] | None = None,
-) -> Report:
+    also: Also | None = None,
+) -> Work[Report]:
     """Replace the scene's earlier result and do what `also` does, all or nothing. The report is of the whole cast."""
     players = {role.person.name: role.person.rig for role in performance.roles}
     direction = direction or Direction(tuple(players), frozenset(), scene.frame_start, Shot(), ())
@@ -52,27 +58,30 @@ def bake(
     people = {name: before[name] for name in kept}
     with Journal() as journal:
         earlier, collection = result.rigs(scene), result.collection_for(journal, scene)
-        departing, notes = result.take_back(journal, scene, kept, players)
-        notes += bake_movements(journal, scene, performance, space, clock)
-        others = set(journal.made())
-        rigs = bake_roles(journal, scene, collection, performance.roles, earlier, space, clock, len(direction.names))
-        materials = Materials()
-        props = {
-            role.person.name: bake_belongings(collection, role, space, clock, materials) for role in performance.roles
-        }
-        tags = result.first_tags([block for block in journal.made() if block not in others], rigs, props)
-        tags, edits = succession.hand_over(journal, departing, tags)
+        taking_back, taken = result.take_back(journal, scene, kept, players), 0.2 * bool(earlier)
+        departing, notes = yield from as_share(taking_back, 0, taken)
+        notes += yield from as_share(bake_movements(journal, scene, performance, space, clock), taken, taken + 0.05)
+        making = _people(journal, scene, collection, performance.roles, earlier, space, clock, len(direction.names))
+        rigs, tags = yield from as_share(making, taken + 0.05, 0.8)
+        tags, edits = yield from as_share(succession.hand_over(journal, departing, tags), 0.8, 0.85)
         rigs |= {block[result.PERSON]: block for block in tags if result.PERSON in block}
         people |= {role.person.name: _report(role, rigs[role.person.name], clock) for role in performance.roles}
         facts = {"origin": space.origin.tolist(), "start": clock.start, "fps": clock.fps}
         looks = {role.person.name: role.figure.described for role in performance.roles}
         for trace in performance.traces:
+            yield 0.85
             rig, person = rigs[trace.name], people[trace.name]
             if trace.name in before:
                 retime_tweaks(journal, rig, before[trace.name].steps, person.steps)
             notes += hide_offstage(journal, scene, rig, trace, clock)
             entries[trace.name] = stored_traces.entry_of(
-                trace, person, rig, **facts, placement=placement_of(rig), looks=looks[trace.name]
+                trace,
+                person,
+                rig,
+                **facts,
+                placement=placement_of(rig),
+                looks=looks[trace.name],
+                written=direction.written.get(trace.name),
             )
         warnings = (*direction.warnings, *performance.warnings, *shortfalls, *edits, *notes)
         everybody = tuple(
@@ -87,10 +96,34 @@ def bake(
             journal.set(empty.mammos, take=direction.retaken[1])
         note_partners(journal, scene)
         if also:
-            also(journal)
+            yield from as_share(also(journal), 0.85, 1)
     report = replace(report, warnings=(*warnings, *succession.spared(journal)))
     scene[result.WARNINGS] = "\n".join(report.warnings)
     return report
+
+
+def _people(
+    journal: Journal,
+    scene: bpy.types.Scene,
+    collection: bpy.types.Collection,
+    roles: Sequence[Role],
+    earlier: result.Rigs,
+    space: Space,
+    clock: Clock,
+    people: int,
+) -> Work[tuple[result.Rigs, Tags]]:
+    """Their collection is hidden meanwhile, or Blender would work out all who are in it at each pause."""
+    rigs, tags, materials, known = result.Rigs(), Tags(), Materials(), {*journal.made()}
+    with Changes() as changes:
+        changes.set(collection, hide_viewport=collection.hide_viewport or len(roles) > CROWD)
+        for first in range(0, len(roles), AT_ONCE):
+            yield first / len(roles)
+            few = roles[first : first + AT_ONCE]
+            theirs = bake_roles(journal, scene, collection, few, earlier, space, clock, people, materials)
+            props = {role.person.name: bake_belongings(collection, role, space, clock, materials) for role in few}
+            tags |= result.first_tags(made := [block for block in journal.made() if block not in known], theirs, props)
+            rigs, known = rigs | theirs, known.union(made)
+    return rigs, tags
 
 
 def _range(
@@ -104,6 +137,9 @@ def _range(
     end = clock.start + frames - 1 if frames and (shot.open_end or last <= needed) else clock.frame(last / FPS)
     early = [name for name in direction.names if own and lasts[name] < needed]
     cure = "Unlock them" if direction.kept >= {*early} else "That is the limit for a cast of this size"
+    if direction.only_changes:
+        early = [name for name in direction.names if lasts[name] < max(needed, last - FPS)]
+        cure = "Populate Scene plays them on"
     note = f"The keys of {', '.join(early[:3])}{' and others' * (len(early) > 3)} end before the frame range. {cure}."
     return (min(own[0], start) if own else start, max(start, end)), [note] * bool(early)
 

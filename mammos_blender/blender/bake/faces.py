@@ -31,10 +31,10 @@ def settled(role: Role) -> Role:
     if not ((mesh := figure.mesh) and mesh.expressions and figure.resting_face):
         return role
     moves, points = (
-        sum(amount * mesh.expression(name) for name, amount in figure.resting_face.items()),
+        np.sum([amount * mesh.expression(name) for name, amount in figure.resting_face.items()], 0),
         mesh.points.copy(),
     )
-    points[: np.shape(moves)[0]] += rounded(moves)
+    points[: len(moves)] += rounded(moves)
     return replace(role, figure=replace(figure, mesh=replace(mesh, points=points), resting_face={}))
 
 

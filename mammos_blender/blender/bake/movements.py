@@ -10,6 +10,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ...core.numeric import FPS, Floats
+from ...core.work import Work
 from ...job.performance import Movement, Performance, displacement
 from ..clock import Clock
 from ..data.object_names import objects_by_name
@@ -24,7 +25,7 @@ from .switching import stays_unswitched, switched_tracks
 
 def bake_movements(
     journal: Journal, scene: bpy.types.Scene, performance: Performance, space: Space, clock: Clock
-) -> list[str]:
+) -> Work[list[str]]:
     """Call it once the earlier keys are taken back. Gives warnings."""
     if not (performance.movements or performance.changes):
         return []
@@ -42,6 +43,7 @@ def bake_movements(
     tracks: dict[bpy.types.ID, dict[str, KeyedProperty]] = defaultdict(dict)
     users: dict[bpy.types.ID, set[int]] = defaultdict(set)
     for obj, movements in by_object.items():
+        yield len(tracks) / len(by_object)
         own = _tracks(obj, np.linalg.inv(_carried(obj.parent, offsets)) @ offsets[obj], clock)
         tracks[obj], users[obj] = {track.path: track for track in own}, {movement.who for movement in movements}
     changes = {named[change.thing]: change for change in performance.changes if change.thing in named}

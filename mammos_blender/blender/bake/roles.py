@@ -13,7 +13,7 @@ from ...body.rigs.humanoid import Humanoid
 from ...body.skeleton import JOINTS
 from ...cast.types import Person
 from ...core.errors import PopulateError
-from ...core.threads import cores, side_by_side
+from ...core.threads import side_by_side
 from ...job.performance import Role
 from ..clock import Clock
 from ..data.body_settings import CROWD, key_tolerance, wants_previews
@@ -33,7 +33,6 @@ from .materials import Materials
 from .skeletons import build_armatures
 
 _SAME_BONES = 1e-3  # metres
-_AT_ONCE = 2  # people for each core whose keys are worked out before any is written
 
 
 def bake_roles(
@@ -45,12 +44,11 @@ def bake_roles(
     space: Space,
     clock: Clock,
     people: int,
+    materials: Materials,
 ) -> result.Rigs:
     """Gives their armatures, in a cast of so many `people`."""
-    if not roles:
-        return {}
     tolerance = key_tolerance(scene, people * len(clock.frames(len(roles[0].motion))))
-    made = _build(scene, collection, [role for role in roles if not role.person.rig], space, clock, people)
+    made = _build(scene, collection, [role for role in roles if not role.person.rig], space, clock, people, materials)
     named = objects_by_name(scene)
     rigs = {role.person.name: made.get(role.person.name) or named[role.person.rig or ""] for role in roles}
     for name in made.keys() & earlier.keys():  # the artist's tweaks are keyed in the modes that they chose
@@ -71,7 +69,7 @@ def bake_figure(
 ) -> bpy.types.Object:
     """A new armature and mesh in the scene's root collection, playing the motion."""
     role = Role(Person(name, ()), figure, motion, {}, ())
-    rig = _build(scene, scene.collection, [role], space, clock, 1)[name]
+    rig = _build(scene, scene.collection, [role], space, clock, 1, Materials())[name]
     keying = _keying(rig, figure, space, key_tolerance(scene))
     tracks = tracks_of(rig, keying, keying.keys(clock.resample_pose(motion)))
     write_action(rig, f"{name}.motion", clock.frames(len(motion)), tracks)
@@ -85,10 +83,11 @@ def _build(
     space: Space,
     clock: Clock,
     people: int,
+    materials: Materials,
 ) -> dict[str, bpy.types.Object]:
     """By name, armatures whose meshes have their keys."""
     names = [role.person.name for role in roles]
-    materials, previews = Materials(), wants_previews(scene, people)
+    previews = wants_previews(scene, people)
     # The plain name is the character empty's.
     rigs = build_armatures([f"{name}.rig" for name in names], [role.figure.bind for role in roles])
     for role, rig in zip(map(settled, roles) if people > CROWD else roles, rigs, strict=True):
@@ -116,17 +115,15 @@ def _key_correctives(body: bpy.types.Object, role: Role, shape: Shape, clock: Cl
 def _motions(
     roles: Sequence[Role], rigs: Sequence[bpy.types.Object], space: Space, clock: Clock, tolerance: float
 ) -> Iterator[bpy.types.Action]:
-    """The arrays of a few people at a time are worked out on all cores, and this thread alone writes them."""
-    count, frames = _AT_ONCE * cores(), clock.frames(len(roles[0].motion))
-    for first in range(0, len(roles), count):
-        few, theirs = roles[first : first + count], rigs[first : first + count]
-        keyings = [_keying(rig, role.figure, space, tolerance) for role, rig in zip(few, theirs, strict=True)]
-        found = side_by_side(lambda keying, role: keying.keys(clock.resample_pose(role.motion)), keyings, few)
-        for role, rig, keying, keys in zip(few, theirs, keyings, found, strict=True):
-            written: list[Written] = []
-            action = new_action(rig, f"{role.person.name}.motion", frames, tracks_of(rig, keying, keys), written)
-            foretell(action, written)
-            yield action
+    """The arrays are worked out on all cores, and this thread alone writes them."""
+    frames = clock.frames(len(roles[0].motion))
+    keyings = [_keying(rig, role.figure, space, tolerance) for role, rig in zip(roles, rigs, strict=True)]
+    found = side_by_side(lambda keying, role: keying.keys(clock.resample_pose(role.motion)), keyings, roles)
+    for role, rig, keying, keys in zip(roles, rigs, keyings, found, strict=True):
+        written: list[Written] = []
+        action = new_action(rig, f"{role.person.name}.motion", frames, tracks_of(rig, keying, keys), written)
+        foretell(action, written)
+        yield action
 
 
 def _keying(rig: bpy.types.Object, figure: Figure, space: Space, tolerance: float) -> Keying:

@@ -9,6 +9,7 @@ from mathutils import Vector
 
 from ...cast.json_files import cast_text
 from ...cast.types import Cast, Person, Step
+from ...core.work import Work
 from ...crowd.wish import extra_name
 from ..record import borrowed_keys
 from ..record.journal import Journal
@@ -89,7 +90,7 @@ def _without_talks(person: Person, over: set[int | None]) -> Person:
     return replace(person, steps=tuple(steps))
 
 
-def store_extras(journal: Journal, context: bpy.types.Context, turnover: Turnover, cast: Cast) -> None:
+def store_extras(journal: Journal, context: bpy.types.Context, turnover: Turnover, cast: Cast) -> Work[None]:
     """Make the empties say what `cast` says. It is the turnover's, with the newcomers' stories written."""
     before = {empty.name: empty for empty in characters(context.view_layer)}
     in_use = {pin for name, empty in before.items() if name not in turnover.leavers for pin in pins_of(empty)}
@@ -98,7 +99,8 @@ def store_extras(journal: Journal, context: bpy.types.Context, turnover: Turnove
     spare = [pin for pin in pins.objects if EXTRA in pin and POINT in pin and pin not in in_use]
     journal.discard([*spare, *(obj for name in turnover.leavers for obj in (before[name], *double_of(before[name])))])
     written = {}
-    for person in cast.people:
+    for done, person in enumerate(cast.people):
+        yield done / len(cast.people)
         if person.name in turnover.newcomers:
             with context.temp_override(collection=people):
                 empty = add_character(bpy.context, person.name, _start_of(context.scene, person))

@@ -1,6 +1,7 @@
 """Reading a scene for a shot: who is locked, what moves, what is looked at, and what the camera sees."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from itertools import pairwise, product
 
 import bpy
@@ -10,13 +11,14 @@ from ...cast.rules import longest_story
 from ...cast.types import Cast, Shot
 from ...core.errors import PopulateError, StepError
 from ...core.numeric import FPS, Floats
+from ...job.changes import Written, as_written, in_their_places, with_unchanged_locked
 from ...job.locks import rerolled, without_locked
 from ...job.shot_constraints import STRIDE, TRACED, Mover, PersonTrace, ShotConstraints
 from ...scene.types import Geometry
 from ..data import stored_traces
 from ..data.object_names import name_of
 from ..data.stored_behaviors import carries_any
-from ..data.stored_cast import EXTRA, characters
+from ..data.stored_cast import EXTRA, characters, read_settings
 from ..data.stored_traces import Baked
 from ..record import borrowed_keys, frame_range, result
 from ..record.fingerprints import placement_of
@@ -45,6 +47,8 @@ class Direction:
     shot: Shot
     warnings: tuple[str, ...]
     retaken: tuple[str, int] | None = None  # who is re-rolled, and their new take
+    written: Mapping[str, Written] = field(default_factory=dict)
+    only_changes: bool = False
 
 
 def kept_of(scene: bpy.types.Scene, cast: Cast) -> frozenset[str]:
@@ -86,7 +90,7 @@ def check_locks(scene: bpy.types.Scene, cast: Cast) -> None:
 
 
 def read_shot(
-    scene: bpy.types.Scene, cast: Cast, reroll: str | None = None, timed: Cast | None = None
+    scene: bpy.types.Scene, cast: Cast, reroll: str | None = None, timed: Cast | None = None, only_changes: bool = False
 ) -> tuple[Geometry, Space, Cast, ShotConstraints, Direction]:
     """The still scenery, and the cast that has to be solved in it. The scene is at its own frame again afterwards.
 
@@ -94,6 +98,12 @@ def read_shot(
     """
     if reroll is not None:
         cast = rerolled(cast, reroll)
+    written = as_written(cast, read_settings(scene, None, None))
+    before = {
+        name: each.facts.get("written") or () for name, each in stored_traces.recall(scene).items() if only_changes
+    }
+    if only_changes:
+        cast = with_unchanged_locked(cast, written, before)
     kept, baked, constraints = kept_of(scene, cast), stored_traces.recall(scene), clock_of(scene, timed or cast)
     ours = result.objects(scene)
     hazards, platforms = unplanned(scene, cast)
@@ -129,6 +139,7 @@ def read_shot(
     geometry = replace(geometry, things=tuple(things))
     movers = tuple(_mover(each, constraints, space, each.obj in acting) for each in moving)
     solved, appointments, notes = without_locked(space.place(aimed), traces, kept)
+    solved = in_their_places(solved, written, before, traces)
     notes += tuple(
         f'"{name}" still moves as it did before, since somebody locked moves it too. Unlock them to replan it.'
         for name in sorted(obj.name for obj in shared)
@@ -150,7 +161,7 @@ def read_shot(
         space,
         solved,
         constraints,
-        Direction(names, kept, constraints.start, cast.shot, stopped + notes, retaken),
+        Direction(names, kept, constraints.start, cast.shot, stopped + notes, retaken, written, only_changes),
     )
 
 

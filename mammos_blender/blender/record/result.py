@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Set
 
 import bpy
 
+from ...core.work import Work, finished
 from ..bake.previews import blocks_of_preview
 from ..bake.tweak_layer import is_retimed, strip_frames
 from . import borrowed_keys, borrowed_rigs, cuts, frame_range, ledger, markers, sharing, succession
@@ -44,30 +45,33 @@ def edited(scene: bpy.types.Scene, among: Callable[[str], bool] = bool) -> set[s
 
 def take_back(
     journal: Journal, scene: bpy.types.Scene, kept: Set[str], players: Mapping[str, str | None]
-) -> tuple[succession.Departing, list[str]]:
+) -> Work[tuple[succession.Departing, list[str]]]:
     """All that the last bake did, but for the `kept` people. Gives what had been made, and warnings.
 
     `players` names the artist's armatures that the next bake will borrow, by person.
     """
     going = {block: tag for block, tag in tags_of(scene).items() if tag.person not in kept}
+    prints, baked = dict[bpy.types.ID, str](), {block: tag.baked for block, tag in going.items()}
+    for name in dict.fromkeys(tag.person for tag in going.values()):
+        prints |= fingerprints((block for block, tag in going.items() if tag.person == name), baked)
+        yield len(prints) / len(going)
     notes = borrowed_keys.take_back(journal, scene, kept)
     notes += [
         f'You had moved the motion strip of "{rig.name}" to frames {strip_frames(rig)}. Lock {person} to keep that.'
         for person, rig in borrowed_rigs.borrowed(scene).items()
         if person not in kept and is_retimed(rig)
     ]
-    departing = succession.Departing(going, fingerprints(going, {block: tag.baked for block, tag in going.items()}))
     borrowed_rigs.give_back(journal, scene, kept, players)
     markers.take_back(journal, scene)
     journal.discard(going)
-    return departing, notes
+    return succession.Departing(going, prints), notes
 
 
 def clear(scene: bpy.types.Scene) -> list[str]:
     """Gives warnings."""
     with Journal() as journal:
-        departing, notes = take_back(journal, scene, frozenset(), {})
-        notes += succession.hand_over(journal, departing, {})[1]
+        departing, notes = finished(take_back(journal, scene, frozenset(), {}))
+        notes += finished(succession.hand_over(journal, departing, {}))[1]
         sharing.tidy(journal)
         notes += cuts.join_again(journal, scene)
         frame_range.give_back(journal, scene)

@@ -11,6 +11,7 @@ from typing import Any
 
 import bpy
 
+from ...core.work import Work
 from ..bake import tweak_layer
 from ..bake.keyframes import curves_of, play, remove_curves, set_value, value_at
 from .fingerprints import keyed_paths
@@ -39,10 +40,11 @@ class Departing:
     prints: dict[bpy.types.ID, str]  # as it is now
 
 
-def hand_over(journal: Journal, old: Departing, new: Tags) -> tuple[Tags, list[str]]:
+def hand_over(journal: Journal, old: Departing, new: Tags) -> Work[tuple[Tags, list[str]]]:
     """Gives the tags of what then stands for the `new` blocks, and warnings."""
     tags, notes, carriers, made = dict(new), [], [], _by_person(new)
-    for person, blocks in _by_person(old.tags).items():
+    for done, (person, blocks) in enumerate((theirs := _by_person(old.tags)).items()):
+        yield done / len(theirs)
         successors = _successors(journal, old.tags, blocks, new, made[person])
         edited = [block for block in blocks if _is_edited(block, old, new.get(successors.get(block)))]
         objects = [block for block in successors if is_shown(block)]

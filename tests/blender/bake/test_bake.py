@@ -21,6 +21,7 @@ from mammos_blender.body.skeleton import JOINTS
 from mammos_blender.body.splines import spline_at
 from mammos_blender.cast.types import Person, Step
 from mammos_blender.core.numeric import FPS, length
+from mammos_blender.core.work import finished
 from mammos_blender.job.performance import Performance, Role
 from tests.support import rooms
 from tests.support.stage import (
@@ -56,7 +57,7 @@ def bake(*names, space=HOME, scene=None):
     steps, holds = (Step("stand"), Step("sit", 3)), ((0, 0.5), (1.25, SECONDS))
     blink = (np.abs(times - 1) < 0.1).astype(float)
     cast = tuple(Role(Person(name, steps), figure(), dance(times), {"eyeBlinkLeft": blink}, holds) for name in names)
-    report = baking.bake(scene or bpy.context.scene, Performance(cast), space, 0)
+    report = finished(baking.bake(scene or bpy.context.scene, Performance(cast), space, 0))
     return report, [bpy.data.objects[person.armature] for person in report.people]
 
 

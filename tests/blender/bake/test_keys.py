@@ -18,6 +18,7 @@ from mammos_blender.blender.rigs.rig_reading import read_bones, recognise, world
 from mammos_blender.body.skeleton import JOINT, JOINTS, pair
 from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.core.numeric import length
+from mammos_blender.core.work import finished
 from mammos_blender.job.performance import Performance
 from mammos_blender.job.settings import Settings
 from mammos_blender.pipeline import perform
@@ -36,7 +37,7 @@ def baked(scene, span=slice(None)):
     role = replace(
         story(), motion=story().motion[span], face={name: curve[span] for name, curve in story().face.items()}
     )
-    rig = bpy.data.objects[bake(scene, Performance((role,)), world_space(), 0).people[0].armature]
+    rig = bpy.data.objects[finished(bake(scene, Performance((role,)), world_space(), 0)).people[0].armature]
     bpy.context.view_layer.objects.active = rig
     return rig
 

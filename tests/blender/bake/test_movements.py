@@ -14,6 +14,7 @@ from mammos_blender.blender.record.borrowed_keys import is_movable
 from mammos_blender.blender.record.journal import Journal
 from mammos_blender.blender.space import Space
 from mammos_blender.body.rotations import about
+from mammos_blender.core.work import finished
 from mammos_blender.job.performance import Change, Movement, Performance
 from tests.support import rooms
 from tests.support.stage import add_mesh, add_object, curves, inventory
@@ -31,7 +32,9 @@ def swing(thing, angle=4.0):
 def bake(*movements, kept=frozenset(), changes=()):
     with Journal() as journal:
         borrowed_keys.take_back(journal, bpy.context.scene, kept)
-        return bake_movements(journal, bpy.context.scene, Performance((ROLE,), movements, changes), SPACE, Clock(1, 30))
+        return finished(
+            bake_movements(journal, bpy.context.scene, Performance((ROLE,), movements, changes), SPACE, Clock(1, 30))
+        )
 
 
 def place(obj, frame):

@@ -16,6 +16,7 @@ from mammos_blender.blender.data import stored_traces
 from mammos_blender.blender.record import journal, result
 from mammos_blender.body.figure.dressing import cast_figures
 from mammos_blender.body.kinematics import Pose
+from mammos_blender.core.work import finished
 from mammos_blender.crowd.terms import Filled
 from mammos_blender.job.performance import Change, Movement, Performance, Role
 from tests.blender import released
@@ -84,7 +85,7 @@ def made_up_fill(swapped):
     for person, figure in zip(cast.people, cast_figures(cast.people, settings.casting, settings.seeds), strict=True):
         if figure.mesh:
             figure = sparse(figure)
-        roles.append(Role(person, figure, motion, np.zeros(FRAMES), ((0, 0.1),) * len(person.steps)))
+        roles.append(Role(person, figure, motion, {"eyeBlinkLeft": np.ones(FRAMES)}, ((0, 0.1),) * len(person.steps)))
     trace = replace(stored_traces.recall(bpy.context.scene)["Bo"].trace(np.zeros(3)), shown=(2, 4), last=FRAMES - 1)
     offsets = np.tile(np.eye(4), (3, 1, 1))
     offsets[:, 0, 3] = 0, 0.1, 0.2
@@ -97,7 +98,7 @@ def made_up_fill(swapped):
     filled = Filled(
         performance=performance, stories={"Extra 1": (Step("stand", at=(0, 0, 0)), Step("stand", at=(1, 0, 0)))}
     )
-    return lambda: fill_scene.bake_filling(filling, filled)
+    return lambda: finished(fill_scene.bake_filling(filling, filled))
 
 
 @pytest.mark.parametrize("kind", ["fill", "again", "recast", "clear"])

@@ -20,6 +20,7 @@ from mammos_blender.body.figure.dressing import cast_figures
 from mammos_blender.body.kinematics import Joints, Pose, skin_points
 from mammos_blender.core.numeric import length
 from mammos_blender.core.seeds import Seeds
+from mammos_blender.core.work import finished
 from mammos_blender.job.performance import Performance, Role
 from tests.support import rooms
 from tests.support.puppets import flesh, heads, puppet, rigify_human
@@ -41,7 +42,9 @@ def glide(scene, face=None, **rigs):
     """Bake each person moving a metre in a T pose."""
     cast, motion = cast_of(**rigs), Pose(np.linspace((0, 0, 1), (1, 0, 1), 6), np.tile(STRAIGHT, (6, 1, 1, 1)))
     pairs = zip(cast.people, figures(scene, cast), strict=True)
-    return bake(scene, Performance(tuple(Role(*p, motion, face or {}, ((0, 0.1),)) for p in pairs)), world_space(), 0)
+    return finished(
+        bake(scene, Performance(tuple(Role(*p, motion, face or {}, ((0, 0.1),)) for p in pairs)), world_space(), 0)
+    )
 
 
 def skin(body, frame):

@@ -1,16 +1,21 @@
 """Populate Scene as a modal operator: Blender stays usable while the worker solves, and Esc cancels."""
 
+import time
 from typing import Any, ClassVar
 
 import bpy
 
 from ....core.errors import PopulateError
+from ....core.work import Work, finished
 from ....job.report import Report
 from ....worker import jobs
 from ...populate import bake_scene, read_scene
+from ...record import result
 
-TICK = 0.1  # seconds between looks at the worker
-BAKING = ("Baking keys", 0.95)
+TICK = 0.03  # seconds between looks at the worker
+STRETCH = 0.15  # seconds of baking, after which the window has a turn
+BAKING, SOLVED = "Baking keys", 0.9  # and the share of the work that is done before
+_UPSETS = ("undo_pre", "redo_pre", "save_pre")  # which another window can still set off during a bake
 
 _status: tuple[str, float] | None = None  # what the bar shows; None unless a modal solve is under way
 _cancelled = False
@@ -25,7 +30,7 @@ class Solving:
         """Plain data, whose `problem` is the worker's job."""
         return read_scene()
 
-    def bake(self, reading: Any, solved: Any) -> Report:
+    def bake(self, reading: Any, solved: Any) -> Work[Report]:
         """From what was read and what the worker gave."""
         return bake_scene(reading, solved)
 
@@ -37,7 +42,7 @@ class Solving:
     def execute(self, context: bpy.types.Context) -> set[str]:
         try:
             reading = self.read(context)
-            return self._bake(reading, jobs.call(*reading.problem))
+            return self._tell(finished(self.bake(reading, jobs.call(*reading.problem))))
         except PopulateError as error:
             return self._give_up("ERROR", str(error))
 
@@ -49,6 +54,7 @@ class Solving:
         except PopulateError as error:
             return self._give_up("ERROR", str(error))
         self._solved: Any = None
+        self._baking: Work[Report] | None = None
         self._scene_id, _cancelled = context.scene.session_uid, False
         self._timer = context.window_manager.event_timer_add(TICK, window=context.window)
         context.window_manager.modal_handler_add(self)
@@ -62,34 +68,57 @@ class Solving:
         except PopulateError as error:
             self._give_up("ERROR", str(error))
         finally:
-            if "PASS_THROUGH" not in outcome:
+            if outcome & {"FINISHED", "CANCELLED"}:
                 self.cancel(context)
         return outcome
 
     def cancel(self, context: bpy.types.Context) -> None:
         """Every ending passes through here. Blender calls it too, on opening another file and on quitting."""
         self._job.cancel()
+        self._drop_bake()
         context.window_manager.event_timer_remove(self._timer)
         _show(context, None)
 
     def _advance(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if _cancelled or (event.type == "ESC" and event.value == "PRESS"):
             return self._give_up("INFO", "Cancelled. The scene is as it was")
+        if self._baking:  # the scene is half made, so nothing else may happen to it
+            return self._bake_on(context, self._baking) if event.type == "TIMER" else {"RUNNING_MODAL"}
         if event.type != "TIMER":
             return {"PASS_THROUGH"}
         self._solved = self._solved or self._job.poll()
         if self._solved is None:
             _show(context, self._job.progress)
         elif wish := _wait_for(context, self._scene_id):
-            _show(context, (f"Ready: {wish}", BAKING[1]))
-        elif _status != BAKING:  # shown first, since the window stands still for the bake
-            _show(context, BAKING)
+            _show(context, (f"Ready: {wish}", SOLVED))
         else:
-            return self._bake(self._reading, self._solved)
+            self._baking = self.bake(self._reading, self._solved)
+            for name in _UPSETS:
+                getattr(bpy.app.handlers, name).append(self._drop_bake)
+            _show(context, (BAKING, SOLVED))
         return {"PASS_THROUGH"}
 
-    def _bake(self, reading: Any, solved: Any) -> set[str]:
-        baked = self.bake(reading, solved)
+    def _bake_on(self, context: bpy.types.Context, baking: Work[Report]) -> set[str]:
+        until = time.monotonic() + STRETCH
+        try:
+            share = next(baking)
+            while time.monotonic() < until:
+                share = next(baking)
+        except StopIteration as end:
+            return self._tell(end.value)
+        _show(context, (BAKING, SOLVED + share * (1 - SOLVED)))
+        return {"RUNNING_MODAL"}
+
+    def _drop_bake(self, *_: Any) -> None:
+        """One that is under way takes back all that it has done."""
+        global _cancelled
+        if baking := self._baking:
+            self._baking, _cancelled = None, True
+            baking.close()
+            for name in _UPSETS:
+                getattr(bpy.app.handlers, name).remove(self._drop_bake)
+
+    def _tell(self, baked: Report) -> set[str]:
         self._say("INFO", f"Baked a cast of {len(baked.people)}, frames {baked.frame_start} to {baked.frame_end}")
         for warning in baked.warnings:
             self._say("WARNING", warning)
@@ -108,6 +137,23 @@ class MAMMOS_OT_populate(Solving, bpy.types.Operator):
 
     bl_idname = "mammos.populate"
     bl_label = "Populate Scene"
+
+
+class MAMMOS_OT_update(Solving, bpy.types.Operator):
+    """Play again only the characters whose steps or settings have changed, and those whom they meet from there on"""
+
+    bl_idname = "mammos.update"
+    bl_label = "Update Changed"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        if not super().poll(context):
+            return False
+        cls.poll_message_set("Populate the scene first")
+        return result.exists(context.scene)
+
+    def read(self, context: bpy.types.Context) -> Any:
+        return read_scene(only_changes=True)
 
 
 class MAMMOS_OT_cancel(bpy.types.Operator):

@@ -11,6 +11,7 @@ from bpy.props import FloatProperty, IntProperty, PointerProperty
 from ....cast.rules import MAX_PEOPLE
 from ....cast.types import MAX_SECONDS
 from ....core.errors import PopulateError
+from ....core.work import Work
 from ....crowd.terms import Filled
 from ....crowd.wish import ACTIVITIES, LEAST_SECONDS, MAX_WEIGHT, MOST_CHILDREN, USUAL_MIX, Crowd, Mix, check_crowd
 from ....job.report import Report
@@ -100,8 +101,8 @@ Your own characters stay, as do extras that you have edited or locked. The other
     def read(self, context: bpy.types.Context) -> Filling:
         return read_filling(crowd_of(context.scene))
 
-    def bake(self, reading: Filling, solved: Filled) -> Report:
-        return bake_filling(reading, solved)[1]
+    def bake(self, reading: Filling, solved: Filled) -> Work[Report]:
+        return (yield from bake_filling(reading, solved))[1]
 
 
 class MAMMOS_PT_fill(Sidebar):

@@ -63,7 +63,9 @@ class MAMMOS_PT_populate(Sidebar):
         row.scale_y = 1.5
         if not solving.draw_progress(row):
             row.operator("mammos.populate", icon="FILE_REFRESH" if result.exists(scene) else "PLAY")
-        layout.operator("mammos.clear", icon="TRASH")
+        row = layout.row(align=True)
+        row.operator("mammos.update", icon="FILE_TICK")
+        row.operator("mammos.clear", icon="TRASH")
         if count := len(_warnings(scene)):
             layout.label(text=f"{count} warning{'s' * (count > 1)}, below", icon="ERROR")
 
