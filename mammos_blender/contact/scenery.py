@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d
@@ -70,15 +71,30 @@ class Scenery:
 
     def touches(self, surface: Surface, now: Ints) -> Touches:
         """Of a body that is posed in the frames `now`."""
-        still = [_touches_in(surface, chosen, field) for chosen, field in self._fields(surface.joints.positions[:, 0])]
-        return joined([*still, *(found for mover in self.movers for found in mover.touches(surface, now))])
+        pelvises = surface.joints.positions[:, 0]
+        still, near = [_touches_in(surface, *each) for each in self._fields(pelvises)], self._movers_near(pelvises)
+        return joined([*still, *(found for mover in near for found in mover.touches(surface, now))])
 
     def cuts(self, ends: Floats, now: Ints) -> Bools:
         """(F, N) which of one body's lines (2, F, N, 3) pass through a surface. The first starts at the pelvis."""
         cut = np.zeros(ends.shape[1:3], bool)
         for chosen, field in self._fields(ends[0, :, 0]):
             cut[chosen] = np.isfinite(field.cast(*ends[:, chosen]))
-        return np.any([cut, *(mover.cuts(ends, now) for mover in self.movers)], 0)
+        return np.any([cut, *(mover.cuts(ends, now) for mover in self._movers_near(ends[0, :, 0]))], 0)
+
+    @cached_property
+    def _haunts(self) -> Floats:
+        """(M, 4) a sphere round everywhere that each mover gets to."""
+        tracks = (rotate(each.offsets[:, :3, :3], each.centre) + each.offsets[:, :3, 3] for each in self.movers)
+        spheres = (
+            [*track[0], each.radius + length(track - track[0]).max()]
+            for each, track in zip(self.movers, tracks, strict=True)
+        )
+        return np.reshape([*spheres], (-1, 4))
+
+    def _movers_near(self, pelvises: Floats) -> list[_Mover]:
+        near = (cdist(pelvises, self._haunts[:, :3]) < self._haunts[:, 3] + BODY_REACH).any(0)
+        return [self.movers[number] for number in np.flatnonzero(near)]
 
     def _fields(self, pelvises: Floats) -> list[tuple[Bools, Field]]:
         """What stands still round a body, by the frames in which it does."""

@@ -19,9 +19,11 @@ from .threads import DEVICE, cores, is_alone, one_at_a_time, side_by_side
 
 Result = TypeVar("Result")
 
+FEWEST = 4  # calls that are worth a lane
 ROUND = 30  # calls for each core, between two forks
 MOST = 6  # lanes, since each comes to hold a copy of what it touches
 _PACKAGE = __name__.rsplit(".", 2)[0]
+_frozen: dict[int, Any] = {}
 
 
 def in_lanes(function: Callable[..., Result], *arguments: Iterable) -> list[Result]:
@@ -33,8 +35,9 @@ def in_lanes(function: Callable[..., Result], *arguments: Iterable) -> list[Resu
 def each_in_lanes(function: Callable[[int], Result], count: int) -> Iterator[Result]:
     """For each number below `count`, some at a time, so that what their results replace can be freed meanwhile."""
     for numbers in np.array_split(np.arange(count), count // (ROUND * cores()) + 1):
-        lanes = min(cores(), MOST, len(numbers) // 2)
-        forks = sys.platform == "linux" and lanes > 1 and not (is_alone() or os.environ.get(DEVICE))
+        lanes = min(cores(), MOST, len(numbers) // FEWEST)
+        barred = is_alone() or os.environ.get(DEVICE) or (gc.get_freeze_count() and not _frozen)
+        forks = sys.platform == "linux" and lanes > 1 and not barred
         yield from _forked(function, numbers.tolist(), lanes) if forks else side_by_side(function, numbers.tolist())
 
 
@@ -51,7 +54,13 @@ def _forked(function: Callable[[int], Result], numbers: list[int], lanes: int) -
 def _our_objects() -> dict[int, Any]:
     everything = gc.get_objects()
     kinds = {kind for kind in {*map(type, everything)} if str(kind.__module__).startswith(_PACKAGE)}
-    return {id(each): each for each in everything if type(each) in kinds}
+    return _frozen | {id(each): each for each in everything if type(each) in kinds}
+
+
+def freeze() -> None:
+    """As `gc.freeze`, after which `gc` lists those objects no more."""
+    _frozen.update(_our_objects())
+    gc.freeze()
 
 
 def _queue(numbers: list[int], stack: ExitStack) -> int:

@@ -22,7 +22,7 @@ BRIEF = 3  # of those in a row, under which a limb that grazes something is not 
 STRAIN = 5  # degrees beyond a range, which refinement may add and nobody sees
 OVERLAP = 0.015  # metres by which two people may be in each other
 NEARBY = 1.6  # metres between the pelvises of two who could touch
-JOINTS_APART = 0.45  # and between the nearest joints of two whose bones could
+JOINTS_APART = 0.4  # and between the nearest joints of two whose bones could
 HOVER, SUNK = 0.025, 0.08  # metres of air under a sitter, and the deepest that they sink in
 SEAT_OF_TROUSERS = 0.2  # metres round the pelvis
 

@@ -86,13 +86,14 @@ def _prepare(package: str) -> Any:
     gc.disable()  # what the imports make is there to stay, and is not worth searching for garbage
     try:
         find(package, PERFORM)
-        return find(package, "worker.warming.Loading")()
+        loading = find(package, "worker.warming.Loading")
+        find(package, "core.lanes.freeze")()
+        return loading()
     except (ImportError, OSError) as error:
         python = "{}.{}".format(*sys.version_info)
         needs = _NEEDS.get(sys.platform, "")
         return f"The solver cannot load: {error}. Install the zip for this system and Python {python}.{needs}"
     finally:
-        gc.freeze()
         gc.enable()
 
 

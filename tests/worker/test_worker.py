@@ -195,3 +195,14 @@ def test_torch_never_loads_into_blender():
     """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=300, check=True)
     assert "Ada.rig False" in done.stdout
+
+
+def test_a_crowd_is_the_same_from_the_workers_lanes_as_from_one_thread(monkeypatch):
+    cast = Cast(tuple(Person(f"P{number}", (Step("stand", seconds=9),)) for number in range(8)))
+    jobs.stop()
+    monkeypatch.setenv("MAMMOS_THREADS", "2")
+    shared = jobs.call("pipeline.perform", rooms.room(9, 9), cast, Settings())
+    jobs.stop()
+    monkeypatch.setenv("MAMMOS_THREADS", "1")
+    for theirs, ours in zip(shared.roles, pipeline.perform(rooms.room(9, 9), cast, Settings()).roles, strict=True):
+        np.testing.assert_array_equal(theirs.motion.turns, packed(ours.motion).turns)

@@ -10,7 +10,7 @@ from ...body.kinematics import Pose
 from ...body.passage import ARM_PARTS, Part, Passage
 from ...body.skeleton import Body
 from ...cast.action_table import Posture
-from ...core.numeric import Floats, frames
+from ...core.numeric import Floats, frames, runs
 from ...job.performance import Belonging, Change, Movement
 from ...motion.life.attention import told_to_look
 from ...motion.take import Take
@@ -25,6 +25,7 @@ from .story import Story
 from .surroundings import surroundings
 
 AT_THE_TABLE = frames(15.0)  # between two reaches, for which a sitter does not sink back
+ON_A_CALL, STIFF_NECK = frames(3.0), 0.6  # with a hand at the head for so long, the head turns less by that share
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +40,15 @@ class Acts:
         """Arms that do or carry something, and the trunk of a sitter who reaches. A handless act is of looking."""
         way, own = self.plan.itineraries[who], self.acts[who]
         busy, reaching = np.zeros((len(way.heading), len(Part))), np.zeros(len(way.heading), bool)
+        at_head = reaching.copy()
         for side, part in enumerate(ARM_PARTS if own else ()):
             for (mark, _), (following, _) in pairwise(hand_marks(own, side, len(busy))):
                 span = slice(mark.frame, following.frame + 1)
                 busy[span, part] += mark.space != "rest" or following.space != "rest"
                 reaching[span] |= mark.firm or following.firm
+                at_head[span] |= mark.space == following.space == "head"
+        for first, last in (span for span in runs(at_head) if span[1] - span[0] > ON_A_CALL):
+            busy[first:last, Part.HEAD] = STIFF_NECK
         for start, act in own:
             busy[max(start, 0) : max(start + act.length, 0), Part.HEAD] += bool(act.looks) and not any(act.hands)
             busy[max(start, 0) : max(start + act.length, 0), ARM_PARTS] += act.formal

@@ -14,6 +14,7 @@ from ...body.skeleton import BODY_JOINTS, JOINT, Body, pair
 from ...contact.moving_body import FEEL, FEET, FOREARMS, Touches, against_self, surface_of
 from ...contact.scenery import Scenery
 from ...core.numeric import UP, Floats, direction, length
+from ...core.remembering import remembered
 from ...nets.idle_net import ARM
 from ..curves import SPINE
 
@@ -113,10 +114,17 @@ class Room:
 
     def crowds(self, pose: Pose, span: slice) -> bool:
         """Whether it takes more than its half of the space to anybody who comes near in those frames."""
-        seen = (joints[span.start // GLIMPSE : span.stop // GLIMPSE + 1] for joints in self.others)
-        near = [joints[length(joints[:, 0] - pose.pelvis) < NEARBY].reshape(-1, 3) for joints in seen]
-        if not sum(map(len, near)):
+        near, before = self._passing(span.start, span.stop)
+        if not len(near):
             return False
-        mine = self.joints.positions[OUTERMOST], forward(self.body.rest[:BODY_JOINTS], pose).positions[OUTERMOST]
-        before, after = cdist(np.concatenate(mine), np.concatenate(near)).min(1).reshape(2, -1)
+        after = cdist(forward(self.body.rest[:BODY_JOINTS], pose).positions[OUTERMOST], near).min(1)
         return bool((after < np.minimum(np.minimum(before - LEEWAY, before / 2 + KEEP_OFF), PLENTY)).any())
+
+    @remembered
+    def _passing(self, first: int, last: int) -> tuple[Floats, Floats]:
+        """The joints (N, 3) of those who come near, and how far each outermost joint is from them as it is held."""
+        seen = (joints[first // GLIMPSE : last // GLIMPSE + 1] for joints in self.others)
+        near = [joints[length(joints[:, 0] - self.held.pelvis) < NEARBY].reshape(-1, 3) for joints in seen]
+        points = np.concatenate([np.zeros((0, 3)), *near])
+        gaps = cdist(self.joints.positions[OUTERMOST], points)
+        return points[gaps.min(0) < PLENTY + ARM + 0.2], gaps.min(1, initial=np.inf)

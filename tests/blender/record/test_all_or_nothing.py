@@ -113,6 +113,8 @@ def test_a_failure_at_any_point_leaves_the_file_as_it_was(kind, tmp_path):
         curves(objects["Cup"])[0].keyframe_points[0].co.y += 1
     work = (lambda: result.clear(bpy.context.scene)) if kind == "clear" else made_up_fill(kind == "recast")
     blend_files.save_copy(path := tmp_path / "shot.blend")
+    work()  # a first run fills caches, and so makes more calls
+    blend_files.open_scene(path)
     calls = calls_of(work)
     blend_files.open_scene(path)
     before, rng = file_state(), random.Random(kind)
