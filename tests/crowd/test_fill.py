@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 
 from benchmarks.fill import KINDS, play
+from benchmarks.stages import plan_of
 from mammos_blender import Cast, Crowd, Mix, Person, PopulateError, Shot, Step
 from mammos_blender.cast.action_table import Posture
 from mammos_blender.cast.rules import MAX_STEPS, check_cast
+from mammos_blender.core.seeds import Seeds
 from mammos_blender.crowd.filling import write_and_play
 from mammos_blender.crowd.place.floorplan import Floorplan, flood
 from mammos_blender.crowd.terms import PinGrid, Terms
@@ -18,8 +20,11 @@ from mammos_blender.crowd.writing import plain_terms, write_cast
 from mammos_blender.job.settings import Settings
 from mammos_blender.plan.floor.traffic import standing_stop
 from mammos_blender.plan.floor.walkways import lay_walkways
+from mammos_blender.plan.types import PlanOptions
 from mammos_blender.scene.site import surveyed
+from mammos_blender.scene.survey import survey
 from tests.support import houses, rooms
+from tests.support.talkers import figure
 from tests.support.things import block, cylinder, leaf, scene_of
 
 HALL = rooms.join(
@@ -212,3 +217,18 @@ def test_a_mix_is_read_as_typed():
 def test_bad_wishes_are_refused(people, seconds, mix, message):
     with pytest.raises(PopulateError, match=re.escape(message)):
         check_crowd(Crowd(people, seconds, parse_mix(mix)))
+
+
+def test_a_crowd_keeps_to_the_right_of_a_corridor():
+    def person(number):
+        x, y = (8 + number // 2) * (1 if number % 2 else -1), (-1) ** (number // 2) * 0.9
+        ends = (x, y, 0), (-x, y, 0)
+        return Person(f"P{number}", tuple(Step("stand", seconds=0.5 + 2 * number, at=end) for end in ends))
+
+    walls = (rooms.box((-5, side * 1.4, 0), (5, side * 3, 2.5)) for side in (-1, 1))
+    cast = Cast(tuple(map(person, range(14))))
+    plan = plan_of(survey(rooms.join(rooms.room(32, 6), *walls)), cast, [figure(0).body] * 14, PlanOptions(Seeds(0)))
+    rights = [
+        np.sign(way.position[0, 0]) * way.position[np.abs(way.position[:, 0]) < 2, 1].mean() for way in plan.itineraries
+    ]
+    assert np.mean(rights) > 0.3

@@ -48,6 +48,7 @@ class WalkRequest:
     vacant: float = 0  # the frame from which those who pass leave the goal free
     via: tuple[Floats, ...] = ()  # points to go through
     latest: float = np.inf  # the frame by which one has to set off, or be run into
+    keeps_right: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.interpolate import BSpline
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 from scipy.optimize import minimize
 
 from ...core.compiled import Floats1, Floats2, Ints1, inline, kernel
-from ...core.numeric import Floats, Ints, bearing, direction, ease, frames, length, wrap
+from ...core.numeric import UP, Floats, Ints, bearing, direction, ease, frames, length, unit, wrap
 from ..floor.cell_lookup import Ground
 from ..floor.graph_search import PERSONAL_SPACE
 from ..floor.traffic import HAIR, UPRIGHT, join
@@ -20,6 +20,7 @@ SAMPLE = 0.06  # metres between the points at which costs are taken
 KNOT = 0.25  # metres between the spline's control points
 SAFE_ROOM = 0.27  # metres, under which feet and hands begin to meet scenery
 VIA_REACH = 0.2  # metres round a point to be passed, in which the curve is held
+ASIDE = 0.1 * np.arange(1, 6)  # metres by which a walker in a crowd may keep to the right
 STAYING = frames(2.0)  # somebody who is in one place for longer is not just passing
 SAFE_GAP = 0.04  # metres kept beyond the least gap between people, since the costs are not hard bounds
 
@@ -55,10 +56,21 @@ def smooth(route: Route, request: WalkRequest, ground: Ground) -> Floats | None:
     pairs = _pairs(guide, np.interp(even, along, route.frames), request)
     least_room = min(ground.room(guide)[0].min(), SAFE_ROOM) - 0.04
     for firmness in (1.0, 8.0, 64.0):
-        curve = _relax(guide, even, request, ground, pairs, firmness)
+        aside = _to_the_right(guide, even, request, ground) if request.keeps_right and firmness == 1 else 0
+        curve = _relax(guide + aside, even, request, ground, pairs, firmness)
         if ground.room(curve)[0].min() >= max(least_room, 0) and request.parked.gap(curve).min() > HAIR:
             return _on_floor(curve, even, ground)
     return None
+
+
+def _to_the_right(guide: Floats, along: Floats, request: WalkRequest, ground: Ground) -> Floats:
+    """(P, 3) as far as leaves elbow room, away from both ends."""
+    right = np.cross(unit(np.gradient(gaussian_filter1d(guide, 0.6 / SAMPLE, 0, mode="nearest"), axis=0)), UP)
+    tried = (guide + ASIDE[:, None, None] * right).reshape(-1, 3)
+    free = (ground.room(tried)[0] >= COMFORT) & (request.parked.gap(tried) > PERSONAL_SPACE)
+    metres = ASIDE[0] * free.reshape(len(ASIDE), -1).cumprod(0).sum(0)
+    metres = gaussian_filter1d(minimum_filter1d(metres, round(1.2 / SAMPLE)), 0.5 / SAMPLE, mode="nearest")
+    return right * (metres * ease(np.minimum(along, along[-1] - along), 0.5, 2.5))[:, None]
 
 
 def _pairs(guide: Floats, clock: Floats, request: WalkRequest) -> _Pairs:

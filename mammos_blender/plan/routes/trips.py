@@ -31,6 +31,7 @@ INTRUSION = 12.0  # added to the cost of a metre through a conversation
 STANDSTILL = frames(3.0)  # what rests for longer is walked round, and not waited for
 HOPELESS = frames(6.0)  # of lateness, which courtesy does not explain
 FAR_OFF = 1e7  # frames; in a request only those who have to be walked round stay for ever
+TRAFFIC = 12  # people; more keep to their side
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +88,7 @@ class Trip:
                 vacant=max(attempt.bookings.vacancy(self.call, 0, self.squeeze), opening if opening > arrival else 0),
                 via=self.call.via,
                 latest=min(latest, hit[0] - GETTING_CLEAR if hit else np.inf),
+                keeps_right=len(attempt.shared.paces) > TRAFFIC and not (self.call.via or self.call.together),
             )
 
     def _course(self, end: int, avoided: Discs) -> Course | None:
