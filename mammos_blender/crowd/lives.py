@@ -11,6 +11,7 @@ from .wish import ACTIVITIES
 
 SITTING, TALKING, WALKING, USING = ACTIVITIES
 IDLE = "idle"  # standing alone, which nobody asked for
+SEATED_TALK = "seated talk"  # a part of TALKING
 
 
 @dataclass(eq=False)
@@ -60,6 +61,8 @@ class Life:
     def hold(self, until: float) -> None:
         """End the last step then, sooner or later than was meant. A talk is held by each of its members."""
         self.spent[self.doing] += until - self.until
+        if self.sitting and self.doing == TALKING:
+            self.spent[SEATED_TALK] += until - self.until
         self.until = until
         self.steps[-1] = replace(self.steps[-1], seconds=max(round(float(until - self.since), 1), 0.1))
 

@@ -23,7 +23,7 @@ from ..plan.floor.traffic import Discs, discs, join, standing_stop
 from ..scene.site import surveyed
 from ..scene.types import Geometry, Site
 from .families import families_among, with_looks
-from .lives import USING, WALKING, Life
+from .lives import SEATED_TALK, SITTING, USING, WALKING, Life
 from .moves import Moves
 from .place.errands import Errand, errand_at
 from .place.floorplan import Floorplan
@@ -71,8 +71,11 @@ def write_cast(geometry: Geometry, crowd: Crowd, settings: Settings, terms: Term
     opening.rough_play.play(lives := opening.lives)
     stories = {person.name: life.finished() for person, life in zip(newcomers, lives, strict=True)}
     people = tuple(replace(person, steps=stories.get(person.name, person.steps)) for person in terms.cast.people)
-    shares = {name: float(seconds / sum(lives[0].spent.values())) for name, seconds in lives[0].spent.items()}
-    warnings = shortfalls(crowd.mix.shares, shares, len(lives), opening.things)
+    spent = dict(lives[0].spent)
+    in_company, whole = spent.pop(SEATED_TALK, 0.0), sum(spent.values())
+    shares = {name: float(seconds / whole) for name, seconds in spent.items()}
+    seated = shares.get(SITTING, 0.0) + in_company / whole
+    warnings = shortfalls(crowd.mix.shares, shares | {SITTING: seated}, len(lives), opening.things)
     return Written(replace(terms.cast, people=people), warnings, shares)
 
 

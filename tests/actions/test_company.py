@@ -1,19 +1,25 @@
 """Greeting, walking together and running, through the whole solver."""
 
 from functools import cache
+from itertools import combinations
 
 import numpy as np
 import pytest
 
+from benchmarks.stages import plan_of
 from mammos_blender.body.kinematics import forward
 from mammos_blender.body.skeleton import JOINT, pair
 from mammos_blender.cast.appearance import Appearance
 from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.core.numeric import FPS, frames, length, runs
+from mammos_blender.core.seeds import Seeds
 from mammos_blender.job.settings import Settings
 from mammos_blender.pipeline import perform
+from mammos_blender.plan.types import PlanOptions
+from mammos_blender.scene.survey import survey
 from tests.support.rooms import chair, join, room, wall
 from tests.support.strollers import sharpest
+from tests.support.talkers import figure
 
 HALL = room(22, 6)
 DOORWAY = join(HALL, wall(length=6))
@@ -128,3 +134,14 @@ def test_a_runner_slows_for_a_door():
 def test_a_run_with_no_room_is_named():
     steps = Step("stand", at=(0, 0, 0)), Step("stand", at=(1.2, 0, 0), gait="run")
     assert "too short or too narrow a way" in played(room(), Person("Ann", steps))[0].warnings[0]
+
+
+@pytest.mark.parametrize("turn", [2.8, 4.55])
+def test_nobody_sets_off_through_a_companion(turn):
+    ring = [(0.62 * np.cos(angle) - 5, 0.62 * np.sin(angle), 0) for angle in turn + np.radians([0, 120, 240])]
+    people = (
+        Person(f"P{who}", (Step("stand", 1, 1, at), Step("stand", 2, 1, (at[0] + 10, -at[1], 0), together=2)))
+        for who, at in enumerate(ring)
+    )
+    plan = plan_of(survey(room(16, 8)), Cast(tuple(people)), [figure(0).body] * 3, PlanOptions(Seeds(0)))
+    assert min(length(one.position - other.position).min() for one, other in combinations(plan.itineraries, 2)) > 0.5

@@ -1,6 +1,7 @@
 """Writing a cast for a scene, checked against what the planner makes of it."""
 
 import re
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -232,3 +233,28 @@ def test_a_crowd_keeps_to_the_right_of_a_corridor():
         np.sign(way.position[0, 0]) * way.position[np.abs(way.position[:, 0]) < 2, 1].mean() for way in plan.itineraries
     ]
     assert np.mean(rights) > 0.3
+
+
+def test_diners_who_talk_are_sitting_as_wished():
+    tables = {f"Table{x}": rooms.table((x, 0), np.pi / 2) for x in (-3, 0, 3)}
+    chairs = {
+        f"Chair{x}{way}": rooms.chair((x - 0.6 * way, 0), np.pi * (way < 0)) for x in (-3, 0, 3) for way in (1, -1)
+    }
+    place = scene_of(Room=rooms.room(12, 6), **tables, **chairs)
+    written = [write_cast(place, Crowd(6, 20, Mix(sit=9, talk=1)), Settings(seed)) for seed in range(3)]
+    assert min(each.shares.get("sit", 0) for each in written) < 0.5
+    assert [each.warnings for each in written] == [()] * 3
+
+
+@pytest.mark.parametrize(("apart", "admitted"), [(0.15, False), (0.3, True)])
+def test_no_two_sitters_knock_knees_under_a_table(apart, admitted):
+    site = surveyed(rooms.room(12, 8))
+    floorplan = Floorplan(lay_walkways(site.floor))
+
+    def sitter(way):
+        hips = np.array([0.6 * way, 0, 0])
+        knees = np.array([[apart / 2 * way, aside, 0.5] for aside in (-0.1, 0.1)])
+        return replace(floorplan.plot(standing_stop(hips, 0.0), hips[None]), knees=knees)
+
+    floorplan.take(sitter(1))
+    assert floorplan.admits([sitter(-1)], 0.0) is admitted

@@ -14,6 +14,7 @@ from ...plan.floor.traffic import PASSING, UPRIGHT, Stop
 from ...plan.floor.walkways import Walkways
 
 APART = {True: 0.68, False: 0.95}  # metres between the footprints of strangers, by whether both are seated
+KNEES_APART = 0.22  # metres
 NEIGHBOURHOOD = 3.5  # metres between two spots, beyond which their people cannot affect each other
 PORCH = 1.0  # metres round a spot, within which open floor has to be found to leave it
 HEM = 1.4  # and within which its person narrows the way
@@ -32,11 +33,15 @@ class Plot:
     shuts: Ints  # the nodes that nobody can pass meanwhile
     hems: Ints  # those at which two cannot pass each other
     porch: Ints  # those round its spot
+    knees: Floats | None = None  # (2, 3) a sitter's, which reach beyond the footprint under a table
 
     @property
     def is_bare(self) -> bool:
         """Whether it is no more than somebody standing."""
         return not self.seated and self.stop.swept is self.stop.held
+
+    def knocks_knees(self, other: "Plot") -> bool:
+        return not (self.knees is None or other.knees is None or cdist(self.knees, other.knees).min() > KNEES_APART)
 
     def for_good(self) -> "Plot":
         """For a sitter who never gets up, and so needs no way out."""
@@ -114,7 +119,7 @@ class Floorplan:
                 if cdist(plot.footprint, other.footprint).min() < APART[plot.seated and other.seated]:
                     return False
                 pairs = (plot.stop, other.stop), (other.stop, plot.stop)
-                if any(one.swept.grown(AIR).touches(two.held) for one, two in pairs):
+                if plot.knocks_knees(other) or any(one.swept.grown(AIR).touches(two.held) for one, two in pairs):
                     return False
         return self._leaves_ways(plots)
 

@@ -9,7 +9,8 @@ import numpy as np
 from ...actions.sit.ways_on import seated_on
 from ...actions.sit_at_table import can_lay
 from ...actions.use.acts.types import Doer
-from ...body.skeleton import Body
+from ...body.kinematics import forward
+from ...body.skeleton import Body, pair
 from ...cast.activity_table import ACTIVITIES
 from ...core.numeric import FPS, Floats, bearing, length, wrap
 from ...plan.floor.traffic import anchor_stop
@@ -116,7 +117,8 @@ class SeatFinder:
             return None
         self._outcomes[1, row] += 1
         claim = claim_of(anchor, place, body)
-        plot = self._typical[row] = self._floorplan.plot(anchor_stop(anchor, body), claim.place.footprint[0])
+        plot = self._floorplan.plot(anchor_stop(anchor, body), claim.place.footprint[0])
+        plot = self._typical[row] = replace(plot, knees=forward(body.rest, anchor.pose).positions[pair("knee")])
         both, swivels = joined([place, claim.place]), is_climbed(self.seats.access[row])
         purpose = Purpose(self.purposes[row])
         doer, at_table = Doer(body, anchor, None, self._venue.site.field), purpose is not Purpose.LOUNGE

@@ -21,7 +21,7 @@ from ..curves import SPINE
 GLIMPSE = 5  # frames between the poses in which the others are seen
 NEARBY = 1.6  # metres
 OUTERMOST = [JOINT["head"], *FOREARMS, *pair("knee"), *FEET]
-KEEP_OFF, PLENTY, LEEWAY = 0.12, 0.42, 0.02  # metres between two people's joints
+KEEP_OFF, PLENTY, LEEWAY = 0.24, 0.42, 0.04  # metres between two people's joints
 SEAT_GIVE, LIMB_GIVE, UPRIGHT_GIVE = 0.024, 0.01, -0.012  # metres that skin may sink; negative is a gap for swaying
 AS_BEFORE = 0.004  # metres deeper than the held pose is
 ON_TABLE, TABLE_HEIGHT = 0.09, 0.1  # metres from wrists down to a top, and from that down to the hips
@@ -117,8 +117,9 @@ class Room:
         near, before = self._passing(span.start, span.stop)
         if not len(near):
             return False
-        after = cdist(forward(self.body.rest[:BODY_JOINTS], pose).positions[OUTERMOST], near).min(1)
-        return bool((after < np.minimum(np.minimum(before - LEEWAY, before / 2 + KEEP_OFF), PLENTY)).any())
+        places = forward(self.body.rest[:BODY_JOINTS], pose).positions[OUTERMOST]
+        theirs, own = (cdist(places, joints).min(1) for joints in (near, self.joints.positions[:BODY_JOINTS]))
+        return bool(((theirs < PLENTY) & (theirs - own < np.minimum(before - LEEWAY, KEEP_OFF))).any())
 
     @remembered
     def _passing(self, first: int, last: int) -> tuple[Floats, Floats]:

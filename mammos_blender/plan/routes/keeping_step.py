@@ -49,6 +49,12 @@ def _barred(move: Discs, others: Sequence[Walk], clock: Ints) -> Bools:
     return ((clock[:, None] >= spans[:, 0]) & (clock[:, None] <= spans[:, 1])).any(1)
 
 
+def _first_trodden(place: Discs, others: Sequence[Walk]) -> float:
+    """The frame in which one of the others comes through."""
+    walking = join([other.taken()[1] for other in others])
+    return float(walking.first[place.gap(walking.centres, UPRIGHT - BRUSHING) < 0].min(initial=np.inf))
+
+
 def in_step(walk: Walk, others: Sequence[Walk], spine: Floats, behind: float) -> Walk | None:
     """No sooner than `walk`, and so many metres behind the first of the others. None if they are in its way."""
     assert walk.track
@@ -61,6 +67,9 @@ def in_step(walk: Walk, others: Sequence[Walk], spine: Floats, behind: float) ->
     near = np.any([_too_near(own[:, :3], other, clock) for other in others], 0)[:, np.rint(marks / GEARS).astype(int)]
     costs[:, 1:-1] += np.where(near[:, 1:-1], np.inf, ON_THE_WAY)
     start, goal = walk.origin.stop, walk.call.stop
+    if (trodden := _first_trodden(start.held, others)) <= walk.leave:
+        return None
+    costs[clock >= trodden, 0] = np.inf
     unrisen = _barred(start.swept.during(-start.leaving, 0), others, clock) & bool(start.leaving)
     unsettled = _barred(join([goal.swept.during(0, goal.settling), goal.held]), others, clock)
     if (path := _cheapest(costs, unrisen, unsettled)) is None:
