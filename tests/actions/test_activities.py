@@ -143,7 +143,8 @@ def test_only_the_arm_that_holds_a_phone_is_busy():
     geometry = scene_of(Room=room())
     plan, acts = planned(geometry, cast_of(Ann=[stand(0, activity="call")]))
     busy = Acts(None, None, plan, acts).busy(0)
-    assert sorted(busy[:, ARM_PARTS].mean(0)) == [0, 1] and not busy[:, [Part.LEGS, Part.TRUNK, Part.HEAD]].any()
+    assert sorted(busy[:, ARM_PARTS].mean(0)) == [0, 1] and not busy[:, [Part.LEGS, Part.TRUNK]].any()
+    assert np.median(busy[:, Part.HEAD]) == 0.6  # the head stays with the phone
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ STANDING_WIDTH, WALKING_WIDTH = 0.2, 0.125  # metres between the ankles
 SPLAY = np.radians((-8, 75))  # the least and most angle between two feet on the ground
 SHOE_HEIGHT, SHOE_ROOM = 0.06, 0.015  # metres
 SHIN_HEIGHT, SHIN_ROOM = 0.25, 0.05  # metres
-SWING_HEIGHT, ANKLE_ROOM = 0.115, 0.015  # metres
+SWING_HEIGHT, ANKLE_ROOM = 0.115, 0.04  # metres
 STRIKING = 0.08  # metres by which a print would sooner be moved
 SHOE_SHIFTS = np.multiply.outer((0, 0.01, 0.02, 0.04, 0.07, 0.1, 0.14), direction(np.arange(12) * np.pi / 6)).reshape(
     -1, 3

@@ -228,7 +228,7 @@ class Reach:
     def _under_chin(self) -> Guesses:
         """A loose fist, on an upright forearm."""
         (out, ahead, _), size, chin = self._axes(JOINT["head"]), self.room.size, chin_of(self.room.body, self.joints)
-        slant, flare = _grid((0.2, 0.45, 0.7), (0.0, 0.25, 0.5, 0.8, 1.2))
+        slant, flare = _grid((0.2, 0.45, 0.7), (0.0, 0.25, 0.5, 0.8, 1.2, 1.6))
         fingers = unit(UP - slant * out - 0.1 * ahead)
         wrists = chin - size * FIST * fingers + 0.022 * ahead + 0.012 * out - 0.008 * UP
         hands = palm_on(self.side, fingers, unit(ahead + 0.5 * out))
