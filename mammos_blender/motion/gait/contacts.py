@@ -34,6 +34,7 @@ class GroundProfile:
     tilt: Floats  # (S, 3) a rotation vector, from level to the ground under each
     hump: Floats  # (S,) metres by which it rises over the straight way to the next print: a threshold, a ramp's crest
     swings: Mapping[int, StairSwing]  # over stairs, by the print that each leaves
+    bow: Floats  # (S, 3) by which the foot swings aside, halfway to the next print
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,7 @@ class Strides:
     until_lift: Floats  # (T, 2) seconds; in a swing, minus the time since the lift
     tilt: Floats  # (T, 2, 3) as in GroundProfile
     climbing: Floats  # (T, 2) 1 in a swing over stairs, and 0 away from them
-    detour: Floats  # (T, 2, 3) from the glide to such a swing, or over a hump
+    detour: Floats  # (T, 2, 3) from the glide to such a swing, over a hump or round a leg
     pitch: Floats  # (T, 2) through such a swing, and in rolling on to the treads and off them
 
     @property
@@ -100,6 +101,10 @@ def _over_stairs(prints: Footprints, relief: GroundProfile, glide: Floats) -> tu
     return np.minimum(climbing, 1), detour, pitch
 
 
+def bow_share(swing: Floats) -> Floats:
+    return np.sin(np.pi * swing) ** 3
+
+
 def _glide(prints: Footprints, count: int, late: float) -> tuple[Floats, ...]:
     now = np.arange(count)
     last = np.searchsorted(prints.plant, now, "right") - 1
@@ -108,13 +113,15 @@ def _glide(prints: Footprints, count: int, late: float) -> tuple[Floats, ...]:
     airborne = now > lift
     swing = np.zeros(count)
     swing[airborne] = (now - lift)[airborne] / (plant - lift)[airborne]
-    relief = prints.relief or GroundProfile(np.zeros((len(prints.plant), 3)), np.zeros(len(prints.plant)), {})
+    nothing = np.zeros_like(prints.position)
+    relief = prints.relief or GroundProfile(nothing, nothing[:, 2], {}, nothing)
     places = np.column_stack([prints.position, prints.heading, relief.tilt])
     place = places[last] + ease(swing)[:, None] * (places[coming] - places[last])
     since_plant = now - np.where(airborne, plant, prints.plant[last])
     timing = swing, since_plant / FPS, (lift - now) / FPS
     climbing, detour, pitch = _over_stairs(prints, relief, place[:, :3])
     detour[:, 2] += relief.hump[last] * ease(swing, 0, 0.3) * ease(swing, 1, 0.7)
+    detour += relief.bow[last] * bow_share(swing)[:, None]
     return place[:, :3], place[:, 3], *timing, place[:, 4:], climbing, detour, pitch
 
 

@@ -22,6 +22,7 @@ from ...scene.floor.underfoot import plane_under
 from ...scene.types import Field
 from ..curves import smooth
 from .approaches import Tight
+from .bowing import bows_round_legs
 from .contacts import Footprints, GroundProfile
 from .features import leg_scale
 from .stair_gait import over_ground
@@ -49,8 +50,6 @@ STANDING_WIDTH, WALKING_WIDTH = 0.2, 0.125  # metres between the ankles
 SPLAY = np.radians((-8, 75))  # the least and most angle between two feet on the ground
 SHOE_HEIGHT, SHOE_ROOM = 0.06, 0.015  # metres
 SHIN_HEIGHT, SHIN_ROOM = 0.25, 0.05  # metres
-SWING_HEIGHT, ANKLE_ROOM = 0.115, 0.04  # metres
-STRIKING = 0.08  # metres by which a print would sooner be moved
 SHOE_SHIFTS = np.multiply.outer((0, 0.01, 0.02, 0.04, 0.07, 0.1, 0.14), direction(np.arange(12) * np.pi / 6)).reshape(
     -1, 3
 )
@@ -226,23 +225,6 @@ def _off_scenery(places: Floats, body: Body, field: Field) -> Floats:
     return places
 
 
-def _past_legs(places: Floats, free: Ints, body: Body, field: Field) -> Floats:
-    """Those prints moved as little as lets each ankle swing to them and on, past the legs of furniture."""
-    places, shifts = places.copy(), np.pad(SHOE_SHIFTS, ((0, 0), (0, 1)))
-
-    def struck(row: int, trials: Floats) -> Floats:
-        ends, ankles = places[[row - 2, row + 2], None, None, :3], trials[:, None, :3]
-        lines = SWING_HEIGHT * UP + np.cross(unit(ends - ankles), UP) * np.array([-1, 0, 1])[:, None] * ANKLE_ROOM
-        return np.isfinite(field.cast(ankles + lines, ends + lines)).any(-1).sum(0)
-
-    for row in free:
-        if struck(row, places[[row]]).any():
-            trials = places[row] + shifts
-            costs = length(SHOE_SHIFTS) + 3 * _overhang(trials, body, field) + STRIKING * struck(row, trials)
-            places[row] = trials[costs.argmin()]
-    return places
-
-
 def _on_ground(places: Floats, body: Body, field: Field) -> Floats:
     """(N, 4) each ankle's ground and each shoe's tilt: on a slope, or level on a rug's edge or a threshold."""
     ahead = direction(places[:, 3])
@@ -280,8 +262,6 @@ def _in_scene(steps: _Steps, holds: TreadPlaces, underfoot: _Underfoot) -> Float
     places[steps.held, 2] = holds.height
     places[level] = underfoot(_off_scenery, places[level], plants)
     places = _uncross(places, steps.sides, body.heel)
-    for each in underfoot.tight:
-        places = _past_legs(places, level[each.holds(plants)], body, each.ground)
     places[level] = underfoot(_off_scenery, places[level], plants)
     places[level, 2] = underfoot(_on_ground, places[level], plants)[:, 0]
     places[stairs] = on_treads(places[stairs], SIDE[steps.sides[stairs]], body, underfoot.field)
@@ -323,6 +303,7 @@ def lay_footsteps(
         both[:, 2] = np.where(tilt.any(1), ground[:, 0], both[:, 2])
         times = np.array(plants[side]), np.array([*lifts[side], np.inf])
         humps, swings = over_ground(both, tilt, np.concatenate(risers), body, field)
-        return Footprints(both[:, :3], both[:, 3], *times, GroundProfile(tilt, humps, swings))
+        bows = bows_round_legs(both[:, :3], *times, track[:, :3], tight)
+        return Footprints(both[:, :3], both[:, 3], *times, GroundProfile(tilt, humps, swings, bows))
 
     return prints(0), prints(1)
