@@ -27,7 +27,7 @@ from ..chairs.types import NoRoom
 from ..chairs.way_in import drawn_out
 from .mounting import BRUSH, Drawing, Hitch, Mount, hands_at_table
 
-DRAWING, SCOOTING = frames(1.1), frames(1.5)
+DRAWING, SCOOTING = frames(1.0), frames(1.3)
 GAPS = (-0.04, 0.04, 0.12, 0.2)  # metres from the seat's edge to the table's, in the end
 FURTHEST_IN = 0.2  # metres past where the artist put it
 BACKS, TURNS = (0.05, 0.15, 0.25, 0.4), (1.15, -1.15, 1.5, -1.5)  # metres and radians, for getting on
