@@ -14,7 +14,7 @@ from ...plan.floor.traffic import PASSING, UPRIGHT, Stop
 from ...plan.floor.walkways import Walkways
 
 APART = {True: 0.68, False: 0.95}  # metres between the footprints of strangers, by whether both are seated
-KNEES_APART = 0.22  # metres
+KNEES_APART = 0.17  # metres
 NEIGHBOURHOOD = 3.5  # metres between two spots, beyond which their people cannot affect each other
 PORCH = 1.0  # metres round a spot, within which open floor has to be found to leave it
 HEM = 1.4  # and within which its person narrows the way

@@ -17,7 +17,7 @@ from ...contact.still_body import Touch, arm_points, carried_by, touch
 from ...core.numeric import UP, Bools, Floats, arctan2, direction, length, unit
 from ...scene.types import Field, Seat
 from .footing import Footing, footing_of
-from .standing import AHEAD, LEFT, draw_pose, level_head, plant, set_down, with_hips
+from .standing import AHEAD, LEFT, TOE_OUT, draw_pose, level_head, plant, set_down, with_hips
 
 HIPS_BEHIND = np.linspace(0.49, 0.29, 9)  # metres behind the ankles: one cannot rise from further back
 SHORT_LEG = 0.68  # metres, of the shortest adult
@@ -47,6 +47,7 @@ class Sitter:
     spot: Floats
     heading: float
     least_thigh: float
+    toe_out: float
 
     def trunk(self, behind: Floats, height: Floats, recline: Floats) -> Pose:
         """With the hips in place, and the legs still as drawn."""
@@ -59,13 +60,13 @@ class Sitter:
         return with_hips(self.body, rotations, height[:, None] * UP - behind[:, None] * AHEAD)
 
     def pose(self, behind: Floats, height: Floats, recline: Floats) -> Pose:
-        pose = plant(self.body, self.trunk(behind, height, recline), self.width)
+        pose = plant(self.body, self.trunk(behind, height, recline), self.width, self.toe_out)
         return self._footing.taken(self.body, pose) if self._footing else pose
 
     @cached_property
     def _footing(self) -> Footing | None:
         low = self.trunk(np.array([0.2]), np.array([0.5 * LEGS[0].length(self.body.rest)]), np.zeros(1))
-        flat = set_down(plant(self.body, low, self.width)[0], self.spot, self.heading)
+        flat = set_down(plant(self.body, low, self.width, self.toe_out)[0], self.spot, self.heading)
         footing = footing_of(self.field, self.body, flat)
         return footing and footing.within(facing(self.heading), self.spot)
 
@@ -141,14 +142,21 @@ def highest_seat(body: Body, perch: bool) -> float:
 
 
 def seated_pose(
-    field: Field, body: Body, seat: Seat, spot: Floats, heading: float, rng: np.random.Generator, perch: bool = False
+    field: Field,
+    body: Body,
+    seat: Seat,
+    spot: Floats,
+    heading: float,
+    rng: np.random.Generator,
+    perch: bool = False,
+    toe_out: float = TOE_OUT,
 ) -> Pose | None:
     """As far back as the legs allow, then reclined until the back is met; None if this body cannot sit there.
 
     The feet are either side of `spot`. A `perch`, on a bed's side, is upright. The arms are left as drawn.
     """
     least_thigh = LEAST_PERCHED_THIGH if perch else LEAST_THIGH
-    sitter = Sitter(field, body, *draw_sitter(body, rng), spot, heading, least_thigh)
+    sitter = Sitter(field, body, *draw_sitter(body, rng), spot, heading, least_thigh, toe_out)
     onto = HIPS_BEHIND - float((spot - seat.edge) @ direction(seat.heading))
     behind = HIPS_BEHIND[(onto > 0.0) & (onto < min(seat.depth - 0.06, LEGS[0].lengths(body.rest)[0] - 0.05))]
     return sitter.fit(behind, seat.edge[2] - spot[2], seat.backrest and not perch)

@@ -59,7 +59,7 @@ def with_hips(body: Body, rotations: Floats, hips: Floats) -> Pose:
     return Pose(hips - rotate(rotations[..., 0, :, :], body.rest[pair("hip")].mean(0) - body.rest[0]), rotations)
 
 
-def plant(body: Body, pose: Pose, width: float) -> Pose:
+def plant(body: Body, pose: Pose, width: float, toe_out: float = TOE_OUT) -> Pose:
     """For a person who faces -Y, as `with_hips` leaves them: flat feet either side of the origin.
 
     Each knee points over its toes.
@@ -67,7 +67,7 @@ def plant(body: Body, pose: Pose, width: float) -> Pose:
     pose, pelvis = Pose(pose.pelvis, pose.rotations.copy()), pose.rotations[..., 0, :, :]
     for leg, sign in zip(LEGS, (1, -1), strict=True):
         ankle = sign * width / 2 * LEFT + body.rest[leg.end, 2] * UP
-        yaw = about(UP, sign * TOE_OUT)
+        yaw = about(UP, sign * toe_out)
         hip = pose.pelvis + rotate(pelvis, body.rest[leg.root] - body.rest[0])
         pose.rotations[..., leg.root, :, :] = inverse(pelvis) @ between(-UP, unit(ankle - hip)) @ yaw
         pose = reach(body.rest, pose, leg, ankle, yaw)

@@ -29,21 +29,17 @@ GATHERING = 0.34  # seconds to reach that pace, or to stop
 SHOE_TOP, SHOE_ASIDE = 0.04, (-0.055, -0.02, 0.02, 0.055)  # metres, of the points that sweep a shoe's way
 LOW_FOOT = 0.05  # metres
 AT_EASE = 0.29  # metres from the pelvis to the table, beyond which the trunk leans to make up
+FEET_FURTHER = (0.0, 0.0, 0.06, 0.0, 0.06, 0.12)  # metres; each try draws a posture, and some are too wide for armrests
+KNEES_IN = np.radians(1)  # of turn outwards
 LEANS = (0.05, 0.3)  # radians: the least and the most
 
 
 def upright_sitter(field: Field, body: Body, seat: Seat, home: Floats, rng: np.random.Generator) -> tuple[Pose, Floats]:
-    """Nobody reclines at a table. Gives the stand between the feet too."""
-    for further in (
-        0.0,
-        0.0,
-        0.06,
-        0.0,
-        0.06,
-        0.12,
-    ):  # each try draws its own posture, and some are too wide for the arms
+    """Nobody reclines at a table, or takes a neighbour's room for their knees. Gives the stand between the feet too."""
+    for further in FEET_FURTHER:
         front = shifted(home, seat.depth / 2 + ANKLES_AHEAD + further)
-        if (pose := seated_pose(field, body, replace(seat, backrest=False), front[:3], front[3], rng)) is not None:
+        pose = seated_pose(field, body, replace(seat, backrest=False), front[:3], front[3], rng, toe_out=KNEES_IN)
+        if pose is not None:
             return pose, front
     raise IllFitting
 

@@ -24,6 +24,8 @@ UNDER_TABLE = 0.14  # metres below the table's top; on a higher arm, the hand st
 ONTO_TABLE = (-0.01, 0.04, 0.09, 0.15)  # metres past the edge at which a wrist is tried
 WRISTS_ASIDE = (0.13, 0.2, 0.27)
 FLARES = (0.7, 1.6)  # how far the elbow points outwards, against downwards
+UNDER_FOREARM = (0.025, 0.008)  # metres below the elbow and the wrist
+CORNER = 0.2  # metres from a wrist to the end of the table
 ELBOW_BEND = np.radians(85)  # the most comfortable
 MOST_STRAIN = 2.0
 
@@ -66,6 +68,13 @@ def on_rim(points: Floats, home: Floats, height: float, body: Body, pose: Pose, 
     return next((hold for hold in holds if length(hold.target - shoulder) < arm), holds[-1])
 
 
+def _trespass(field: Field, elbows: Floats, wrists: Floats, outwards: Floats) -> Floats:
+    """The cost of a forearm through the table's edge, and of a hand at a corner, which is the next sitter's too."""
+    cut = np.isfinite(field.cast(elbows - UNDER_FOREARM[0] * UP, wrists - UNDER_FOREARM[1] * UP))
+    beside = wrists + CORNER * outwards + 0.06 * unit((wrists - elbows) * [1, 1, 0])
+    return 1.0 * cut + 0.5 * np.isinf(field.cast(beside, beside - 0.1 * UP))
+
+
 def on_table(field: Field, body: Body, pose: Pose, table: Table, rng: np.random.Generator) -> Pose | None:
     """The sitter with both hands lying on the top, clear of what stands on it; None if they cannot."""
     pose = pose.with_rotations(FINGER_JOINTS, mix(np.eye(3), pose.rotations[FINGER_JOINTS], FINGER_CURL))
@@ -83,6 +92,7 @@ def on_table(field: Field, body: Body, pose: Pose, table: Table, rng: np.random.
         bare = np.abs(palm[:, 2] + 0.15 - field.cast(palm + 0.15 * UP, palm - 0.1 * UP) - top) < 0.012
         elbow = side * (within(table.edge, joints[:, ARMS[hand].middle])[:, 1] - middle)
         cost += 0.6 * np.abs(bend - ELBOW_BEND) + 8 * np.maximum(elbow - 0.29, 0) + rng.uniform(0, 0.15, len(cost))
+        cost += _trespass(field, *joints[:, ARMS[hand].joints[1:]].swapaxes(0, 1), side * left)
         cost[~bare] = np.inf
         if cost.min() > MOST_STRAIN:
             return None
