@@ -5,21 +5,24 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from ..body.kinematics import Joints, Pose, forward, skin_points
-from ..body.skeleton import BODY_JOINTS, JOINTS, PARENTS, Body, pair
+from ..body.skeleton import BODY_JOINTS, FINGERS_OF, JOINTS, PARENTS, Body, pair
 from ..core.numeric import Bools, Floats, Ints, length, unit
 from ..core.remembering import remembered
 from ..scene.field.box_tree import ROUGH
 from ..scene.types import Field
 from .bones import BONES, LIMB_BONES
 from .skin_loops import sunk_into, thickness
+from .still_body import FINGER_RADIUS
 
 FEEL = 0.03  # metres; nearer than this, a surface is noted before it is touched
 CORE_SPACING = 0.08  # metres between the points along the bones that rays start from
 LIMB_RADIUS = 0.035  # metres
+TAPER = (0.0, 0.16), (0.021, LIMB_RADIUS)  # metres from the wrist, and the radius there
 DEEP_CUT, DRAWING_IN = 0.13, (0.03, 0.06, 0.1)  # metres of a bone beyond a surface, and of the ways in that are tried
 SOLE = -0.8  # the height of a unit ray from a foot's bone, under which it leads to the sole
 
 _ARM_BONES = pair("shoulder") + pair("elbow")
+_LAST_JOINTS = np.reshape(FINGERS_OF, (2, 5, 3))[..., 2]
 FOREARMS = pair("elbow") + pair("wrist")
 FEET = pair("ankle") + pair("foot")
 
@@ -119,6 +122,14 @@ def _drawn_in(field: Field, positions: Floats, cuts: Touches) -> Touches:
     return replace(cuts, depth=depth, normal=normal)
 
 
+def _fingers(field: Field, positions: Floats, near: Bools) -> Touches:
+    """The last joint of each, for the hands (F, 2) that are near something. The skin has too few points on them."""
+    frame, side, finger = np.nonzero(np.repeat(near[..., None], len(_LAST_JOINTS[0]), -1))
+    wrist = np.array(pair("wrist"))[side]
+    found = _rays(field, frame, wrist, positions[frame, wrist], positions[frame, _LAST_JOINTS[side, finger]], FEEL)
+    return replace(found, depth=found.depth + FINGER_RADIUS)
+
+
 def against_scenery(surface: Surface, field: Field) -> Touches:
     """Rays from the bones tell inside from outside, which distances to open shells cannot. Soles do not count."""
     radii, thickest = thickness(surface.points, surface.cores, surface.core)
@@ -150,8 +161,12 @@ def against_scenery(surface: Surface, field: Field) -> Touches:
     centres = surface.cores[frame, core]
     gap, nearest = field.nearest(centres, LIMB_RADIUS + FEEL)
     normal, scenery = unit(centres - nearest), np.full(len(gap), -1)
-    spheres = Touches(frame, surface.bone[core], centres, normal, LIMB_RADIUS - gap, scenery)
-    return joined([skin, spheres[np.isfinite(gap)], replace(cuts, depth=cuts.depth + LIMB_RADIUS)])
+    from_wrist = length(centres[:, None] - positions[frame[:, None], pair("wrist")]).min(1)
+    spheres = Touches(frame, surface.bone[core], centres, normal, np.interp(from_wrist, *TAPER) - gap, scenery)
+    felt = np.zeros((len(positions), BODY_JOINTS), bool)
+    felt[skin.frame, skin.joint] = True
+    fingers = _fingers(field, positions, felt[:, pair("wrist")])
+    return joined([skin, fingers, spheres[np.isfinite(gap)], replace(cuts, depth=cuts.depth + LIMB_RADIUS)])
 
 
 def _against_skin(mover: Surface, parts: list[int], frames: Ints, solid: Surface, firm: Ints) -> Touches:
@@ -175,4 +190,6 @@ def against_self(surface: Surface) -> Touches:
 def against_person(surface: Surface, frames: Ints, other: Surface) -> Touches:
     """Arms against someone else, who is posed in just those frames. The planner keeps the rest of them apart."""
     touches = _against_skin(surface, FOREARMS + pair("shoulder"), frames, other, np.arange(len(other.carrier)))
-    return replace(touches, against=np.full(len(touches.frame), -1))
+    level = unit(np.maximum(touches.normal, [-1, -1, 0]))  # no hand gives way downwards, where a table may be
+    normal = np.where(np.isin(touches.joint, pair("wrist"))[:, None], level, touches.normal)
+    return replace(touches, normal=normal, against=np.full(len(touches.frame), -1))

@@ -6,20 +6,25 @@ from itertools import product
 import numpy as np
 import pytest
 
+from benchmarks.stages import plan_of
 from mammos_blender.actions.sit.chairs.parts import find_chair
 from mammos_blender.actions.sit.chairs.types import NoRoom
 from mammos_blender.body.kinematics import forward
 from mammos_blender.body.ranges import RANGES
 from mammos_blender.body.rotations import rotate
 from mammos_blender.body.skeleton import BODY_JOINTS, JOINT, SIDES, pair
-from mammos_blender.cast.types import Step
+from mammos_blender.cast.types import Cast, Person, Step
 from mammos_blender.contact.still_body import hand_spheres
 from mammos_blender.core.errors import StepError
 from mammos_blender.core.numeric import FPS, direction, length
+from mammos_blender.core.seeds import Seeds
+from mammos_blender.plan.types import PlanOptions
 from mammos_blender.scene.field.patches import field_of
+from mammos_blender.scene.survey import survey
 from mammos_blender.scene.types import Seat
 from tests.support import rooms
 from tests.support.diners import STAND, dining, meal, objects, sit_at, tucked, with_arms
+from tests.support.talkers import figure
 
 ROW = {f"Chair {number}": tucked(0.72 * number) for number in (-1, 0, 1)}
 # The furniture, the room's turn, where the sitter's pin is, and whose body it is.
@@ -175,3 +180,15 @@ def test_a_seat_whose_legs_are_part_of_something_else_is_not_lifted_off_them():
     frame = rooms.join(PIECES["post"], PIECES["pad"], BYSTANDERS["table"])
     with pytest.raises(NoRoom, match="its legs or its back"):
         parts_moved({"seat": PIECES["seat"], "back": PIECES["back"], "frame": frame})
+
+
+@pytest.mark.parametrize("who", range(4))
+def test_a_diner_at_a_small_high_table_keeps_knees_in_and_forearms_over_its_edge(who):
+    top = rooms.box((0, -0.38, 0.74), (0.76, 0.38, 0.79))
+    scene = survey(objects({"Room": rooms.room(), "Table": top, "Chair": tucked(under=0.05)}))
+    body = figure(who).body
+    plan = plan_of(scene, Cast((Person("Ann", (sit_at(-0.18, 0),)),)), [body], PlanOptions(Seeds(who)))
+    joints = forward(body.rest, plan.itineraries[0].visits[0].anchor.pose).positions
+    assert np.ptp(joints[pair("knee"), 1]) < 0.29
+    assert joints[pair("wrist"), 2].min() > 0.79
+    assert np.isinf(scene.field.cast(joints[pair("elbow")] - [0, 0, 0.02], joints[pair("wrist")])).all()
