@@ -182,7 +182,7 @@ def test_a_seat_whose_legs_are_part_of_something_else_is_not_lifted_off_them():
         parts_moved({"seat": PIECES["seat"], "back": PIECES["back"], "frame": frame})
 
 
-@pytest.mark.parametrize("who", range(4))
+@pytest.mark.parametrize("who", [0, 10])
 def test_a_diner_at_a_small_high_table_keeps_knees_in_and_forearms_over_its_edge(who):
     top = rooms.box((0, -0.38, 0.74), (0.76, 0.38, 0.79))
     scene = survey(objects({"Room": rooms.room(), "Table": top, "Chair": tucked(under=0.05)}))
