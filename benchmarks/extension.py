@@ -2,7 +2,7 @@
 
 python -m benchmarks.extension SCENE.blend CAST.json
 
-Only reading and baking hold the window up. The solve, with the worker's start, runs beside it.
+Only reading and baking take Blender's own time. The solve, with the worker's start, runs beside it.
 """
 
 import argparse

@@ -3,7 +3,7 @@
 Poses are built at the origin, facing -Y, with the feet either side of it, and set down in the scene to be measured.
 """
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
 import numpy as np
@@ -47,7 +47,8 @@ class Sitter:
     spot: Floats
     heading: float
     least_thigh: float
-    toe_out: float
+    _: KW_ONLY
+    toe_out: float = TOE_OUT
 
     def trunk(self, behind: Floats, height: Floats, recline: Floats) -> Pose:
         """With the hips in place, and the legs still as drawn."""
@@ -156,7 +157,7 @@ def seated_pose(
     The feet are either side of `spot`. A `perch`, on a bed's side, is upright. The arms are left as drawn.
     """
     least_thigh = LEAST_PERCHED_THIGH if perch else LEAST_THIGH
-    sitter = Sitter(field, body, *draw_sitter(body, rng), spot, heading, least_thigh, toe_out)
+    sitter = Sitter(field, body, *draw_sitter(body, rng), spot, heading, least_thigh, toe_out=toe_out)
     onto = HIPS_BEHIND - float((spot - seat.edge) @ direction(seat.heading))
     behind = HIPS_BEHIND[(onto > 0.0) & (onto < min(seat.depth - 0.06, LEGS[0].lengths(body.rest)[0] - 0.05))]
     return sitter.fit(behind, seat.edge[2] - spot[2], seat.backrest and not perch)

@@ -92,7 +92,7 @@ def on_table(field: Field, body: Body, pose: Pose, table: Table, rng: np.random.
         bare = np.abs(palm[:, 2] + 0.15 - field.cast(palm + 0.15 * UP, palm - 0.1 * UP) - top) < 0.012
         elbow = side * (within(table.edge, joints[:, ARMS[hand].middle])[:, 1] - middle)
         cost += 0.6 * np.abs(bend - ELBOW_BEND) + 8 * np.maximum(elbow - 0.29, 0) + rng.uniform(0, 0.15, len(cost))
-        cost += _trespass(field, *joints[:, ARMS[hand].joints[1:]].swapaxes(0, 1), side * left)
+        cost += _trespass(field, joints[:, ARMS[hand].middle], joints[:, ARMS[hand].end], side * left)
         cost[~bare] = np.inf
         if cost.min() > MOST_STRAIN:
             return None
