@@ -14,7 +14,7 @@ from ..body.rotations import inverse, to_vector
 from ..body.skeleton import BODY_JOINTS, JOINT, pair
 from ..contact.moving_body import FEET, FOREARMS, Surface, Touches, against_person, against_self, joined, surface_of
 from ..contact.scenery import Scenery
-from ..core.numeric import Floats, Ints, length, runs
+from ..core.numeric import Floats, Ints, ease, length, runs
 from ..core.threads import side_by_side
 from .corrections import FREE, STIFFNESS, Rows, corrected, solve
 from .take import Take
@@ -36,6 +36,7 @@ BATCH = 256  # poses that are examined at once
 ROUNDS = 2  # of finding touches and solving
 TOLERANCE = 0.005  # metres; less than this too deep is left alone
 SLIGHT = 0.15  # radians; a smaller correction is as good as linear, and needs no second round if it frees the body
+AT_HEAD = (0.4, 0.25)  # metres from a wrist: no longer, and fully
 NEARBY = 1.3  # metres between two pelvises within which arms could meet
 JOINTS_APART = 0.46  # metres between an arm's joint and any of another person's, beyond which no skin can meet
 GLANCE, CLOSING = 5, 0.5  # frames between looks for such people, and metres that two may close meanwhile
@@ -118,9 +119,12 @@ def _keep_feet(now: Joints, before: Joints, planted: Floats) -> Rows:
 
 
 def _keep_hands(now: Joints, before: Joints, grip: Floats) -> Rows:
-    frame, side, axis = np.nonzero(np.repeat(grip[..., None], 3, -1) > 1e-3)
-    joint = np.array(pair("wrist"))[side]
-    return _held(now, before, frame, joint, axis).weighted(grip[frame, side])
+    """And the head, while one of them holds a cup or a phone to it."""
+    joints = np.array([*pair("wrist"), JOINT["head"]])
+    at_head = grip * ease(length(before.positions[:, joints[:2]] - before.positions[:, joints[2:]]), *AT_HEAD)
+    firmness = np.column_stack([grip, at_head.max(1)])
+    frame, which, axis = np.nonzero(np.repeat(firmness[..., None], 3, -1) > 1e-3)
+    return _held(now, before, frame, joints[which], axis).weighted(firmness[frame, which])
 
 
 def _keep_gaze(now: Joints, before: Joints, talking: Floats) -> Rows:
