@@ -60,6 +60,8 @@ def on_rim(points: Floats, home: Floats, height: float, body: Body, pose: Pose, 
         top = near[side * near[:, 1] > widest - 0.05, 2].max(initial=height - 0.03)
         pinched = along > ALONG_SEAT and table and table.edge[2] - home[2] - top < UNDER_TABLE
         if top > height + ARMREST and not pinched:
+            under_wrist = np.abs(points - (hips + along - KNUCKLES, side * (widest - 0.02), top)) < (0.03, 0.04, 0.1)
+            top = points[under_wrist.all(1), 2].max(initial=top)  # where an arm slopes down to its end
             grip = point_of(home, np.array([hips + along, side * (widest - 0.02), top]))
             return _palm_down(hand, grip, ahead, ARM_PITCH, pole)
     grip = point_of(home, np.array([hips + ALONG_SEAT, side * max(widest, BESIDE_THIGH), top]))
