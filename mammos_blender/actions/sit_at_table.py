@@ -26,7 +26,7 @@ BRINGING_COST = 10.0  # of a seat that has none of the scene's own things for it
 def can_lay(doer: Doer, activity: str) -> bool:
     """Whether the table has a bare place for what that brings."""
     item = item_named(ACTIVITIES[activity].items[0], RIGHT, np.random.default_rng(0))
-    return bool(spots_for(doer, item.bounds, item.place, item.held, ()))
+    return any(spots_for(doer, item.bounds, item.place, item.held, ()))
 
 
 class SitAtTable(Sit):

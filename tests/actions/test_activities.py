@@ -96,6 +96,13 @@ def test_a_bowl_and_a_laptop_stand_on_the_table_and_no_resting_hand_is_in_the_bo
     assert max(np.median(gaps(laptop, fingers[:, side])) for side in (LEFT, RIGHT)) < 0.05
 
 
+def test_a_bowl_is_not_laid_behind_a_cup_that_stands_on_the_table():
+    cup = np.array([0.1, SEATS["A"][1] - 0.05, TOP])
+    (eater,) = played(dining_room(Cup=cylinder(0.045, 0.09, cup)), RIGHT, Ann=[sit("A", "eat")]).roles
+    shoulder, bowl = joints_of(eater).positions[0, JOINT["right_shoulder"]], points_of(eater, "dish")[0].mean(0)
+    assert length((np.linspace(shoulder, bowl) - cup)[:, :2]).min() > 0.09
+
+
 @pytest.mark.parametrize("side", [LEFT, RIGHT])
 def test_a_book_is_held_over_the_table_in_both_hands_from_the_first_frame(side):
     reader = meal(side)[3]

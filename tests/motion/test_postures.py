@@ -151,14 +151,22 @@ def test_a_sitter_crosses_their_legs_and_leans_on_their_knees():
     assert -0.02 < own_depths(body(), pose.repeated(1))[0, pair("elbow")].max() < 0.012
 
 
-def test_a_chin_rests_on_a_fist_over_an_elbow_on_the_table():
+def at_a_table(height):
     room = sitter(body()).room
     pose, edge = room.held, room.held.pelvis[0] + 0.24
     for side, arm in enumerate(ARMS):
-        wrist = np.array([edge + 0.06, 0.15 - 0.3 * side, 0.78])
+        wrist = np.array([edge + 0.06, 0.15 - 0.3 * side, height + 0.03])
         pose = aim(body().rest, pose, arm, Aim(wrist, room.out(side) - UP, palm_on(side, room.ahead, UP)))
-    around = scenery(rooms.chair(), rooms.table((edge + 0.7, 0)))
-    fitting = Fitting(replace(room, held=pose, around=around), True, frozenset(Part), 1.0)
+    around = scenery(rooms.chair(), rooms.table((edge + 0.7, 0), height=height))
+    return Fitting(replace(room, held=pose, around=around), True, frozenset(Part), 1.0)
+
+
+def test_no_chin_is_propped_on_a_table_that_is_too_high_for_the_forearm():
+    assert at_a_table(0.9).stance(Upper(Hand.CHIN, Hand.DOWN, Trunk.FORWARD), Legs.AS_HELD, WHIM) is None
+
+
+def test_a_chin_rests_on_a_fist_over_an_elbow_on_the_table():
+    fitting = at_a_table(0.75)
     joints, _ = taken_up(fitting, Upper(Hand.CHIN, Hand.DOWN, Trunk.FORWARD))
     assert 0.03 < joints.positions[JOINT["right_elbow"], 2] - 0.75 < 0.07
     assert length(joints.positions[JOINT["right_middle1"]] - chin_of(fitting.room.body, joints)) < 0.04

@@ -35,6 +35,7 @@ LOWEST_AT_TABLE = np.radians(32)
 RECLINES = np.radians(np.arange(5, 26, 2.5))
 SLIDE = 0.07  # metres forward, of hips that sink into a seat
 ELBOW_SHORT = 1.1  # of an upper arm, from shoulder to thigh: it is the forearm that bears
+PROPPED = (0.6, 0.93)  # the chin's height over a table, as a share of the forearm and fist that it rests on
 ONTO_TABLE = 0.05  # metres from its edge to an elbow that stands on it, or to one that overhangs it
 TOUCHING = -0.012  # metres
 LEG_JOINTS = [joint for leg in LEGS for joint in leg.joints]
@@ -149,7 +150,8 @@ def _leant_forward(room: Room, pose: Pose, chin: bool) -> Pose | None:
     met = (ahead > 0.08) & np.isfinite(room.around.field.cast(edge, edge - 1.3 * FOREARM * UP))
     met &= unit(joints.positions[:, JOINT["neck"]] - joints.positions[:, 0])[:, 2] > np.cos(LOWEST_AT_TABLE)
     if chin:
-        met &= chin_of(room.body, joints)[:, 2] - height < 0.93 * (fore + FIST * room.size)
+        steepness = (chin_of(room.body, joints)[:, 2] - height) / (fore + FIST * room.size)
+        met &= (PROPPED[0] < steepness) & (steepness < PROPPED[1])
     return poses[int(met.argmax())] if met.any() else None
 
 

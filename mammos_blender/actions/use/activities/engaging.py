@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -90,11 +91,11 @@ class _Engaging:
         for kind in self.row.items:
             item = item_named(kind, self.first.side, writer.seeds.random("item", f"{name}.{kind}"))
             prop = item.prop(f"\0{len(writer.brought)}")  # which no object can be named
-            spots = self._spots(self.first, item.bounds, item.place, item.held, item.pocket)
-            if found := _handiest(self._lying(prop, offset, self.first.side, item.pocket) for offset in spots):
-                writer.brought.append(Brought(self.who, item, prop, found.offset))
-                writer.laid.append(Laid(item.bounds, found.offset))
-                return found
+            for spots in self._spots(self.first, item.bounds, item.place, item.held, item.pocket):
+                if found := _handiest(self._lying(prop, offset, self.first.side, item.pocket) for offset in spots):
+                    writer.brought.append(Brought(self.who, item, prop, found.offset))
+                    writer.laid.append(Laid(item.bounds, found.offset))
+                    return found
             if not self.row.at_table and (item.pocket or self.opens) and (found := self._pocketed(item, prop)):
                 return found
         return None
@@ -131,7 +132,7 @@ class _Engaging:
 
     def _spots(
         self, doer: Doer, bounds: Floats, place: tuple[float, float], held: bool, pocket: bool
-    ) -> Iterator[Floats]:
+    ) -> Iterator[list[Floats]]:
         """Somebody on their feet keeps in a pocket what fits into one."""
         if not (pocket and doer.anchor.posture is Posture.STANDING):
             props = (prop for prop in self.writer.story.props.values() if prop.name in self.writer.story.used)
@@ -163,7 +164,7 @@ class _Engaging:
             return replace(pastime, leaving=back, rests=True) if back else None
         if self.closes:
             return pastime
-        for spot in self._spots(last, prop.bounds, BESIDE_HAND, True, pocket):
+        for spot in chain(*self._spots(last, prop.bounds, BESIDE_HAND, True, pocket)):
             act = _easily(last, Chore(prop, release, np.eye(4), goal=moved(spot, prop.base)))
             if act and act.left_at is not None:
                 return replace(pastime, leaving=act, left=Laid(prop.bounds, act.left_at))

@@ -26,6 +26,8 @@ NEAREST = 0.35  # metres ahead of the pelvis
 UNEVEN = 0.02  # metres: a mat or a keyboard may lie under a thing, where nothing is bare
 MARGIN = 0.02  # metres round a thing
 ON_A_HAND = 0.15  # metres that a thing is rather laid further off, than that a resting hand has to move
+ARM_ROOM = 0.06  # metres round the way of an arm that comes to a thing
+AS_CLEAR = 0.3  # of hindrance, where something under the taking hand counts 1
 OFFERED = 6
 FINGERTIP = 0.025  # metres beyond a finger's last joint
 FLARES = np.array([0, 0.3, 0.7, 1.3])  # of the elbow of a hand that has moved
@@ -51,10 +53,10 @@ class Laid:
 
 def spots_for(
     doer: Doer, bounds: Floats, place: tuple[float, float], held: bool, others: Sequence[Laid]
-) -> list[Floats]:
-    """The offsets (4, 4) at which a thing stands free, best first. `place` is as in Item.
+) -> list[list[Floats]]:
+    """The offsets (4, 4) at which a thing stands free, best first: those that an arm gets at best, then the others.
 
-    What is to be `held` is turned to the arm that takes it.
+    `place` is as in Item. What is to be `held` is turned to the arm that takes it.
     """
     pelvis, ahead = doer.anchor.pose.pelvis, direction(doer.heading)
     aside, squarely = (1 - 2 * doer.side) * np.cross(UP, ahead), not place[1]
@@ -83,9 +85,19 @@ def spots_for(
         cdist(spots, fingers).min(1) < size[:2].max() / 2 + FINGERTIP + 2 * MARGIN
     )
     taker = spots[:, None] + rotate(turn, _HAND_ROOM * (1 - 2 * doer.side, 1, 1) + size * (0, 0.5, 0))
-    costs += held * LEEWAY * np.isfinite(doer.field.cast(taker + 0.2 * UP, taker + 1.5 * MARGIN * UP)).any(1)
-    ranked = np.flatnonzero(free)[np.argsort((costs + LEEWAY * uneven / UNEVEN)[free], kind="stable")]
-    return [rigid(turn, spot - turn @ base) for spot in spots[ranked[: 3 * OFFERED : 3]]]
+    hindrance = held * np.isfinite(doer.field.cast(taker + 0.2 * UP, taker + 1.5 * MARGIN * UP)).any(1) * 1.0
+    hindrance[free] += 2 * _screened(doer, spots[free])
+    ranked = np.flatnonzero(free)[np.argsort((costs + LEEWAY * (hindrance + uneven / UNEVEN))[free], kind="stable")]
+    clearest = hindrance[ranked] < hindrance[ranked].min(initial=np.inf) + AS_CLEAR
+    rounds = (ranked[which][: 3 * OFFERED : 3] for which in (clearest, ~clearest))
+    return [[rigid(turn, spot - turn @ base) for spot in spots[offered]] for offered in rounds]
+
+
+def _screened(doer: Doer, spots: Floats) -> Floats:
+    """(N,) from 0 to 1: how far what stands on the table is in the way of the arm."""
+    ends = spots + (ARM_ROOM + UNEVEN) * UP
+    way = np.linspace(doer.shoulder(doer.side) * (1, 1, 0) + ends * UP, ends, 12)[3:]
+    return 1 - np.minimum(doer.field.distance(way, ARM_ROOM).min(0), ARM_ROOM) / ARM_ROOM  # type: ignore[no-any-return]
 
 
 def with_room_for(field: Field, body: Body, anchor: Anchor, things: Sequence[Laid]) -> Anchor:
