@@ -19,7 +19,7 @@ from .threads import DEVICE, cores, is_alone, one_at_a_time, side_by_side
 
 Result = TypeVar("Result")
 
-FEWEST = 4  # calls that are worth a lane
+FEWEST = 2  # calls that are worth a lane
 ROUND = 30  # calls for each core, between two forks
 MOST = 6  # lanes, since each comes to hold a copy of what it touches
 _PACKAGE = __name__.rsplit(".", 2)[0]
