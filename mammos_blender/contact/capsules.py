@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..body.skeleton import JOINTS, SIDES
+from ..body.skeleton import JOINT, JOINTS, SIDES
 from ..core.numeric import Bools, Floats, Ints, length
 from .bones import BONES
 
@@ -19,6 +19,7 @@ STARTS, ENDS = BONES.T
 _SIDED = [JOINTS[joint].rpartition("_") for joint in STARTS]
 NAMES = tuple(f"{side} {_PARTS[part][0]}".strip() for side, _, part in _SIDED)
 RADII = np.array([_PARTS[part][1] for *_, part in _SIDED])
+SHORT_THIGH = 0.32  # metres, of the shortest adult; a child is thinner in proportion
 SOFT = 0.6  # of two bones' radii together, within which one is through the other
 _APART = [(f"{side} forearm", other) for side in SIDES for other in ("trunk", "head", "left thigh", "right thigh")]
 _APART += [("left shin", "right shin"), ("left thigh", "right thigh")]
@@ -38,7 +39,8 @@ def _spans(one: Floats, other: Floats, pairs: Ints) -> Floats:
 
 def through_self(joints: Floats, spare: float = 0.0) -> Bools:
     """(T, OWN_PAIRS), or within `spare` metres of that."""
-    return _spans(joints, joints, OWN_PAIRS) < SOFT * RADII[OWN_PAIRS].sum(1) + spare
+    size = np.minimum(length(joints[:, JOINT["left_hip"]] - joints[:, JOINT["left_knee"]]) / SHORT_THIGH, 1)
+    return _spans(joints, joints, OWN_PAIRS) < SOFT * np.outer(size, RADII[OWN_PAIRS].sum(1)) + spare
 
 
 def overlap(one: Floats, other: Floats) -> Floats:

@@ -10,7 +10,8 @@ from mammos_blender.body.ik import ARMS, reach
 from mammos_blender.body.kinematics import forward
 from mammos_blender.body.ranges import RANGES, within_range
 from mammos_blender.body.rotations import about
-from mammos_blender.body.skeleton import JOINT
+from mammos_blender.body.skeleton import JOINT, pair
+from mammos_blender.contact.capsules import through_self
 from mammos_blender.contact.scenery import scenery_of
 from mammos_blender.contact.still_body import carried_by, some_skin
 from mammos_blender.core.numeric import UP
@@ -39,6 +40,13 @@ def found(*people, geometry=None, movements=()):
 
 def test_people_who_stand_side_by_side_have_none():
     assert found(person(), person(x=0.7)) == []
+
+
+@pytest.mark.parametrize(("size", "through"), [(1.0, True), (0.6, False)])
+def test_five_centimetres_between_the_shins_is_room_enough_for_a_child(size, through):
+    joints = size * figure(0).body.rest
+    joints[pair("knee") + pair("ankle"), 0] = (0.06, -0.06, 0.025, -0.025)
+    assert through_self(joints[None]).any() == through
 
 
 def test_an_arm_through_the_trunk():
