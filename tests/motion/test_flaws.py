@@ -44,7 +44,7 @@ def test_people_who_stand_side_by_side_have_none():
 
 @pytest.mark.parametrize(("size", "through"), [(1.0, True), (0.6, False)])
 def test_five_centimetres_between_the_shins_is_room_enough_for_a_child(size, through):
-    joints = size * figure(0).body.rest
+    joints = size * BODY.rest
     joints[pair("knee") + pair("ankle"), 0] = (0.06, -0.06, 0.025, -0.025)
     assert through_self(joints[None]).any() == through
 
