@@ -94,8 +94,10 @@ def fill(crowd: Crowd, *, seed: int | None = None, idle_amount: float | None = N
 
 def export(path: Path | str) -> None:
     """Write everybody, and everything that moves, as one animation in a .glb, .fbx or .usdc."""
+    from .blender import addon
     from .blender.export import exporting
 
+    addon.tidy_at_exit()
     exporting.export(Path(path))
 
 

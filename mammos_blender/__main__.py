@@ -1,7 +1,6 @@
 """The command line: `python -m mammos_blender populate SCENE.blend --out OUT.blend`, and `batch` for many."""
 
 import argparse
-import gc
 import json
 import sys
 from collections.abc import Sequence
@@ -159,6 +158,4 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 if __name__ == "__main__":
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # a Windows pipe lacks most letters
-    code = main()
-    gc.freeze()  # or Python searches all its libraries for garbage on the way out, for a third of a second
-    sys.exit(code)
+    sys.exit(main())

@@ -108,7 +108,9 @@ class _Tidier:
     def __del__(self) -> None:
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         unregister()
-        # The module shuts down only once nothing refers to it, and 4.2 never lets go of our properties' callbacks.
+        # The module shuts down only once nothing refers to it. 4.2 never lets go of our properties' callbacks, and
+        # the glTF add-on's code outlives Python once Numba has loaded a loop.
+        holders = tuple(f"{package}." for package in (__package__, *bpy.context.preferences.addons.keys()))
         for name, module in list(sys.modules.items()):
-            if name.startswith(f"{__package__}."):
+            if f"{name}.".startswith(holders):
                 vars(module).pop("bpy", None)

@@ -7,7 +7,11 @@ from pathlib import Path
 import bpy
 import pytest
 
+import mammos_blender
+from mammos_blender import Cast, Person, Step
 from mammos_blender.blender import blend_files
+from tests.support import rooms
+from tests.support.stage import add_mesh
 
 SCRIPT = """if True:
     import atexit, os, bpy, mammos_blender
@@ -16,6 +20,12 @@ SCRIPT = """if True:
     mammos_blender.register()
     bpy.context.scene.frame_set(2)
 """
+EXPORT = """if True:
+    import os, bpy, mammos_blender
+    bpy.ops.wm.open_mainfile(filepath=os.path.abspath("populated.blend"))
+    mammos_blender.export("take.glb")
+"""
+COMMAND_LINE = "import runpy; runpy.run_module('mammos_blender', run_name='__main__')"
 
 
 @pytest.fixture
@@ -45,7 +55,17 @@ def test_a_script_ends_with_its_own_code_and_its_handlers_find_the_scene(python,
 
 
 def test_the_command_line_ends(python):
-    script = "import runpy; runpy.run_module('mammos_blender', run_name='__main__')"
-    done = python(script, "populate", "driven.blend", "--out", "out.blend")
+    done = python(COMMAND_LINE, "populate", "driven.blend", "--out", "out.blend")
     assert done.returncode == 2
     assert "The scene has no characters" in done.stderr
+
+
+@pytest.mark.parametrize("script", [COMMAND_LINE, EXPORT], ids=["command", "script"])
+def test_an_export_as_gltf_ends(python, tmp_path, script):
+    add_mesh(rooms.room(4, 4))
+    mammos_blender.populate(Cast((Person("Ann", (Step("stand", seconds=1),)),)))
+    blend_files.save_copy(tmp_path / "populated.blend")
+    done = python(script, "export", "populated.blend", "--out", "take.glb")
+    assert done.returncode == 0
+    assert "Traceback" not in done.stderr
+    assert (tmp_path / "take.glb").read_bytes().startswith(b"glTF")
