@@ -144,7 +144,7 @@ def test_a_seated_lean_does_not_push_a_forearm_into_a_table():
     rest, pose = story()
     pose, arms = pose[-1].repeated(FPS), dict.fromkeys(("left_arm", "right_arm"), Styling(shipped("sad"), 0.01))
 
-    free = styled((rest, pose), "elderly", 1.5, **arms)
+    free = styled((rest, pose), "sneaking", 1.5, **arms)
     side = max(pair("elbow"), key=lambda joint: length(joints(rest, free) - joints(rest, pose))[FPS // 2, joint])
 
     def elbow(each):
@@ -156,7 +156,7 @@ def test_a_seated_lean_does_not_push_a_forearm_into_a_table():
     def room(points, _):
         return np.where(length(points - elbow(pose)) < 1.2 * length(pushed), length(points - edge), 1)
 
-    held = elbow(styled((rest, pose), "elderly", 1.5, Keep(room), **arms)) - elbow(pose)
+    held = elbow(styled((rest, pose), "sneaking", 1.5, Keep(room), **arms)) - elbow(pose)
     assert length(pushed) > 0.025 and length(held) < 0.6 * length(pushed)
 
 

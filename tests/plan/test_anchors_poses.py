@@ -66,6 +66,13 @@ def test_the_pose_model_follows_its_action_and_finds_its_own_poses_again():
     assert thighs["sit"].max() < 0.6
 
 
+def test_the_last_bits_of_a_body_do_not_change_how_it_sits():
+    cast, options = Cast((Person("Ann", (Step("sit"),)),)), PlanOptions(Seeds(0))
+    shapes = body(0), replace(body(0), rest=body(0).rest * (1 + 1e-12))
+    here, elsewhere = (anchors_of(furnished("chair", 0.45), cast, [shape], options)[0][0].pose for shape in shapes)
+    assert elsewhere.rotations == pytest.approx(here.rotations, abs=1e-4)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_standing_is_flat_footed_and_straight_with_hands_hanging_clear(seed):
     anchor, shape = alone(furnished("chair", 0.45), Step("stand"), seed), body(seed)

@@ -47,6 +47,11 @@ def bearing_to(place: Places, partners: Floats) -> float:
     return float(np.angle(np.exp(1j * bearing(offsets)).sum()))
 
 
+def _seed_of(points: Floats) -> int:
+    """To the centimetre, since last bits differ between machines."""
+    return zlib.crc32(np.rint(100 * points).astype(np.int64).tobytes())
+
+
 class Fitter:
     """Fits one person.
 
@@ -79,13 +84,12 @@ class Fitter:
 
     @cached_property
     def habitual_stance(self) -> Pose:
-        return standing_pose(self.body, np.random.default_rng(self._shape))
+        return standing_pose(self.body, np.random.default_rng(_seed_of(self.body.rest)))
 
     def habit(self, at: Seat | Access, place: Places, how: Hashable, fit: Callable[[np.random.Generator], Fit]) -> Fit:
         known = _habits_at(self.site, at)
         if (key := (self._shape, how)) not in known:
             if len(known) == REMEMBERED:
                 del known[next(iter(known))]
-            where = zlib.crc32(np.rint(100 * place.spot).astype(np.int64).tobytes())
-            known[key] = fit(np.random.default_rng([self._shape, where]))
+            known[key] = fit(np.random.default_rng([_seed_of(self.body.rest), _seed_of(place.spot)]))
         return known[key]
