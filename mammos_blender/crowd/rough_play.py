@@ -13,6 +13,9 @@ PATIENCE = (2.0, 4.0)  # seconds before somebody who has found nothing to do loo
 OVER_SHARE = (1.15, 12.0)  # times the walking that is due, and seconds more, at which nobody sets off
 MOST_IDLE = (2, 0.05)  # people, and a share of all, who may stand about before the walking is left to them
 STANDING_ABOUT = 2.0  # seconds
+CLOSING = 5.5  # seconds before the shot's end, at which whoever sets off is well under way by then
+LEAST_STAY = 6.0  # seconds at something, before somebody can be called away from it
+SLOWING = 2.0  # seconds before arriving, in which somebody hardly walks any more
 IN_COMPANY = 0.3  # the chance that a walker begins with others
 SEATED_TALKS = 0.6  # the chance that somebody who begins beside another sitter is talking with them
 
@@ -48,12 +51,17 @@ class RoughPlay:
 
     def play(self, lives: Sequence[Life]) -> None:
         """Write everybody's further steps."""
+        self._play_until(self._timing.seconds - CLOSING, lives)
+        self._send_off(self._timing.seconds - CLOSING, lives)
+        self._play_until(self._timing.seconds, lives)
+
+    def _play_until(self, end: float, lives: Sequence[Life]) -> None:
         numbers = {life: who for who, life in enumerate(lives)}
         queue = [(life.until, who) for life, who in numbers.items()]
         heapq.heapify(queue)
         while queue:
             now, who = heapq.heappop(queue)
-            if (life := lives[who]).until != now or now >= self._timing.seconds:  # somebody has taken them along
+            if (life := lives[who]).until != now or now >= end:  # somebody has taken them along
                 continue
             self._moves.floorplan.forget(now)
             wishes = self._wishes(life, lives)
@@ -67,6 +75,20 @@ class RoughPlay:
                 self._stay(life)
             for each in life.party or [life]:
                 heapq.heappush(queue, (each.until, numbers[each]))
+
+    def _send_off(self, now: float, lives: Sequence[Life]) -> None:
+        """However much has been walked by then, the last frame has its share of walkers."""
+        end, wanted = self._timing.seconds, int(self._shares.get(WALKING, 0) * len(lives))
+        for life in sorted(lives, key=lambda life: (bool(life.sitting), life.since)):
+            if sum(_arrival(each) > end + SLOWING for each in lives) >= wanted:
+                break
+            if _can_be_called_away(life, rising := now - life.leaving) and self._timing.steps_left(life):
+                party, until = life.party or (life,), life.until
+                for each in party:
+                    each.hold(rising)
+                if not (self._talks.move_on(life) if life.party else self._moves.stroll(life)):
+                    for each in party:
+                        each.hold(until)
 
     def _open_family(self, family: Sequence[Life]) -> bool:
         """Seated for the whole shot, or else on their feet and free to go about together."""
@@ -129,6 +151,17 @@ class RoughPlay:
                 each.hold(until)
         else:
             life.wait(until)
+
+
+def _arrival(life: Life) -> float:
+    return life.since - (life.sitting.settling if life.sitting else 0.0)
+
+
+def _can_be_called_away(life: Life, now: float) -> bool:
+    if life.party:
+        return _is_whole(life) and life.since + LEAST_STAY < now
+    tied = life.family or life.steps[-1].object or (life.sitting and life.sitting.for_good)
+    return not tied and life.since + (STANDING_ABOUT if life.doing == IDLE else LEAST_STAY) < now
 
 
 def _is_whole(life: Life) -> bool:

@@ -67,6 +67,13 @@ def test_people_begin_in_the_middle_of_things_and_out_of_step(played):
     assert np.ptp(setting_off) > 300
 
 
+def test_people_are_sent_off_so_that_some_walk_on_the_last_frame():
+    crowd, settings = Crowd(10, 30, Mix(sit=2, talk=5, walk=3)), Settings(2)
+    terms = plain_terms(crowd, settings)
+    story = write_and_play(HALL, crowd, settings, terms, lambda cast, vet: play(HALL, cast, settings, vet))[1]
+    assert KINDS.index("walk") in story.doing[:, -1]
+
+
 def test_both_rooms_are_used_and_the_door_is_kept_free():
     casts = [write_cast(HALL, Crowd(12, 30), Settings(seed)).cast for seed in range(3)]
     spots = np.concatenate([pins(cast, action) for cast in casts for action in ("stand", "sit")])
