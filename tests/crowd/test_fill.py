@@ -42,11 +42,14 @@ def pins(cast, action="stand"):
     return np.array([step.at for person in cast.people for step in person.steps if step.action == action])
 
 
-@pytest.fixture(scope="module")
-def played():
-    crowd, settings = Crowd(8, 60, Mix(sit=1, talk=1, walk=1)), Settings(1)
+def played_in_hall(crowd, settings):
     terms = plain_terms(crowd, settings)
     return write_and_play(HALL, crowd, settings, terms, lambda cast, vet: play(HALL, cast, settings, vet))
+
+
+@pytest.fixture(scope="module")
+def played():
+    return played_in_hall(Crowd(8, 60, Mix(sit=1, talk=1, walk=1)), Settings(1))
 
 
 def test_the_story_has_the_duration_and_the_mix(played):
@@ -68,9 +71,7 @@ def test_people_begin_in_the_middle_of_things_and_out_of_step(played):
 
 
 def test_people_are_sent_off_so_that_some_walk_on_the_last_frame():
-    crowd, settings = Crowd(10, 30, Mix(sit=2, talk=5, walk=3)), Settings(2)
-    terms = plain_terms(crowd, settings)
-    story = write_and_play(HALL, crowd, settings, terms, lambda cast, vet: play(HALL, cast, settings, vet))[1]
+    story = played_in_hall(Crowd(10, 30, Mix(sit=2, talk=5, walk=3)), Settings(2))[1]
     assert KINDS.index("walk") in story.doing[:, -1]
 
 
